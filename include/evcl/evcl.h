@@ -1,0 +1,28 @@
+/* evcl: NumPy's arrays on any OpenCL device. This header includes all the others.
+ *
+ * Every operation has one form:
+ *
+ *     evcl_event evcl_OP(evcl_queue *q, evcl_array *out, evcl_array in..., [params,] wait_for);
+ *
+ * It enqueues its work after the events in `wait_for`, returns an event that covers all of that work, and
+ * does not wait for the device. A refused call enqueues nothing, changes no output and returns a failed
+ * event; the queue keeps the cause for evcl_finish(). The library never prints and never exits. */
+#ifndef EVCL_EVCL_H
+#define EVCL_EVCL_H
+
+#include <evcl/array.h>
+#include <evcl/base.h>
+#include <evcl/context.h>
+#include <evcl/creation.h>
+#include <evcl/device_list.h>
+#include <evcl/elementwise.h>
+#include <evcl/event.h>
+#include <evcl/interop.h>
+#include <evcl/io.h>
+#include <evcl/memory.h>
+#include <evcl/queue.h>
+#include <evcl/reduction.h>
+#include <evcl/transfer.h>
+#include <evcl/view.h>
+
+#endif

@@ -1,0 +1,23 @@
+/* Moving elements between host memory and any view. On the host they lie in C order, and `bytes` must be
+ * exactly their size.
+ *
+ * Host memory is touched between a transfer's wait list and its event, and must live that long. A context
+ * orders its transfers over the same host range as it orders uses of an array. */
+#ifndef EVCL_TRANSFER_H
+#define EVCL_TRANSFER_H
+
+#include <evcl/array.h>
+#include <evcl/event.h>
+
+/* `dtype` and `shape` describe the host's data. EVCL_DTYPE_DEFAULT takes the dtype of an existing output. */
+EVCL_API evcl_event evcl_upload(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape,
+                                const void *host, size_t bytes, const evcl_wait_list *wait_for);
+
+/* The same, but it copies the data during the call, so they may be on the stack or change right after. */
+EVCL_API evcl_event evcl_upload_now(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape,
+                                    const void *host, size_t bytes, const evcl_wait_list *wait_for);
+
+EVCL_API evcl_event evcl_download(evcl_queue *q, void *host, size_t bytes, evcl_array x,
+                                  const evcl_wait_list *wait_for);
+
+#endif

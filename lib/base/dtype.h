@@ -1,0 +1,58 @@
+/* Facts about dtypes. Unless a function says otherwise, its dtype must be valid. */
+#ifndef EVI_DTYPE_H
+#define EVI_DTYPE_H
+
+#include <evcl/base.h>
+
+/* In the order of NumPy's same_kind casting: a kind casts to itself and to any later one. */
+typedef enum evi_kind {
+    EVI_KIND_BOOL,
+    EVI_KIND_UNSIGNED,
+    EVI_KIND_SIGNED,
+    EVI_KIND_FLOAT,
+    EVI_KIND_COMPLEX
+} evi_kind;
+
+enum {
+    EVI_DTYPE_END = EVCL_COMPLEX128 + 1
+};
+
+static inline bool evi_dtype_is_valid(evcl_dtype dtype)
+{
+    return dtype >= EVCL_BOOL && dtype <= EVCL_COMPLEX128;
+}
+
+evi_kind evi_dtype_kind(evcl_dtype dtype);
+
+static inline bool evi_dtype_is_integer(evcl_dtype dtype)
+{
+    return dtype >= EVCL_INT8 && dtype <= EVCL_UINT64;
+}
+
+static inline bool evi_dtype_is_complex(evcl_dtype dtype)
+{
+    return dtype == EVCL_COMPLEX64 || dtype == EVCL_COMPLEX128;
+}
+
+/* A real or complex float. */
+static inline bool evi_dtype_is_inexact(evcl_dtype dtype)
+{
+    return dtype >= EVCL_FLOAT16;
+}
+
+static inline bool evi_dtype_needs_doubles(evcl_dtype dtype)
+{
+    return dtype == EVCL_FLOAT64 || dtype == EVCL_COMPLEX128;
+}
+
+/* The dtype of that kind and size, or EVCL_DTYPE_DEFAULT if there is none. */
+evcl_dtype evi_dtype_of(evi_kind kind, size_t size);
+
+/* The dtype of a complex number's parts; any other dtype itself. */
+evcl_dtype evi_dtype_real(evcl_dtype dtype);
+
+/* Conversions between double and the bits of a float16, rounding to nearest even. */
+double evi_half_to_double(uint16_t bits);
+uint16_t evi_half_from_double(double value);
+
+#endif
