@@ -24,6 +24,11 @@ static inline bool evi_dtype_is_valid(evcl_dtype dtype)
 
 evi_kind evi_dtype_kind(evcl_dtype dtype);
 
+static inline bool evi_casts_same_kind(evcl_dtype from, evcl_dtype to)
+{
+    return evi_dtype_kind(from) <= evi_dtype_kind(to);
+}
+
 static inline bool evi_dtype_is_integer(evcl_dtype dtype)
 {
     return dtype >= EVCL_INT8 && dtype <= EVCL_UINT64;

@@ -1,0 +1,32 @@
+/* An elementwise kernel on a CPU: each work-item sweeps one contiguous share of the units. */
+
+KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
+{
+    const params_t *p = &params;
+    count_t unit = get_global_id(0) * p->units_per_item;
+    count_t end = LESSER(unit + p->units_per_item, (count_t)p->units);
+    while (unit < end) {
+        index_t left;
+        cursor_t c = locate_unit(origin(p), p, 0, unit, &left);
+        left = LESSER(left, (index_t)(end - unit) * WIDTH);
+        unit += (count_t)(left + WIDTH - 1) / WIDTH;
+        while (left > 0) {
+#ifdef STREAMING_STREAM /* it needs alignment, which a short first vector brings about */
+            int count = LESSER(left, WIDTH - (c.at[STREAMING_STREAM] & (WIDTH - 1)));
+#else
+            int count = LESSER(left, WIDTH);
+#endif
+            if (count == WIDTH) {
+                for (; left >= WIDTH; left -= WIDTH, c = advance_lanes(c, p, WIDTH))
+                    apply(BUFFERS, p, c, WIDTH);
+            } else {
+                apply(BUFFERS, p, c, count);
+                c = advance_lanes(c, p, count);
+                left -= count;
+            }
+        }
+    }
+#if defined(STREAMING_STREAM) && defined(EVCL_CLANG_VECTORS)
+    __atomic_thread_fence(__ATOMIC_SEQ_CST); /* streaming stores are not ordered with the event's */
+#endif
+}

@@ -1,0 +1,39 @@
+/* A reduction across the axis that is closest in memory, on a GPU. Neighbouring work-items take neighbouring
+ * outputs, and the members of each one's team take turns over the rows. */
+
+INLINE state_t reduce_share(BUFFER_PARAMETERS, const params_t *p, cursor_t base, int count, count_t step,
+                            count_t end)
+{
+    state_t total = neutral();
+    count_t team = p->team;
+    /* Four loads in flight, and no branch between them. */
+    for (; count == WIDTH && step + 3 * team < end; step += 4 * team) {
+        state_t elements[4];
+        UNROLL for (int k = 0; k < 4; k++)
+            elements[k] = element(BUFFERS, p, locate(base, p, KEPT, RANK, step + k * team), WIDTH);
+        total = follow(total, follow(follow(elements[0], elements[1]), follow(elements[2], elements[3])));
+    }
+    for (; step < end; step += team)
+        total = follow(total, element(BUFFERS, p, locate(base, p, KEPT, RANK, step), count));
+    return total;
+}
+
+KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
+{
+    local state_t shared[GROUP];
+    const params_t *p = &params;
+    uint team = p->team, across = GROUP / team, member = (uint)get_local_id(0) / across;
+    count_t strips = ((count_t)p->units + across - 1) / across;
+    count_t part = strips ? GROUP_ID / strips : 0;
+    count_t unit = (GROUP_ID - part * strips) * across + (uint)get_local_id(0) % across;
+    bool active = unit < (count_t)p->units && part < (count_t)p->parts;
+    index_t left;
+    cursor_t base = locate_unit(origin(p), p, 0, active ? unit : 0, &left);
+    int count = LESSER(left, WIDTH);
+    count_t first = part * (count_t)p->steps_per_part;
+    count_t end = active ? LESSER(first + (count_t)p->steps_per_part, (count_t)p->steps) : 0;
+    state_t total = reduce_share(BUFFERS, p, base, count, first + member, end);
+    total = merge_team(shared, total, member, team, across);
+    if (active && member == 0)
+        finish(BUFFERS, p, advance(base, p, KEPT, part), count, total);
+}

@@ -1,0 +1,25 @@
+/* Merges the states of each team within a work-group, in a fixed order. Every work-item must call it.
+ *
+ * A team has `team` members, a power of two, whose local ids are `spacing` apart. Member 0 gets the result. */
+
+#if LANE_AXIS < KEPT
+#define SHARED_STATE state_t
+#define MERGE_SHARED merge
+#else
+#define SHARED_STATE single_t
+#define MERGE_SHARED merge_single
+#endif
+
+INLINE SHARED_STATE merge_team(local SHARED_STATE *shared, SHARED_STATE own, int member, int team, int spacing)
+{
+    int id = get_local_id(0);
+    /* The bound is constant because CPU drivers mistranslate barriers under conditions. */
+    for (int distance = GROUP / 2; distance > 0; distance /= 2) {
+        if (member >= distance && member < 2 * distance)
+            shared[id] = own;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (member < distance && distance < team)
+            own = MERGE_SHARED(own, shared[id + distance * spacing]);
+    }
+    return own;
+}

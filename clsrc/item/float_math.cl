@@ -1,0 +1,87 @@
+/* Template: the transcendental functions of float32 and float64, from the driver's library.
+ *
+ * Drivers define names such as sin as macros. The macros here therefore take them only to paste or to call
+ * them, and never hand them on to another macro. */
+
+/* On PoCL a huge, infinite or NaN lane can corrupt its neighbours: sin(1.2e-4) beside 1e7 gives 0.0156. So a
+ * CPU takes the vector form only if every lane is below `limit`, and goes lane by lane otherwise. */
+#if LANES > 1 && defined(EVCL_GUARD_VECTOR_MATH)
+#define LIBRARY_1(ours, builtin, limit)                                            \
+    LANEWISE_1_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
+    INLINE T INSTANCE(ours##_)(T x)                                                \
+    {                                                                              \
+        INTS tame = FN(abs)(x) < (T)(limit);                                       \
+        return EVERY(tame) ? builtin(x) : INSTANCE(each_##ours##_)(x);             \
+    }
+#define LIBRARY_2(ours, builtin, limit)                                            \
+    LANEWISE_2_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
+    INLINE T INSTANCE(ours##_)(T x, T y)                                           \
+    {                                                                              \
+        INTS tame = FN(abs)(x) < (T)(limit) && FN(abs)(y) < (T)(limit);            \
+        return EVERY(tame) ? builtin(x, y) : INSTANCE(each_##ours##_)(x, y);       \
+    }
+#else
+#define LIBRARY_1(ours, builtin, limit) \
+    INLINE T INSTANCE(ours##_)(T x)     \
+    {                                   \
+        return builtin(x);              \
+    }
+#define LIBRARY_2(ours, builtin, limit)  \
+    INLINE T INSTANCE(ours##_)(T x, T y) \
+    {                                    \
+        return builtin(x, y);            \
+    }
+#endif
+
+#define SMALL_ANGLE 100
+#define MODERATE 1e18f
+
+#if BITS == 32 && defined(EVCL_OWN_MATH)
+/* float32_math.cl has these five, and comes back here for large angles. */
+LIBRARY_1(library_sin, sin, SMALL_ANGLE)
+LIBRARY_1(library_cos, cos, SMALL_ANGLE)
+#else
+LIBRARY_1(sin, sin, SMALL_ANGLE)
+LIBRARY_1(cos, cos, SMALL_ANGLE)
+LIBRARY_1(exp, exp, MODERATE)
+LIBRARY_1(log, log, MODERATE)
+LIBRARY_1(tanh, tanh, MODERATE)
+#endif
+
+LIBRARY_1(tan, tan, SMALL_ANGLE)
+LIBRARY_1(asin, asin, MODERATE)
+LIBRARY_1(acos, acos, MODERATE)
+LIBRARY_1(atan, atan, MODERATE)
+LIBRARY_1(sinh, sinh, 80)
+LIBRARY_1(cosh, cosh, 80)
+LIBRARY_1(asinh, asinh, MODERATE)
+LIBRARY_1(acosh, acosh, MODERATE)
+LIBRARY_1(atanh, atanh, MODERATE)
+LIBRARY_1(expm1, expm1, 80)
+LIBRARY_1(log1p, log1p, MODERATE)
+LIBRARY_1(log2, log2, MODERATE)
+LIBRARY_1(log10, log10, MODERATE)
+LIBRARY_2(atan2, atan2, MODERATE)
+LIBRARY_2(hypot, hypot, MODERATE)
+LIBRARY_2(library_pow, pow, MODERATE)
+LIBRARY_1(library_exp, exp, MODERATE)
+
+/* Squares are by far the commonest power, and a product is both faster and correctly rounded. */
+INLINE T FN(pow)(T x, T y)
+{
+    INTS squares = y == (T)2;
+    if (EVERY(squares))
+        return x * x;
+    return squares ? x * x : FN(library_pow)(x, y);
+}
+
+INLINE T FN(logaddexp)(T x, T y)
+{
+    T distance = x == y ? (T)0 : FN(abs)(x - y); /* equal infinities are not NaN apart */
+    return FN(maximum)(x, y) + FN(log1p)(FN(library_exp)(-distance));
+}
+
+#undef LIBRARY_1
+#undef LIBRARY_2
+#undef SMALL_ANGLE
+#undef MODERATE

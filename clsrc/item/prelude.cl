@@ -1,0 +1,86 @@
+/* Starts every kernel.
+ *
+ * The other files under item/ are templates. The generator pastes one once for each dtype and width that a
+ * kernel uses, after defining:
+ *
+ *     NAME      the dtype, such as float32          LANES   the width, 1 to 16
+ *     SCALAR    the C type computed in              SUFFIX  the width again, or nothing for 1
+ *     STORED    the C type in memory                BITS    the size of SCALAR
+ *     SIGNED    the signed integer of that size     UNSIGNED  the unsigned one
+ *     PART      for a complex dtype, that of its parts
+ *     IS_BOOL, IS_HALF  0 or 1
+ *
+ * So FN(add) becomes add_float32x8, over the type float32x8. Width 1 always comes first, and wider instances
+ * may call it. Comparisons give 1 on scalars but -1 on vectors, so their results are only ever used as
+ * conditions or through TO_BOOL(). */
+
+/* a * b + c must round twice, as it does in NumPy. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#ifdef EVCL_DOUBLES
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+
+#define PASTE_NOW(a, b) a##b
+#define PASTE(a, b) PASTE_NOW(a, b)
+#define TYPE_OF(dtype, lanes) PASTE(dtype, PASTE(x, lanes))
+
+#define T TYPE_OF(NAME, LANES)
+#define T1 TYPE_OF(NAME, 1)
+#define INSTANCE(prefix) PASTE(prefix, T)
+#define INSTANCE_1(prefix) PASTE(prefix, T1)
+#define FN(name) INSTANCE(name##_)
+#define FN1(name) INSTANCE_1(name##_)
+
+#define VECTOR(scalar) PASTE(scalar, SUFFIX)
+#define BOOLS VECTOR(uchar)
+#define INTS VECTOR(SIGNED)
+#define UINTS VECTOR(UNSIGNED)
+#define AS(type, value) PASTE(as_, type)(value)
+
+/* PoCL builds convert_*, vload* and vstore* out of single elements, and does not always get them together
+ * again. Clang's own forms stay whole. */
+#ifdef EVCL_CLANG_VECTORS
+#define CONVERT_VECTOR(type, value) __builtin_convertvector(value, type)
+#else
+#define CONVERT_VECTOR(type, value) PASTE(convert_, type)(value)
+#endif
+#define CONVERT_1(type, value) ((type)(value))
+#define CONVERT_2 CONVERT_VECTOR
+#define CONVERT_4 CONVERT_VECTOR
+#define CONVERT_8 CONVERT_VECTOR
+#define CONVERT_16 CONVERT_VECTOR
+#define CONVERT(type, value) PASTE(CONVERT_, LANES)(type, value)
+
+#define TO_BOOL(condition) (CONVERT(BOOLS, condition) & (BOOLS)1)
+
+/* Whether a condition holds in every lane. */
+#define EVERY_1(condition) (condition)
+#define EVERY_2(condition) all(condition)
+#define EVERY_4(condition) EVERY_2((condition).lo & (condition).hi)
+#define EVERY_8(condition) EVERY_4((condition).lo & (condition).hi)
+#define EVERY_16(condition) EVERY_8((condition).lo & (condition).hi)
+#define EVERY(condition) PASTE(EVERY_, LANES)(condition)
+
+/* Define `function` as `scalar_function` on each lane. */
+#define LANEWISE_1_AS(function, scalar_function)                    \
+    static T function(T x)                               \
+    {                                                    \
+        T result = x;                                    \
+        for (int k = 0; k < LANES; k++)                  \
+            result = FN(with_lane)(result, k, scalar_function(FN(lane)(x, k))); \
+        return result;                                   \
+    }
+#define LANEWISE_2_AS(function, scalar_function)                    \
+    static T function(T x, T y)                          \
+    {                                                    \
+        T result = x;                                    \
+        for (int k = 0; k < LANES; k++)                  \
+            result = FN(with_lane)(result, k, scalar_function(FN(lane)(x, k), FN(lane)(y, k))); \
+        return result;                                   \
+    }
+#define LANEWISE_1(name) LANEWISE_1_AS(INSTANCE(name##_), INSTANCE_1(name##_))
+#define LANEWISE_2(name) LANEWISE_2_AS(INSTANCE(name##_), INSTANCE_1(name##_))

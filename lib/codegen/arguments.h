@@ -1,0 +1,23 @@
+/* The one struct argument of a generated kernel, params_t in clsrc/item/cursor.cl, as 64-bit words. Its
+ * buffers come before it: one for each stream that has memory. */
+#ifndef EVI_ARGUMENTS_H
+#define EVI_ARGUMENTS_H
+
+#include "codegen/schedule.h"
+
+size_t evi_argument_words(const evi_kernel *kernel);
+int evi_argument_buffers(const evi_kernel *kernel);
+
+void evi_arguments_pack(uint64_t *words, const evi_kernel *kernel, const evi_geometry *geometry,
+                        const evi_loop *loop, const uint64_t *scalars);
+
+/* Arguments with which the kernel runs, but touches no memory. */
+void evi_arguments_pack_idle(uint64_t *words, const evi_kernel *kernel);
+
+enum {
+    EVI_GEOMETRY_WORDS = 6,
+    EVI_MAX_ARGUMENT_WORDS =
+        EVI_GEOMETRY_WORDS + (EVI_MAX_STREAMS + 1) * (EVI_MAX_LOOP_AXES + 1) + EVI_MAX_SCALAR_WORDS
+};
+
+#endif

@@ -1,0 +1,188 @@
+/* Writes a body as the functions that its skeleton calls. Node n becomes the variable v<n>. */
+#include "codegen/emit.h"
+
+#include "codegen/library.h"
+
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A set of functions at one width. Reductions need two: over vectors, and over single elements. */
+typedef struct emitter {
+    evi_text *source;
+    const evi_kernel *kernel;
+    int lanes;
+    const char *suffix, *state;
+} emitter;
+
+typedef struct type_name {
+    char text[24];
+} type_name;
+
+static type_name name_of(evcl_dtype dtype, int lanes)
+{
+    type_name name;
+    snprintf(name.text, sizeof name.text, "%sx%d", evcl_dtype_name(dtype), lanes);
+    return name;
+}
+
+#define TYPE(e, dtype) (name_of((evcl_dtype)(dtype), (e)->lanes).text)
+
+static evcl_dtype field_dtype(const evi_kernel *kernel, int field)
+{
+    return evi_body_dtype(&kernel->body, kernel->fields[field].element);
+}
+
+/* Leaves the call open, after the arguments that loads and stores share. */
+static void emit_access(const emitter *e, const char *verb, int s)
+{
+    static const char *const accesses[] = {[EVI_ACCESS_STRIDED] = "strided",
+                                           [EVI_ACCESS_REPEATED] = "repeated",
+                                           [EVI_ACCESS_CONTIGUOUS] = "contiguous",
+                                           [EVI_ACCESS_ALIGNED] = "aligned",
+                                           [EVI_ACCESS_STREAMING] = "streaming"};
+    const evi_stream *stream = &e->kernel->streams[s];
+    evi_text_printf(e->source, "%s_%s_%s(buffer%d + c.at[%d], lane_stride(p, %d), count", verb,
+                    accesses[stream->access], TYPE(e, stream->dtype), s, s, s);
+}
+
+static void emit_leaf(const emitter *e, const evi_expression *node)
+{
+    const evi_c_type *c_type = evi_c_type_of(node->dtype);
+    const char *const constants[] = {
+        [EVI_ZERO] = "0", [EVI_ONE] = "1", [EVI_LOWEST] = c_type->lowest, [EVI_HIGHEST] = c_type->highest};
+    int number = node->arguments[0];
+    switch (node->op) {
+    case EVI_OP_LOAD:
+        emit_access(e, "load", number);
+        evi_text_add(e->source, ")");
+        break;
+    case EVI_OP_POSITION:
+        evi_text_printf(e->source, "positions_%s(c.at[%d], lane_stride(p, %d))", TYPE(e, node->dtype), number,
+                        number);
+        break;
+    case EVI_OP_SCALAR:
+        evi_text_printf(e->source, "splat_%s(as_%s((%s)p->scalar[%d]))", TYPE(e, node->dtype), c_type->scalar,
+                        node->dtype == EVCL_FLOAT64         ? "ulong"
+                        : evi_dtype_is_inexact(node->dtype) ? "uint"
+                                                            : c_type->scalar,
+                        number);
+        break;
+    case EVI_OP_CONSTANT:
+        evi_text_printf(e->source, "splat_%s(%s)", TYPE(e, node->dtype), constants[number]);
+        break;
+    default:
+        evi_text_printf(e->source, "%s.field%d", node->op == EVI_OP_LEFT ? "left" : "right", number);
+    }
+}
+
+static void emit_call(const emitter *e, const evi_expression *node)
+{
+    const evi_op_facts *facts = evi_op_describe(node->op);
+    if (node->op == EVI_OP_CONVERT) {
+        /* %.0d prints nothing for 0. */
+        evi_text_printf(e->source, "CONVERT_%d(%s%.0d, v%d)", e->lanes, evi_c_type_of(node->dtype)->scalar,
+                        e->lanes > 1 ? e->lanes : 0, node->arguments[0]);
+        return;
+    }
+    bool named_by_result = node->op == EVI_OP_WHERE || node->op == EVI_OP_COMPLEX;
+    evcl_dtype dtype = named_by_result ? node->dtype : evi_body_dtype(&e->kernel->body, node->arguments[0]);
+    evi_text_printf(e->source, "%s_%s(", facts->name, TYPE(e, dtype));
+    for (int i = 0; i < facts->arity; i++)
+        evi_text_printf(e->source, "%sv%d", i ? ", " : "", node->arguments[i]);
+    evi_text_add(e->source, ")");
+}
+
+/* The nodes set in `used`, and all that they depend on. */
+static void emit_nodes(const emitter *e, bool *used)
+{
+    const evi_body *body = &e->kernel->body;
+    evi_body_mark_used(body, used);
+    for (int n = 0; n < body->count; n++) {
+        if (!used[n])
+            continue;
+        evi_text_printf(e->source, "    %s v%d = ", TYPE(e, body->nodes[n].dtype), n);
+        (evi_op_describe(body->nodes[n].op)->arity ? emit_call : emit_leaf)(e, &body->nodes[n]);
+        evi_text_add(e->source, ";\n");
+    }
+}
+
+#define AT_CURSOR "BUFFER_PARAMETERS, const params_t *p, cursor_t c, int count"
+
+/* A function body that computes everything before it stores anything, so an output may be an input too. */
+static void emit_stores(const emitter *e)
+{
+    const evi_kernel *kernel = e->kernel;
+    bool used[EVI_MAX_EXPRESSIONS] = {0};
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        used[kernel->streams[s].value] |= kernel->streams[s].role == EVI_ROLE_WRITE;
+    evi_text_add(e->source, "{\n");
+    emit_nodes(e, used);
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        if (kernel->streams[s].role == EVI_ROLE_WRITE) {
+            evi_text_add(e->source, "    ");
+            emit_access(e, "store", s);
+            evi_text_printf(e->source, ", v%d);\n", kernel->streams[s].value);
+        }
+    evi_text_add(e->source, "}\n");
+}
+
+/* A function that returns a state, whose fields are the nodes at `member` of each evi_field. */
+static void emit_state_function(const emitter *e, const char *name, const char *parameters, size_t member)
+{
+    const evi_kernel *kernel = e->kernel;
+    bool used[EVI_MAX_EXPRESSIONS] = {0};
+    evi_ref results[EVI_MAX_FIELDS];
+    int count = kernel->form.field_count;
+    for (int f = 0; f < count; f++) {
+        memcpy(&results[f], (const char *)&kernel->fields[f] + member, sizeof(evi_ref));
+        used[results[f]] = true;
+    }
+    evi_text_printf(e->source, "INLINE %s %s%s(%s)\n{\n", e->state, name, e->suffix, parameters);
+    emit_nodes(e, used);
+    evi_text_printf(e->source, "    %s state = {", e->state);
+    for (int f = 0; f < count; f++)
+        evi_text_printf(e->source, "%sv%d", f ? ", " : "", results[f]);
+    evi_text_add(e->source, "};\n    return state;\n}\n");
+}
+
+static void emit_reduction(const emitter *e, bool finishes)
+{
+    char pair[64];
+    snprintf(pair, sizeof pair, "%s left, %s right", e->state, e->state);
+    evi_text_add(e->source, "typedef struct {\n");
+    for (int f = 0; f < e->kernel->form.field_count; f++)
+        evi_text_printf(e->source, "    %s field%d;\n", TYPE(e, field_dtype(e->kernel, f)), f);
+    evi_text_printf(e->source, "} %s;\n", e->state);
+    emit_state_function(e, "neutral", "void", offsetof(evi_field, neutral));
+    emit_state_function(e, "follow", pair, offsetof(evi_field, follow));
+    emit_state_function(e, "merge", pair, offsetof(evi_field, merge));
+    if (finishes) {
+        evi_text_printf(e->source, "INLINE void finish%s(" AT_CURSOR ", %s left)\n", e->suffix, e->state);
+        emit_stores(e);
+    }
+}
+
+static void emit_state_lane(const emitter *e)
+{
+    evi_text_add(e->source, "INLINE single_t state_lane(state_t state, int k)\n{\n    single_t single = {");
+    for (int f = 0; f < e->kernel->form.field_count; f++)
+        evi_text_printf(e->source, "%slane_%s(state.field%d, k)", f ? ", " : "",
+                        TYPE(e, field_dtype(e->kernel, f)), f);
+    evi_text_add(e->source, "};\n    return single;\n}\n");
+}
+
+void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
+{
+    const emitter vectors = {source, kernel, kernel->form.width, "", "state_t"};
+    const emitter singles = {source, kernel, 1, "_single", "single_t"};
+    if (kernel->form.skeleton == EVI_SKELETON_MAP) {
+        evi_text_add(source, "INLINE void apply(" AT_CURSOR ")\n");
+        emit_stores(&vectors);
+        return;
+    }
+    emit_reduction(&vectors, kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS);
+    emit_reduction(&singles, kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS);
+    emit_state_function(&vectors, "element", AT_CURSOR, offsetof(evi_field, element));
+    emit_state_lane(&vectors);
+}

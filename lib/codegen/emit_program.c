@@ -1,0 +1,96 @@
+#include "codegen/emit.h"
+
+#include "base/vector.h"
+#include "codegen/library.h"
+#include "codegen/schedule.h"
+
+static void emit_target(evi_text *source, const evi_target *target)
+{
+    evi_text_add(source, target->doubles ? "#define EVCL_DOUBLES\n" : "");
+    evi_text_add(source, target->clang_vectors ? "#define EVCL_CLANG_VECTORS\n" : "");
+    evi_text_add(source, target->guard_vector_math ? "#define EVCL_GUARD_VECTOR_MATH\n" : "");
+    evi_text_add(source, target->own_math ? "#define EVCL_OWN_MATH\n" : "");
+    evi_text_printf(source, "#define GROUP %d\n", evi_schedule_group_size(target));
+}
+
+static void emit_form(evi_text *source, const evi_kernel *kernel)
+{
+    const evi_kernel_form *form = &kernel->form;
+    evi_text_printf(source, "#define WIDTH %d\n#define KEPT %d\n#define RANK %d\n#define LANE_AXIS %d\n",
+                    form->width, form->kept, form->rank, evi_kernel_lane_axis(kernel));
+    evi_text_printf(source, "#define STREAMS %d\n#define SCALAR_WORDS %d\n#define WIDE_INDEX %d\n",
+                    form->stream_count, EVI_MAX(form->scalar_words, 1), form->wide_index);
+    evi_text_add(source, form->wide_index ? "typedef long index_t;\ntypedef ulong count_t;\n"
+                                          : "typedef int index_t;\ntypedef uint count_t;\n");
+    if (form->field_count)
+        evi_text_printf(source, "#define WAYS %d\n#define CHAIN %d\n#define TILE %d\n",
+                        evi_schedule_ways(kernel), EVI_CPU_CHAIN, evi_schedule_tile(kernel));
+}
+
+static void emit_streams(evi_text *source, const evi_kernel *kernel)
+{
+    unsigned contiguous = 0, repeated = 0;
+    evi_text parameters = {0}, names = {0};
+    for (int s = 0; s < kernel->form.stream_count; s++) {
+        const evi_stream *stream = &kernel->streams[s];
+        repeated |= (unsigned)(stream->access == EVI_ACCESS_REPEATED) << s;
+        contiguous |= (unsigned)(stream->access >= EVI_ACCESS_CONTIGUOUS) << s;
+        if (stream->access == EVI_ACCESS_STREAMING)
+            evi_text_printf(source, "#define STREAMING_STREAM %d\n", s);
+        if (stream->role == EVI_ROLE_POSITION)
+            continue;
+        const char *comma = names.length ? ", " : "";
+        evi_text_printf(&parameters, "%sglobal %s%s *buffer%d", comma,
+                        stream->role == EVI_ROLE_READ ? "const " : "", evi_c_type_of(stream->dtype)->stored,
+                        s);
+        evi_text_printf(&names, "%sbuffer%d", comma, s);
+    }
+    evi_text_printf(source, "#define CONTIGUOUS_STREAMS 0x%x\n#define REPEATED_STREAMS 0x%x\n", contiguous,
+                    repeated);
+    source->failed |= parameters.failed || names.failed;
+    if (parameters.data && names.data)
+        evi_text_printf(source, "#define BUFFER_PARAMETERS %s\n#define BUFFERS %s\n", parameters.data,
+                        names.data);
+    evi_text_free(&parameters);
+    evi_text_free(&names);
+}
+
+static bool needs_math(const evi_body *body, const evi_expression *node)
+{
+    if (node->op == EVI_OP_ABS || node->op == EVI_OP_SIGN)
+        return evi_dtype_is_complex(evi_body_dtype(body, node->arguments[0]));
+    return node->op == EVI_OP_POW || evi_op_describe(node->op)->promotion == EVI_PROMOTE_TO_FLOAT;
+}
+
+static void emit_library(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+{
+    uint32_t dtypes = 0;
+    bool with_math = false;
+    for (const evi_expression *node = kernel->body.nodes; node < kernel->body.nodes + kernel->body.count;
+         node++) {
+        dtypes |= UINT32_C(1) << node->dtype;
+        with_math |= needs_math(&kernel->body, node);
+    }
+    evi_library_add_file(source, "item/prelude.cl");
+    evi_library_add_file(source, "item/cursor.cl");
+    evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
+}
+
+void evi_emit_program(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+{
+    static const char *const skeletons[][2] = {
+        [EVI_SKELETON_MAP] = {"cpu/map.cl", "gpu/map.cl"},
+        [EVI_SKELETON_REDUCE_ROWS] = {"cpu/reduce_rows.cl", "gpu/reduce_rows.cl"},
+        [EVI_SKELETON_REDUCE_COLUMNS] = {"cpu/reduce_columns.cl", "gpu/reduce_columns.cl"},
+    };
+    emit_target(source, target);
+    emit_form(source, kernel);
+    emit_streams(source, kernel);
+    emit_library(source, target, kernel);
+    evi_emit_functions(source, kernel);
+    if (kernel->form.field_count)
+        evi_library_add_file(source, "item/fold.cl");
+    if (kernel->form.field_count && target->gpu_schedule)
+        evi_library_add_file(source, "group/merge.cl");
+    evi_library_add_file(source, skeletons[kernel->form.skeleton][target->gpu_schedule]);
+}

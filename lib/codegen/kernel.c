@@ -1,0 +1,28 @@
+#include "codegen/kernel.h"
+
+#include <string.h>
+
+static void append(evi_kernel_key *key, const void *bytes, size_t length)
+{
+    memcpy(key->bytes + key->length, bytes, length);
+    key->length += length;
+}
+
+void evi_kernel_make_key(const evi_kernel *kernel, evi_kernel_key *key)
+{
+    key->length = 0;
+    append(key, &kernel->form, sizeof kernel->form);
+    append(key, kernel->streams, kernel->form.stream_count * sizeof(evi_stream));
+    append(key, kernel->fields, kernel->form.field_count * sizeof(evi_field));
+    append(key, kernel->body.nodes, (size_t)kernel->body.count * sizeof(evi_expression));
+}
+
+int evi_kernel_state_bytes(const evi_kernel *kernel)
+{
+    size_t bytes = 0;
+    for (int f = 0; f < kernel->form.field_count; f++) {
+        evcl_dtype dtype = evi_body_dtype(&kernel->body, kernel->fields[f].element);
+        bytes += evcl_dtype_size(dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype);
+    }
+    return (int)bytes;
+}

@@ -1,0 +1,32 @@
+/* The device library: the files under clsrc/, embedded at build time. */
+#ifndef EVI_LIBRARY_H
+#define EVI_LIBRARY_H
+
+#include "base/dtype.h"
+#include "base/text.h"
+#include "codegen/target.h"
+
+typedef struct evi_embedded_file {
+    const char *path; /* under clsrc/ */
+    const unsigned char *text;
+} evi_embedded_file;
+
+/* Written by tools/embed.py; ends with a NULL path. */
+extern const evi_embedded_file evi_embedded_files[];
+
+/* How OpenCL C spells a dtype. For a complex one, all but `stored` describe its parts. */
+typedef struct evi_c_type {
+    const char *scalar, *stored, *lowest, *highest;
+} evi_c_type;
+
+const evi_c_type *evi_c_type_of(evcl_dtype dtype);
+
+/* Appends one file, such that compiler messages name it and its own line numbers. */
+void evi_library_add_file(evi_text *source, const char *path);
+
+/* Appends the templates of item/ for each dtype whose bit is set, at width 1 and at `width`. `with_math` says
+ * whether the transcendental functions are needed. */
+void evi_library_add_dtypes(evi_text *source, const evi_target *target, uint32_t dtypes, int width,
+                            bool with_math);
+
+#endif

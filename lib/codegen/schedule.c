@@ -1,0 +1,206 @@
+#include "codegen/schedule.h"
+
+#include "base/vector.h"
+
+#include <stdlib.h>
+
+/* The tuning of one family of devices. */
+typedef struct policy {
+    int vector_bytes;    /* of the widest operand in memory */
+    int groups_per_unit; /* work-groups to aim for on each compute unit, to even out their load */
+    int short_row;       /* reductions up to this long put their lanes across outputs instead */
+} policy;
+
+static const policy cpu_policy = {.vector_bytes = 64, .groups_per_unit = 16, .short_row = 15};
+static const policy gpu_policy = {.vector_bytes = 16, .groups_per_unit = 32, .short_row = 1};
+
+enum {
+    /* No accumulator takes more terms than this in sequence, which bounds the rounding error of float sums.
+     */
+    LONGEST_CHAIN = 256,
+    /* Each partial result stands for this many times its size in input, so scratch memory stays under 1%. */
+    INPUT_PER_PARTIAL = 128,
+    CPU_SMALLEST_SHARE = 1 << 14, /* elements that are worth a work-item */
+    CPU_TILE_BYTES = 16 << 10,    /* half of a first-level cache */
+    CPU_LARGEST_CACHE = 32 << 20, /* a larger last level is shared with too many cores to count on */
+    CPU_STREAMING_ROW = 64,       /* vectors; shorter rows would lose more by aligning than they gain */
+    GPU_LOADS_IN_FLIGHT = 4,
+    GPU_STRIP = 32,       /* neighbouring units of a column reduction: 512 bytes of each row */
+    GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
+};
+
+static int64_t divide_up(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high)
+{
+    return EVI_MAX(low, EVI_MIN(value, high));
+}
+
+static int64_t power_of_two_below(int64_t value)
+{
+    return value < 2 ? 1 : INT64_C(1) << (63 - __builtin_clzll((unsigned long long)value));
+}
+
+int evi_schedule_ways(const evi_kernel *kernel)
+{
+    /* More would not fit in sixteen 256-bit registers. */
+    return evi_kernel_state_bytes(kernel) * kernel->form.width <= 64 ? 4 : 2;
+}
+
+int evi_schedule_tile(const evi_kernel *kernel)
+{
+    return CPU_TILE_BYTES / EVI_MAX(1, evi_kernel_state_bytes(kernel) * kernel->form.width);
+}
+
+static evi_skeleton choose_skeleton(const policy *tuning, const evi_loop *loop, const evi_kernel *kernel)
+{
+    if (!kernel->form.field_count)
+        return EVI_SKELETON_MAP;
+    int64_t across = loop->shape[loop->kept - 1], terms = evi_loop_count(loop, loop->kept, loop->rank);
+    if (across == 1)
+        return EVI_SKELETON_REDUCE_ROWS;
+    if (terms <= tuning->short_row && terms < across)
+        return EVI_SKELETON_REDUCE_COLUMNS;
+    for (int s = 0; s < loop->walk_count; s++) {
+        int64_t kept = llabs(loop->walks[s].strides[loop->kept - 1]),
+                reduced = llabs(loop->walks[s].strides[loop->rank - 1]);
+        if (kernel->streams[s].role == EVI_ROLE_READ && kept && reduced)
+            return kept < reduced ? EVI_SKELETON_REDUCE_COLUMNS : EVI_SKELETON_REDUCE_ROWS;
+    }
+    return EVI_SKELETON_REDUCE_ROWS;
+}
+
+/* The widest element that is moved once for each turn of the loop. */
+static int widest_element(const evi_kernel *kernel)
+{
+    size_t widest = 1;
+    for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
+         stream++)
+        if (stream->role == EVI_ROLE_READ || (stream->role == EVI_ROLE_WRITE && !kernel->form.field_count))
+            widest = EVI_MAX(widest, evcl_dtype_size(stream->dtype));
+    return (int)widest;
+}
+
+static int choose_width(const policy *tuning, const evi_loop *loop, const evi_kernel *kernel)
+{
+    int64_t width = EVI_MIN(16, tuning->vector_bytes / widest_element(kernel));
+    if (tuning == &gpu_policy && kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS)
+        width = EVI_MIN(width, power_of_two_below(GPU_SHARED_BYTES / evi_kernel_state_bytes(kernel)));
+    /* Many rows that are all shorter than a vector go faster without. A single short row keeps the kernel of
+     * long ones, which saves a compilation. */
+    int64_t row = loop->shape[evi_kernel_lane_axis(kernel)];
+    return row < width && evi_loop_count(loop, 0, loop->rank) > row ? 1 : (int)width;
+}
+
+/* Cuts the steps into about `parts` parts of at most `longest`, each a multiple of `granule`. */
+static void split_steps(evi_geometry *g, int64_t parts, int64_t longest, int64_t granule)
+{
+    parts = EVI_MAX(EVI_MAX(parts, 1), divide_up(g->steps, longest));
+    g->steps_per_part = EVI_MAX(1, divide_up(divide_up(g->steps, parts), granule)) * granule;
+    g->parts = EVI_MAX(1, divide_up(g->steps, g->steps_per_part));
+}
+
+/* The most parts that a column reduction can afford scratch memory for. */
+static int64_t affordable_parts(const evi_geometry *g, const evi_kernel *kernel)
+{
+    return g->steps / (INPUT_PER_PARTIAL * divide_up(evi_kernel_state_bytes(kernel), widest_element(kernel)));
+}
+
+static void share_on_cpu(evi_geometry *g, const evi_kernel *kernel, int64_t units_per_row, int64_t most_items)
+{
+    int64_t items = clamp(g->units * g->steps / (CPU_SMALLEST_SHARE / kernel->form.width), 1, most_items);
+    if (kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS) {
+        int64_t block = clamp(units_per_row, 1, (int64_t)evi_schedule_ways(kernel) * EVI_CPU_CHAIN);
+        split_steps(g, items / g->units, LONGEST_CHAIN * block, block);
+    } else if (kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS) {
+        int64_t parts = items / divide_up(g->units, evi_schedule_tile(kernel));
+        split_steps(g, EVI_MIN(parts, affordable_parts(g, kernel)), (int64_t)4 * LONGEST_CHAIN, 4);
+    }
+    g->units_per_item = divide_up(g->units, divide_up(items, g->parts));
+    g->groups = divide_up(g->units, g->units_per_item) * g->parts;
+}
+
+static void share_on_gpu(evi_geometry *g, const evi_kernel *kernel, int group, int64_t wanted_groups)
+{
+    bool rows = kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS;
+    if (kernel->form.field_count) {
+        int64_t across = rows ? 1 : EVI_MIN(GPU_STRIP, power_of_two_below(2 * g->units - 1));
+        g->team = clamp(power_of_two_below(g->steps / GPU_LOADS_IN_FLIGHT), 1, group / across);
+        int64_t round = g->team * GPU_LOADS_IN_FLIGHT;
+        /* Another launch only pays once each work-item would otherwise go through many rounds. */
+        int64_t useful = g->steps > 8 * round ? g->steps / (2 * round) : 1;
+        int64_t parts = EVI_MIN(useful, wanted_groups / divide_up(g->units, group / g->team));
+        if (rows)
+            split_steps(g, parts, g->team * LONGEST_CHAIN / kernel->form.width, round);
+        else
+            split_steps(g, EVI_MIN(parts, affordable_parts(g, kernel)), round * LONGEST_CHAIN, round);
+    }
+    g->groups = divide_up(g->units, group / g->team) * g->parts;
+}
+
+evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, evi_kernel *kernel)
+{
+    const policy *tuning = target->gpu_schedule ? &gpu_policy : &cpu_policy;
+    kernel->form.kept = (uint8_t)loop->kept;
+    kernel->form.rank = (uint8_t)loop->rank;
+    kernel->form.skeleton = (uint8_t)choose_skeleton(tuning, loop, kernel);
+    kernel->form.width = (uint8_t)choose_width(tuning, loop, kernel);
+
+    int lane_axis = evi_kernel_lane_axis(kernel);
+    int64_t units_per_row = divide_up(loop->shape[lane_axis], kernel->form.width);
+    evi_geometry g = {1, 1, 1, 1, 1, 1, 1};
+    for (int axis = 0; axis < loop->rank; axis++)
+        *(axis < loop->kept ? &g.units : &g.steps) *= axis == lane_axis ? units_per_row : loop->shape[axis];
+
+    int64_t wanted_groups = (int64_t)target->compute_units * tuning->groups_per_unit;
+    if (target->gpu_schedule)
+        share_on_gpu(&g, kernel, target->gpu_group, wanted_groups);
+    else
+        share_on_cpu(&g, kernel, units_per_row, wanted_groups);
+    return g;
+}
+
+static bool stays_aligned(const evi_loop *loop, const evi_walk *walk, int lane_axis, int width)
+{
+    int64_t bits = walk->offset;
+    for (int axis = 0; axis < loop->rank; axis++)
+        bits |= axis == lane_axis ? 0 : walk->strides[axis];
+    return bits % width == 0;
+}
+
+static bool outgrows_cache(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
+                           int64_t item_size)
+{
+    return loop->shape[loop->rank - 1] >= (int64_t)CPU_STREAMING_ROW * kernel->form.width &&
+           evi_loop_count(loop, 0, loop->rank) * item_size >= EVI_MIN(target->cache_bytes, CPU_LARGEST_CACHE);
+}
+
+void evi_schedule_access(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel)
+{
+    int lane_axis = evi_kernel_lane_axis(kernel), width = kernel->form.width;
+    may_stream &= target->clang_vectors && !target->gpu_schedule && kernel->form.skeleton == EVI_SKELETON_MAP;
+    for (int s = 0; s < loop->walk_count; s++) {
+        evi_stream *stream = &kernel->streams[s];
+        int64_t stride = loop->shape[lane_axis] > 1 ? loop->walks[s].strides[lane_axis] : 1;
+        int64_t item_size = (int64_t)evcl_dtype_size(stream->dtype);
+        bool written = stream->role == EVI_ROLE_WRITE;
+        if (width == 1 || (written && lane_axis >= loop->kept) || (stride != 0 && stride != 1)) {
+            stream->access = EVI_ACCESS_STRIDED;
+        } else if (stride == 0) {
+            stream->access = EVI_ACCESS_REPEATED;
+        } else if (written && may_stream && outgrows_cache(target, loop, kernel, item_size)) {
+            stream->access = EVI_ACCESS_STREAMING;
+            may_stream = false; /* only one stream can be brought into alignment */
+        } else {
+            /* A CPU loads unaligned vectors as fast, so it needs no second kernel. */
+            bool aligned = target->gpu_schedule && stream->role != EVI_ROLE_POSITION &&
+                           width * item_size <= gpu_policy.vector_bytes &&
+                           stays_aligned(loop, &loop->walks[s], lane_axis, width);
+            stream->access = aligned ? EVI_ACCESS_ALIGNED : EVI_ACCESS_CONTIGUOUS;
+        }
+    }
+    kernel->form.wide_index = !target->gpu_schedule || !evi_loop_is_small(loop);
+}

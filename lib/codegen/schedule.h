@@ -1,0 +1,34 @@
+/* Fits a kernel to a device: its skeleton and vector width, and how the work is shared out. The choices
+ * depend only on the device, the shapes and the strides, so results repeat bit for bit. */
+#ifndef EVI_SCHEDULE_H
+#define EVI_SCHEDULE_H
+
+#include "codegen/kernel.h"
+#include "codegen/target.h"
+
+/* clsrc/item/cursor.cl explains all but `groups`, the number of work-groups to launch. */
+typedef struct evi_geometry {
+    int64_t units, units_per_item, steps, steps_per_part, parts, team;
+    int64_t groups;
+} evi_geometry;
+
+/* Takes a simplified loop with at least one output. Sets the kernel's skeleton, width and ranks. */
+evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, evi_kernel *kernel);
+
+/* Then, once the written streams are final: sets each stream's access, and the index width. `may_stream` says
+ * that the output is aligned to cache lines and is not read too. */
+void evi_schedule_access(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel);
+
+static inline int evi_schedule_group_size(const evi_target *target)
+{
+    return target->gpu_schedule ? target->gpu_group : 1;
+}
+
+/* What the CPU's reduction skeletons are compiled with. */
+enum {
+    EVI_CPU_CHAIN = 128 /* vectors that an accumulator takes before its block ends */
+};
+int evi_schedule_ways(const evi_kernel *kernel);
+int evi_schedule_tile(const evi_kernel *kernel);
+
+#endif

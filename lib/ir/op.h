@@ -1,0 +1,66 @@
+/* The kinds of expression node. */
+#ifndef EVI_OP_H
+#define EVI_OP_H
+
+#include "base/dtype.h"
+#include "ir/op_table.h"
+
+#define EVI_OP_ENUMERATOR(upper, ...) EVI_OP_##upper,
+
+typedef enum evi_op {
+    /* Leaves. Their first argument is a number, not a node. */
+    EVI_OP_LOAD,     /* a stream's element */
+    EVI_OP_POSITION, /* where a stream without memory stands */
+    EVI_OP_SCALAR,   /* a kernel argument, by its first word */
+    EVI_OP_CONSTANT, /* an evi_constant */
+    EVI_OP_LEFT,     /* a field of a reduction's state */
+    EVI_OP_RIGHT,    /* a field of the state that it is combined with */
+
+    EVI_OP_CONVERT, /* C's conversion between real types */
+    EVI_OP_ROUND_TO_HALF,
+    EVI_OP_NEXTAFTER_HALF,
+    EVI_OP_COMPLEX, /* from its two parts */
+    EVI_OP_WHERE,
+
+    EVI_ELEMENTWISE_OPS(EVI_OP_ENUMERATOR)
+} evi_op;
+
+/* How operands reach the dtype that an operation computes in. */
+typedef enum evi_promotion {
+    EVI_PROMOTE_COMMON,
+    EVI_PROMOTE_TO_NUMBER,    /* bool becomes int8 */
+    EVI_PROMOTE_BOOL_TO_HALF, /* as numpy.round does */
+    EVI_PROMOTE_TO_FLOAT,     /* each integer becomes the smallest float that holds it */
+    EVI_PROMOTE_TO_QUOTIENT,  /* integers become the default float */
+    EVI_PROMOTE_TO_COMPARE,   /* integers stay exact */
+    EVI_PROMOTE_TO_BOOL
+} evi_promotion;
+
+/* Sets of evi_kind. */
+typedef enum evi_kinds {
+    EVI_KINDS_BITS = 1 << EVI_KIND_BOOL | 1 << EVI_KIND_UNSIGNED | 1 << EVI_KIND_SIGNED,
+    EVI_KINDS_NOT_COMPLEX = EVI_KINDS_BITS | 1 << EVI_KIND_FLOAT,
+    EVI_KINDS_ANY = EVI_KINDS_NOT_COMPLEX | 1 << EVI_KIND_COMPLEX,
+    EVI_KINDS_NOT_BOOL = EVI_KINDS_ANY & ~(1 << EVI_KIND_BOOL)
+} evi_kinds;
+
+typedef enum evi_result {
+    EVI_RESULT_SAME,
+    EVI_RESULT_REAL,
+    EVI_RESULT_BOOL
+} evi_result;
+
+typedef struct evi_op_facts {
+    const char *name;
+    int arity; /* 0 for a leaf */
+    evi_promotion promotion;
+    evi_kinds kinds;
+    evi_result result;
+} evi_op_facts;
+
+const evi_op_facts *evi_op_describe(evi_op op);
+
+/* The dtype that an elementwise builtin gives when it computes in `dtype`. */
+evcl_dtype evi_op_result(evi_op op, evcl_dtype dtype);
+
+#endif

@@ -1,0 +1,106 @@
+#include "ops/copy.h"
+
+#include "base/scalar.h"
+#include "ir/promote.h"
+#include "ops/task.h"
+
+#include <evcl/creation.h>
+
+/* Without a conversion only the size matters. That keeps every bit of a NaN, and saves kernels. */
+static evcl_dtype raw_dtype(evcl_dtype dtype)
+{
+    return dtype == EVCL_COMPLEX128 ? dtype : evi_dtype_of(EVI_KIND_UNSIGNED, evcl_dtype_size(dtype));
+}
+
+bool evi_copy(evi_call *call, const evi_operand *to, const evi_operand *from) /* NOLINT(misc-no-recursion) */
+{
+    evi_operand target = *to, source = *from;
+    if (evi_is_scalar(&from->view)) {
+        uint64_t element[2];
+        evi_scalar_store(&from->view, to->view.dtype, element);
+        target.view.dtype = raw_dtype(to->view.dtype);
+        source.view = evcl_scalar(target.view.dtype, element);
+    } else if (from->view.dtype == to->view.dtype) {
+        target.view.dtype = source.view.dtype = raw_dtype(to->view.dtype);
+    }
+    evi_task task;
+    const evcl_shape shape = evi_array_shape(&to->view);
+    evi_task_begin(&task, call, &shape, 0);
+    evi_task_write(&task, &target, evi_task_read(&task, &source, target.view.dtype));
+    return evi_task_launch(&task);
+}
+
+bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
+                 const evi_operand *source)
+{
+    evi_operand output;
+    if (!evi_call_output(call, dtype, shape, &output) ||
+        !evi_check_scalar_fits(&source->view, dtype, &call->error))
+        return false;
+    if (!evi_broadcasts_to(&source->view, shape))
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "%s, of shape %s, does not broadcast to shape %s",
+                        argument, EVI_ARRAY_SHAPE_TEXT(&source->view), EVI_SHAPE_TEXT(shape));
+    if (output.view.dtype == dtype || source->view.dtype == dtype)
+        return evi_copy(call, &output, source);
+    evi_task task; /* two conversions: to the result's dtype, and from that to the output's */
+    evi_task_begin(&task, call, shape, 0);
+    evi_task_write(&task, &output, evi_task_read(&task, source, dtype));
+    return evi_task_launch(&task);
+}
+
+evcl_dtype evi_creation_dtype(evi_call *call, evcl_dtype dtype, const evcl_array *model)
+{
+    if (dtype)
+        return dtype;
+    const evcl_array *out = evi_call_existing_output(call);
+    evcl_dtype default_float = call->context->default_float;
+    return out     ? out->dtype
+           : model ? evi_promote(EVI_PROMOTE_COMMON, &model, 1, default_float)
+                   : default_float;
+}
+
+static void assign(evi_call *call, const char *argument, const evcl_array *value)
+{
+    evi_operand source;
+    const evcl_array *out = evi_call_existing_output(call);
+    if (!evi_call_input(call, argument, value, &source))
+        return;
+    /* A weak scalar takes the output's dtype if it is of that kind or a lower one, as in numpy.copyto. */
+    const evcl_array *operands[] = {value, out};
+    bool adapts = out && (value->flags & EVCL_ARRAY_WEAK);
+    evcl_dtype dtype =
+        evi_promote(EVI_PROMOTE_COMMON, operands, adapts ? 2 : 1, call->context->default_float);
+    const evcl_shape shape = evi_array_shape(out ? out : value);
+    evi_produce(call, dtype, &shape, argument, &source);
+}
+
+evcl_event evcl_copy(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        assign(&call, "x", &x);
+    return evi_call_end(&call);
+}
+
+evcl_event evcl_fill(evcl_queue *q, evcl_array *out, evcl_array value, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for) && !evi_call_existing_output(&call))
+        evi_error_set(&call.error, EVCL_ERROR_ARGUMENT,
+                      "out is a zeroed array, which has no shape to fill; use evcl_full");
+    if (evi_call_ok(&call))
+        assign(&call, "value", &value);
+    return evi_call_end(&call);
+}
+
+evcl_event evcl_astype(evcl_queue *q, evcl_array *out, evcl_array x, evcl_dtype dtype,
+                       const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    evi_operand source;
+    if (evi_call_begin(&call, __func__, q, out, wait_for) && evi_call_input(&call, "x", &x, &source)) {
+        const evcl_shape shape = evi_array_shape(&x);
+        evi_produce(&call, evi_creation_dtype(&call, dtype, &x), &shape, "x", &source);
+    }
+    return evi_call_end(&call);
+}

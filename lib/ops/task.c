@@ -1,0 +1,119 @@
+#include "ops/task.h"
+
+#include "base/scalar.h"
+
+#include <string.h>
+
+evi_body *evi_task_begin(evi_task *task, evi_call *call, const evcl_shape *shape, evi_axis_set reduced)
+{
+    task->call = call;
+    task->reduced = reduced;
+    task->ordered_stream = -1;
+    task->loop.rank = shape->ndim;
+    task->loop.walk_count = 0;
+    memcpy(task->loop.shape, shape->dims, sizeof shape->dims);
+    task->kernel.form = (evi_kernel_form){0};
+    task->kernel.body.count = 0;
+    task->kernel.body.overflowed = false;
+    return &task->kernel.body;
+}
+
+/* Past a limit the last entry is used again, and the launch fails. */
+static int take_entry(evi_task *task, uint8_t *count, int limit)
+{
+    if (*count == limit)
+        task->kernel.body.overflowed = true;
+    else
+        ++*count;
+    return *count - 1;
+}
+
+int evi_task_add_stream(evi_task *task, evi_role role, evcl_dtype dtype, const evi_operand *operand)
+{
+    int s = take_entry(task, &task->kernel.form.stream_count, EVI_MAX_STREAMS);
+    task->loop.walk_count = s + 1;
+    task->kernel.streams[s] = (evi_stream){.role = (uint16_t)role, .dtype = (uint16_t)dtype};
+    task->operands[s] = operand;
+    return s;
+}
+
+static int add_operand(evi_task *task, evi_role role, const evi_operand *operand)
+{
+    int s = evi_task_add_stream(task, role, operand->view.dtype, operand);
+    evi_walk *walk = &task->loop.walks[s];
+    /* The layout of an empty array is unchecked, and is never followed. */
+    if (evi_array_size(&operand->view) == 0) {
+        *walk = (evi_walk){0};
+    } else {
+        walk->offset = operand->view.offset;
+        evi_broadcast_strides(&operand->view, task->loop.rank, walk->strides);
+    }
+    return s;
+}
+
+static evi_ref real_scalar(evi_task *task, evcl_dtype dtype, uint64_t bits)
+{
+    int word = take_entry(task, &task->kernel.form.scalar_words, EVI_MAX_SCALAR_WORDS);
+    task->scalars[word] = bits;
+    return evi_body_add(&task->kernel.body, EVI_OP_SCALAR, dtype, (evi_ref)word, 0, 0);
+}
+
+evi_ref evi_task_scalar(evi_task *task, const evcl_array *scalar, evcl_dtype dtype)
+{
+    uint64_t element[2];
+    if (dtype == EVCL_FLOAT16) { /* which kernels hold as float32 */
+        const evcl_array rounded = evi_scalar_cast(scalar, dtype);
+        evi_scalar_store(&rounded, EVCL_FLOAT32, element);
+    } else {
+        evi_scalar_store(scalar, dtype, element);
+    }
+    evi_ref real = real_scalar(task, evi_dtype_real(dtype), element[0]);
+    if (!evi_dtype_is_complex(dtype))
+        return real;
+    evi_ref imag =
+        real_scalar(task, evi_dtype_real(dtype), dtype == EVCL_COMPLEX64 ? element[0] >> 32 : element[1]);
+    return evi_body_add(&task->kernel.body, EVI_OP_COMPLEX, dtype, real, imag, 0);
+}
+
+evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dtype)
+{
+    if (evi_is_scalar(&operand->view))
+        return evi_task_scalar(task, &operand->view, dtype);
+    int s = add_operand(task, EVI_ROLE_READ, operand);
+    evi_body *body = &task->kernel.body;
+    return evi_body_cast(body, evi_body_add(body, EVI_OP_LOAD, operand->view.dtype, (evi_ref)s, 0, 0), dtype);
+}
+
+evi_ref evi_task_position(evi_task *task, const evi_walk *walk, int64_t largest)
+{
+    evcl_dtype dtype = largest <= INT32_MAX ? EVCL_INT32 : EVCL_INT64;
+    int s = evi_task_add_stream(task, EVI_ROLE_POSITION, dtype, NULL);
+    task->loop.walks[s] = *walk;
+    return evi_body_add(&task->kernel.body, EVI_OP_POSITION, dtype, (evi_ref)s, 0, 0);
+}
+
+void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value)
+{
+    int s = add_operand(task, EVI_ROLE_WRITE, operand);
+    task->kernel.streams[s].value = evi_body_cast(&task->kernel.body, value, operand->view.dtype);
+}
+
+evi_state evi_task_add_field(evi_task *task, evi_ref element, evi_constant neutral)
+{
+    evi_body *body = &task->kernel.body;
+    evcl_dtype dtype = evi_body_dtype(body, element);
+    int f = take_entry(task, &task->kernel.form.field_count, EVI_MAX_FIELDS);
+    evi_state state = {.field = &task->kernel.fields[f]};
+    *state.field = (evi_field){.element = element, .neutral = evi_body_constant(body, dtype, neutral)};
+    state.left = evi_body_add(body, EVI_OP_LEFT, dtype, (evi_ref)f, 0, 0);
+    state.right = evi_body_add(body, EVI_OP_RIGHT, dtype, (evi_ref)f, 0, 0);
+    return state;
+}
+
+evi_ref evi_task_fold(evi_task *task, evi_op op, evi_ref element, evi_constant neutral)
+{
+    evi_state state = evi_task_add_field(task, element, neutral);
+    state.field->follow = state.field->merge =
+        evi_body_binary(&task->kernel.body, op, state.left, state.right);
+    return state.left;
+}

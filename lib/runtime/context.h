@@ -1,0 +1,60 @@
+#ifndef EVI_CONTEXT_H
+#define EVI_CONTEXT_H
+
+#include "runtime/device.h"
+#include "runtime/handles.h"
+#include "runtime/programs.h"
+#include "runtime/watcher.h"
+
+#include <stdatomic.h>
+
+struct evi_context {
+    /* Fixed at creation. */
+    uint32_t id;
+    cl_context cl;
+    evi_device device;
+    evcl_dtype default_float;
+
+    atomic_size_t users; /* threads inside, and one for as long as it is registered */
+
+    /* Guards all below, and the context's queues. It is dropped for every wait and every compilation. */
+    pthread_mutex_t lock;
+    bool closing;
+    evi_list queues;
+    evi_graph graph;
+    evi_hazards host_hazards; /* over the process's addresses */
+    evi_pool pool;
+    evi_handles handles;
+    evi_programs programs;
+    evi_watcher watcher;
+    evcl_counters counters;
+    cl_mem join_target; /* a few bytes for joins to fill; made on first use */
+};
+
+static inline void evi_context_lock(evi_context *context)
+{
+    pthread_mutex_lock(&context->lock);
+}
+
+static inline void evi_context_unlock(evi_context *context)
+{
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Refuses new work once another thread has begun to destroy the context. */
+static inline bool evi_context_check_open(const evi_context *context, evi_error *error)
+{
+    return !context->closing || evi_fail(error, EVCL_ERROR_HANDLE, "the context was destroyed");
+}
+
+/* Refuses a value that is no dtype, and one that needs doubles on a device without. */
+bool evi_context_check_dtype(const evi_context *context, evcl_dtype dtype, evi_error *error);
+
+/* Creates and registers a context over `cl`, which it retains. NULL makes a new OpenCL context. */
+bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *device,
+                      const evcl_context_params *params, evi_error *error);
+
+/* Frees a context that has no users left. */
+void evi_context_release(evi_context *context);
+
+#endif

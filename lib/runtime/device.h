@@ -1,0 +1,44 @@
+/* What is known about a device, and the one place that says which driver needs which workaround. */
+#ifndef EVI_DEVICE_H
+#define EVI_DEVICE_H
+
+#include "codegen/target.h"
+#include "runtime/opencl.h"
+
+typedef struct evi_quirks {
+    /* NVIDIA accepts an out-of-order queue and runs it in order. Only CPU drivers are known to overlap work
+     * in one; everywhere else that takes several in-order queues. */
+    bool overlaps_out_of_order;
+
+    /* PoCL generates machine code at a kernel's first launch, on a worker thread. A binary fetched before
+     * that lacks the code, and a process that exits during it crashes in LLVM's destructors. So each new
+     * kernel is run once, on nothing, as part of compiling it. */
+    bool compiles_at_launch;
+
+    /* NVIDIA blocks the caller of a large non-blocking transfer from pageable memory until the queue has
+     * drained, unless a user event makes it hand the transfer to a thread of its own. */
+    bool transfers_block;
+
+    /* CPU drivers allocate small pages, lazily, and some abort when that fails. We allocate for them. */
+    bool buffers_in_host_pages;
+} evi_quirks;
+
+typedef struct evi_device {
+    cl_device_id id;
+    cl_platform_id platform;
+    evcl_device_info info;
+    char platform_version[256];
+    uint64_t megahertz;
+    bool usable;
+    bool rounds_division_correctly;
+    size_t largest_arguments; /* bytes for one kernel */
+    evi_quirks quirks;
+    evi_target target;
+} evi_device;
+
+bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error);
+
+/* As evcl_device_choose(). */
+bool evi_device_select(const char *selector, evi_device *device, int *index, evi_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* Compiled kernels on disk, one file each. There are no locks: files appear by an atomic rename, and carry
+ * their own length and checksum, because a truncated binary can crash a driver. Any failure is just a miss.
+ */
+#ifndef EVI_DISK_CACHE_H
+#define EVI_DISK_CACHE_H
+
+#include "base/error.h"
+
+#include <evcl/context.h>
+
+typedef struct evi_disk_cache {
+    char *folder; /* NULL if there is no cache */
+    uint64_t limit_bytes;
+} evi_disk_cache;
+
+/* 128 bits of hash over everything that a binary depends on. Start it zeroed. */
+typedef struct evi_cache_key {
+    uint64_t words[2];
+} evi_cache_key;
+
+void evi_cache_key_add(evi_cache_key *key, const char *text);
+
+bool evi_disk_cache_open(evi_disk_cache *cache, const evcl_context_params *params, evi_error *error);
+void evi_disk_cache_close(evi_disk_cache *cache);
+
+/* The binary, to be freed, or NULL. */
+unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key key, size_t *bytes);
+
+/* Also removes the entries that have gone unused longest, if the folder is over its limit. */
+void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, const unsigned char *binary,
+                          size_t bytes);
+
+#endif

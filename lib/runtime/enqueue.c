@@ -1,0 +1,180 @@
+#include "runtime/enqueue.h"
+
+enum {
+    MOST_GROUPS_IN_A_ROW = 1 << 22, /* keeps each dimension's work-items under 2^31 */
+    SMALLEST_BLOCKING_TRANSFER = 64 << 10,
+    MOST_IMPLIED_EDGES = 16 /* to look at behind each dependency */
+};
+
+/* There is always room for one more event. */
+typedef EVI_SMALL_VECTOR(cl_event, 16) event_list;
+
+/* Drivers keep a list of waiters for each event, and some search it. So when a dependency already waits for
+ * another, as a chain does for the gate that each of its links lists, that other is left out. */
+static void stamp_implied(evi_graph *graph, const evi_node *node)
+{
+    graph->last_stamp++;
+    for (size_t i = 0; node->dependency_count > 1 && i < node->dependency_count; i++) {
+        const evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
+        for (size_t k = 0; dependency && k < EVI_MIN(dependency->dependency_count, MOST_IMPLIED_EDGES); k++) {
+            evi_node *implied = evi_graph_find(graph, dependency->dependencies[k]);
+            if (implied)
+                implied->stamp = graph->last_stamp;
+        }
+    }
+}
+
+static bool build_wait_list(evi_graph *graph, const evi_node *node, event_list *list)
+{
+    if (!evi_vector_reserve(list, node->dependency_count + 2))
+        return false;
+    stamp_implied(graph, node);
+    /* Of the dependencies on one in-order lane only the last counts, and none on the node's own. */
+    for (size_t i = 0; i < node->dependency_count; i++) {
+        const evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
+        if (!dependency || dependency->stamp == graph->last_stamp)
+            continue;
+        size_t entry = list->count;
+        if (dependency->queue && dependency->queue->lanes_in_order) {
+            evi_lane *lane = &dependency->queue->lanes[dependency->lane];
+            if (lane == &node->queue->lanes[node->lane] ||
+                (lane->stamp == graph->last_stamp && lane->entry_serial > dependency->ticket.serial))
+                continue;
+            if (lane->stamp == graph->last_stamp)
+                entry = lane->entry;
+            lane->stamp = graph->last_stamp;
+            lane->entry = entry;
+            lane->entry_serial = dependency->ticket.serial;
+        }
+        list->items[entry] = evi_node_event(dependency);
+        list->count += entry == list->count;
+    }
+    return true;
+}
+
+typedef struct destination {
+    cl_command_queue lane;
+    event_list *after;
+    cl_event *event;
+} destination;
+
+/* OpenCL wants NULL for an empty list. */
+#define WAIT_ARGUMENTS(to) \
+    (cl_uint)(to)->after->count, (to)->after->count ? (to)->after->items : NULL, (to)->event
+
+static cl_mem buffer_of(const evi_call *call, int buffer)
+{
+    return buffer == EVI_NO_BUFFER ? NULL : call->buffers.items[buffer].block->buffer;
+}
+
+static cl_int send_kernel(const evi_call *call, const evi_command *command, const destination *to)
+{
+    cl_int code =
+        clSetKernelArg(command->kernel, (cl_uint)command->buffer_count,
+                       command->word_count * sizeof(uint64_t), call->words.items + command->first_word);
+    for (int i = 0; i < command->buffer_count && code == CL_SUCCESS; i++) {
+        cl_mem buffer = buffer_of(call, command->buffers[i]);
+        code = clSetKernelArg(command->kernel, (cl_uint)i, sizeof(cl_mem), &buffer);
+    }
+    if (code != CL_SUCCESS)
+        return code;
+    size_t rows = (command->groups + MOST_GROUPS_IN_A_ROW - 1) / MOST_GROUPS_IN_A_ROW;
+    const size_t global[] = {(command->groups + rows - 1) / rows * command->group_size, rows};
+    const size_t local[] = {command->group_size, 1};
+    return clEnqueueNDRangeKernel(to->lane, command->kernel, rows > 1 ? 2 : 1, NULL, global, local,
+                                  WAIT_ARGUMENTS(to));
+}
+
+static cl_int send_transfer(const evi_call *call, const evi_command *command, const destination *to)
+{
+    cl_int code = CL_SUCCESS;
+    cl_event hand_over = NULL;
+    if (call->context->device.quirks.transfers_block && command->bytes >= SMALLEST_BLOCKING_TRANSFER) {
+        hand_over = clCreateUserEvent(call->context->cl, &code);
+        if (code != CL_SUCCESS)
+            return code;
+        to->after->items[to->after->count++] = hand_over;
+    }
+    cl_mem buffer = buffer_of(call, command->buffers[0]);
+    if (command->kind == EVI_COMMAND_UPLOAD)
+        code = clEnqueueWriteBuffer(to->lane, buffer, CL_FALSE, command->offset, command->bytes,
+                                    command->host, WAIT_ARGUMENTS(to));
+    else
+        code = clEnqueueReadBuffer(to->lane, buffer, CL_FALSE, command->offset, command->bytes, command->host,
+                                   WAIT_ARGUMENTS(to));
+    if (hand_over) {
+        clFlush(to->lane);
+        clSetUserEventStatus(hand_over, CL_COMPLETE);
+        clReleaseEvent(hand_over);
+        to->after->count--;
+    }
+    return code;
+}
+
+/* A tiny fill, because on PoCL a marker also waits for unrelated earlier work. */
+static cl_int send_join(evi_context *context, const destination *to)
+{
+    static const cl_uint zero = 0;
+    cl_int code = CL_SUCCESS;
+    if (!context->join_target)
+        context->join_target = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, sizeof zero, NULL, &code);
+    if (code != CL_SUCCESS)
+        return code;
+    return clEnqueueFillBuffer(to->lane, context->join_target, &zero, sizeof zero, 0, sizeof zero,
+                               WAIT_ARGUMENTS(to));
+}
+
+static cl_int send(evi_call *call, const evi_command *command, const destination *to)
+{
+    switch (command->kind) {
+    case EVI_COMMAND_KERNEL:
+        return send_kernel(call, command, to);
+    case EVI_COMMAND_JOIN:
+        return call->queue->lanes_in_order ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
+                                           : send_join(call->context, to);
+    default:
+        return send_transfer(call, command, to);
+    }
+}
+
+static void count(evcl_counters *counters, const evi_command *command)
+{
+    counters->launches += command->kind == EVI_COMMAND_KERNEL;
+    if (command->kind == EVI_COMMAND_UPLOAD) {
+        counters->uploads++;
+        counters->upload_bytes += command->bytes;
+    } else if (command->kind == EVI_COMMAND_DOWNLOAD) {
+        counters->downloads++;
+        counters->download_bytes += command->bytes;
+    }
+}
+
+bool evi_enqueue(evi_call *call, evi_node *node)
+{
+    static const char *const actions[] = {[EVI_COMMAND_KERNEL] = "launching a kernel",
+                                          [EVI_COMMAND_UPLOAD] = "enqueueing an upload",
+                                          [EVI_COMMAND_DOWNLOAD] = "enqueueing a download",
+                                          [EVI_COMMAND_JOIN] = "enqueueing a join"};
+    event_list after;
+    evi_small_vector_init(&after);
+    if (!build_wait_list(&call->context->graph, node, &after))
+        return evi_fail_host_memory(&call->error);
+    destination to = {.lane = call->queue->lanes[node->lane].cl, .after = &after};
+    for (const evi_command *command = call->commands.items;
+         command < call->commands.items + call->commands.count; command++) {
+        to.event = &node->events[node->event_count];
+        cl_int code = send(call, command, &to);
+        /* GPU drivers only back a buffer with memory when a command first uses it. */
+        if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && evi_pool_drop_unheld(&call->context->pool))
+            code = send(call, command, &to);
+        if (!evi_cl_check(&call->error, actions[command->kind], code))
+            break;
+        count(&call->context->counters, command);
+        after.items[0] = node->events[node->event_count++];
+        after.count = !call->queue->lanes_in_order;
+    }
+    /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
+    clFlush(to.lane);
+    evi_vector_free(&after);
+    return evi_call_ok(call);
+}

@@ -1,0 +1,191 @@
+#include "runtime/event.h"
+
+#include <stdlib.h>
+
+evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
+                          evi_error *error)
+{
+    if (!evi_context_check_open(context, error) ||
+        (kind == EVI_NODE_BRIDGE && !evi_watcher_wake(context, error)))
+        return NULL;
+    evi_graph_tidy(context);
+    evi_node *root = evi_node_create(&context->graph, name, 1, 0, 0);
+    cl_int code = root ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (root)
+        root->events[root->event_count++] =
+            kind == EVI_NODE_IMPORT ? source : clCreateUserEvent(context->cl, &code);
+    if (!evi_cl_check(error, "clCreateUserEvent", code) || !root) {
+        free(root);
+        return NULL;
+    }
+    if (source)
+        clRetainEvent(source);
+    root->kind = kind;
+    root->source = kind == EVI_NODE_BRIDGE ? source : NULL;
+    evi_graph_add(&context->graph, root);
+    return root;
+}
+
+static evi_event_state poll_locked(evi_context *context, evi_ticket ticket, evi_asker asker,
+                                   evi_failure *failure)
+{
+    if (!evi_graph_poll(context, ticket, asker))
+        return EVI_EVENT_PENDING;
+    const evi_failure *kept = evi_graph_failure(&context->graph, ticket.serial);
+    if (kept)
+        *failure = *kept;
+    return EVI_EVENT_ENDED;
+}
+
+evi_event_state evi_event_poll(evcl_event event, evi_failure *failure)
+{
+    evi_context *context = evi_context_enter(event.private_.context, NULL);
+    if (!context)
+        return EVI_EVENT_ORPHANED;
+    evi_event_state state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, failure);
+    evi_context_leave(context);
+    return state;
+}
+
+static bool check_not_refused(evcl_event event, const char *subject, evi_error *error)
+{
+    evcl_status status = event.private_.serial ? EVCL_OK : (evcl_status)event.private_.slot;
+    return status == EVCL_OK || evi_fail(error, status, "%s is of a call that was refused: %s", subject,
+                                         evcl_status_string(status));
+}
+
+static bool check_outcome(evi_event_state state, const evi_failure *failure, const char *subject,
+                          evi_error *error)
+{
+    if (state == EVI_EVENT_ORPHANED && evi_registry_before_driver_use(error))
+        evi_error_set(error, EVCL_ERROR_HANDLE, "%s belongs to a context that was destroyed", subject);
+    if (failure->code)
+        evi_failure_explain(failure, subject, error);
+    return state != EVI_EVENT_ORPHANED && !failure->code;
+}
+
+bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
+                       evi_error *error)
+{
+    *ticket = (evi_ticket){0};
+    if (!event.private_.serial)
+        return check_not_refused(event, subject, error);
+    evi_failure failure = {0};
+    evi_event_state state;
+    bool own = event.private_.context == context->id;
+    if (own) {
+        state = poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
+    } else {
+        evi_context_unlock(context); /* no thread holds the locks of two contexts */
+        state = evi_event_poll(event, &failure);
+        evi_context_lock(context);
+    }
+    if (state != EVI_EVENT_PENDING)
+        return check_outcome(state, &failure, subject, error);
+    evi_node *node =
+        own ? evi_graph_find(&context->graph, evi_ticket_of(event))
+            : evi_root_create(context, EVI_NODE_BRIDGE, "an event of another context", NULL, error);
+    if (node && !own)
+        node->foreign_source = event;
+    if (node)
+        *ticket = node->ticket;
+    return node != NULL;
+}
+
+/* True unless it is pending. */
+static bool inspect(evcl_event event, bool wait, const char *subject, evi_error *error)
+{
+    if (!event.private_.serial) {
+        check_not_refused(event, subject, error);
+        return true;
+    }
+    evi_failure failure = {0};
+    evi_event_state state = EVI_EVENT_ORPHANED;
+    evi_context *context = evi_context_enter(event.private_.context, NULL);
+    if (context) {
+        if (wait) {
+            context->counters.host_waits++;
+            evi_graph_wait(context, evi_ticket_of(event));
+        }
+        state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, &failure);
+        evi_context_leave(context);
+    }
+    check_outcome(state, &failure, subject, error);
+    return state != EVI_EVENT_PENDING;
+}
+
+bool evi_event_wait(evcl_event event, const char *subject, evi_error *error)
+{
+    inspect(event, true, subject, error);
+    return error->status == EVCL_OK;
+}
+
+evcl_status evcl_wait(evcl_event event)
+{
+    evi_error error;
+    evi_error_init(&error, __func__);
+    inspect(event, true, "the event", &error);
+    return evi_error_report(&error);
+}
+
+bool evi_wait_list_check(const evcl_wait_list *list, evi_error *error)
+{
+    return !list || !list->count || list->events ||
+           evi_fail(error, EVCL_ERROR_ARGUMENT, "the wait list has a count of %zu, but its events are NULL",
+                    list->count);
+}
+
+evcl_status evcl_wait_all(const evcl_wait_list *events)
+{
+    evi_error error;
+    evi_error_init(&error, __func__);
+    if (events && evi_wait_list_check(events, &error))
+        for (size_t i = 0; i < events->count; i++)
+            inspect(events->events[i], true, "the event", &error);
+    return evi_error_report(&error);
+}
+
+bool evcl_done(evcl_event event)
+{
+    evi_error ignored;
+    evi_error_init(&ignored, NULL);
+    return inspect(event, false, "the event", &ignored);
+}
+
+evcl_status evcl_event_status(evcl_event event)
+{
+    evi_error error;
+    evi_error_init(&error, __func__);
+    inspect(event, false, "the event", &error);
+    return evi_error_report(&error);
+}
+
+evcl_event evcl_gate_create(evcl_context *ctx)
+{
+    evi_error error = {.operation = __func__};
+    evcl_event gate = {0};
+    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
+    if (context) {
+        const evi_node *root = evi_root_create(context, EVI_NODE_GATE, "a gate", NULL, &error);
+        if (root)
+            gate = evi_event_of(context, root->ticket);
+        evi_context_leave(context);
+    }
+    return evi_error_report(&error) == EVCL_OK ? gate : evi_failed_event(error.status);
+}
+
+evcl_status evcl_gate_open(evcl_event gate)
+{
+    evi_error error = {.operation = __func__};
+    evi_context *context = gate.private_.serial ? evi_context_enter(gate.private_.context, &error) : NULL;
+    if (context) {
+        evi_node *node = evi_graph_find(&context->graph, evi_ticket_of(gate));
+        if (node && node->kind == EVI_NODE_GATE)
+            evi_graph_open(context, node);
+        else if (node)
+            evi_error_set(&error, EVCL_ERROR_ARGUMENT, "the event is that of %s, not a gate", node->name);
+        evi_context_leave(context);
+    }
+    check_not_refused(gate, "the gate", &error);
+    return evi_error_report(&error);
+}

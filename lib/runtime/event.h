@@ -1,0 +1,46 @@
+/* Between public events and the graph's tickets. A refused call's event has serial 0 and its status for a
+ * slot. */
+#ifndef EVI_EVENT_H
+#define EVI_EVENT_H
+
+#include "runtime/context.h"
+
+static inline evcl_event evi_event_of(const evi_context *context, evi_ticket ticket)
+{
+    return (evcl_event){{context->id, ticket.slot, ticket.serial}};
+}
+
+static inline evcl_event evi_failed_event(evcl_status status)
+{
+    return (evcl_event){{.slot = status}};
+}
+
+static inline evi_ticket evi_ticket_of(evcl_event event)
+{
+    return (evi_ticket){event.private_.serial, event.private_.slot};
+}
+
+typedef enum evi_event_state {
+    EVI_EVENT_PENDING,
+    EVI_EVENT_ENDED,
+    EVI_EVENT_ORPHANED /* its context is gone */
+} evi_event_state;
+
+/* For an event with a serial. It locks the event's context, so the caller must hold none. */
+evi_event_state evi_event_poll(evcl_event event, evi_failure *failure);
+
+/* The node in `context` that stands for `event`, which is called `subject` in messages: serial 0 if that is
+ * complete. Refuses a failed event. It may drop the lock. */
+bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
+                       evi_error *error);
+
+/* As evcl_wait(). The caller must hold no lock. */
+bool evi_event_wait(evcl_event event, const char *subject, evi_error *error);
+
+bool evi_wait_list_check(const evcl_wait_list *list, evi_error *error);
+
+/* Adds a root. A gate or a bridge gets a new user event. `source`, if any, is retained. */
+evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
+                          evi_error *error);
+
+#endif

@@ -1,0 +1,92 @@
+/* Adding and searching nodes. retire.c ends them. */
+#include "runtime/graph.h"
+
+#include "runtime/queue.h"
+
+#include <stdlib.h>
+
+evi_node *evi_node_create(evi_graph *graph, const char *name, size_t events, size_t dependencies,
+                          size_t blocks)
+{
+    if (!graph->first_free) {
+        if (!evi_vector_push(&graph->slots, (evi_node_slot){0}))
+            return NULL;
+        graph->first_free = (uint32_t)graph->slots.count;
+    }
+    evi_node *node = malloc(sizeof *node + dependencies * sizeof(evi_ticket) +
+                            blocks * sizeof(evi_block_use) + events * sizeof(cl_event));
+    if (!node)
+        return NULL;
+    *node = (evi_node){.name = name, .dependencies = (evi_ticket *)(node + 1)};
+    node->blocks = (evi_block_use *)(node->dependencies + dependencies);
+    node->events = (cl_event *)(node->blocks + blocks);
+    return node;
+}
+
+static void update_gated(const evi_graph *graph, evi_node *node)
+{
+    node->gated = node->kind != EVI_NODE_WORK || evi_graph_is_gated(graph, node->lane_predecessor);
+    for (size_t i = 0; i < node->dependency_count && !node->gated; i++)
+        node->gated = evi_graph_is_gated(graph, node->dependencies[i]);
+}
+
+void evi_graph_add(evi_graph *graph, evi_node *node)
+{
+    evi_node_slot *slot = &graph->slots.items[graph->first_free - 1];
+    node->ticket = (evi_ticket){++graph->last_serial, graph->first_free - 1};
+    graph->first_free = slot->next_free;
+    slot->node = node;
+    update_gated(graph, node);
+    for (size_t i = 0; i < node->block_count; i++)
+        node->blocks[i].block->holds++;
+    evi_list_append(&graph->nodes, &node->in_graph);
+    evi_list_append(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
+}
+
+void evi_graph_refresh_gates(evi_context *context)
+{
+    evi_graph *graph = &context->graph;
+    EVI_LIST_EACH (root, &graph->roots, evi_node, in_owner)
+        if (root->kind == EVI_NODE_IMPORT) /* the others are retired as they are opened */
+            evi_graph_poll(context, root->ticket, EVI_BY_LIBRARY);
+    if (graph->gates_changed)
+        EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph)
+            update_gated(graph, node);
+    graph->gates_changed = false;
+}
+
+/* Puts unvisited nodes on the stack, which is linked through `visitor`. */
+static bool visit(evi_graph *graph, const evi_ticket *tickets, size_t count, evi_ticket target,
+                  evi_node **stack)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (tickets[i].serial == target.serial)
+            return true;
+        evi_node *node = tickets[i].serial > target.serial ? evi_graph_find(graph, tickets[i]) : NULL;
+        if (node && node->stamp != graph->last_stamp) {
+            node->stamp = graph->last_stamp;
+            node->visitor = *stack;
+            *stack = node;
+        }
+    }
+    return false;
+}
+
+bool evi_graph_reaches(evi_graph *graph, const evi_tickets *starts, evi_ticket target, size_t budget)
+{
+    evi_node *stack = NULL;
+    graph->last_stamp++;
+    bool found = visit(graph, starts->items, starts->count, target, &stack);
+    for (; !found && stack && budget; budget--) {
+        evi_node *node = stack;
+        stack = node->visitor;
+        found = visit(graph, node->dependencies, node->dependency_count, target, &stack);
+    }
+    return found;
+}
+
+void evi_graph_release(evi_graph *graph)
+{
+    evi_vector_free(&graph->slots);
+    evi_vector_free(&graph->failures);
+}

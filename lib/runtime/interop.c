@@ -1,0 +1,220 @@
+#include "base/dtype.h"
+#include "base/params.h"
+#include "layout/shape.h"
+#include "runtime/event.h"
+#include "runtime/queue.h"
+
+#include <inttypes.h>
+
+static bool wrap_context(evcl_context **ctx, cl_context cl, cl_device_id id,
+                         const evcl_context_params *params, evi_error *error)
+{
+    if (ctx)
+        *ctx = NULL;
+    if (!ctx || !cl)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "%s is NULL", ctx ? "the OpenCL context" : "ctx");
+    evcl_context_params settings;
+    cl_device_id members[128];
+    size_t bytes;
+    if (!evi_params_read(&settings, sizeof settings, params, error) ||
+        !evi_registry_before_driver_use(error) ||
+        !evi_cl_check(error, "clGetContextInfo",
+                      clGetContextInfo(cl, CL_CONTEXT_DEVICES, sizeof members, members, &bytes)))
+        return false;
+    for (size_t i = 0; i < bytes / sizeof(cl_device_id); i++) {
+        evi_device device;
+        if (id && members[i] != id)
+            continue;
+        if (!evi_device_query(members[i], &device, error))
+            return false;
+        if (!device.usable)
+            return evi_fail(error, EVCL_ERROR_UNSUPPORTED,
+                            "%s is unavailable, has no compiler or is big-endian", device.info.name);
+        return evi_context_open(ctx, cl, &device, &settings, error);
+    }
+    return evi_fail(error, EVCL_ERROR_HANDLE, "the device is not one of the OpenCL context's");
+}
+
+evcl_status evcl_context_wrap(evcl_context **ctx, cl_context context, cl_device_id device,
+                              const evcl_context_params *params)
+{
+    evi_error error = {.operation = __func__};
+    wrap_context(ctx, context, device, params, &error);
+    return evi_error_report(&error);
+}
+
+evcl_status evcl_queue_wrap(evcl_queue **q, evcl_context *ctx, cl_command_queue queue,
+                            const evcl_queue_params *params)
+{
+    evi_error error = {.operation = __func__};
+    if (!queue)
+        evi_error_set(&error, EVCL_ERROR_ARGUMENT, "the OpenCL queue is NULL");
+    return evi_queue_open(q, ctx, queue, params, &error);
+}
+
+typedef struct buffer_facts {
+    cl_context context;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    cl_mem parent;
+    size_t offset, bytes;
+    void *host;
+} buffer_facts;
+
+static bool query_buffer(cl_mem buffer, buffer_facts *facts, evi_error *error)
+{
+    const struct {
+        cl_mem_info name;
+        size_t size;
+        void *value;
+    } queries[] = {
+        {CL_MEM_CONTEXT, sizeof(cl_context), &facts->context},
+        {CL_MEM_TYPE, sizeof facts->type, &facts->type},
+        {CL_MEM_FLAGS, sizeof facts->flags, &facts->flags},
+        {CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &facts->parent},
+        {CL_MEM_OFFSET, sizeof facts->offset, &facts->offset},
+        {CL_MEM_SIZE, sizeof facts->bytes, &facts->bytes},
+        {CL_MEM_HOST_PTR, sizeof facts->host, &facts->host},
+    };
+    for (size_t i = 0; i < EVI_COUNT(queries); i++)
+        if (!evi_cl_check(
+                error, "clGetMemObjectInfo",
+                clGetMemObjectInfo(buffer, queries[i].name, queries[i].size, queries[i].value, NULL)))
+            return false;
+    return true;
+}
+
+static bool check_buffer(const evi_context *context, const buffer_facts *facts, evcl_dtype dtype,
+                         const evcl_shape *shape, evi_error *error)
+{
+    if (facts->context != context->cl)
+        return evi_fail(error, EVCL_ERROR_HANDLE, "the buffer belongs to another OpenCL context");
+    if (facts->type != CL_MEM_OBJECT_BUFFER || (facts->flags & CL_MEM_WRITE_ONLY))
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "the memory object is an image, or is write-only");
+    if ((facts->flags & CL_MEM_USE_HOST_PTR) && (uintptr_t)facts->host % 16 != 0)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "the buffer's host pointer is not aligned to 16 bytes");
+    uint64_t needed = (uint64_t)evi_dims_count(shape->ndim, shape->dims, 1) * evcl_dtype_size(dtype);
+    return needed <= facts->bytes ||
+           evi_fail(error, EVCL_ERROR_BOUNDS,
+                    "shape %s of %s needs %" PRIu64 " bytes, but the buffer has %zu", EVI_SHAPE_TEXT(shape),
+                    evcl_dtype_name(dtype), needed, facts->bytes);
+}
+
+static bool wrap_array(evi_context *context, evcl_array *out, cl_mem buffer, evcl_dtype dtype,
+                       const evcl_shape *shape, evi_error *error)
+{
+    if (!out || !buffer)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "%s is NULL", out ? "the buffer" : "out");
+    if (!evi_array_is_zeroed(out))
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "out must be a zeroed array");
+    buffer_facts facts, whole;
+    if (!evi_context_check_dtype(context, dtype, error) || !evi_shape_check(shape, dtype, error) ||
+        !query_buffer(buffer, &facts, error) || !check_buffer(context, &facts, dtype, shape, error))
+        return false;
+    /* A sub-buffer becomes a view of its parent, so that overlap between the two is seen. */
+    cl_mem root = facts.parent ? facts.parent : buffer;
+    if (!query_buffer(root, &whole, error) || !evi_handles_reserve(&context->handles, error))
+        return false;
+    evi_block *block = evi_pool_wrap(&context->pool, root, whole.bytes, error);
+    if (!block)
+        return false;
+    *out = evi_dense_layout(dtype, shape);
+    out->offset = (int64_t)(facts.offset / evcl_dtype_size(dtype));
+    out->flags = facts.flags & CL_MEM_READ_ONLY ? EVCL_ARRAY_READ_ONLY : 0;
+    evi_handles_attach(context, out, block,
+                       (evi_range){(int64_t)facts.offset, (int64_t)(facts.offset + facts.bytes)});
+    evi_pool_disown(&context->pool, block);
+    return true;
+}
+
+evcl_status evcl_array_wrap(evcl_array *out, evcl_context *ctx, cl_mem buffer, evcl_dtype dtype,
+                            evcl_shape shape)
+{
+    evi_error error = {.operation = __func__};
+    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
+    if (context) {
+        wrap_array(context, out, buffer, dtype, &shape, &error);
+        evi_context_leave(context);
+    }
+    return evi_error_report(&error);
+}
+
+cl_mem evcl_array_cl(evcl_array array)
+{
+    evi_context *context = evi_context_enter(array.private_.context, NULL);
+    const evi_handle *handle = evi_handles_find(context, &array);
+    cl_mem buffer = handle && handle->block ? handle->block->buffer : NULL;
+    if (context)
+        evi_context_leave(context);
+    return buffer;
+}
+
+static evcl_event import(evi_context *context, cl_event event, evi_error *error)
+{
+    const char *name = "an imported event";
+    cl_context owner;
+    cl_command_queue queue;
+    if (!event)
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "the OpenCL event is NULL");
+    if (!event ||
+        !evi_cl_check(error, "clGetEventInfo",
+                      clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL)) ||
+        !evi_cl_check(error, "clGetEventInfo",
+                      clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL)))
+        return (evcl_event){0};
+    cl_int state = evi_cl_event_state(event);
+    if (state < CL_COMPLETE)
+        evi_failure_explain(&(evi_failure){.code = state, .origin = name}, "the event", error);
+    if (state <= CL_COMPLETE)
+        return (evcl_event){0};
+    if (queue)
+        clFlush(queue);
+    /* Only a command of our own OpenCL context can go into wait lists as it is. */
+    const evi_node *root = evi_root_create(
+        context, queue && owner == context->cl ? EVI_NODE_IMPORT : EVI_NODE_BRIDGE, name, event, error);
+    return root ? evi_event_of(context, root->ticket) : (evcl_event){0};
+}
+
+evcl_event evcl_event_import(evcl_context *ctx, cl_event event)
+{
+    evi_error error = {.operation = __func__};
+    evcl_event imported = {0};
+    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
+    if (context) {
+        imported = import(context, event, &error);
+        evi_context_leave(context);
+    }
+    return evi_error_report(&error) == EVCL_OK ? imported : evi_failed_event(error.status);
+}
+
+static void export(evi_context *context, cl_event *exported, evcl_event event, evi_error *error)
+{
+    evi_ticket ticket;
+    if (!evi_event_resolve(context, event, "the event", &ticket, error))
+        return;
+    const evi_node *node = evi_graph_find(&context->graph, ticket);
+    if (node) {
+        *exported = evi_node_event(node);
+        clRetainEvent(*exported);
+        return;
+    }
+    cl_int code;
+    cl_event complete = clCreateUserEvent(context->cl, &code);
+    if (evi_cl_check(error, "clCreateUserEvent", code)) {
+        clSetUserEventStatus(complete, CL_COMPLETE);
+        *exported = complete;
+    }
+}
+
+evcl_status evcl_event_export(cl_event *exported, evcl_context *ctx, evcl_event event)
+{
+    evi_error error = {.operation = __func__};
+    if (!exported)
+        evi_error_set(&error, EVCL_ERROR_ARGUMENT, "exported is NULL");
+    evi_context *context = exported ? evi_context_enter(evi_id_of(ctx), &error) : NULL;
+    if (context) {
+        export(context, exported, event, &error);
+        evi_context_leave(context);
+    }
+    return evi_error_report(&error);
+}

@@ -1,0 +1,81 @@
+/* Spreads work over in-order lanes so that it waits for nothing but its own dependencies, while lanes last.
+ */
+#include "runtime/queue.h"
+
+bool evi_lanes_add(evi_queue *queue, evi_error *error)
+{
+    const evi_context *context = queue->context;
+    cl_command_queue_properties properties =
+        queue->lanes_in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    cl_int code;
+    cl_command_queue cl = clCreateCommandQueue(context->cl, context->device.id, properties, &code);
+    if (!evi_cl_check(error, "clCreateCommandQueue", code))
+        return false;
+    queue->lanes[queue->lane_count++].cl = cl;
+    return true;
+}
+
+/* A chain stays on its lane: whatever is ahead of a dependency there has to run first anyway. */
+static int lane_of_a_dependency(const evi_queue *queue, const evi_tickets *edges)
+{
+    const evi_node *latest = NULL;
+    for (size_t i = 0; i < edges->count; i++) {
+        const evi_node *node = evi_graph_find(&queue->context->graph, edges->items[i]);
+        if (node && node->queue == queue && queue->lanes[node->lane].tail.serial == node->ticket.serial &&
+            (!latest || node->ticket.serial > latest->ticket.serial))
+            latest = node;
+    }
+    return latest ? latest->lane : -1;
+}
+
+static bool is_idle(const evi_queue *queue, int lane)
+{
+    const evi_node *tail = evi_graph_find(&queue->context->graph, queue->lanes[lane].tail);
+    return !tail || evi_cl_event_state(evi_node_event(tail)) == CL_COMPLETE;
+}
+
+/* Of the lanes that are gated, or of those that are not: how many there are, and the longest unused. */
+static int survey(const evi_queue *queue, bool gated, int *oldest)
+{
+    int count = 0;
+    for (int lane = 0; lane < queue->lane_count; lane++) {
+        if (evi_graph_is_gated(&queue->context->graph, queue->lanes[lane].tail) != gated)
+            continue;
+        if (!count++ || queue->lanes[lane].tail.serial < queue->lanes[*oldest].tail.serial)
+            *oldest = lane;
+    }
+    return count;
+}
+
+/* Gated work never takes the last lane that is free of gates, so ungated work always gets through. */
+static int lane_to_share_with_gated_work(const evi_queue *queue, const evi_tickets *edges)
+{
+    evi_context *context = queue->context;
+    int oldest = -1;
+    if (!context->graph.roots.count || survey(queue, true, &oldest) < queue->lane_limit - 1)
+        return -1;
+    evi_graph_refresh_gates(context);
+    bool gated = false;
+    for (size_t i = 0; i < edges->count; i++)
+        gated |= evi_graph_is_gated(&context->graph, edges->items[i]);
+    if (!gated || survey(queue, true, &oldest) < queue->lane_limit - 1)
+        return -1;
+    int own = lane_of_a_dependency(queue, edges);
+    return own >= 0 && evi_graph_is_gated(&context->graph, queue->lanes[own].tail) ? own : oldest;
+}
+
+int evi_lanes_choose(evi_queue *queue, const evi_tickets *edges, evi_error *error)
+{
+    if (queue->lane_limit == 1)
+        return 0;
+    int lane = lane_to_share_with_gated_work(queue, edges);
+    if (lane >= 0 || (lane = lane_of_a_dependency(queue, edges)) >= 0)
+        return lane;
+    for (lane = 0; lane < queue->lane_count; lane++)
+        if (is_idle(queue, lane))
+            return lane;
+    if (queue->lane_count < queue->lane_limit)
+        return evi_lanes_add(queue, error) ? queue->lane_count - 1 : -1;
+    evi_graph_refresh_gates(queue->context);
+    return survey(queue, false, &lane) ? lane : 0;
+}

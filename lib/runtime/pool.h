@@ -1,0 +1,58 @@
+/* Device buffers, and the cache of freed ones. Everything here needs the context's lock. */
+#ifndef EVI_POOL_H
+#define EVI_POOL_H
+
+#include "runtime/hazards.h"
+
+#include <evcl/memory.h>
+
+struct evi_block {
+    cl_mem buffer;
+    uint64_t bytes;
+    bool wrapped; /* the application's: released rather than cached, and not counted */
+    bool cached;
+    size_t owners; /* handles, and calls that are being put together */
+    size_t holds;  /* nodes in flight */
+    evi_hazards hazards;
+    const evi_queue *spoiled_by; /* a queue that should have written it, and has an error not yet taken */
+    evi_link in_pool, in_bin;
+};
+
+enum {
+    EVI_POOL_BINS = 64
+};
+
+typedef struct evi_pool {
+    evi_list blocks;
+    evi_list bins[EVI_POOL_BINS]; /* the cached blocks, hashed by size, in the order that they were freed */
+    evcl_pool_stats stats;
+} evi_pool;
+
+/* Refuses a size that no buffer of the device can have. */
+bool evi_pool_check_size(const evi_context *context, uint64_t bytes, evi_error *error);
+
+/* A block of at least `bytes`, a checked size, with one owner, for work that follows `edges`. It may still be
+ * busy: its hazards say with what.
+ *
+ * NULL without an error means that memory is short until *in_the_way has ended. Wait, and ask again. */
+evi_block *evi_pool_take(evi_context *context, uint64_t bytes, const evi_tickets *edges,
+                         evi_ticket *in_the_way, evi_error *error);
+
+/* The block over the application's buffer, with one more owner. */
+evi_block *evi_pool_wrap(evi_pool *pool, cl_mem buffer, uint64_t bytes, evi_error *error);
+
+void evi_pool_disown(evi_pool *pool, evi_block *block);
+
+/* Call it after lowering a block's holds. */
+void evi_pool_settle(evi_pool *pool, evi_block *block);
+
+/* Releases idle cached blocks until the pool holds at most `bytes`. True if that was enough. */
+bool evi_pool_shrink(evi_context *context, uint64_t bytes);
+
+/* Releases the cached blocks that no node holds, without polling any. True if there were some. */
+bool evi_pool_drop_unheld(evi_pool *pool);
+
+/* No work may be in flight. */
+void evi_pool_release(evi_pool *pool);
+
+#endif

@@ -1,0 +1,189 @@
+/* Noticing that nodes have ended, passing failures on, and releasing what the nodes held. Only event status
+ * is trusted for this: clFinish() succeeds after a failed kernel, and callbacks are lost or wrong on one. */
+#include "runtime/graph.h"
+
+#include "runtime/queue.h"
+
+#include <stdlib.h>
+
+enum {
+    FEWEST_NODES_TO_SWEEP = 64
+};
+
+/* The first failure whose serial is not below `serial`. */
+static size_t failure_position(const evi_graph *graph, uint64_t serial)
+{
+    size_t low = 0, high = graph->failures.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (graph->failures.items[middle].serial < serial)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const evi_failure *evi_graph_failure(const evi_graph *graph, uint64_t serial)
+{
+    size_t at = failure_position(graph, serial);
+    return at < graph->failures.count && graph->failures.items[at].serial == serial
+               ? &graph->failures.items[at]
+               : NULL;
+}
+
+void evi_failure_explain(const evi_failure *failure, const char *subject, evi_error *error)
+{
+    evi_error_set(error, evi_cl_status(failure->code),
+                  "%s failed on the device, because %s ended with %s (%d)", subject, failure->origin,
+                  evi_cl_code_name(failure->code), failure->code);
+}
+
+static void keep_failure(evi_graph *graph, evi_node *node)
+{
+    node->failure.serial = node->ticket.serial;
+    if (evi_vector_reserve(&graph->failures, 1)) {
+        size_t at = failure_position(graph, node->failure.serial);
+        evi_vector_splice(&graph->failures, at, 0, 1);
+        graph->failures.items[at] = node->failure;
+    }
+    if (!node->queue)
+        return;
+    evi_error error = {0};
+    evi_failure_explain(&node->failure, node->name, &error);
+    evi_queue_keep_error(node->queue, &error);
+    for (size_t i = 0; i < node->block_count; i++)
+        if (node->blocks[i].written)
+            evi_queue_spoil(node->queue, node->blocks[i].block);
+}
+
+static void retire(evi_context *context, evi_node *node)
+{
+    evi_graph *graph = &context->graph;
+    if (node->failure.code)
+        keep_failure(graph, node);
+    for (size_t i = 0; i < node->event_count; i++)
+        clReleaseEvent(node->events[i]);
+    if (node->source)
+        clReleaseEvent(node->source);
+    for (size_t i = 0; i < node->block_count; i++) {
+        node->blocks[i].block->holds--;
+        evi_pool_settle(&context->pool, node->blocks[i].block);
+    }
+    graph->slots.items[node->ticket.slot] = (evi_node_slot){.next_free = graph->first_free};
+    graph->first_free = node->ticket.slot + 1;
+    graph->gates_changed |= node->kind != EVI_NODE_WORK;
+    evi_list_remove(&graph->nodes, &node->in_graph);
+    evi_list_remove(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
+    if (node->queue)
+        evi_queue_release_if_unused(node->queue);
+    free(node->owned_memory);
+    free(node);
+}
+
+static bool has_ended(evi_node *node, evi_asker asker)
+{
+    for (size_t i = node->event_count; i-- > 0;) {
+        cl_int state = evi_cl_event_state(node->events[i]);
+        if (state > CL_COMPLETE)
+            return false;
+        if (state < CL_COMPLETE && !node->failure.code)
+            node->failure = (evi_failure){.code = state, .origin = node->name};
+    }
+    return asker == EVI_BY_APPLICATION || !node->checked || node->failure.code;
+}
+
+/* Retires dependencies first, so that their failures are known. Returns the node that is in the way, or NULL.
+ * Chains can be very long, so the path is linked through `visitor` rather than kept on the call stack. */
+static evi_node *retire_with_dependencies(evi_context *context, evi_node *node, evi_asker asker)
+{
+    if (!has_ended(node, asker))
+        return node;
+    node->visitor = NULL;
+    while (node) {
+        if (node->next_dependency == node->dependency_count) {
+            evi_node *dependent = node->visitor;
+            retire(context, node);
+            node = dependent;
+            continue;
+        }
+        evi_ticket ticket = node->dependencies[node->next_dependency];
+        evi_node *dependency = evi_graph_find(&context->graph, ticket);
+        if (dependency) {
+            if (!has_ended(dependency, asker))
+                return dependency;
+            dependency->visitor = node;
+            node = dependency;
+            continue;
+        }
+        const evi_failure *failure = evi_graph_failure(&context->graph, ticket.serial);
+        if (failure)
+            node->failure = *failure;
+        node->next_dependency++;
+    }
+    return NULL;
+}
+
+bool evi_graph_poll(evi_context *context, evi_ticket ticket, evi_asker asker)
+{
+    evi_node *node = evi_graph_find(&context->graph, ticket);
+    return !node || !retire_with_dependencies(context, node, asker);
+}
+
+void evi_graph_sweep(evi_context *context)
+{
+    evi_graph *graph = &context->graph;
+    /* Dependencies are earlier in the list, so retiring them does not disturb the walk. */
+    EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph)
+        retire_with_dependencies(context, node, EVI_BY_LIBRARY);
+    graph->sweep_at = 2 * graph->nodes.count;
+}
+
+void evi_graph_tidy(evi_context *context)
+{
+    evi_graph *graph = &context->graph;
+    graph->sweep_at = EVI_MIN(graph->sweep_at, 2 * graph->nodes.count);
+    if (graph->nodes.count >= graph->sweep_at + FEWEST_NODES_TO_SWEEP)
+        evi_graph_sweep(context);
+}
+
+static void block_on(evi_context *context, const evi_node *node)
+{
+    size_t last_pending = node->event_count - 1;
+    while (last_pending > 0 && evi_cl_event_state(node->events[last_pending]) <= CL_COMPLETE)
+        last_pending--;
+    cl_event event = node->events[last_pending];
+    clRetainEvent(event); /* another thread may retire the node meanwhile */
+    evi_context_unlock(context);
+    clWaitForEvents(1, &event);
+    clReleaseEvent(event);
+    evi_context_lock(context);
+}
+
+void evi_graph_wait(evi_context *context, evi_ticket ticket)
+{
+    for (evi_node *node; (node = evi_graph_find(&context->graph, ticket));) {
+        const evi_node *in_the_way = retire_with_dependencies(context, node, EVI_BY_APPLICATION);
+        if (in_the_way)
+            block_on(context, in_the_way);
+    }
+}
+
+void evi_graph_drain_ungated(evi_context *context)
+{
+    evi_graph_refresh_gates(context);
+    evi_tickets ungated;
+    evi_small_vector_init(&ungated);
+    EVI_LIST_EACH (node, &context->graph.nodes, evi_node, in_graph)
+        if (!node->gated && !evi_vector_push(&ungated, node->ticket))
+            break;
+    while (ungated.count)
+        evi_graph_wait(context, ungated.items[--ungated.count]);
+    evi_vector_free(&ungated);
+}
+
+void evi_graph_open(evi_context *context, evi_node *root)
+{
+    clSetUserEventStatus(evi_node_event(root), CL_COMPLETE);
+    retire_with_dependencies(context, root, EVI_BY_APPLICATION);
+}

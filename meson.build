@@ -1,0 +1,40 @@
+project(
+  'evcl',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+if host_machine.endian() != 'little' or cc.sizeof('void *') != 8
+  error('evcl needs a 64-bit, little-endian host')
+endif
+
+add_project_arguments(
+  '-D_XOPEN_SOURCE=700',
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wundef'),
+  language: 'c',
+)
+
+opencl = dependency('OpenCL', required: false)
+if not opencl.found()
+  opencl = cc.find_library('OpenCL', has_headers: 'CL/cl.h')
+endif
+threads = dependency('threads')
+libm = cc.find_library('m', required: false)
+public_headers = include_directories('include')
+
+subdir('clsrc')
+subdir('lib')
+subdir('tools')
+if get_option('examples')
+  subdir('examples')
+endif
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif
+
+install_subdir('include/evcl', install_dir: get_option('includedir'))
