@@ -24,6 +24,7 @@ if not opencl.found()
 endif
 threads = dependency('threads')
 libm = cc.find_library('m', required: false)
+embed = find_program('tools/embed.py')
 public_headers = include_directories('include')
 
 subdir('clsrc')

@@ -21,5 +21,5 @@ embedded_kernels = custom_target(
     'item/prelude.cl',
     'item/real.cl',
   ),
-  command: [find_program('../tools/embed.py'), '@OUTPUT@', '@INPUT@'],
+  command: [embed, '@OUTPUT@', 'evi_embedded_files', '@INPUT@'],
 )

@@ -1,0 +1,17 @@
+ceiling_kernels = custom_target(
+  'ceiling_kernels.c',
+  output: 'ceiling_kernels.c',
+  input: 'bench/ceilings.cl',
+  command: [embed, '@OUTPUT@', 'ceiling_sources', '@INPUT@'],
+)
+
+# Linked statically, so that it runs from any prefix without a library path.
+evcl_command = executable(
+  'evcl',
+  files('main.c', 'devices.c', 'bench/bench.c', 'bench/ceiling.c', 'bench/jobs.c', 'bench/workload.c'),
+  ceiling_kernels,
+  include_directories: [public_headers, private_headers],
+  link_with: libevcl.get_static_lib(),
+  dependencies: [opencl, threads, libm],
+  install: true,
+)

@@ -11,8 +11,8 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
         left = LESSER(left, (index_t)(end - unit) * WIDTH);
         unit += (count_t)(left + WIDTH - 1) / WIDTH;
         while (left > 0) {
-#ifdef STREAMING_STREAM /* it needs alignment, which a short first vector brings about */
-            int count = LESSER(left, WIDTH - (c.at[STREAMING_STREAM] & (WIDTH - 1)));
+#ifdef LEADING_STREAM /* streaming stores need alignment, which a short first vector brings about */
+            int count = LESSER(left, WIDTH - (c.at[LEADING_STREAM] & (WIDTH - 1)));
 #else
             int count = LESSER(left, WIDTH);
 #endif
@@ -26,7 +26,7 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
             }
         }
     }
-#if defined(STREAMING_STREAM) && defined(EVCL_CLANG_VECTORS)
+#if defined(LEADING_STREAM) && defined(EVCL_CLANG_VECTORS)
     __atomic_thread_fence(__ATOMIC_SEQ_CST); /* streaming stores are not ordered with the event's */
 #endif
 }

@@ -82,13 +82,13 @@ static T FN(sqrt)(T z)
     return z.re >= 0 ? COMPLEX(larger, copysign(smaller, z.im)) : COMPLEX(smaller, copysign(larger, z.im));
 }
 
-/* z * exp(x), also where exp(x) alone would overflow. */
-static T FN(times_exp)(T z, R x)
+/* z * exp(x) * factor, also where exp(x) alone would overflow or z * factor underflow. */
+static T FN(times_exp)(T z, R x, R factor)
 {
     if (!(x > EXP_LIMIT))
-        return FN(scale)(z, exp(x));
+        return FN(scale)(z, exp(x) * factor);
     R root = exp(x / 4);
-    return FN(scale)(FN(scale)(FN(scale)(FN(scale)(z, root), root), root), root);
+    return FN(scale)(FN(scale)(FN(scale)(FN(scale)(z, root * factor), root), root), root);
 }
 
 static T FN(exp)(T z)
@@ -97,7 +97,7 @@ static T FN(exp)(T z)
         return COMPLEX(exp(z.re), z.im);
     if (isinf(z.re) && !isfinite(z.im))
         return z.re < 0 ? COMPLEX(0, 0) : COMPLEX(INFINITY, NAN);
-    return FN(times_exp)(COMPLEX(cos(z.im), sin(z.im)), z.re);
+    return FN(times_exp)(COMPLEX(cos(z.im), sin(z.im)), z.re, 1);
 }
 
 static T FN(expm1)(T z)
@@ -173,7 +173,7 @@ static T FN(sinh)(T z)
     if (!isfinite(z.im))
         return COMPLEX(z.re == 0 || isinf(z.re) ? z.re : NAN, NAN);
     if (fabs(z.re) > EXP_LIMIT)
-        return FN(times_exp)(COMPLEX(copysign((R)0.5f, z.re) * cos(z.im), sin(z.im) / 2), fabs(z.re));
+        return FN(times_exp)(COMPLEX(copysign((R)1, z.re) * cos(z.im), sin(z.im)), fabs(z.re), 0.5f);
     return COMPLEX(sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im));
 }
 
@@ -184,7 +184,7 @@ static T FN(cosh)(T z)
     if (!isfinite(z.im))
         return COMPLEX(isinf(z.re) ? INFINITY : NAN, z.re == 0 ? 0 : NAN);
     if (fabs(z.re) > EXP_LIMIT)
-        return FN(times_exp)(COMPLEX(cos(z.im) / 2, copysign((R)0.5f, z.re) * sin(z.im)), fabs(z.re));
+        return FN(times_exp)(COMPLEX(cos(z.im), copysign((R)1, z.re) * sin(z.im)), fabs(z.re), 0.5f);
     return COMPLEX(cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im));
 }
 

@@ -66,7 +66,7 @@ INLINE cursor_t locate(cursor_t c, const params_t *p, int begin, int end, count_
 
 INLINE count_t units_per_row(const params_t *p)
 {
-    return ((count_t)LENGTH(p, LANE_AXIS) + WIDTH - 1) / WIDTH;
+    return ((count_t)LENGTH(p, LANE_AXIS) + WIDTH - 1) / WIDTH + SPARE_UNITS;
 }
 
 /* Moves to unit `unit` of axes [begin, LANE_AXIS], and tells how many elements are left in its row. */

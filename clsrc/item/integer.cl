@@ -6,7 +6,7 @@
 #else
 #define WRAPPING UINTS
 #endif
-#define WRAP(x, operator, y) CONVERT(T, CONVERT(WRAPPING, x) operator CONVERT(WRAPPING, y))
+#define WRAP(x, operator, y) CONVERT(VECTOR(SCALAR), CONVERT(WRAPPING, x) operator CONVERT(WRAPPING, y))
 
 INLINE T FN(add)(T x, T y)
 {

@@ -100,9 +100,15 @@ INLINE void FN(store_aligned)(global STORED *at, index_t stride, int count, T va
 /* Aligned, and past the caches, which saves a CPU from reading each line before it overwrites it. */
 INLINE void FN(store_streaming)(global STORED *at, index_t stride, int count, T value)
 {
-#if defined(EVCL_CLANG_VECTORS) && !IS_HALF
+#ifdef EVCL_CLANG_VECTORS
     if (count == LANES) {
+#if IS_HALF
+        VECTOR(ushort) bits;
+        PASTE(vstorea_half, LANES)(value, 0, (half *)&bits);
+        __builtin_nontemporal_store(bits, (global VECTOR(ushort) *)at);
+#else
         __builtin_nontemporal_store(value, (global T *)at);
+#endif
         return;
     }
 #endif

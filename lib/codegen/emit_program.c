@@ -13,7 +13,7 @@ static void emit_target(evi_text *source, const evi_target *target)
     evi_text_printf(source, "#define GROUP %d\n", evi_schedule_group_size(target));
 }
 
-static void emit_form(evi_text *source, const evi_kernel *kernel)
+static void emit_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     const evi_kernel_form *form = &kernel->form;
     evi_text_printf(source, "#define WIDTH %d\n#define KEPT %d\n#define RANK %d\n#define LANE_AXIS %d\n",
@@ -22,6 +22,9 @@ static void emit_form(evi_text *source, const evi_kernel *kernel)
                     form->stream_count, EVI_MAX(form->scalar_words, 1), form->wide_index);
     evi_text_add(source, form->wide_index ? "typedef long index_t;\ntypedef ulong count_t;\n"
                                           : "typedef int index_t;\ntypedef uint count_t;\n");
+    evi_text_printf(source, "#define SPARE_UNITS %d\n", evi_schedule_spare_units(target, kernel));
+    if (form->leading_stream >= 0)
+        evi_text_printf(source, "#define LEADING_STREAM %d\n", form->leading_stream);
     if (form->field_count)
         evi_text_printf(source, "#define WAYS %d\n#define CHAIN %d\n#define TILE %d\n",
                         evi_schedule_ways(kernel), EVI_CPU_CHAIN, evi_schedule_tile(kernel));
@@ -35,8 +38,7 @@ static void emit_streams(evi_text *source, const evi_kernel *kernel)
         const evi_stream *stream = &kernel->streams[s];
         repeated |= (unsigned)(stream->access == EVI_ACCESS_REPEATED) << s;
         contiguous |= (unsigned)(stream->access >= EVI_ACCESS_CONTIGUOUS) << s;
-        if (stream->access == EVI_ACCESS_STREAMING)
-            evi_text_printf(source, "#define STREAMING_STREAM %d\n", s);
+        
         if (stream->role == EVI_ROLE_POSITION)
             continue;
         const char *comma = names.length ? ", " : "";
@@ -84,7 +86,7 @@ void evi_emit_program(evi_text *source, const evi_target *target, const evi_kern
         [EVI_SKELETON_REDUCE_COLUMNS] = {"cpu/reduce_columns.cl", "gpu/reduce_columns.cl"},
     };
     emit_target(source, target);
-    emit_form(source, kernel);
+    emit_form(source, target, kernel);
     emit_streams(source, kernel);
     emit_library(source, target, kernel);
     evi_emit_functions(source, kernel);

@@ -25,7 +25,7 @@ typedef enum evi_access {
     EVI_ACCESS_REPEATED,
     EVI_ACCESS_CONTIGUOUS,
     EVI_ACCESS_ALIGNED,
-    EVI_ACCESS_STREAMING /* contiguous stores that bypass the caches */
+    EVI_ACCESS_STREAMING /* aligned stores that bypass the caches */
 } evi_access;
 
 /* These structs have no padding: their bytes are the cache key. */
@@ -49,6 +49,7 @@ enum {
 
 typedef struct evi_kernel_form {
     uint8_t skeleton, width, kept, rank, wide_index, stream_count, field_count, scalar_words;
+    int8_t leading_stream; /* an output that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 
 typedef struct evi_kernel {

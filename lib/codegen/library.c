@@ -1,8 +1,11 @@
 #include "codegen/library.h"
 
+#include "base/embedded.h"
 #include "base/vector.h"
 
 #include <string.h>
+
+extern const evi_embedded_file evi_embedded_files[];
 
 static const evi_c_type c_types[EVI_DTYPE_END] = {
     [EVCL_BOOL] = {"uchar", "uchar", "0", "1"},

@@ -6,14 +6,6 @@
 #include "base/text.h"
 #include "codegen/target.h"
 
-typedef struct evi_embedded_file {
-    const char *path; /* under clsrc/ */
-    const unsigned char *text;
-} evi_embedded_file;
-
-/* Written by tools/embed.py; ends with a NULL path. */
-extern const evi_embedded_file evi_embedded_files[];
-
 /* How OpenCL C spells a dtype. For a complex one, all but `stored` describe its parts. */
 typedef struct evi_c_type {
     const char *scalar, *stored, *lowest, *highest;

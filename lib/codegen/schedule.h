@@ -12,16 +12,22 @@ typedef struct evi_geometry {
     int64_t groups;
 } evi_geometry;
 
-/* Takes a simplified loop with at least one output. Sets the kernel's skeleton, width and ranks. */
-evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, evi_kernel *kernel);
+/* Takes a simplified loop with at least one output, and sets the kernel's form. `may_stream` says that the
+ * output's buffer is aligned to cache lines and is not read too. */
+evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel);
 
-/* Then, once the written streams are final: sets each stream's access, and the index width. `may_stream` says
- * that the output is aligned to cache lines and is not read too. */
-void evi_schedule_access(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel);
+/* Then, once the written streams are final: sets each stream's access, and the index width. */
+void evi_schedule_access(const evi_target *target, const evi_loop *loop, evi_kernel *kernel);
 
 static inline int evi_schedule_group_size(const evi_target *target)
 {
     return target->gpu_schedule ? target->gpu_group : 1;
+}
+
+/* Units that each row needs beyond its length, because a GPU shifts them all to align the leading stream. */
+static inline int evi_schedule_spare_units(const evi_target *target, const evi_kernel *kernel)
+{
+    return target->gpu_schedule && kernel->form.leading_stream >= 0;
 }
 
 /* What the CPU's reduction skeletons are compiled with. */

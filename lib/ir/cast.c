@@ -51,3 +51,11 @@ evi_ref evi_body_cast(evi_body *body, evi_ref x, evcl_dtype dtype)
     evi_ref imag = cast_real(body, evi_body_unary(body, EVI_OP_IMAG, x), part);
     return evi_body_add(body, EVI_OP_COMPLEX, dtype, real, imag, 0);
 }
+
+evi_ref evi_body_unrounded(evi_body *body, evi_ref half)
+{
+    const evi_expression *node = &body->nodes[half];
+    if (node->op == EVI_OP_CONVERT)
+        node = &body->nodes[node->arguments[0]];
+    return node->op == EVI_OP_ROUND_TO_HALF && node->dtype != EVCL_FLOAT64 ? convert(body, node->arguments[0], EVCL_FLOAT16) : half;
+}

@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-static bool add_kernel(evi_task *task, const evi_geometry *geometry, bool may_stream)
+static bool add_kernel(evi_task *task, const evi_geometry *geometry)
 {
     evi_call *call = task->call;
     const evi_device *device = &call->context->device;
     evi_kernel *kernel = &task->kernel;
-    evi_schedule_access(&device->target, &task->loop, may_stream, kernel);
+    evi_schedule_access(&device->target, &task->loop, kernel);
     evi_command command = {.kind = EVI_COMMAND_KERNEL,
                            .first_word = call->words.count,
                            .word_count = evi_argument_words(kernel),
@@ -119,7 +119,7 @@ static bool split_off_stage(evi_task *task, const evi_geometry *geometry, evi_op
     prune(&first.kernel);
     prune(&rest.kernel);
     *task = rest;
-    return add_kernel(&first, geometry, false);
+    return add_kernel(&first, geometry);
 }
 
 static void simplify(evi_task *task)
@@ -147,9 +147,9 @@ static bool launch_without_overlap(evi_task *task, bool may_stream)
     evi_operand partials[2][EVI_MAX_FIELDS];
     for (int stage = 0;; stage++) {
         evi_geometry geometry =
-            evi_schedule_work(&task->call->context->device.target, &task->loop, &task->kernel);
+            evi_schedule_work(&task->call->context->device.target, &task->loop, may_stream, &task->kernel);
         if (geometry.parts == 1)
-            return add_kernel(task, &geometry, may_stream);
+            return add_kernel(task, &geometry);
         if (!split_off_stage(task, &geometry, partials[stage % 2]))
             return false;
     }

@@ -95,7 +95,9 @@ evi_ref evi_task_position(evi_task *task, const evi_walk *walk, int64_t largest)
 void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value)
 {
     int s = add_operand(task, EVI_ROLE_WRITE, operand);
-    task->kernel.streams[s].value = evi_body_cast(&task->kernel.body, value, operand->view.dtype);
+    evi_body *body = &task->kernel.body;
+    value = evi_body_cast(body, value, operand->view.dtype);
+    task->kernel.streams[s].value = operand->view.dtype == EVCL_FLOAT16 ? evi_body_unrounded(body, value) : value;
 }
 
 evi_state evi_task_add_field(evi_task *task, evi_ref element, evi_constant neutral)

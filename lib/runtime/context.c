@@ -18,6 +18,9 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
         device->target.gpu_schedule = schedule == EVCL_SCHEDULE_GPU;
     if (no_doubles || params->no_float64)
         device->target.doubles = device->info.has_float64 = false;
+    /* The GPU schedule gets the source that a GPU would, so that testing it on a CPU means something. */
+    if (device->target.gpu_schedule)
+        device->target.clang_vectors = device->target.own_math = false;
     if (params->fast_math) /* which would fold away the rounding tricks of our own functions */
         device->target.own_math = false;
 

@@ -1,0 +1,12 @@
+/* The subcommands of `evcl`. Each gets the arguments after its name, and returns the exit status. */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+enum {
+    EXIT_USAGE = 2
+};
+
+int devices_command(int argc, char **argv);
+int bench_command(int argc, char **argv);
+
+#endif
