@@ -183,8 +183,8 @@ TEST(ended_events_are_exported_unless_they_failed)
 
 TEST(user_events_of_any_opencl_context_are_imported)
 {
-    cl_context contexts[] = {evcl_context_cl(ctx), raw_context()};
-    for (size_t i = 0; i < COUNT(contexts); i++) {
+    cl_context contexts[2] = {evcl_context_cl(ctx), raw_context()};
+    for (size_t i = 0; i < 2; i++) {
         evcl_array x = FLOATS(1, 2);
         cl_event user = clCreateUserEvent(contexts[i], NULL);
         assert_held(evcl_add(q, &x, x, evcl_int(1), EVCL_AFTER(evcl_event_import(ctx, user))));

@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct worker {
-    int number;
     evcl_queue *queue;
     evcl_array array;
+    int number;
     bool succeeded;
 } worker;
 
@@ -25,7 +25,7 @@ static void run_workers(void *(*work)(void *), evcl_array shared)
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         workers[i] =
-            (worker){i, new_queue(NULL), shared.dtype ? shared : ramp(F32, EVCL_SHAPE(LENGTH), 0, 1), false};
+            (worker){new_queue(NULL), shared.dtype ? shared : ramp(F32, EVCL_SHAPE(LENGTH), 0, 1), i, false};
     for (int i = 0; i < THREADS; i++)
         require(pthread_create(&threads[i], NULL, work, &workers[i]) == 0);
     for (int i = 0; i < THREADS; i++)

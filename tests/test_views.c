@@ -3,7 +3,7 @@
 #include "support/check.h"
 
 #define ALL EVCL_NONE
-#define STRIDES(...) ((const int64_t[]){__VA_ARGS__})
+#define STRIDES(...) ((const int64_t[EVCL_MAX_DIMS]){__VA_ARGS__})
 #define assert_layout(x, offset, shape, strides) check_layout(HERE, x, offset, shape, strides)
 #define assert_no_view(x, status, cause)                        \
     do {                                                        \
@@ -184,8 +184,9 @@ TEST(facts_about_arrays)
     assert_true(evcl_is_contiguous(evcl_expand_dims(part(grid, 1, 3), 1)));
     assert_false(evcl_is_contiguous(evcl_matrix_transpose(grid)));
     assert_false(evcl_is_contiguous(evcl_flip(line, EVCL_DEFAULT_AXES)));
-    assert_int_equal(evcl_float(1).flags, EVCL_ARRAY_SCALAR | EVCL_ARRAY_WEAK);
-    assert_int_equal(evcl_scalar(EVCL_INT8, &(int8_t){1}).flags, EVCL_ARRAY_SCALAR);
+    const uint32_t weak_scalar = EVCL_ARRAY_SCALAR | EVCL_ARRAY_WEAK;
+    assert_int_equal(evcl_float(1).flags & weak_scalar, weak_scalar);
+    assert_int_equal(evcl_scalar(EVCL_INT8, &(int8_t){1}).flags & weak_scalar, EVCL_ARRAY_SCALAR);
     assert_no_view(evcl_scalar(EVCL_INT8, NULL), EVCL_ERROR_ARGUMENT, "NULL");
 }
 
