@@ -1,24 +1,21 @@
 /* A reduction along the axis that is closest in memory, on a CPU. A work-item takes one part of one output, or
  * several whole outputs. */
 
-/* Independent accumulators, each over its own stretch of memory, hide the latency of both the arithmetic and
- * the memory. Elements go into blocks, and blocks into the total, so no float grows over a long chain. */
-#define BLOCK (WAYS * CHAIN * WIDTH)
-
-INLINE state_t reduce_block(BUFFER_PARAMETERS, const params_t *p, cursor_t c, index_t vectors)
+/* Reads both halves of a run at once: two streams hide more of the latency of memory and of arithmetic than one,
+ * and four do no better. Elements go into blocks, and blocks into the total, so no float grows over a long
+ * chain. */
+INLINE state_t reduce_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, index_t vectors, state_t total)
 {
-    state_t ways[WAYS];
-    UNROLL for (int way = 0; way < WAYS; way++)
-        ways[way] = neutral();
-    index_t stretch = vectors / WAYS * WIDTH;
-    for (index_t done = 0; done < stretch; done += WIDTH)
-        UNROLL for (int way = 0; way < WAYS; way++)
-            ways[way] = follow(ways[way], element(BUFFERS, p, advance_lanes(c, p, way * stretch + done), WIDTH));
-    for (index_t done = WAYS * stretch; done < vectors * WIDTH; done += WIDTH)
-        ways[WAYS - 1] = follow(ways[WAYS - 1], element(BUFFERS, p, advance_lanes(c, p, done), WIDTH));
-    UNROLL for (int way = WAYS - 1; way > 0; way--)
-        ways[(way - 1) / 2] = merge(ways[(way - 1) / 2], ways[way]);
-    return ways[0];
+    index_t middle = vectors / 2 * WIDTH;
+    for (index_t done = 0; done < middle;) {
+        state_t front = neutral(), back = neutral();
+        for (index_t end = LESSER(done + BLOCK / 2 * WIDTH, middle); done < end; done += WIDTH) {
+            front = follow(front, element(BUFFERS, p, advance_lanes(c, p, done), WIDTH));
+            back = follow(back, element(BUFFERS, p, advance_lanes(c, p, middle + done), WIDTH));
+        }
+        total = merge(total, follow(front, back));
+    }
+    return vectors % 2 ? merge(total, element(BUFFERS, p, advance_lanes(c, p, 2 * middle), WIDTH)) : total;
 }
 
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
@@ -34,10 +31,10 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
         while (step < end) {
             index_t left;
             cursor_t c = locate_unit(base, p, KEPT, step, &left);
-            left = LESSER(LESSER(left, (index_t)(end - step) * WIDTH), BLOCK);
+            left = LESSER(left, (index_t)(end - step) * WIDTH);
             step += (count_t)(left + WIDTH - 1) / WIDTH;
             int tail = (count_t)left % WIDTH;
-            total = merge(total, reduce_block(BUFFERS, p, c, (count_t)left / WIDTH));
+            total = reduce_run(BUFFERS, p, c, (count_t)left / WIDTH, total);
             if (tail) {
                 state_t lanes = element(BUFFERS, p, advance_lanes(c, p, left - tail), tail);
                 tails = merge_single(tails, follow_lanes(neutral_single(), lanes, tail));

@@ -44,12 +44,12 @@ INLINE T FN(sign)(T x)
 
 INLINE T FN(maximum)(T x, T y)
 {
-    return x > y || x != x ? x : y;
+    return x != x ? x : x > y ? x : y;
 }
 
 INLINE T FN(minimum)(T x, T y)
 {
-    return x < y || x != x ? x : y;
+    return x != x ? x : x < y ? x : y;
 }
 
 INLINE BOOLS FN(signbit)(T x)

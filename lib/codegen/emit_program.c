@@ -26,8 +26,7 @@ static void emit_form(evi_text *source, const evi_target *target, const evi_kern
     if (form->leading_stream >= 0)
         evi_text_printf(source, "#define LEADING_STREAM %d\n", form->leading_stream);
     if (form->field_count)
-        evi_text_printf(source, "#define WAYS %d\n#define CHAIN %d\n#define TILE %d\n",
-                        evi_schedule_ways(kernel), EVI_CPU_CHAIN, evi_schedule_tile(kernel));
+        evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n", EVI_CPU_BLOCK, evi_schedule_tile(kernel));
 }
 
 static void emit_streams(evi_text *source, const evi_kernel *kernel)

@@ -44,12 +44,6 @@ static int64_t power_of_two_below(int64_t value)
     return value < 2 ? 1 : INT64_C(1) << (63 - __builtin_clzll((unsigned long long)value));
 }
 
-int evi_schedule_ways(const evi_kernel *kernel)
-{
-    /* More would not fit in sixteen 256-bit registers. */
-    return evi_kernel_state_bytes(kernel) * kernel->form.width <= 64 ? 4 : 2;
-}
-
 int evi_schedule_tile(const evi_kernel *kernel)
 {
     return CPU_TILE_BYTES / EVI_MAX(1, evi_kernel_state_bytes(kernel) * kernel->form.width);
@@ -139,7 +133,7 @@ static void share_on_cpu(evi_geometry *g, const evi_kernel *kernel, int64_t unit
 {
     int64_t items = clamp(g->units * g->steps / (CPU_SMALLEST_SHARE / kernel->form.width), 1, most_items);
     if (kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS) {
-        int64_t block = clamp(units_per_row, 1, (int64_t)evi_schedule_ways(kernel) * EVI_CPU_CHAIN);
+        int64_t block = clamp(units_per_row, 1, EVI_CPU_BLOCK);
         split_steps(g, items / g->units, LONGEST_CHAIN * block, block);
     } else if (kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS) {
         int64_t parts = items / divide_up(g->units, evi_schedule_tile(kernel));

@@ -32,9 +32,8 @@ static inline int evi_schedule_spare_units(const evi_target *target, const evi_k
 
 /* What the CPU's reduction skeletons are compiled with. */
 enum {
-    EVI_CPU_CHAIN = 128 /* vectors that an accumulator takes before its block ends */
+    EVI_CPU_BLOCK = 256 /* vectors that are reduced together before they join the total */
 };
-int evi_schedule_ways(const evi_kernel *kernel);
 int evi_schedule_tile(const evi_kernel *kernel);
 
 #endif
