@@ -1,10 +1,12 @@
 #include "host.h"
 
-#define PLAIN_DTYPES(X)                                                                                   \
-    X(EVCL_BOOL, uint8_t)                                                                                 \
-    X(EVCL_INT8, int8_t) X(EVCL_INT16, int16_t) X(EVCL_INT32, int32_t) X(EVCL_INT64, int64_t)             \
-        X(EVCL_UINT8, uint8_t) X(EVCL_UINT16, uint16_t) X(EVCL_UINT32, uint32_t) X(EVCL_UINT64, uint64_t) \
-            X(EVCL_FLOAT32, float) X(EVCL_FLOAT64, double)
+#define PLAIN_DTYPES(X)                                                                             \
+    X(EVCL_BOOL, uint8_t)                                                                           \
+    X(EVCL_INT8, int8_t)                                                                            \
+    X(EVCL_INT16, int16_t)                                                                          \
+    X(EVCL_INT32, int32_t)                                                                          \
+    X(EVCL_INT64, int64_t) X(EVCL_UINT8, uint8_t) X(EVCL_UINT16, uint16_t) X(EVCL_UINT32, uint32_t) \
+        X(EVCL_UINT64, uint64_t) X(EVCL_FLOAT32, float) X(EVCL_FLOAT64, double)
 
 static uint16_t half_bits(double value)
 {
