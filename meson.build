@@ -36,6 +36,7 @@ endif
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
+  subdir('tests/packaging')
 endif
 
 install_subdir('include/evcl', install_dir: get_option('includedir'))

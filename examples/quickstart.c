@@ -21,7 +21,7 @@ int main(void)
     evcl_download(q, &result, sizeof result, total, EVCL_AFTER(es));
     status = evcl_finish(q); /* the only wait and the only check */
     if (status == EVCL_OK)
-        printf("%g\n", result); /* 15000 */
+        printf("%g\n", result); /* prints 15000 */
     else
         fprintf(stderr, "%s\n", evcl_message(q));
     evcl_context_destroy(ctx); /* with its queues and arrays */

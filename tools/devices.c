@@ -24,10 +24,13 @@ int devices_command(int argc, char **argv)
         evcl_device_info info = {.size = sizeof info};
         if (evcl_device_describe(index, &info) != EVCL_OK)
             return fail();
-        const char *type = info.type == EVCL_DEVICE_GPU ? "GPU" : info.type == EVCL_DEVICE_CPU ? "CPU" : "accelerator";
+        const char *type = info.type == EVCL_DEVICE_GPU   ? "GPU"
+                           : info.type == EVCL_DEVICE_CPU ? "CPU"
+                                                          : "accelerator";
         printf("%c %d  %s\n", index == chosen ? '*' : ' ', index, info.name);
         printf("     %s, %d compute units, %.1f GiB, %s; %s, driver %s\n", type, info.compute_units,
-               (double)info.memory_bytes / (1 << 30), info.has_float64 ? "doubles" : "no doubles", info.platform, info.driver);
+               (double)info.memory_bytes / (1 << 30), info.has_float64 ? "doubles" : "no doubles",
+               info.platform, info.driver);
     }
     return choice == EVCL_OK ? EXIT_SUCCESS : fail();
 }

@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] = "usage: evcl COMMAND [ARGUMENT...]\n"
-                            "\n"
-                            "  devices     list the OpenCL devices, and mark the one that evcl would use\n"
-                            "  bench       time operations beside hand-written OpenCL; see evcl bench --help\n"
-                            "  --version   print the library's version\n"
-                            "\n"
-                            "EVCL_DEVICE chooses a device by its index, by part of its name, or as cpu or gpu.\n";
+static const char usage[] =
+    "usage: evcl COMMAND [ARGUMENT...]\n"
+    "\n"
+    "  devices     list the OpenCL devices, and mark the one that evcl would use\n"
+    "  bench       time operations beside hand-written OpenCL; see evcl bench --help\n"
+    "  --version   print the library's version\n"
+    "\n"
+    "EVCL_DEVICE chooses a device by its index, by part of its name, or as cpu or gpu.\n";
 
 static int dispatch(int argc, char **argv)
 {

@@ -71,6 +71,10 @@ INLINE T FN(load_contiguous)(global const STORED *at, index_t stride, int count)
 {
     if (count < LANES)
         return FN(load_strided)(at, 1, count);
+#if defined(EVCL_CLANG_VECTORS) && LANE_AXIS >= KEPT
+    /* In a row reduction, the comparisons of max and argmax fill the window in which a CPU looks for loads. */
+    __builtin_prefetch((const void *)((size_t)at + 512));
+#endif
     return LOADED(READ_UNALIGNED(at));
 }
 

@@ -15,7 +15,7 @@ EVCL_API evcl_event evcl_load(evcl_queue *q, evcl_array *out, const char *path,
  * existing one is as it was. */
 EVCL_API evcl_status evcl_save(evcl_queue *q, const char *path, evcl_array x, const evcl_wait_list *wait_for);
 
-/* NumPy's print options. Zero is the default; where zero is a real choice, pass -1 for it. */
+/* NumPy's print options. Zero is the default; for a precision or a threshold of 0, pass -1. */
 typedef struct evcl_format_params {
     size_t size;
     int precision;     /* most digits after the point; 8 */

@@ -31,8 +31,8 @@ EVCL_API evcl_event evcl_sum(evcl_queue *q, evcl_array *out, evcl_array x, const
 EVCL_API evcl_event evcl_prod(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_prod_params *params,
                               const evcl_wait_list *wait_for);
 
-/* One of the NaNs, if there are any. Complex numbers compare by real part, then by imaginary part. Reducing an empty axis
- * is an error. */
+/* One of the NaNs, if there are any. Complex numbers compare by real part, then by imaginary part. Reducing
+ * an empty axis is an error. */
 EVCL_API evcl_event evcl_min(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_min_params *params,
                              const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_max(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_max_params *params,

@@ -26,7 +26,8 @@ static void emit_form(evi_text *source, const evi_target *target, const evi_kern
     if (form->leading_stream >= 0)
         evi_text_printf(source, "#define LEADING_STREAM %d\n", form->leading_stream);
     if (form->field_count)
-        evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n", EVI_CPU_BLOCK, evi_schedule_tile(kernel));
+        evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n", EVI_CPU_BLOCK,
+                        evi_schedule_tile(kernel));
 }
 
 static void emit_streams(evi_text *source, const evi_kernel *kernel)
@@ -37,7 +38,7 @@ static void emit_streams(evi_text *source, const evi_kernel *kernel)
         const evi_stream *stream = &kernel->streams[s];
         repeated |= (unsigned)(stream->access == EVI_ACCESS_REPEATED) << s;
         contiguous |= (unsigned)(stream->access >= EVI_ACCESS_CONTIGUOUS) << s;
-        
+
         if (stream->role == EVI_ROLE_POSITION)
             continue;
         const char *comma = names.length ? ", " : "";

@@ -23,7 +23,7 @@ enum {
     CPU_SMALLEST_SHARE = 1 << 14, /* elements that are worth a work-item */
     CPU_TILE_BYTES = 16 << 10,    /* half of a first-level cache */
     CPU_LARGEST_CACHE = 32 << 20, /* a larger last level is shared with too many cores to count on */
-    ALIGNED_ROW = 64,       /* vectors; shorter rows would lose more by aligning than they gain */
+    ALIGNED_ROW = 64,             /* vectors; shorter rows would lose more by aligning than they gain */
     GPU_LOADS_IN_FLIGHT = 4,
     GPU_STRIP = 32,       /* neighbouring units of a column reduction: 512 bytes of each row */
     GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
@@ -90,20 +90,23 @@ static int choose_width(const policy *tuning, const evi_loop *loop, const evi_ke
 }
 
 /* Whether the walk is at a multiple of the width whenever `leader` is, or with NULL, at every vector. */
-static bool stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const evi_walk *walk, const evi_walk *leader)
+static bool stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const evi_walk *walk,
+                          const evi_walk *leader)
 {
     int64_t bits = walk->offset - (leader ? leader->offset : 0);
     for (int axis = 0; axis < loop->rank; axis++)
-        if (axis != evi_kernel_lane_axis(kernel))
+        if (axis != evi_kernel_lane_axis(kernel) && loop->shape[axis] > 1)
             bits |= walk->strides[axis] - (leader ? leader->strides[axis] : 0);
     return bits % kernel->form.width == 0;
 }
 
 /* A GPU aligns a map's output if it is not aligned already, and a CPU if it is to bypass the caches. */
-static int choose_leading_stream(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel, bool may_stream)
+static int choose_leading_stream(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
+                                 bool may_stream)
 {
     int lane_axis = loop->rank - 1, s = 0;
-    if (kernel->form.skeleton != EVI_SKELETON_MAP || kernel->form.width == 1 || loop->shape[lane_axis] < (int64_t)ALIGNED_ROW * kernel->form.width)
+    if (kernel->form.skeleton != EVI_SKELETON_MAP || kernel->form.width == 1 ||
+        loop->shape[lane_axis] < (int64_t)ALIGNED_ROW * kernel->form.width)
         return -1;
     while (kernel->streams[s].role != EVI_ROLE_WRITE)
         s++;
@@ -112,7 +115,9 @@ static int choose_leading_stream(const evi_target *target, const evi_loop *loop,
     if (target->gpu_schedule)
         return stays_aligned(loop, kernel, &loop->walks[s], NULL) ? -1 : s;
     int64_t bytes = evi_loop_count(loop, 0, loop->rank) * (int64_t)evcl_dtype_size(kernel->streams[s].dtype);
-    return may_stream && target->clang_vectors && bytes >= EVI_MIN(target->cache_bytes, CPU_LARGEST_CACHE) ? s : -1;
+    return may_stream && target->clang_vectors && bytes >= EVI_MIN(target->cache_bytes, CPU_LARGEST_CACHE)
+               ? s
+               : -1;
 }
 
 /* Cuts the steps into about `parts` parts of at most `longest`, each a multiple of `granule`. */
@@ -161,7 +166,8 @@ static void share_on_gpu(evi_geometry *g, const evi_kernel *kernel, int group, i
     g->groups = divide_up(g->units, group / g->team) * g->parts;
 }
 
-evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel)
+evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, bool may_stream,
+                               evi_kernel *kernel)
 {
     const policy *tuning = target->gpu_schedule ? &gpu_policy : &cpu_policy;
     kernel->form.kept = (uint8_t)loop->kept;
@@ -171,7 +177,8 @@ evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, b
     kernel->form.leading_stream = (int8_t)choose_leading_stream(target, loop, kernel, may_stream);
 
     int lane_axis = evi_kernel_lane_axis(kernel);
-    int64_t units_per_row = divide_up(loop->shape[lane_axis], kernel->form.width) + evi_schedule_spare_units(target, kernel);
+    int64_t units_per_row =
+        divide_up(loop->shape[lane_axis], kernel->form.width) + evi_schedule_spare_units(target, kernel);
     evi_geometry g = {1, 1, 1, 1, 1, 1, 1};
     for (int axis = 0; axis < loop->rank; axis++)
         *(axis < loop->kept ? &g.units : &g.steps) *= axis == lane_axis ? units_per_row : loop->shape[axis];
@@ -184,19 +191,22 @@ evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, b
     return g;
 }
 
-static evi_access choose_access(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel, int s)
+static evi_access choose_access(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
+                                int s)
 {
     int lane_axis = evi_kernel_lane_axis(kernel), leader = kernel->form.leading_stream;
     const evi_stream *stream = &kernel->streams[s];
     int64_t stride = loop->shape[lane_axis] > 1 ? loop->walks[s].strides[lane_axis] : 1;
-    bool one_at_a_time = kernel->form.width == 1 || (stream->role == EVI_ROLE_WRITE && lane_axis >= loop->kept);
+    bool one_at_a_time =
+        kernel->form.width == 1 || (stream->role == EVI_ROLE_WRITE && lane_axis >= loop->kept);
     if (one_at_a_time || (stride != 0 && stride != 1))
         return EVI_ACCESS_STRIDED;
     if (stride == 0)
         return EVI_ACCESS_REPEATED;
     if (!target->gpu_schedule) /* which loads unaligned vectors as fast, and so needs no second kernel */
         return s == leader ? EVI_ACCESS_STREAMING : EVI_ACCESS_CONTIGUOUS;
-    bool aligned = stream->role != EVI_ROLE_POSITION && kernel->form.width * (int)evcl_dtype_size(stream->dtype) <= gpu_policy.vector_bytes &&
+    bool aligned = stream->role != EVI_ROLE_POSITION &&
+                   kernel->form.width * (int)evcl_dtype_size(stream->dtype) <= gpu_policy.vector_bytes &&
                    stays_aligned(loop, kernel, &loop->walks[s], leader >= 0 ? &loop->walks[leader] : NULL);
     return aligned ? EVI_ACCESS_ALIGNED : EVI_ACCESS_CONTIGUOUS;
 }

@@ -14,7 +14,8 @@ typedef struct evi_geometry {
 
 /* Takes a simplified loop with at least one output, and sets the kernel's form. `may_stream` says that the
  * output's buffer is aligned to cache lines and is not read too. */
-evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel);
+evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, bool may_stream,
+                               evi_kernel *kernel);
 
 /* Then, once the written streams are final: sets each stream's access, and the index width. */
 void evi_schedule_access(const evi_target *target, const evi_loop *loop, evi_kernel *kernel);

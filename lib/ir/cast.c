@@ -57,5 +57,7 @@ evi_ref evi_body_unrounded(evi_body *body, evi_ref half)
     const evi_expression *node = &body->nodes[half];
     if (node->op == EVI_OP_CONVERT)
         node = &body->nodes[node->arguments[0]];
-    return node->op == EVI_OP_ROUND_TO_HALF && node->dtype != EVCL_FLOAT64 ? convert(body, node->arguments[0], EVCL_FLOAT16) : half;
+    return node->op == EVI_OP_ROUND_TO_HALF && node->dtype != EVCL_FLOAT64
+               ? convert(body, node->arguments[0], EVCL_FLOAT16)
+               : half;
 }

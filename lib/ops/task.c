@@ -97,7 +97,8 @@ void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value)
     int s = add_operand(task, EVI_ROLE_WRITE, operand);
     evi_body *body = &task->kernel.body;
     value = evi_body_cast(body, value, operand->view.dtype);
-    task->kernel.streams[s].value = operand->view.dtype == EVCL_FLOAT16 ? evi_body_unrounded(body, value) : value;
+    task->kernel.streams[s].value =
+        operand->view.dtype == EVCL_FLOAT16 ? evi_body_unrounded(body, value) : value;
 }
 
 evi_state evi_task_add_field(evi_task *task, evi_ref element, evi_constant neutral)

@@ -30,7 +30,8 @@ static void print_usage(FILE *stream)
           "  --size LOG2      2^LOG2 elements, from 12 to 31; by default 24 on a CPU and up to 28 on a GPU\n"
           "  --repeats COUNT  take the median of this many runs; by default 15\n"
           "\n"
-          "Jobs:", stream);
+          "Jobs:",
+          stream);
     for (const job *listed = jobs; listed->name; listed++)
         fprintf(stream, " %s", listed->name);
     fputc('\n', stream);
@@ -42,7 +43,9 @@ static bool parse_number(const char *option, const char *text, int low, int high
     long number = strtol(text, &end, 10);
     *value = (int)number;
     if (*end || number < low || number > high)
-        return fprintf(stderr, "evcl bench: %s takes a number from %d to %d, not '%s'\n", option, low, high, text), false;
+        return fprintf(stderr, "evcl bench: %s takes a number from %d to %d, not '%s'\n", option, low, high,
+                       text),
+               false;
     return true;
 }
 
@@ -71,7 +74,8 @@ static bool parse_options(int argc, char **argv, options *parsed)
         else if (strcmp(word, "--device") == 0 && *value)
             parsed->device = value;
         else
-            valid = (fprintf(stderr, "evcl bench: '%s' is neither a job nor a complete option\n", word), false);
+            valid =
+                (fprintf(stderr, "evcl bench: '%s' is neither a job nor a complete option\n", word), false);
         if (!valid)
             return false;
         i++;
@@ -137,8 +141,8 @@ static bool measure(const job *timed, const ceiling *kernels, bool odd, int repe
     for (int entrant = 1; entrant <= CEILING_VARIANTS; entrant++)
         best = fmin(best, median(seconds[entrant] + WARM_UP_ROUNDS, repeats));
     double gigabytes = (double)in.count * traffic_bytes(timed->moves) / 1e9;
-    printf("%s%-*s %9.3f %9.1f %13.1f %6.0f%%\n", timed->name, 14 - (int)strlen(timed->name), odd ? "+1" : "", ours * 1e3,
-           gigabytes / ours, gigabytes / best, 100 * best / ours);
+    printf("%s%-*s %9.3f %9.1f %13.1f %6.0f%%\n", timed->name, 14 - (int)strlen(timed->name), odd ? "+1" : "",
+           ours * 1e3, gigabytes / ours, gigabytes / best, 100 * best / ours);
     fflush(stdout);
     return true;
 }
@@ -146,7 +150,8 @@ static bool measure(const job *timed, const ceiling *kernels, bool odd, int repe
 static int default_size(const evcl_device_info *info)
 {
     int log2_count = info->type == EVCL_DEVICE_GPU ? 28 : 24;
-    while (log2_count > 12 && (UINT64_C(8) << log2_count > info->largest_buffer_bytes || UINT64_C(24) << log2_count > info->memory_bytes))
+    while (log2_count > 12 && (UINT64_C(8) << log2_count > info->largest_buffer_bytes ||
+                               UINT64_C(24) << log2_count > info->memory_bytes))
         log2_count--;
     return log2_count;
 }
@@ -158,13 +163,16 @@ static bool run_jobs(const options *chosen, const evcl_device_info *info)
     int log2_count = chosen->log2_count ? chosen->log2_count : default_size(info);
     bool ok = workload_open(&data, chosen->device, log2_count) && ceiling_open(&kernels, &data);
     if (ok) {
-        printf("%s (%s, driver %s), %s schedule, 2^%d float32 elements, median of %d\n", info->name, info->platform, info->driver,
-               evcl_context_schedule(data.ctx) == EVCL_SCHEDULE_GPU ? "GPU" : "CPU", log2_count, chosen->repeats);
+        printf("%s (%s, driver %s), %s schedule, 2^%d float32 elements, median of %d\n", info->name,
+               info->platform, info->driver,
+               evcl_context_schedule(data.ctx) == EVCL_SCHEDULE_GPU ? "GPU" : "CPU", log2_count,
+               chosen->repeats);
         printf("%-14s %9s %9s %13s %7s\n", "job", "ms", "GB/s", "ceiling GB/s", "ratio");
     }
     for (const job *timed = jobs; ok && timed->name; timed++)
         if (is_selected(chosen, timed))
-            ok = measure(timed, &kernels, false, chosen->repeats) && measure(timed, &kernels, true, chosen->repeats);
+            ok = measure(timed, &kernels, false, chosen->repeats) &&
+                 measure(timed, &kernels, true, chosen->repeats);
     ceiling_close(&kernels);
     workload_close(&data);
     return ok;

@@ -10,8 +10,9 @@ static const struct {
     const char *kernel;
     int bytes;
 } traffics[TRAFFIC_KINDS] = {
-    [WRITE] = {"write", 4},   [READ_WRITE] = {"read_write", 8}, [READ2_WRITE] = {"read2_write", 12}, [NARROW] = {"narrow", 6},
-    [WIDEN] = {"widen", 5},   [READ] = {"read", 4},             [READ2] = {"read2", 8},
+    [WRITE] = {"write", 4},   [READ_WRITE] = {"read_write", 8}, [READ2_WRITE] = {"read2_write", 12},
+    [NARROW] = {"narrow", 6}, [WIDEN] = {"widen", 5},           [READ] = {"read", 4},
+    [READ2] = {"read2", 8},
 };
 
 int traffic_bytes(traffic kind)
@@ -22,7 +23,8 @@ int traffic_bytes(traffic kind)
 static bool check(const char *action, cl_int code)
 {
     if (code != CL_SUCCESS)
-        fprintf(stderr, "evcl bench: %s the hand-written kernels failed with OpenCL error %d\n", action, code);
+        fprintf(stderr, "evcl bench: %s the hand-written kernels failed with OpenCL error %d\n", action,
+                code);
     return code == CL_SUCCESS;
 }
 
@@ -46,7 +48,10 @@ bool ceiling_open(ceiling *kernels, const workload *data)
     cl_device_id device = evcl_context_cl_device(data->ctx);
     size_t largest_group = 1;
     clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest_group, &largest_group, NULL);
-    *kernels = (ceiling){.data = data, .cpu = info.type == EVCL_DEVICE_CPU, .group = 256, .compute_units = (size_t)info.compute_units};
+    *kernels = (ceiling){.data = data,
+                         .cpu = info.type == EVCL_DEVICE_CPU,
+                         .group = 256,
+                         .compute_units = (size_t)info.compute_units};
     while (kernels->group > (kernels->cpu ? 1 : largest_group))
         kernels->group /= 2;
 
@@ -79,7 +84,8 @@ static size_t work_items(const ceiling *kernels, traffic kind, int variant)
 bool ceiling_run(const ceiling *kernels, traffic kind, int variant)
 {
     size_t items = work_items(kernels, kind, variant);
-    cl_int code = clEnqueueNDRangeKernel(kernels->queue, kernels->kernels[kind][variant], 1, NULL, &items, &kernels->group, 0, NULL, NULL);
+    cl_int code = clEnqueueNDRangeKernel(kernels->queue, kernels->kernels[kind][variant], 1, NULL, &items,
+                                         &kernels->group, 0, NULL, NULL);
     return check("running", code == CL_SUCCESS ? clFinish(kernels->queue) : code);
 }
 

@@ -33,16 +33,16 @@ operands operands_of(const workload *data, bool odd)
 }
 
 /* Defines run_NAME and expect_NAME. `call` writes to `result`, and `value` is element `i` on the host. */
-#define JOB(name, target, call, value)                              \
-    static void run_##name(const operands *in, evcl_array *result)  \
-    {                                                               \
-        *result = target;                                           \
-        call;                                                       \
-    }                                                               \
-    static double expect_##name(const operands *in, int64_t i)      \
-    {                                                               \
-        (void)in, (void)i;                                          \
-        return value;                                               \
+#define JOB(name, target, call, value)                             \
+    static void run_##name(const operands *in, evcl_array *result) \
+    {                                                              \
+        *result = target;                                          \
+        call;                                                      \
+    }                                                              \
+    static double expect_##name(const operands *in, int64_t i)     \
+    {                                                              \
+        (void)in, (void)i;                                         \
+        return value;                                              \
     }
 #define INTO(view) evcl_retain(in->view)
 #define NEW ((evcl_array){0})
@@ -77,7 +77,8 @@ JOB(fill, INTO(z), evcl_fill(in->q, result, evcl_float(2.5), NULL), 2.5)
 JOB(to_int32, INTO(z_integers), evcl_astype(in->q, result, in->x, EVCL_INT32, NULL), trunc(X))
 JOB(to_float16, INTO(z_halves), evcl_astype(in->q, result, in->x, EVCL_FLOAT16, NULL), X)
 JOB(from_uint8, INTO(z), evcl_astype(in->q, result, in->bytes, EVCL_FLOAT32, NULL), byte_at(in, i))
-JOB(add_row, INTO(z_matrix), evcl_add(in->q, result, in->matrix, in->row, NULL), X + in->host_y[i % in->columns])
+JOB(add_row, INTO(z_matrix), evcl_add(in->q, result, in->matrix, in->row, NULL),
+    X + in->host_y[i % in->columns])
 JOB(sum, NEW, evcl_sum(in->q, result, in->x, NULL, NULL), sum_of(in->host_x, NULL, in->count, 1))
 JOB(dot, NEW, evcl_dot(in->q, result, in->x, in->y, NULL, NULL), sum_of(in->host_x, in->host_y, in->count, 1))
 JOB(min, NEW, evcl_min(in->q, result, in->x, NULL, NULL), in->host_x[position_of_extreme(in, -1)])
@@ -92,7 +93,10 @@ JOB(exp, INTO(z), evcl_exp(in->q, result, in->x, NULL), exp(X))
 JOB(log, INTO(z), evcl_log(in->q, result, in->x, NULL), log(X))
 JOB(tanh, INTO(z), evcl_tanh(in->q, result, in->x, NULL), tanh(X))
 
-#define ROW(name, moves, tolerance) {#name, moves, run_##name, expect_##name, tolerance}
+#define ROW(name, moves, tolerance)                        \
+    {                                                      \
+#name, moves, run_##name, expect_##name, tolerance \
+    }
 
 const job jobs[] = {
     ROW(add, READ2_WRITE, 0x1p-24),
@@ -122,7 +126,8 @@ bool job_check(const job *timed, const operands *in, evcl_array result)
         MOST_SAMPLES = 1000
     };
     int64_t last = evcl_size(result) - 1, step = last / MOST_SAMPLES + 1;
-    evcl_array sampled = evcl_slice(evcl_reshape(result, EVCL_SHAPE(-1)), 0, last, EVCL_NONE, -step), converted = {0};
+    evcl_array sampled = evcl_slice(evcl_reshape(result, EVCL_SHAPE(-1)), 0, last, EVCL_NONE, -step),
+               converted = {0};
     union {
         int64_t integers[MOST_SAMPLES];
         float floats[MOST_SAMPLES];
@@ -135,10 +140,14 @@ bool job_check(const job *timed, const operands *in, evcl_array result)
         return fprintf(stderr, "%s\n", evcl_message(in->q)), false;
     for (int64_t k = 0; k < evcl_size(sampled); k++) {
         int64_t i = last - k * step;
-        double actual = integers ? (double)samples.integers[k] : samples.floats[k], expected = timed->expected(in, i);
-        double scale = result.dtype == EVCL_FLOAT16 ? fmax(fabs(expected), 0x1p-14) : fabs(expected); /* subnormals */
+        double actual = integers ? (double)samples.integers[k] : samples.floats[k],
+               expected = timed->expected(in, i);
+        double scale =
+            result.dtype == EVCL_FLOAT16 ? fmax(fabs(expected), 0x1p-14) : fabs(expected); /* subnormals */
         if (!(fabs(actual - expected) <= timed->tolerance * scale))
-            return fprintf(stderr, "evcl bench: element %" PRId64 " of %s is %.9g, not %.9g\n", i, timed->name, actual, expected), false;
+            return fprintf(stderr, "evcl bench: element %" PRId64 " of %s is %.9g, not %.9g\n", i,
+                           timed->name, actual, expected),
+                   false;
     }
     return true;
 }

@@ -23,7 +23,8 @@ bool workload_open(workload *data, const char *device, int log2_count)
     *data = (workload){.count = INT64_C(1) << log2_count, .rows = INT64_C(1) << log2_count / 2};
     data->columns = data->count / data->rows;
     if (evcl_context_create(&data->ctx, EVCL_PARAMS(context, .device = device)) != EVCL_OK ||
-        evcl_queue_create(&data->q, data->ctx, EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_INFERRED)) != EVCL_OK)
+        evcl_queue_create(&data->q, data->ctx,
+                          EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_INFERRED)) != EVCL_OK)
         return fprintf(stderr, "%s\n", evcl_message(NULL)), false;
 
     const evcl_shape shape = EVCL_SHAPE(data->count + SPARE_ELEMENTS);
