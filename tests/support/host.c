@@ -1,12 +1,17 @@
 #include "host.h"
 
-#define PLAIN_DTYPES(X)                                                                             \
-    X(EVCL_BOOL, uint8_t)                                                                           \
-    X(EVCL_INT8, int8_t)                                                                            \
-    X(EVCL_INT16, int16_t)                                                                          \
-    X(EVCL_INT32, int32_t)                                                                          \
-    X(EVCL_INT64, int64_t) X(EVCL_UINT8, uint8_t) X(EVCL_UINT16, uint16_t) X(EVCL_UINT32, uint32_t) \
-        X(EVCL_UINT64, uint64_t) X(EVCL_FLOAT32, float) X(EVCL_FLOAT64, double)
+#define PLAIN_DTYPES(X)       \
+    X(EVCL_BOOL, uint8_t);    \
+    X(EVCL_INT8, int8_t);     \
+    X(EVCL_INT16, int16_t);   \
+    X(EVCL_INT32, int32_t);   \
+    X(EVCL_INT64, int64_t);   \
+    X(EVCL_UINT8, uint8_t);   \
+    X(EVCL_UINT16, uint16_t); \
+    X(EVCL_UINT32, uint32_t); \
+    X(EVCL_UINT64, uint64_t); \
+    X(EVCL_FLOAT32, float);   \
+    X(EVCL_FLOAT64, double)
 
 static uint16_t half_bits(double value)
 {
@@ -37,8 +42,8 @@ static void store_real(void *elements, evcl_dtype dtype, int64_t index, double v
 #define STORE(name, type)                        \
     case name:                                   \
         ((type *)elements)[index] = (type)value; \
-        break;
-        PLAIN_DTYPES(STORE)
+        break
+        PLAIN_DTYPES(STORE);
     default:
         ((uint16_t *)elements)[index] = half_bits(value);
     }
@@ -49,8 +54,8 @@ static double load_real(const void *elements, evcl_dtype dtype, int64_t index)
     switch (dtype) {
 #define LOAD(name, type) \
     case name:           \
-        return (double)((const type *)elements)[index];
-        PLAIN_DTYPES(LOAD)
+        return (double)((const type *)elements)[index]
+        PLAIN_DTYPES(LOAD);
     default:
         return half_value(((const uint16_t *)elements)[index]);
     }
