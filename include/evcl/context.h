@@ -1,6 +1,7 @@
 /* A context: one device with its memory pool and its compiled kernels. Threads may share a context.
  *
- * A context starts one helper thread the first time that it has to watch an event it does not own. */
+ * A context starts one helper thread when it first needs it: to watch an event that it does not own, to run a
+ * callback, or to stage a large transfer. */
 #ifndef EVCL_CONTEXT_H
 #define EVCL_CONTEXT_H
 
@@ -43,6 +44,9 @@ typedef struct evcl_context_params {
 
     /* The most device memory that the pool holds, in use and cached together. By default all there is. */
     uint64_t pool_cap_bytes;
+
+    /* The most data that evcl_upload_cached() keeps. By default 64 MiB. */
+    uint64_t upload_cache_bytes;
 } evcl_context_params;
 
 /* On a failure *ctx is NULL and evcl_message(NULL) has the cause. */

@@ -17,11 +17,14 @@
 #include <evcl/device_list.h>
 #include <evcl/elementwise.h>
 #include <evcl/event.h>
+#include <evcl/host_memory.h>
 #include <evcl/interop.h>
 #include <evcl/io.h>
 #include <evcl/memory.h>
 #include <evcl/queue.h>
 #include <evcl/reduction.h>
+#include <evcl/replay.h>
+#include <evcl/timing.h>
 #include <evcl/transfer.h>
 #include <evcl/view.h>
 

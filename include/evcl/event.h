@@ -49,6 +49,13 @@ EVCL_API bool evcl_done(evcl_event event);
 /* The failure known so far, if any. It never blocks: work in flight is EVCL_OK. */
 EVCL_API evcl_status evcl_event_status(evcl_event event);
 
+/* Has `callback` called once, with the event's outcome, after it has ended. It runs on the context's helper
+ * thread, mostly within a millisecond and at the latest while the context is destroyed; for a zeroed or
+ * refused event, it runs at once on this thread. It may enqueue work and open gates, but must not block or
+ * destroy the context. */
+EVCL_API evcl_status evcl_on_complete(evcl_event event, void (*callback)(evcl_status status, void *user),
+                                      void *user);
+
 /* One event that follows all of `wait_for`. */
 EVCL_API evcl_event evcl_join(evcl_queue *q, const evcl_wait_list *wait_for);
 

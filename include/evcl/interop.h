@@ -44,4 +44,38 @@ EVCL_API evcl_event evcl_event_import(evcl_context *ctx, cl_event event);
  * that has failed is refused. */
 EVCL_API evcl_status evcl_event_export(cl_event *exported, evcl_context *ctx, evcl_event event);
 
+/* The arrays that foreign work reads, and those that it writes. */
+typedef struct evcl_foreign_params {
+    size_t size;
+    size_t read_count;
+    const evcl_array *reads;
+    size_t write_count;
+    const evcl_array *writes;
+} evcl_foreign_params;
+
+/* Valid from evcl_foreign_begin() to evcl_foreign_end(). */
+typedef struct evcl_foreign {
+    /* An in-order queue that nothing else is using. It already waits for the events below, so a library that
+     * takes no wait list can be given just this. */
+    cl_command_queue queue;
+
+    /* What work on any other OpenCL queue must wait for. */
+    cl_uint wait_count;
+    const cl_event *wait_list;
+
+    uint64_t private_[2];
+} evcl_foreign;
+
+/* Lends arrays to other OpenCL code, without blocking: enqueue its commands on foreign->queue, with the
+ * buffers of evcl_array_cl(), and then end the access. Meanwhile an operation that conflicts with it is
+ * refused. A queue can have 8 accesses open at a time. A failure zeroes *foreign, and is kept by the queue
+ * like that of any operation. */
+EVCL_API evcl_status evcl_foreign_begin(evcl_queue *q, evcl_foreign *foreign,
+                                        const evcl_foreign_params *params, const evcl_wait_list *wait_for);
+
+/* Ends the access, on the queue that began it, and zeroes *foreign. The event follows all that was enqueued
+ * on foreign->queue; for work on other queues, import its events and list them. The access ends even if the
+ * queue has an error or the wait list is refused. */
+EVCL_API evcl_event evcl_foreign_end(evcl_queue *q, evcl_foreign *foreign, const evcl_wait_list *wait_for);
+
 #endif

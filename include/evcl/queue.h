@@ -28,6 +28,9 @@ typedef struct evcl_queue_params {
     /* Run each operation after the one before it. By default independent operations overlap. */
     bool in_order;
 
+    /* Keep device times for <evcl/timing.h>. A wrapped queue needs CL_QUEUE_PROFILING_ENABLE. */
+    bool timing;
+
     /* Overlap over at most this many in-order OpenCL queues, up to EVCL_MAX_LANES. By default EVCL_LANES from
      * the environment; else one out-of-order queue where that really overlaps, and 16 lanes elsewhere. */
     int lanes;

@@ -1,0 +1,59 @@
+/* Recording operations once and replaying them, and compiling ahead of use.
+ *
+ * While a queue records, its operations are checked, planned and compiled, and their new outputs allocated,
+ * but nothing runs. Their events only order them within the recording: list them in later recorded
+ * operations, and nowhere else. Every replay follows any other event that was listed. Calls that block or
+ * lend an array, and evcl_upload_cached(), evcl_mark() and evcl_replay(), are refused.
+ *
+ * A recording keeps its arrays alive, freed or not. Host memory of its transfers is touched at every replay.
+ */
+#ifndef EVCL_REPLAY_H
+#define EVCL_REPLAY_H
+
+#include <evcl/array.h>
+#include <evcl/event.h>
+
+typedef struct evcl_recording evcl_recording;
+
+/* A failure is kept by the queue like that of any operation. */
+EVCL_API evcl_status evcl_record_begin(evcl_queue *q);
+
+/* Ends the recording, whatever it returns. If any call was refused meanwhile, *recording is NULL and the
+ * queue keeps the error. With NULL for `recording` it is dropped at once, and its kernels stay compiled: that
+ * is how to compile ahead of use. */
+EVCL_API evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording);
+
+/* Never blocks, and is safe with replays in flight. NULL and a destroyed recording are ignored. */
+EVCL_API void evcl_recording_destroy(evcl_recording *recording);
+
+/* The same scalar, marked so that a replay can swap it. Scalars with the same id are swapped together. It
+ * cannot be an argument that decides a shape or a kernel: those of arange and linspace, and a norm's order.
+ */
+EVCL_API evcl_array evcl_variable(uint32_t id, evcl_array scalar);
+
+/* For one replay, `replacement` stands in for `recorded`, which is one of these:
+ *
+ *  - A variable. The replacement is a scalar of the same kind or a lower one, in the order bool, integer,
+ * float, complex. It is converted as the recorded one was, and an integer must fit.
+ *  - A live array that spans everything the recording uses of its buffer. The replacement has the same dtype,
+ *    shape and strides, at any offset. It must not overlap another array of the replay if either is written.
+ */
+typedef struct evcl_swap {
+    evcl_array recorded, replacement;
+} evcl_swap;
+
+typedef struct evcl_replay_params {
+    size_t size;
+    size_t swap_count;
+    const evcl_swap *swaps;
+} evcl_replay_params;
+
+/* Enqueues the recorded operations after the wait list, on any queue of the context. Only the swaps are
+ * checked, and nothing is planned or allocated. The edges among the operations are those that the recording
+ * queue's mode gave them, so independent branches overlap; edges to other work follow this queue's mode.
+ *
+ * The first swap to an array that is aligned differently may compile a more general kernel. */
+EVCL_API evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording,
+                                const evcl_replay_params *params, const evcl_wait_list *wait_for);
+
+#endif
