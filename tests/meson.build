@@ -26,20 +26,19 @@ foreach name : ['array_text', 'npy_header']
 endforeach
 
 test_dependencies = [evcl_dep, cmocka, threads, libm]
-test_support = static_library(
-  'support',
-  files('support/check.c', 'support/device.c', 'support/host.c', 'support/system.c'),
-  dependencies: test_dependencies,
-)
+support_sources = files('support/check.c', 'support/device.c', 'support/host.c', 'support/system.c')
+test_support = static_library('support', support_sources, dependencies: test_dependencies)
 
 # What each run of a program adds to the environment. Lanes are what devices without a working out-of-order
-# queue get by default.
+# queue get by default, and staging is what discrete GPUs do with large transfers.
 test_variants = {
   'host': {},
   'device': {},
   'cpu': {'EVCL_SCHEDULE': 'cpu'},
   'gpu': {'EVCL_SCHEDULE': 'gpu'},
   'lanes': {'EVCL_LANES': '16'},
+  'staging': {'EVCL_STAGING': '1'},
+  'staging-lanes': {'EVCL_STAGING': '1', 'EVCL_LANES': '16'},
 }
 
 test_programs = {
@@ -60,6 +59,18 @@ test_programs = {
   'interop': ['device', 'lanes'],
   'cache': ['cpu', 'gpu'],
   'processes': ['cpu', 'gpu'],
+  'random_graphs': ['device', 'lanes'],
+  'overlap': ['device', 'lanes'],
+  'replay': ['device', 'gpu', 'lanes'],
+  'replay_swaps': ['device', 'gpu', 'lanes'],
+  'callbacks': ['device', 'lanes'],
+  'foreign': ['device', 'lanes'],
+  'timing': ['device', 'lanes'],
+  'trace': ['device', 'lanes'],
+  'host_memory': ['device', 'lanes'],
+  'large_transfers': ['device', 'staging', 'staging-lanes'],
+  'upload_cache': ['device', 'lanes'],
+  'lifetimes': ['device', 'lanes'],
 }
 
 foreach name, variants : test_programs
@@ -75,6 +86,26 @@ foreach name, variants : test_programs
     )
   endforeach
 endforeach
+
+# The random graphs again, with the library's write-after-read edges taken out, to show that they notice.
+wrap_hazards = '-Wl,--wrap=evi_hazards_collect'
+if cc.has_link_argument(wrap_hazards) and not get_option('b_lto')
+  program = executable(
+    'test_sabotaged_graphs',
+    'test_random_graphs.c',
+    'support/sabotage.c',
+    support_sources,
+    c_args: '-DSABOTAGE',
+    include_directories: [public_headers, private_headers],
+    link_args: wrap_hazards,
+    link_with: libevcl.get_static_lib(),
+    dependencies: [cmocka, opencl, threads, libm],
+  )
+  foreach variant : ['device', 'lanes']
+    environment = test_settings + test_variants[variant]
+    test('sabotaged_graphs-' + variant, program, env: environment, suite: 'device', timeout: 1200)
+  endforeach
+endif
 
 if add_languages('cpp', required: false, native: false)
   program = executable(

@@ -5,8 +5,6 @@
 #include <pthread.h>
 
 #define F32 EVCL_FLOAT32
-#define EXPLICIT EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_EXPLICIT)
-#define CHECKED EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_CHECKED)
 
 TEST(a_zeroed_event_is_complete)
 {

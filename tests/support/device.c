@@ -133,6 +133,12 @@ void check_refused(place at, evcl_event event, evcl_status expected, const char 
     check_status(at, evcl_event_status(event), expected, NULL, "");
 }
 
+void check_kept(place at, evcl_status status, evcl_status expected, const char *cause)
+{
+    check_status(at, status, expected, q, cause);
+    check_status(at, evcl_take_error(q), expected, q, cause);
+}
+
 void check_held(place at, evcl_event event)
 {
     static const int32_t sent = 1;

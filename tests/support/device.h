@@ -16,6 +16,9 @@ int close_device(void **state);
 void use_context(const evcl_context_params *params);
 void use_queue(const evcl_queue_params *params);
 
+#define EXPLICIT EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_EXPLICIT)
+#define CHECKED EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_CHECKED)
+
 /* Another queue of `ctx`. */
 evcl_queue *new_queue(const evcl_queue_params *params);
 
@@ -46,6 +49,10 @@ void check_ramp(place at, evcl_array x, double first, double step);
 /* The call failed, and `q` has kept its status and a message that contains `cause`. It takes the error. */
 #define assert_refused(event, expected, cause) check_refused(HERE, event, expected, cause)
 void check_refused(place at, evcl_event event, evcl_status expected, const char *cause);
+
+/* The same for a call that returns a status. */
+#define assert_kept(status, expected, cause) check_kept(HERE, status, expected, cause)
+void check_kept(place at, evcl_status status, evcl_status expected, const char *cause);
 
 /* The event has not ended, even after unrelated work that was enqueued later has gone through the device. */
 #define assert_held(event) check_held(HERE, event)
