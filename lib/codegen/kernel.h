@@ -49,7 +49,7 @@ enum {
 
 typedef struct evi_kernel_form {
     uint8_t skeleton, width, kept, rank, wide_index, stream_count, field_count, scalar_words;
-    int8_t leading_stream; /* an output that a short first vector in each row brings into alignment, or -1 */
+    int16_t leading_stream; /* an output that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 
 typedef struct evi_kernel {

@@ -174,7 +174,7 @@ evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, b
     kernel->form.rank = (uint8_t)loop->rank;
     kernel->form.skeleton = (uint8_t)choose_skeleton(tuning, loop, kernel);
     kernel->form.width = (uint8_t)choose_width(tuning, loop, kernel);
-    kernel->form.leading_stream = (int8_t)choose_leading_stream(target, loop, kernel, may_stream);
+    kernel->form.leading_stream = (int16_t)choose_leading_stream(target, loop, kernel, may_stream);
 
     int lane_axis = evi_kernel_lane_axis(kernel);
     int64_t units_per_row =

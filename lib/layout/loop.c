@@ -64,13 +64,13 @@ static void append_axes(evi_loop *out, const axis_order *order, evi_axis_set wan
     for (int i = 0; i < count; i++) {
         int64_t length = in->shape[sorted[i]], direction = runs_backwards(order, sorted[i]) ? -1 : 1;
         bool merges = out->rank > first;
-        for (int w = 0; w < in->walk_count && merges; w++)
+        for (int w = 0; w < out->walk_count && merges; w++)
             merges =
                 out->walks[w].strides[out->rank - 1] == direction * in->walks[w].strides[sorted[i]] * length;
         if (!merges)
             out->shape[out->rank++] = 1;
         out->shape[out->rank - 1] *= length;
-        for (int w = 0; w < in->walk_count; w++) {
+        for (int w = 0; w < out->walk_count; w++) {
             int64_t stride = in->walks[w].strides[sorted[i]];
             out->walks[w].strides[out->rank - 1] = direction * stride;
             if (direction < 0)
@@ -88,8 +88,8 @@ void evi_loop_simplify(evi_loop *loop, evi_axis_set reduced, bool reducing, cons
     evi_loop out;
     out.rank = 0;
     out.walk_count = loop->walk_count;
-    for (int w = 0; w < loop->walk_count; w++)
-        out.walks[w].offset = loop->walks[w].offset;
+    for (int w = 0; w < out.walk_count; w++)
+        out.walks[w] = (evi_walk){.offset = loop->walks[w].offset};
     append_axes(&out, &order, ~reduced);
     loop->kept = out.rank;
     if (reducing)
@@ -97,11 +97,8 @@ void evi_loop_simplify(evi_loop *loop, evi_axis_set reduced, bool reducing, cons
     loop->rank = out.rank;
     for (int axis = 0; axis < out.rank; axis++)
         loop->shape[axis] = out.shape[axis];
-    for (int w = 0; w < loop->walk_count; w++) {
-        loop->walks[w].offset = out.walks[w].offset;
-        for (int axis = 0; axis < out.rank; axis++)
-            loop->walks[w].strides[axis] = out.walks[w].strides[axis];
-    }
+    for (int w = 0; w < out.walk_count; w++)
+        loop->walks[w] = out.walks[w];
 }
 
 int64_t evi_loop_count(const evi_loop *loop, int begin, int end)
