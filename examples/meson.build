@@ -1,4 +1,4 @@
-examples = {}
-foreach name : ['quickstart', 'standardize', 'wordcount']
-  examples += {name: executable(name, name + '.c', dependencies: evcl_dep)}
+examples = []
+foreach name : ['chains', 'quickstart', 'standardize', 'stream', 'wordcount']
+  examples += executable(name, name + '.c', dependencies: [evcl_dep, libm])
 endforeach

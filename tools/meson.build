@@ -8,7 +8,7 @@ ceiling_kernels = custom_target(
 # Linked statically, so that it runs from any prefix without a library path.
 evcl_command = executable(
   'evcl',
-  files('main.c', 'devices.c', 'bench/bench.c', 'bench/ceiling.c', 'bench/jobs.c', 'bench/workload.c'),
+  files('main.c', 'devices.c', 'bench/bench.c', 'bench/ceiling.c', 'bench/jobs.c', 'bench/runtime.c', 'bench/stopwatch.c', 'bench/workload.c'),
   ceiling_kernels,
   include_directories: [public_headers, private_headers],
   link_with: libevcl.get_static_lib(),

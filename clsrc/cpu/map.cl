@@ -3,7 +3,7 @@
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     const params_t *p = &params;
-    count_t unit = get_global_id(0) * p->units_per_item;
+    count_t unit = GROUP_ID * p->units_per_item;
     count_t end = LESSER(unit + p->units_per_item, (count_t)p->units);
     while (unit < end) {
         index_t left;

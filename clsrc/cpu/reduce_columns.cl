@@ -41,7 +41,7 @@ INLINE void reduce_tile(BUFFER_PARAMETERS, const params_t *p, cursor_t base, ind
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     const params_t *p = &params;
-    count_t part = get_global_id(0) % p->parts, unit = get_global_id(0) / p->parts * p->units_per_item;
+    count_t part = GROUP_ID % p->parts, unit = GROUP_ID / p->parts * p->units_per_item;
     count_t end = LESSER(unit + p->units_per_item, (count_t)p->units);
     while (unit < end) {
         index_t left;

@@ -21,7 +21,7 @@ INLINE state_t reduce_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, inde
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     const params_t *p = &params;
-    count_t part = get_global_id(0) % p->parts, first = get_global_id(0) / p->parts * p->units_per_item;
+    count_t part = GROUP_ID % p->parts, first = GROUP_ID / p->parts * p->units_per_item;
     count_t last = LESSER(first + p->units_per_item, (count_t)p->units);
     for (count_t output = first; output < last; output++) {
         cursor_t base = locate(origin(p), p, 0, KEPT, output);

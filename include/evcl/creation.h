@@ -51,8 +51,8 @@ EVCL_API evcl_event evcl_fill(evcl_queue *q, evcl_array *out, evcl_array value,
 /* Copies x into a new array in C order, or broadcasts it into an existing one. */
 EVCL_API evcl_event evcl_copy(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_wait_list *wait_for);
 
-/* Converts x to any dtype. Integers wrap. Floats become integers by truncation, saturated, with 0 for NaN.
- * Complex numbers lose their imaginary part, except to bool. */
+/* Converts x to any dtype. Integers wrap, but a weak scalar must fit. Floats become integers by truncation,
+ * saturated, with 0 for NaN. Complex numbers lose their imaginary part, except to bool. */
 EVCL_API evcl_event evcl_astype(evcl_queue *q, evcl_array *out, evcl_array x, evcl_dtype dtype,
                                 const evcl_wait_list *wait_for);
 

@@ -14,7 +14,8 @@ typedef enum evcl_dependencies {
     /* Only listed edges. Freeing an array stays safe. */
     EVCL_DEPENDENCIES_EXPLICIT,
     /* Only listed edges, and refuse a call that lacks one. An operation counts as ordered once a wait, a
-     * finish or a poll has seen it end, so the verdict does not depend on timing. */
+     * finish or a poll has seen it end, so the verdict only depends on timing where a call itself had to
+     * wait, at the backlog limit or for memory. List the events of evcl_empty() too. */
     EVCL_DEPENDENCIES_CHECKED
 } evcl_dependencies;
 

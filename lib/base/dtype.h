@@ -34,6 +34,12 @@ static inline bool evi_dtype_is_integer(evcl_dtype dtype)
     return dtype >= EVCL_INT8 && dtype <= EVCL_UINT64;
 }
 
+/* Python's bool, int, float and complex, in order. */
+static inline evi_kind evi_dtype_category(evcl_dtype dtype)
+{
+    return evi_dtype_is_integer(dtype) ? EVI_KIND_SIGNED : evi_dtype_kind(dtype);
+}
+
 static inline bool evi_dtype_is_complex(evcl_dtype dtype)
 {
     return dtype == EVCL_COMPLEX64 || dtype == EVCL_COMPLEX128;

@@ -19,6 +19,17 @@ static inline bool evi_is_weak_integer(const evcl_array *array)
     return (array->flags & EVCL_ARRAY_WEAK) && evi_dtype_is_integer(array->dtype);
 }
 
+/* The last word of a variable's payload is its id plus 1. */
+static inline bool evi_is_variable(const evcl_array *array)
+{
+    return evi_is_scalar(array) && array->private_.payload[2];
+}
+
+static inline uint32_t evi_variable_id(const evcl_array *variable)
+{
+    return (uint32_t)(variable->private_.payload[2] - 1);
+}
+
 /* The value of a bool or integer scalar. */
 evi_wide_integer evi_scalar_integer(const evcl_array *scalar);
 

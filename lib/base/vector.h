@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Start zeroed. */
 #define EVI_VECTOR(type)        \
@@ -34,6 +35,12 @@
 
 /* Appends an item; false if memory ran out. */
 #define evi_vector_push(v, ...) (evi_vector_reserve(v, 1) && ((v)->items[(v)->count++] = (__VA_ARGS__), true))
+
+/* Makes an empty vector a copy of another; false if memory ran out. */
+#define evi_vector_copy(to, from)                                \
+    (!(from)->count || (evi_vector_reserve(to, (from)->count) && \
+                        memcpy((to)->items, (from)->items,       \
+                               ((to)->count = (from)->count) * sizeof(__typeof__(*(from)->items)))))
 
 /* Replaces items [at, at + removed) by `added` unset ones, for which there must be room. */
 #define evi_vector_splice(v, at, removed, added) \

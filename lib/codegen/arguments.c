@@ -1,13 +1,35 @@
 #include "codegen/arguments.h"
 
+#include "base/scalar.h"
 #include "base/vector.h"
+
+size_t evi_argument_offset_word(const evi_kernel *kernel, int stream)
+{
+    return (size_t)EVI_GEOMETRY_WORDS + kernel->form.rank + (size_t)stream;
+}
+
+size_t evi_argument_scalar_word(const evi_kernel *kernel, int word)
+{
+    return evi_argument_offset_word(kernel, kernel->form.stream_count * (kernel->form.rank + 1)) +
+           (size_t)word;
+}
 
 size_t evi_argument_words(const evi_kernel *kernel)
 {
-    const evi_kernel_form *form = &kernel->form;
     /* C has no empty arrays, so there is always one scalar. */
-    return (size_t)EVI_GEOMETRY_WORDS + form->rank + (size_t)form->stream_count * (form->rank + 1) +
-           EVI_MAX(form->scalar_words, 1);
+    return evi_argument_scalar_word(kernel, EVI_MAX(kernel->form.scalar_words, 1));
+}
+
+uint64_t evi_argument_scalar(const evcl_array *scalar, evcl_dtype dtype, int part)
+{
+    uint64_t element[2];
+    if (dtype == EVCL_FLOAT16) { /* which kernels hold as float32 */
+        const evcl_array rounded = evi_scalar_cast(scalar, dtype);
+        evi_scalar_store(&rounded, EVCL_FLOAT32, element);
+    } else {
+        evi_scalar_store(scalar, dtype, element);
+    }
+    return dtype == EVCL_COMPLEX64 ? element[0] >> 32 * part : element[part];
 }
 
 int evi_argument_buffers(const evi_kernel *kernel)

@@ -11,6 +11,13 @@ int evi_argument_buffers(const evi_kernel *kernel);
 void evi_arguments_pack(uint64_t *words, const evi_kernel *kernel, const evi_geometry *geometry,
                         const evi_loop *loop, const uint64_t *scalars);
 
+/* Where a stream's offset and a scalar word lie among the words. */
+size_t evi_argument_offset_word(const evi_kernel *kernel, int stream);
+size_t evi_argument_scalar_word(const evi_kernel *kernel, int word);
+
+/* The word for a scalar that is converted to `dtype`: its value, or with `part` 1, its imaginary part. */
+uint64_t evi_argument_scalar(const evcl_array *scalar, evcl_dtype dtype, int part);
+
 /* Arguments with which the kernel runs, but touches no memory. */
 void evi_arguments_pack_idle(uint64_t *words, const evi_kernel *kernel);
 

@@ -18,8 +18,8 @@ static void emit_form(evi_text *source, const evi_target *target, const evi_kern
     const evi_kernel_form *form = &kernel->form;
     evi_text_printf(source, "#define WIDTH %d\n#define KEPT %d\n#define RANK %d\n#define LANE_AXIS %d\n",
                     form->width, form->kept, form->rank, evi_kernel_lane_axis(kernel));
-    evi_text_printf(source, "#define STREAMS %d\n#define SCALAR_WORDS %d\n#define WIDE_INDEX %d\n",
-                    form->stream_count, EVI_MAX(form->scalar_words, 1), form->wide_index);
+    evi_text_printf(source, "#define STREAMS %d\n#define SCALAR_WORDS %d\n", form->stream_count,
+                    EVI_MAX(form->scalar_words, 1));
     evi_text_add(source, form->wide_index ? "typedef long index_t;\ntypedef ulong count_t;\n"
                                           : "typedef int index_t;\ntypedef uint count_t;\n");
     evi_text_printf(source, "#define SPARE_UNITS %d\n", evi_schedule_spare_units(target, kernel));

@@ -26,3 +26,11 @@ int evi_kernel_state_bytes(const evi_kernel *kernel)
     }
     return (int)bytes;
 }
+
+void evi_kernel_assume_nothing(evi_kernel *kernel)
+{
+    kernel->form.wide_index = true;
+    for (evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count; stream++)
+        if (stream->access == EVI_ACCESS_ALIGNED || stream->access == EVI_ACCESS_STREAMING)
+            stream->access = EVI_ACCESS_CONTIGUOUS;
+}

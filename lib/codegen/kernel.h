@@ -71,6 +71,9 @@ static inline int evi_kernel_lane_axis(const evi_kernel *kernel)
     return (kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS ? kernel->form.rank : kernel->form.kept) - 1;
 }
 
+/* Makes a scheduled kernel right for any offsets in any buffers, with the same geometry. */
+void evi_kernel_assume_nothing(evi_kernel *kernel);
+
 /* The bytes of one lane of a reduction's state. */
 int evi_kernel_state_bytes(const evi_kernel *kernel);
 

@@ -35,12 +35,6 @@ evcl_dtype evi_promote_pair(evcl_dtype a, evcl_dtype b)
     return evcl_dtype_size(low) > evcl_dtype_size(high) ? low : high;
 }
 
-/* Python's bool, int, float and complex, in order. */
-static evi_kind category(evcl_dtype dtype)
-{
-    return evi_dtype_is_integer(dtype) ? EVI_KIND_SIGNED : evi_dtype_kind(dtype);
-}
-
 static evcl_dtype join(evcl_dtype so_far, evcl_dtype next)
 {
     return so_far ? evi_promote_pair(so_far, next) : next;
@@ -49,7 +43,7 @@ static evcl_dtype join(evcl_dtype so_far, evcl_dtype next)
 /* A weak scalar only counts if it is of a higher category than everything else. */
 static bool weak_decides(evcl_dtype strong, evcl_dtype weak)
 {
-    return weak && (!strong || category(weak) > category(strong));
+    return weak && (!strong || evi_dtype_category(weak) > evi_dtype_category(strong));
 }
 
 evcl_dtype evi_promote(evi_promotion promotion, const evcl_array *const *operands, int count,
@@ -62,7 +56,8 @@ evcl_dtype evi_promote(evi_promotion promotion, const evcl_array *const *operand
     for (int i = 0; i < count; i++) {
         evcl_dtype dtype = operands[i]->dtype;
         if (operands[i]->flags & EVCL_ARRAY_WEAK) {
-            weak = weak && category(weak) == category(dtype) ? EVI_MAX(weak, dtype) : join(weak, dtype);
+            weak = weak && evi_dtype_category(weak) == evi_dtype_category(dtype) ? EVI_MAX(weak, dtype)
+                                                                                 : join(weak, dtype);
             continue;
         }
         strong = join(strong, dtype);

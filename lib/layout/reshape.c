@@ -1,4 +1,5 @@
 /* The views that read the same memory under another shape or dtype. */
+#include <evcl/replay.h>
 #include <evcl/view.h>
 
 #include "base/scalar.h"
@@ -92,6 +93,8 @@ static bool change_unit(evcl_array *x, evcl_dtype dtype, int strided_axes)
 
 static evcl_array complex_part(evcl_array x, int part)
 {
+    if (evi_is_variable(&x)) /* a replay would put a whole value in its place */
+        return evi_view_fail(&x, part ? EVI_VIEW_IMAG : EVI_VIEW_REAL, EVI_CAUSE_NOT_IN_MEMORY, 0, 0);
     if (evi_is_scalar(&x)) {
         x.dtype = evi_dtype_real(x.dtype);
         x.private_.payload[0] = x.private_.payload[part];
@@ -138,4 +141,14 @@ evcl_array evcl_reinterpret(evcl_array x, evcl_dtype dtype)
     x.shape[last] = x.shape[last] * from / to;
     x.strides[last] = 1;
     return x;
+}
+
+evcl_array evcl_variable(uint32_t id, evcl_array scalar)
+{
+    if (!evi_view_begin(&scalar, EVI_VIEW_VARIABLE))
+        return scalar;
+    if (!evi_is_scalar(&scalar))
+        return evi_view_fail(&scalar, EVI_VIEW_VARIABLE, EVI_CAUSE_NOT_SCALAR, 0, 0);
+    scalar.private_.payload[2] = (uint64_t)id + 1;
+    return scalar;
 }

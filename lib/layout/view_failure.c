@@ -23,6 +23,7 @@ static const char *const function_names[] = {
     [EVI_VIEW_REINTERPRET] = "reinterpret",
     [EVI_VIEW_AS_STRIDED] = "as_strided",
     [EVI_VIEW_RETAIN] = "retain",
+    [EVI_VIEW_VARIABLE] = "variable",
 };
 
 #define NUMBER "%" PRId64
@@ -50,6 +51,7 @@ static const struct {
     [EVI_CAUSE_BROADCAST_AXES] = {EVCL_ERROR_SHAPE, NUMBER " axes do not broadcast to " NUMBER},
     [EVI_CAUSE_NOT_LENGTH_ONE] = {EVCL_ERROR_SHAPE, "axis " NUMBER " has length " NUMBER ", not 1"},
     [EVI_CAUSE_NOT_COMPLEX] = {EVCL_ERROR_DTYPE, "the array is not complex"},
+    [EVI_CAUSE_NOT_SCALAR] = {EVCL_ERROR_ARGUMENT, "only a scalar can be a variable"},
     [EVI_CAUSE_NOT_IN_MEMORY] = {EVCL_ERROR_ARGUMENT, "a scalar has no memory to view"},
     [EVI_CAUSE_LAST_AXIS_STRIDED] = {EVCL_ERROR_SHAPE,
                                      "changing the element size needs a contiguous last axis"},

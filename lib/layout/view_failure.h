@@ -22,7 +22,8 @@ typedef enum evi_view_function {
     EVI_VIEW_IMAG,
     EVI_VIEW_REINTERPRET,
     EVI_VIEW_AS_STRIDED,
-    EVI_VIEW_RETAIN
+    EVI_VIEW_RETAIN,
+    EVI_VIEW_VARIABLE
 } evi_view_function;
 
 /* The comments name the two numbers. */
@@ -43,6 +44,7 @@ typedef enum evi_view_cause {
     EVI_CAUSE_BROADCAST_AXES,   /* ndim, target ndim */
     EVI_CAUSE_NOT_LENGTH_ONE,   /* axis, length */
     EVI_CAUSE_NOT_COMPLEX,
+    EVI_CAUSE_NOT_SCALAR,
     EVI_CAUSE_NOT_IN_MEMORY,
     EVI_CAUSE_LAST_AXIS_STRIDED,
     EVI_CAUSE_MISALIGNED /* new item size */

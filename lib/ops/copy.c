@@ -15,12 +15,12 @@ static evcl_dtype raw_dtype(evcl_dtype dtype)
 bool evi_copy(evi_call *call, const evi_operand *to, const evi_operand *from) /* NOLINT(misc-no-recursion) */
 {
     evi_operand target = *to, source = *from;
-    if (evi_is_scalar(&from->view)) {
+    if (evi_is_scalar(&from->view) && !evi_is_variable(&from->view)) {
         uint64_t element[2];
         evi_scalar_store(&from->view, to->view.dtype, element);
         target.view.dtype = raw_dtype(to->view.dtype);
         source.view = evcl_scalar(target.view.dtype, element);
-    } else if (from->view.dtype == to->view.dtype) {
+    } else if (!evi_is_scalar(&from->view) && from->view.dtype == to->view.dtype) {
         target.view.dtype = source.view.dtype = raw_dtype(to->view.dtype);
     }
     evi_task task;

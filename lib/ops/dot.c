@@ -62,6 +62,8 @@ static bool sum_products(evi_call *call, const evcl_array *x, const evcl_array *
     if (!vecdot && (x->ndim != 1 || y->ndim != 1))
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it takes two vectors, not shapes %s and %s",
                         EVI_ARRAY_SHAPE_TEXT(x), EVI_ARRAY_SHAPE_TEXT(y));
+    if (!vecdot && params.axes.count < 0)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it always sums over the one axis of its vectors");
     const evcl_array *const arrays[] = {x, y};
     const evcl_axes axes = params.axes.count ? params.axes : EVCL_AXES(-1);
     evcl_dtype common = evi_promote(EVI_PROMOTE_COMMON, arrays, 2, call->context->default_float);

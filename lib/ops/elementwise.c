@@ -90,8 +90,8 @@ evcl_event evcl_where(evcl_queue *q, evcl_array *out, evcl_array condition, evcl
 static bool is_omitted(const evcl_array *bound, const evcl_array *x, int side)
 {
     return (bound->flags & (EVCL_ARRAY_NONE | EVCL_ARRAY_FAILED)) == EVCL_ARRAY_NONE ||
-           (evi_is_weak_integer(bound) && bound->ndim == 0 && evi_dtype_is_integer(x->dtype) &&
-            evi_scalar_outside(bound, x->dtype) == side);
+           (evi_is_weak_integer(bound) && !evi_is_variable(bound) && bound->ndim == 0 &&
+            evi_dtype_is_integer(x->dtype) && evi_scalar_outside(bound, x->dtype) == side);
 }
 
 evcl_event evcl_clip(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array low, evcl_array high,

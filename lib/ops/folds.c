@@ -82,7 +82,7 @@ static bool plan(evi_call *call, const fold *how, const evcl_array *x, const evc
         return false;
     evcl_dtype dtype = element_dtype(call, how, x, params.dtype);
     evcl_dtype result = how->style == POSITION_OF_EXTREME || how->style == COUNT ? EVCL_INT64 : dtype;
-    if (!evi_reduction_output(&reduction, result))
+    if (!evi_check_scalar_fits(x, dtype, &call->error) || !evi_reduction_output(&reduction, result))
         return false;
 
     evi_body *body = evi_reduction_begin_task(&reduction);

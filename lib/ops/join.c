@@ -1,9 +1,21 @@
 #include "runtime/call.h"
 
+#include <evcl/timing.h>
+
 evcl_event evcl_join(evcl_queue *q, const evcl_wait_list *wait_for)
 {
     /* A call without commands still gets an event that follows its wait list. */
     evi_call call;
     evi_call_begin(&call, __func__, q, NULL, wait_for);
+    return evi_call_end(&call);
+}
+
+evcl_event evcl_mark(evcl_queue *q, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, NULL, wait_for) && evi_call_check_not_recording(&call))
+        EVI_LIST_EACH (node, &call.queue->nodes, evi_node, in_owner)
+            if (!evi_vector_push(&call.edges, node->ticket))
+                evi_error_set(&call.error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
     return evi_call_end(&call);
 }

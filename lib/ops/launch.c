@@ -6,6 +6,20 @@
 
 #include <string.h>
 
+/* Tells a recording where a replay can put other arrays and scalars into the next command. */
+static bool note_for_replay(const evi_task *task, size_t first_word)
+{
+    evi_step *step = task->call->step;
+    bool noted = evi_vector_push(&step->relocations, (evi_relocation){.command = task->call->commands.count,
+                                                                      .structure = task->kernel});
+    for (int word = 0; noted && word < task->kernel.form.scalar_words; word++) {
+        evi_variable_use use = task->variables[word];
+        use.word = first_word + evi_argument_scalar_word(&task->kernel, word);
+        noted = !use.given || evi_vector_push(&step->variables, use);
+    }
+    return noted;
+}
+
 static bool add_kernel(evi_task *task, const evi_geometry *geometry)
 {
     evi_call *call = task->call;
@@ -24,7 +38,8 @@ static bool add_kernel(evi_task *task, const evi_geometry *geometry)
         (command.word_count + (size_t)command.buffer_count) * sizeof(uint64_t) > device->largest_arguments)
         return evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED,
                         "the operation has too many operands, axes or steps for one kernel");
-    if (!evi_vector_reserve(&call->words, command.word_count))
+    if (!evi_vector_reserve(&call->words, command.word_count) ||
+        (call->step && !note_for_replay(task, command.first_word)))
         return evi_fail_host_memory(&call->error);
     evi_arguments_pack(call->words.items + call->words.count, kernel, geometry, &task->loop, task->scalars);
     call->words.count += command.word_count;
@@ -143,6 +158,10 @@ static bool launch_without_overlap(evi_task *task, bool may_stream)
     simplify(task);
     if (evi_loop_count(&task->loop, 0, task->loop.kept) == 0)
         return true;
+    /* Only broadcasting gets this far. It would take years, and overflow the schedule's arithmetic. */
+    if (evi_loop_count(&task->loop, 0, task->loop.rank) > INT64_C(1) << 56)
+        return evi_fail(&task->call->error, EVCL_ERROR_SHAPE,
+                        "an operation cannot cover more than 2^56 elements");
     /* A stage reads one set of partial results while it writes the other. */
     evi_operand partials[2][EVI_MAX_FIELDS];
     for (int stage = 0;; stage++) {

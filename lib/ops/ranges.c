@@ -13,9 +13,9 @@
 static bool check_scalar(evi_call *call, const char *argument, const evcl_array *value)
 {
     return evi_call_check_array(call, argument, value) &&
-           ((evi_is_scalar(value) && value->ndim == 0) ||
-            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s must be a scalar, such as evcl_int(1)",
-                     argument));
+           ((evi_is_scalar(value) && !evi_is_variable(value) && value->ndim == 0) ||
+            evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                     "%s must be a scalar, such as evcl_int(1), and not a variable", argument));
 }
 
 /* first + position * step */

@@ -143,9 +143,10 @@ static bool vector_norm(evi_call *call, const evcl_array *x, const evcl_vector_n
         !choose_dtype(call, x, params.dtype, &dtype))
         return false;
     const evcl_array ord = evi_array_is_zeroed(&params.ord) ? evcl_int(2) : params.ord;
-    if (!evi_is_scalar(&ord) || !evi_dtype_is_valid(ord.dtype) || evi_dtype_is_complex(ord.dtype) ||
-        isnan(evi_scalar_real(&ord)))
-        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.ord must be a real scalar, and not NaN");
+    if (!evi_is_scalar(&ord) || evi_is_variable(&ord) || !evi_dtype_is_valid(ord.dtype) ||
+        evi_dtype_is_complex(ord.dtype) || isnan(evi_scalar_real(&ord)))
+        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                        "params.ord must be a real scalar, and not NaN or a variable");
     double order = evi_scalar_real(&ord);
     if ((order == -INFINITY && !evi_reduction_check_not_empty(&reduction)) ||
         !evi_reduction_output(&reduction, evi_dtype_real(dtype)))

@@ -1,6 +1,7 @@
 #include "ops/task.h"
 
 #include "base/scalar.h"
+#include "codegen/arguments.h"
 
 #include <string.h>
 
@@ -51,28 +52,24 @@ static int add_operand(evi_task *task, evi_role role, const evi_operand *operand
     return s;
 }
 
-static evi_ref real_scalar(evi_task *task, evcl_dtype dtype, uint64_t bits)
+static evi_ref scalar_part(evi_task *task, const evcl_array *scalar, evcl_dtype dtype, int part)
 {
     int word = take_entry(task, &task->kernel.form.scalar_words, EVI_MAX_SCALAR_WORDS);
-    task->scalars[word] = bits;
-    return evi_body_add(&task->kernel.body, EVI_OP_SCALAR, dtype, (evi_ref)word, 0, 0);
+    task->scalars[word] = evi_argument_scalar(scalar, dtype, part);
+    task->variables[word] = (evi_variable_use){.id = evi_variable_id(scalar),
+                                               .given = evi_is_variable(scalar) ? scalar->dtype : 0,
+                                               .dtype = dtype,
+                                               .part = part};
+    return evi_body_add(&task->kernel.body, EVI_OP_SCALAR, evi_dtype_real(dtype), (evi_ref)word, 0, 0);
 }
 
 evi_ref evi_task_scalar(evi_task *task, const evcl_array *scalar, evcl_dtype dtype)
 {
-    uint64_t element[2];
-    if (dtype == EVCL_FLOAT16) { /* which kernels hold as float32 */
-        const evcl_array rounded = evi_scalar_cast(scalar, dtype);
-        evi_scalar_store(&rounded, EVCL_FLOAT32, element);
-    } else {
-        evi_scalar_store(scalar, dtype, element);
-    }
-    evi_ref real = real_scalar(task, evi_dtype_real(dtype), element[0]);
+    evi_ref real = scalar_part(task, scalar, dtype, 0);
     if (!evi_dtype_is_complex(dtype))
         return real;
-    evi_ref imag =
-        real_scalar(task, evi_dtype_real(dtype), dtype == EVCL_COMPLEX64 ? element[0] >> 32 : element[1]);
-    return evi_body_add(&task->kernel.body, EVI_OP_COMPLEX, dtype, real, imag, 0);
+    return evi_body_add(&task->kernel.body, EVI_OP_COMPLEX, dtype, real, scalar_part(task, scalar, dtype, 1),
+                        0);
 }
 
 evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dtype)

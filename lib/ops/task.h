@@ -6,7 +6,7 @@
 #define EVI_TASK_H
 
 #include "codegen/kernel.h"
-#include "runtime/call.h"
+#include "runtime/recording.h"
 
 typedef struct evi_task {
     evi_call *call;
@@ -14,6 +14,7 @@ typedef struct evi_task {
     int ordered_stream; /* the positions that the fields' `follow` needs to see ascend, or -1 */
     const evi_operand *operands[EVI_MAX_STREAMS]; /* NULL for positions */
     uint64_t scalars[EVI_MAX_SCALAR_WORDS];
+    evi_variable_use variables[EVI_MAX_SCALAR_WORDS]; /* `given` is 0 for a plain scalar */
     evi_loop loop;
     evi_kernel kernel;
 } evi_task;

@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_host(evi_call *call, const void *host, size_t bytes, evcl_dtype dtype,
-                       const evcl_shape *shape)
+bool evi_check_host(evi_call *call, const void *host, size_t bytes, evcl_dtype dtype, const evcl_shape *shape)
 {
     size_t needed = (size_t)evi_dims_count(shape->ndim, shape->dims, 1) * evcl_dtype_size(dtype);
     if (bytes != needed)
@@ -20,14 +19,67 @@ static bool check_host(evi_call *call, const void *host, size_t bytes, evcl_dtyp
     return host || !bytes || evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "host is NULL");
 }
 
+/* Orders the transfer with others over the same host memory, and keeps that memory if it is evcl's. */
+static bool use_host(evi_call *call, evi_block *allocation, const void *host, int64_t bytes, bool write)
+{
+    /* Nothing else can touch the call's own memory, and its address may have had earlier uses. */
+    for (size_t i = 0; i < call->buffers.count; i++)
+        if (call->buffers.items[i].block && !call->buffers.items[i].block->buffer &&
+            call->buffers.items[i].block->host == host)
+            return true;
+    int64_t address = (int64_t)(intptr_t)host;
+    if (!evi_call_add_access(call, EVI_HOST_MEMORY, (evi_range){address, address + bytes}, write) ||
+        !allocation)
+        return evi_call_ok(call);
+    int buffer = evi_call_add_block(call, allocation);
+    int64_t offset = (const char *)host - (const char *)allocation->host;
+    bool mirrored = call->context->device.info.shares_host_memory; /* so kernels may use it too */
+    return buffer >= 0 &&
+           (!mirrored || evi_call_add_access(call, buffer, (evi_range){offset, offset + bytes}, write));
+}
+
+/* Between the host and a dense operand. */
+static bool add_transfer(evi_call *call, bool upload, const evi_operand *operand, void *host)
+{
+    evi_range extent;
+    evi_array_extent(&operand->view, &extent);
+    size_t bytes = (size_t)(extent.end - extent.begin);
+    const evi_context *context = call->context;
+    evi_block *allocation = evi_host_memory_find(&context->host_memory, host, bytes);
+    if (!bytes || !use_host(call, allocation, host, (int64_t)bytes, !upload))
+        return evi_call_ok(call);
+    if (allocation && allocation == call->buffers.items[operand->buffer].block) {
+        int64_t offset = (char *)host - (char *)allocation->host;
+        if (offset != extent.begin && evi_ranges_meet(extent, (evi_range){offset, offset + (int64_t)bytes}))
+            return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                            "the host memory overlaps the array that mirrors it, at another position");
+        /* A GPU's driver must still hear of it, and sees for itself that there is nothing to copy. */
+        if (offset == extent.begin && context->device.quirks.buffers_in_host_pages)
+            return true;
+    }
+    evi_command transfer = {.kind = upload ? EVI_COMMAND_UPLOAD : EVI_COMMAND_DOWNLOAD,
+                            .buffer_count = 1,
+                            .buffers = {operand->buffer},
+                            .host = host,
+                            .pinned = allocation != NULL,
+                            .offset = (size_t)extent.begin,
+                            .bytes = bytes};
+    if (allocation || !context->staging.copier_count || bytes < EVI_SMALLEST_STAGED_TRANSFER)
+        return evi_call_add_command(call, &transfer);
+    const evi_command join = {.kind = EVI_COMMAND_JOIN};
+    transfer.kind = upload ? EVI_COMMAND_STAGED_UPLOAD : EVI_COMMAND_STAGED_DOWNLOAD;
+    return evi_call_add_command(call, &join) && evi_call_add_command(call, &transfer) &&
+           evi_call_add_command(call, &join);
+}
+
 bool evi_upload(evi_call *call, const evi_operand *to, evcl_dtype dtype, void *host)
 {
     if (to->view.dtype == dtype && evi_array_is_dense(&to->view))
-        return evi_call_add_transfer(call, EVI_COMMAND_UPLOAD, to, host);
+        return add_transfer(call, true, to, host);
     evi_operand staged;
     const evcl_shape shape = evi_array_shape(&to->view);
-    return evi_call_temporary(call, dtype, &shape, &staged) &&
-           evi_call_add_transfer(call, EVI_COMMAND_UPLOAD, &staged, host) && evi_copy(call, to, &staged);
+    return evi_call_temporary(call, dtype, &shape, &staged) && add_transfer(call, true, &staged, host) &&
+           evi_copy(call, to, &staged);
 }
 
 static void *allocate_memory(evi_call *call, size_t bytes)
@@ -40,8 +92,34 @@ static void *allocate_memory(evi_call *call, size_t bytes)
 
 void *evi_call_allocate_memory(evi_call *call, size_t bytes)
 {
-    call->owned_memory = allocate_memory(call, bytes);
-    return call->owned_memory;
+    void *memory = allocate_memory(call, bytes);
+    evi_block *block =
+        memory ? evi_pool_adopt_host(&call->context->pool, NULL, memory, bytes, &call->error) : NULL;
+    if (!block)
+        return NULL;
+    bool added = evi_call_add_block(call, block) >= 0;
+    evi_pool_disown(&call->context->pool, block);
+    return added ? memory : NULL;
+}
+
+bool evi_plan_upload(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const void *host,
+                     size_t bytes, bool copy_now)
+{
+    evi_operand output;
+    const evcl_array *existing = dtype ? NULL : evi_call_existing_output(call);
+    if (!dtype && !existing)
+        return evi_fail(&call->error, EVCL_ERROR_DTYPE, "a new array needs the dtype of the host's data");
+    dtype = existing ? existing->dtype : dtype;
+    if (!evi_call_output(call, dtype, shape, &output) || !evi_check_host(call, host, bytes, dtype, shape) ||
+        !bytes)
+        return evi_call_ok(call);
+    void *source = copy_now ? evi_call_allocate_memory(call, bytes) : (void *)host;
+    if (source && copy_now) {
+        evi_context_unlock(call->context);
+        memcpy(source, host, bytes);
+        evi_context_lock(call->context);
+    }
+    return source && evi_upload(call, &output, dtype, source);
 }
 
 static evcl_event upload(const char *name, evcl_queue *q, evcl_array *out, evcl_dtype dtype,
@@ -49,25 +127,8 @@ static evcl_event upload(const char *name, evcl_queue *q, evcl_array *out, evcl_
                          const evcl_wait_list *wait_for)
 {
     evi_call call;
-    evi_operand output;
-    if (evi_call_begin(&call, name, q, out, wait_for) && !dtype) {
-        const evcl_array *existing = evi_call_existing_output(&call);
-        if (existing)
-            dtype = existing->dtype;
-        else
-            evi_error_set(&call.error, EVCL_ERROR_DTYPE, "a new array needs the dtype of the host's data");
-    }
-    if (evi_call_output(&call, dtype, shape, &output) && check_host(&call, host, bytes, dtype, shape) &&
-        bytes) {
-        void *source = copy_now ? evi_call_allocate_memory(&call, bytes) : (void *)host;
-        if (source && copy_now) {
-            evi_context_unlock(call.context);
-            memcpy(source, host, bytes);
-            evi_context_lock(call.context);
-        }
-        if (source)
-            evi_upload(&call, &output, dtype, source);
-    }
+    if (evi_call_begin(&call, name, q, out, wait_for))
+        evi_plan_upload(&call, dtype, shape, host, bytes, copy_now);
     return evi_call_end(&call);
 }
 
@@ -86,12 +147,12 @@ evcl_event evcl_upload_now(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evc
 static bool download(evi_call *call, void *host, const evi_operand *from)
 {
     if (!evi_is_scalar(&from->view) && evi_array_is_dense(&from->view))
-        return evi_call_add_transfer(call, EVI_COMMAND_DOWNLOAD, from, host);
+        return add_transfer(call, false, from, host);
     evi_operand staged;
     const evcl_shape shape = evi_array_shape(&from->view);
     return evi_call_check_dtype(call, from->view.dtype) &&
            evi_call_temporary(call, from->view.dtype, &shape, &staged) && evi_copy(call, &staged, from) &&
-           evi_call_add_transfer(call, EVI_COMMAND_DOWNLOAD, &staged, host);
+           add_transfer(call, false, &staged, host);
 }
 
 evcl_event evcl_download(evcl_queue *q, void *host, size_t bytes, evcl_array x,
@@ -101,7 +162,7 @@ evcl_event evcl_download(evcl_queue *q, void *host, size_t bytes, evcl_array x,
     evi_operand input;
     if (evi_call_begin(&call, __func__, q, NULL, wait_for) && evi_call_input(&call, "x", &x, &input)) {
         const evcl_shape shape = evi_array_shape(&x);
-        if (check_host(&call, host, bytes, x.dtype, &shape))
+        if (evi_check_host(&call, host, bytes, x.dtype, &shape))
             download(&call, host, &input);
     }
     return evi_call_end(&call);
@@ -109,7 +170,8 @@ evcl_event evcl_download(evcl_queue *q, void *host, size_t bytes, evcl_array x,
 
 void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from)
 {
-    void *elements = evi_call_ok(call) ? allocate_memory(call, evcl_nbytes(from->view)) : NULL;
+    void *elements =
+        evi_call_check_not_recording(call) ? allocate_memory(call, evcl_nbytes(from->view)) : NULL;
     if (elements)
         download(call, elements, from);
     evcl_event event = evi_call_end(call);

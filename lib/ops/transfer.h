@@ -4,6 +4,14 @@
 
 #include "runtime/call.h"
 
+/* Refuses host data that are missing, or not the size of a valid shape. */
+bool evi_check_host(evi_call *call, const void *host, size_t bytes, evcl_dtype dtype,
+                    const evcl_shape *shape);
+
+/* All of evcl_upload() or evcl_upload_now() between the call's begin and its end. */
+bool evi_plan_upload(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const void *host,
+                     size_t bytes, bool copy_now);
+
 /* From C-order host data of `dtype` into any view of their shape. */
 bool evi_upload(evi_call *call, const evi_operand *to, evcl_dtype dtype, void *host);
 

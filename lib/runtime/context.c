@@ -1,7 +1,9 @@
 #include "runtime/context.h"
 
 #include "base/params.h"
+#include "runtime/loans.h"
 #include "runtime/queue.h"
+#include "runtime/recording.h"
 #include "runtime/settings.h"
 
 #include <stdlib.h>
@@ -34,7 +36,9 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
                         evcl_dtype_name(params->default_float));
     context->pool.stats.cap_bytes =
         params->pool_cap_bytes ? params->pool_cap_bytes : device->info.memory_bytes;
-    return evi_programs_configure(&context->programs, device, params, error);
+    evi_upload_cache_configure(&context->upload_cache, params);
+    return evi_staging_configure(&context->staging, device, error) &&
+           evi_programs_configure(&context->programs, device, params, error);
 }
 
 static bool attach_driver(evi_context *context, cl_context cl, evi_error *error)
@@ -61,7 +65,7 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     pthread_mutex_init(&context->lock, NULL);
     evi_programs_init(&context->programs);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||
-        !evi_registry_add(context, NULL, error)) {
+        !evi_trace_begin_from_environment(context, error) || !evi_registry_add(context, NULL, error)) {
         evi_context_release(context);
         return false;
     }
@@ -86,11 +90,28 @@ evcl_status evcl_context_create(evcl_context **ctx, const evcl_context_params *p
     return evi_error_report(&error);
 }
 
+void evi_context_quiesce(evi_context *context)
+{
+    evi_error unreported = {0};
+    evi_graph_drain_ungated(context);
+    evi_watcher_stop(context);
+    if (context->trace)
+        evi_trace_end(context, &unreported);
+}
+
 void evi_context_release(evi_context *context)
 {
+    evi_loans_release(context);
+    evi_recordings_release(context);
+    evi_upload_cache_shrink(context, 0);
+    evi_staging_release(&context->staging);
+    evi_timings_release(&context->timings);
+    evi_trace_release(context->trace);
+    evi_watcher_release(&context->watcher);
     EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
         evi_queue_release(queue);
     evi_pool_release(&context->pool);
+    evi_host_memory_release(&context->host_memory);
     evi_programs_release(&context->programs);
     evi_graph_release(&context->graph);
     evi_hazards_release(&context->host_hazards);
@@ -108,14 +129,14 @@ void evcl_context_destroy(evcl_context *ctx)
     evi_context *context = evi_context_enter(evi_id_of(ctx), NULL);
     if (!context)
         return;
-    if (!context->closing) {
+    if (!context->closing && !evi_watcher_is_this_thread(&context->watcher)) {
         context->closing = true;
         EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
             if (root->kind == EVI_NODE_GATE)
                 evi_graph_open(context, root);
         while (context->graph.nodes.last)
             evi_graph_wait(context, EVI_OWNER(context->graph.nodes.last, evi_node, in_graph)->ticket);
-        evi_watcher_stop(context);
+        evi_context_quiesce(context);
         /* Only now, because other contexts take the events of a missing one to have ended. */
         EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
             evi_registry_remove(queue->id);

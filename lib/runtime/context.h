@@ -3,7 +3,12 @@
 
 #include "runtime/device.h"
 #include "runtime/handles.h"
+#include "runtime/host_memory.h"
 #include "runtime/programs.h"
+#include "runtime/staging.h"
+#include "runtime/timings.h"
+#include "runtime/trace.h"
+#include "runtime/upload_cache.h"
 #include "runtime/watcher.h"
 
 #include <stdatomic.h>
@@ -27,6 +32,13 @@ struct evi_context {
     evi_handles handles;
     evi_programs programs;
     evi_watcher watcher;
+    evi_host_memory host_memory;
+    evi_staging staging;
+    evi_upload_cache upload_cache;
+    evi_list loans, recordings;
+    uint32_t last_id; /* of those */
+    evi_timings timings;
+    evi_trace *trace; /* NULL unless one is running */
     evcl_counters counters;
     cl_mem join_target; /* a few bytes for joins to fill; made on first use */
 };
@@ -53,6 +65,9 @@ bool evi_context_check_dtype(const evi_context *context, evcl_dtype dtype, evi_e
 /* Creates and registers a context over `cl`, which it retains. NULL makes a new OpenCL context. */
 bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *device,
                       const evcl_context_params *params, evi_error *error);
+
+/* Waits for the work that is not behind a gate, ends any trace and stops the helper thread. */
+void evi_context_quiesce(evi_context *context);
 
 /* Frees a context that has no users left. */
 void evi_context_release(evi_context *context);

@@ -35,7 +35,7 @@ static bool build_wait_list(evi_graph *graph, const evi_node *node, event_list *
         if (!dependency || dependency->stamp == graph->last_stamp)
             continue;
         size_t entry = list->count;
-        if (dependency->queue && dependency->queue->lanes_in_order) {
+        if (dependency->queue && dependency->queue->lanes[dependency->lane].in_order) {
             evi_lane *lane = &dependency->queue->lanes[dependency->lane];
             if (lane == &node->queue->lanes[node->lane] ||
                 (lane->stamp == graph->last_stamp && lane->entry_serial > dependency->ticket.serial))
@@ -89,7 +89,8 @@ static cl_int send_transfer(const evi_call *call, const evi_command *command, co
 {
     cl_int code = CL_SUCCESS;
     cl_event hand_over = NULL;
-    if (call->context->device.quirks.transfers_block && command->bytes >= SMALLEST_BLOCKING_TRANSFER) {
+    if (call->context->device.quirks.transfers_block && !command->pinned &&
+        command->bytes >= SMALLEST_BLOCKING_TRANSFER) {
         hand_over = clCreateUserEvent(call->context->cl, &code);
         if (code != CL_SUCCESS)
             return code;
@@ -124,26 +125,51 @@ static cl_int send_join(evi_context *context, const destination *to)
                                WAIT_ARGUMENTS(to));
 }
 
-static cl_int send(evi_call *call, const evi_command *command, const destination *to)
+static cl_int send(evi_call *call, const evi_node *node, evi_command *command, const destination *to)
 {
+    cl_int code = CL_SUCCESS;
+    cl_mem buffer = command->buffer_count ? buffer_of(call, command->buffers[0]) : NULL;
     switch (command->kind) {
     case EVI_COMMAND_KERNEL:
         return send_kernel(call, command, to);
-    case EVI_COMMAND_JOIN:
-        return call->queue->lanes_in_order ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
-                                           : send_join(call->context, to);
+    case EVI_COMMAND_JOIN: /* not every driver times a marker */
+        return call->queue->lanes[node->lane].in_order && !node->timed
+                   ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
+                   : send_join(call->context, to);
+    case EVI_COMMAND_MAP:
+        command->host = clEnqueueMapBuffer(to->lane, buffer, CL_FALSE,
+                                           CL_MAP_READ | (command->maps_for_writing ? CL_MAP_WRITE : 0),
+                                           command->offset, command->bytes, WAIT_ARGUMENTS(to), &code);
+        return code;
+    case EVI_COMMAND_UNMAP:
+        return clEnqueueUnmapMemObject(to->lane, buffer, command->host, WAIT_ARGUMENTS(to));
+    case EVI_COMMAND_STAGED_UPLOAD:
+    case EVI_COMMAND_STAGED_DOWNLOAD:
+        return evi_staging_add(call->context,
+                               &(evi_staged_job){.upload = command->kind == EVI_COMMAND_STAGED_UPLOAD,
+                                                 .buffer = buffer,
+                                                 .offset = command->offset,
+                                                 .bytes = command->bytes,
+                                                 .host = command->host,
+                                                 .start = node->events[node->event_count - 1]},
+                               to->event);
     default:
         return send_transfer(call, command, to);
     }
 }
 
+static bool is_staged(const evi_command *command)
+{
+    return command->kind == EVI_COMMAND_STAGED_UPLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD;
+}
+
 static void count(evcl_counters *counters, const evi_command *command)
 {
     counters->launches += command->kind == EVI_COMMAND_KERNEL;
-    if (command->kind == EVI_COMMAND_UPLOAD) {
+    if (command->kind == EVI_COMMAND_UPLOAD || command->kind == EVI_COMMAND_STAGED_UPLOAD) {
         counters->uploads++;
         counters->upload_bytes += command->bytes;
-    } else if (command->kind == EVI_COMMAND_DOWNLOAD) {
+    } else if (command->kind == EVI_COMMAND_DOWNLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD) {
         counters->downloads++;
         counters->download_bytes += command->bytes;
     }
@@ -154,24 +180,28 @@ bool evi_enqueue(evi_call *call, evi_node *node)
     static const char *const actions[] = {[EVI_COMMAND_KERNEL] = "launching a kernel",
                                           [EVI_COMMAND_UPLOAD] = "enqueueing an upload",
                                           [EVI_COMMAND_DOWNLOAD] = "enqueueing a download",
-                                          [EVI_COMMAND_JOIN] = "enqueueing a join"};
+                                          [EVI_COMMAND_JOIN] = "enqueueing a join",
+                                          [EVI_COMMAND_MAP] = "mapping",
+                                          [EVI_COMMAND_UNMAP] = "unmapping",
+                                          [EVI_COMMAND_STAGED_UPLOAD] = "staging an upload",
+                                          [EVI_COMMAND_STAGED_DOWNLOAD] = "staging a download"};
     event_list after;
     evi_small_vector_init(&after);
     if (!build_wait_list(&call->context->graph, node, &after))
         return evi_fail_host_memory(&call->error);
     destination to = {.lane = call->queue->lanes[node->lane].cl, .after = &after};
-    for (const evi_command *command = call->commands.items;
-         command < call->commands.items + call->commands.count; command++) {
+    for (evi_command *command = call->commands.items; command < call->commands.items + call->commands.count;
+         command++) {
         to.event = &node->events[node->event_count];
-        cl_int code = send(call, command, &to);
+        cl_int code = send(call, node, command, &to);
         /* GPU drivers only back a buffer with memory when a command first uses it. */
         if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && evi_pool_drop_unheld(&call->context->pool))
-            code = send(call, command, &to);
+            code = send(call, node, command, &to);
         if (!evi_cl_check(&call->error, actions[command->kind], code))
             break;
         count(&call->context->counters, command);
         after.items[0] = node->events[node->event_count++];
-        after.count = !call->queue->lanes_in_order;
+        after.count = !call->queue->lanes[node->lane].in_order || is_staged(command);
     }
     /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
     clFlush(to.lane);

@@ -23,6 +23,8 @@ evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *
     root->kind = kind;
     root->source = kind == EVI_NODE_BRIDGE ? source : NULL;
     evi_graph_add(&context->graph, root);
+    if (context->trace)
+        evi_trace_add(context->trace, root, NULL);
     return root;
 }
 
@@ -47,8 +49,12 @@ evi_event_state evi_event_poll(evcl_event event, evi_failure *failure)
     return state;
 }
 
-static bool check_not_refused(evcl_event event, const char *subject, evi_error *error)
+bool evi_event_check_nodeless(evcl_event event, const char *subject, evi_error *error)
 {
+    if (evi_event_is_recorded(event))
+        return evi_fail(error, EVCL_ERROR_ARGUMENT,
+                        "%s is of a recorded operation, and only has a meaning within that recording",
+                        subject);
     evcl_status status = event.private_.serial ? EVCL_OK : (evcl_status)event.private_.slot;
     return status == EVCL_OK || evi_fail(error, status, "%s is of a call that was refused: %s", subject,
                                          evcl_status_string(status));
@@ -68,8 +74,8 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
                        evi_error *error)
 {
     *ticket = (evi_ticket){0};
-    if (!event.private_.serial)
-        return check_not_refused(event, subject, error);
+    if (!evi_event_has_node(event))
+        return evi_event_check_nodeless(event, subject, error);
     evi_failure failure = {0};
     evi_event_state state;
     bool own = event.private_.context == context->id;
@@ -80,6 +86,8 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
         state = evi_event_poll(event, &failure);
         evi_context_lock(context);
     }
+    if (own) /* even if it has ended, since a trace shows the edge */
+        *ticket = evi_ticket_of(event);
     if (state != EVI_EVENT_PENDING)
         return check_outcome(state, &failure, subject, error);
     evi_node *node =
@@ -95,8 +103,8 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
 /* True unless it is pending. */
 static bool inspect(evcl_event event, bool wait, const char *subject, evi_error *error)
 {
-    if (!event.private_.serial) {
-        check_not_refused(event, subject, error);
+    if (!evi_event_has_node(event)) {
+        evi_event_check_nodeless(event, subject, error);
         return true;
     }
     evi_failure failure = {0};
@@ -177,7 +185,7 @@ evcl_event evcl_gate_create(evcl_context *ctx)
 evcl_status evcl_gate_open(evcl_event gate)
 {
     evi_error error = {.operation = __func__};
-    evi_context *context = gate.private_.serial ? evi_context_enter(gate.private_.context, &error) : NULL;
+    evi_context *context = evi_event_has_node(gate) ? evi_context_enter(gate.private_.context, &error) : NULL;
     if (context) {
         evi_node *node = evi_graph_find(&context->graph, evi_ticket_of(gate));
         if (node && node->kind == EVI_NODE_GATE)
@@ -186,6 +194,6 @@ evcl_status evcl_gate_open(evcl_event gate)
             evi_error_set(&error, EVCL_ERROR_ARGUMENT, "the event is that of %s, not a gate", node->name);
         evi_context_leave(context);
     }
-    check_not_refused(gate, "the gate", &error);
+    evi_event_check_nodeless(gate, "the gate", &error);
     return evi_error_report(&error);
 }

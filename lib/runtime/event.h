@@ -15,6 +15,24 @@ static inline evcl_event evi_failed_event(evcl_status status)
     return (evcl_event){{.slot = status}};
 }
 
+/* The event of a recorded operation has this bit in its serial, the recording's id below it, and its step for
+ * a slot. */
+#define EVI_RECORDED_SERIAL (UINT64_C(1) << 63)
+
+static inline bool evi_event_is_recorded(evcl_event event)
+{
+    return event.private_.serial & EVI_RECORDED_SERIAL;
+}
+
+/* Whether it names a node of its context's graph, in flight or retired. */
+static inline bool evi_event_has_node(evcl_event event)
+{
+    return event.private_.serial && !evi_event_is_recorded(event);
+}
+
+/* For an event without a node: true only if it is complete. */
+bool evi_event_check_nodeless(evcl_event event, const char *subject, evi_error *error);
+
 static inline evi_ticket evi_ticket_of(evcl_event event)
 {
     return (evi_ticket){event.private_.serial, event.private_.slot};
@@ -29,8 +47,8 @@ typedef enum evi_event_state {
 /* For an event with a serial. It locks the event's context, so the caller must hold none. */
 evi_event_state evi_event_poll(evcl_event event, evi_failure *failure);
 
-/* The node in `context` that stands for `event`, which is called `subject` in messages: serial 0 if that is
- * complete. Refuses a failed event. It may drop the lock. */
+/* The node in `context` that stands for `event`, which is called `subject` in messages: serial 0 if there is
+ * none, and perhaps retired. Refuses a failed event. It may drop the lock. */
 bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
                        evi_error *error);
 

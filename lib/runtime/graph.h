@@ -49,7 +49,7 @@ typedef struct evi_node {
     evi_ticket lane_predecessor; /* on an in-order lane, whether it is a dependency or not */
     bool gated;                  /* it may be waiting for a root; see evi_graph_refresh_gates() */
     bool checked;                /* only the application's own waits and polls retire it */
-    void *owned_memory;          /* freed at retirement */
+    bool timed;                  /* its lane keeps device times */
 
     cl_event source; /* of a bridge: this, or else the next */
     evcl_event foreign_source;
@@ -76,6 +76,7 @@ typedef struct evi_graph {
     evi_list nodes, roots; /* by serial */
     size_t sweep_at;
     bool gates_changed;
+    bool keeps_history;               /* for a trace: hazards remember the uses that have ended */
     EVI_VECTOR(evi_failure) failures; /* by serial */
 } evi_graph;
 

@@ -16,7 +16,7 @@ static size_t first_write_after(const evi_uses *writes, int64_t position)
 
 static bool add_edge(const evi_graph *graph, const evi_use *use, evi_tickets *edges)
 {
-    return !evi_graph_find(graph, use->ticket) || evi_vector_push(edges, use->ticket);
+    return (graph && !evi_graph_find(graph, use->ticket)) || evi_vector_push(edges, use->ticket);
 }
 
 bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
@@ -44,7 +44,7 @@ static void drop_retired(evi_uses *uses, const evi_graph *graph)
 
 bool evi_hazards_reserve(evi_hazards *hazards, const evi_graph *graph, size_t uses, bool ordered)
 {
-    if (hazards->writes.count + hazards->reads.count >= hazards->prune_at) {
+    if (hazards->writes.count + hazards->reads.count >= hazards->prune_at && !graph->keeps_history) {
         drop_retired(&hazards->writes, graph);
         drop_retired(&hazards->reads, graph);
         hazards->prune_at = 2 * (hazards->writes.count + hazards->reads.count) + 8;

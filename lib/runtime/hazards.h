@@ -19,7 +19,8 @@ typedef struct evi_hazards {
     size_t prune_at;
 } evi_hazards;
 
-/* Appends the nodes that a use of `range` must follow; false if memory ran out. */
+/* Appends the nodes that a use of `range` must follow; false if memory ran out. Without a graph, retired ones
+ * are not left out. */
 bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
                          evi_tickets *edges);
 

@@ -48,7 +48,14 @@ static void destroy(evi_pool *pool, evi_block *block)
         uncache(pool, block);
     evi_list_remove(&pool->blocks, &block->in_pool);
     evi_hazards_release(&block->hazards);
-    clReleaseMemObject(block->buffer);
+    if (block->mapped_on) {
+        clEnqueueUnmapMemObject(block->mapped_on, block->buffer, block->host, 0, NULL, NULL);
+        clFlush(block->mapped_on);
+    }
+    if (block->buffer)
+        clReleaseMemObject(block->buffer);
+    else
+        free(block->host);
     free(block);
 }
 
@@ -152,8 +159,8 @@ bool evi_pool_drop_unheld(evi_pool *pool)
     return pool->stats.cached_bytes < before;
 }
 
-/* At the cap, with only busy blocks cached. In order of preference: one that fits and is not behind a gate; a
- * wait for any other that is not; one that fits. */
+/* At the cap, with only busy blocks cached. In order of preference: one of the right size that is not behind
+ * a gate; a wait for any other that is not; the smallest that is large enough. */
 static evi_block *find_at_cap(evi_context *context, uint64_t bytes, const evi_tickets *edges,
                               evi_ticket *in_the_way)
 {
@@ -161,7 +168,7 @@ static evi_block *find_at_cap(evi_context *context, uint64_t bytes, const evi_ti
     evi_graph_refresh_gates(context);
     for (evi_list *bin = context->pool.bins; bin < context->pool.bins + EVI_POOL_BINS; bin++)
         EVI_LIST_EACH (block, bin, evi_block, in_bin) {
-            if (block->bytes >= bytes && block->bytes <= 2 * bytes &&
+            if (block->bytes >= bytes && block->bytes <= size_class(bytes) &&
                 !first_obstacle(context, block, edges, true))
                 return reuse(&context->pool, block);
             if (first_obstacle(context, block, NULL, true)) {
@@ -170,9 +177,9 @@ static evi_block *find_at_cap(evi_context *context, uint64_t bytes, const evi_ti
                 continue;
             }
             const evi_node *use = first_obstacle(context, block, NULL, false);
-            if (!use) /* it has just ended, and can go without a wait */
+            if (!use && !block->holds) /* it has just ended, and can go without a wait */
                 *in_the_way = (evi_ticket){.serial = UINT64_MAX};
-            else if (!in_the_way->serial)
+            else if (use && !in_the_way->serial)
                 *in_the_way = use->ticket;
         }
     return gated_fit && !in_the_way->serial ? reuse(&context->pool, gated_fit) : NULL;
@@ -184,37 +191,52 @@ static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
     free(pages);
 }
 
-static cl_mem create_buffer(const evi_context *context, size_t bytes, cl_int *code)
+cl_mem evi_pool_buffer_in_pages(cl_context context, size_t bytes, void **pages, cl_int *code)
 {
-    if (!context->device.quirks.buffers_in_host_pages)
-        return clCreateBuffer(context->cl, CL_MEM_READ_WRITE, bytes, NULL, code);
-    void *pages = evi_os_allocate_pages(bytes);
+    *pages = evi_os_allocate_pages(bytes);
     *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     cl_mem buffer =
-        pages ? clCreateBuffer(context->cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages, code)
-              : NULL;
-    if (buffer && (*code = clSetMemObjectDestructorCallback(buffer, free_pages, pages)) == CL_SUCCESS)
+        *pages ? clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, *pages, code) : NULL;
+    if (buffer && (*code = clSetMemObjectDestructorCallback(buffer, free_pages, *pages)) == CL_SUCCESS)
         return buffer;
     if (buffer)
         clReleaseMemObject(buffer);
-    free(pages);
+    free(*pages);
     return NULL;
 }
 
-static evi_block *adopt(evi_pool *pool, cl_mem buffer, uint64_t bytes, evi_error *error)
+static cl_mem create_buffer(const evi_context *context, size_t bytes, cl_int *code)
+{
+    void *pages;
+    if (context->device.quirks.buffers_in_host_pages)
+        return evi_pool_buffer_in_pages(context->cl, bytes, &pages, code);
+    return clCreateBuffer(context->cl, CL_MEM_READ_WRITE, bytes, NULL, code);
+}
+
+static evi_block *adopt(evi_pool *pool, const evi_block *model, evi_error *error)
 {
     evi_block *block = malloc(sizeof *block);
     if (!block) {
-        clReleaseMemObject(buffer);
+        if (model->buffer)
+            clReleaseMemObject(model->buffer);
+        else
+            free(model->host);
         evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
         return NULL;
     }
-    *block = (evi_block){.buffer = buffer, .bytes = bytes, .owners = 1};
+    *block = *model;
+    block->owners = 1;
     evi_list_append(&pool->blocks, &block->in_pool);
     return block;
 }
 
-static evi_block *allocate(evi_context *context, uint64_t bytes, evi_error *error)
+evi_block *evi_pool_adopt_host(evi_pool *pool, cl_mem buffer, void *host, uint64_t bytes, evi_error *error)
+{
+    return adopt(pool, &(evi_block){.buffer = buffer, .host = host, .bytes = bytes, .wrapped = true}, error);
+}
+
+static evi_block *allocate(evi_context *context, uint64_t bytes, const evi_tickets *edges,
+                           evi_ticket *in_the_way, evi_error *error)
 {
     evi_pool *pool = &context->pool;
     cl_int code;
@@ -223,13 +245,16 @@ static evi_block *allocate(evi_context *context, uint64_t bytes, evi_error *erro
         evi_pool_shrink(context, 0);
         buffer = create_buffer(context, bytes, &code);
     }
-    if (!buffer) {
+    if (!buffer) { /* the device's own limit is a cap too */
+        evi_block *busy = find_at_cap(context, bytes, edges, in_the_way);
+        if (busy || in_the_way->serial)
+            return busy;
         evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY,
                       "out of memory: the device refused %" PRIu64 " bytes with %s (%d)", bytes,
                       evi_cl_code_name(code), code);
         return NULL;
     }
-    evi_block *block = adopt(pool, buffer, bytes, error);
+    evi_block *block = adopt(pool, &(evi_block){.buffer = buffer, .bytes = bytes}, error);
     if (block) {
         pool->stats.allocations++;
         pool->stats.used_bytes += bytes;
@@ -261,7 +286,7 @@ evi_block *evi_pool_take(evi_context *context, uint64_t bytes, const evi_tickets
         if (block || (block = find_when_hoarding(context, rounded, edges)))
             return reuse(pool, block);
         if (evi_pool_shrink(context, stats->cap_bytes - rounded))
-            return allocate(context, rounded, error);
+            return allocate(context, rounded, edges, in_the_way, error);
         if ((block = find_at_cap(context, bytes, edges, in_the_way)) || in_the_way->serial)
             return block;
     }
@@ -284,10 +309,7 @@ evi_block *evi_pool_wrap(evi_pool *pool, cl_mem buffer, uint64_t bytes, evi_erro
         return block;
     }
     clRetainMemObject(buffer);
-    evi_block *block = adopt(pool, buffer, bytes, error);
-    if (block)
-        block->wrapped = true;
-    return block;
+    return evi_pool_adopt_host(pool, buffer, NULL, bytes, error);
 }
 
 void evi_pool_release(evi_pool *pool)
@@ -324,6 +346,7 @@ evcl_status evcl_pool_trim(evcl_context *ctx)
     evi_error error = {.operation = __func__};
     evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
     if (context) {
+        evi_upload_cache_shrink(context, 0);
         evi_pool_shrink(context, 0);
         evi_context_leave(context);
     }

@@ -9,7 +9,10 @@
 struct evi_block {
     cl_mem buffer;
     uint64_t bytes;
-    bool wrapped; /* the application's: released rather than cached, and not counted */
+    bool wrapped; /* the application's, or host memory: released rather than cached, and not counted */
+    void *host;   /* of a block that is host memory; if it has no buffer, it is only for transfers to read */
+    cl_command_queue mapped_on;              /* where pinned host memory is to be unmapped */
+    size_t readers_outside, writers_outside; /* mappings and foreign accesses that are open */
     bool cached;
     size_t owners; /* handles, and calls that are being put together */
     size_t holds;  /* nodes in flight */
@@ -40,6 +43,13 @@ evi_block *evi_pool_take(evi_context *context, uint64_t bytes, const evi_tickets
 
 /* The block over the application's buffer, with one more owner. */
 evi_block *evi_pool_wrap(evi_pool *pool, cl_mem buffer, uint64_t bytes, evi_error *error);
+
+/* A block with one owner that takes over `buffer` and `host`, either of which may be NULL. Host memory
+ * without a buffer is released by free(). */
+evi_block *evi_pool_adopt_host(evi_pool *pool, cl_mem buffer, void *host, uint64_t bytes, evi_error *error);
+
+/* A buffer over pages of our own, which go when it does. */
+cl_mem evi_pool_buffer_in_pages(cl_context context, size_t bytes, void **pages, cl_int *code);
 
 void evi_pool_disown(evi_pool *pool, evi_block *block);
 

@@ -1,6 +1,8 @@
 #include "runtime/queue.h"
 
 #include "base/params.h"
+#include "runtime/loans.h"
+#include "runtime/recording.h"
 #include "runtime/settings.h"
 
 #include <stdlib.h>
@@ -27,10 +29,15 @@ static bool wrap_lane(evi_queue *queue, cl_command_queue wrapped, evi_error *err
         return false;
     if (owner != queue->context->cl || device != queue->context->device.id)
         return evi_fail(error, EVCL_ERROR_HANDLE, "the OpenCL queue belongs to another context or device");
+    bool timed = properties & CL_QUEUE_PROFILING_ENABLE;
+    if (queue->timing && !timed)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT,
+                        "params.timing needs an OpenCL queue with CL_QUEUE_PROFILING_ENABLE");
     clRetainCommandQueue(wrapped);
-    queue->lanes[0].cl = wrapped;
+    queue->wrapped = true;
     queue->lane_count = queue->lane_limit = 1;
     queue->lanes_in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    queue->lanes[0] = (evi_lane){.cl = wrapped, .in_order = queue->lanes_in_order, .timed = timed};
     queue->in_order |= queue->lanes_in_order;
     return true;
 }
@@ -65,6 +72,7 @@ static evi_queue *create(evi_context *context, cl_command_queue wrapped, const e
     queue->dependencies = dependencies ? (evcl_dependencies)dependencies : EVCL_DEPENDENCIES_INFERRED;
     queue->backlog = params->backlog ? params->backlog : DEFAULT_BACKLOG;
     queue->in_order = params->in_order;
+    queue->timing = params->timing;
     evi_list_append(&context->queues, &queue->in_context);
     if ((wrapped ? wrap_lane(queue, wrapped, error) : create_first_lane(queue, params->lanes, error)) &&
         evi_registry_add(context, queue, error))
@@ -100,8 +108,12 @@ evcl_status evcl_queue_create(evcl_queue **q, evcl_context *ctx, const evcl_queu
 
 void evi_queue_release(evi_queue *queue)
 {
-    for (int lane = 0; lane < queue->lane_count; lane++)
-        clReleaseCommandQueue(queue->lanes[lane].cl);
+    for (const evi_lane *lane = queue->lanes; lane < queue->lanes + EVI_COUNT(queue->lanes); lane++) {
+        if (lane->cl)
+            clReleaseCommandQueue(lane->cl);
+        if (lane->untimed)
+            clReleaseCommandQueue(lane->untimed);
+    }
     evi_list_remove(&queue->context->queues, &queue->in_context);
     free(queue);
 }
@@ -116,6 +128,8 @@ void evi_queue_keep_error(evi_queue *queue, const evi_error *error)
 {
     if (queue->error.status == EVCL_OK)
         queue->error = *error;
+    if (queue->recording)
+        queue->recording->spoiled = true;
 }
 
 void evi_queue_spoil(const evi_queue *queue, evi_block *block)
@@ -140,6 +154,10 @@ void evcl_queue_destroy(evcl_queue *q)
     evi_queue *queue = evi_queue_enter(evi_id_of(q), NULL);
     if (!queue)
         return;
+    evi_loans_end_foreign(queue);
+    if (queue->recording)
+        evi_recording_drop(queue->context, queue->recording);
+    queue->recording = NULL;
     evi_registry_remove(queue->id);
     queue->destroyed = true;
     /* Nobody can finish it any more, so nothing is gained by keeping its nodes for the application to see. */

@@ -4,8 +4,15 @@
 
 #include "runtime/context.h"
 
+enum {
+    EVI_FOREIGN_LANES = 8
+};
+
 typedef struct evi_lane {
     cl_command_queue cl;
+    cl_command_queue untimed; /* what `cl` replaced when a trace began */
+    bool in_order, timed;
+    bool lent;       /* to foreign work, between its begin and its end */
     evi_ticket tail; /* the last node sent to it */
 
     /* While a wait list is built: whether the lane has an entry in it, where, and of which node. */
@@ -26,9 +33,13 @@ struct evi_queue {
     evi_ticket last;
     evi_list nodes; /* by serial */
 
+    bool timing, wrapped;
+    struct evi_recording *recording; /* while it records */
+
     bool lanes_in_order;
     int lane_count, lane_limit;
-    evi_lane lanes[EVCL_MAX_LANES];
+    evi_lane
+        lanes[EVCL_MAX_LANES + EVI_FOREIGN_LANES]; /* the foreign ones come after all that it could have */
 
     evi_error error; /* taking it clears the status and leaves the message */
 };
@@ -48,6 +59,12 @@ void evi_queue_spoil(const evi_queue *queue, evi_block *block);
 
 /* Adds a lane, for which there must be room. */
 bool evi_lanes_add(evi_queue *queue, evi_error *error);
+
+/* An in-order lane for foreign work, idle if there is one; -1 after an error. */
+int evi_lanes_choose_foreign(evi_queue *queue, evi_error *error);
+
+/* Makes the lane keep device times from now on, unless it is the application's. */
+bool evi_lanes_start_timing(evi_queue *queue, int lane, evi_error *error);
 
 /* The lane for work that follows `edges`, none of which is retired; -1 after an error. */
 int evi_lanes_choose(evi_queue *queue, const evi_tickets *edges, evi_error *error);

@@ -17,6 +17,7 @@ static struct {
     EVI_VECTOR(entry) entries; /* by increasing id */
     uint32_t last_id;
     atomic_bool forked;
+    atomic_uint traces;
     atomic_bool drains_after[2];
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -161,8 +162,7 @@ static void drain_contexts(void)
         evi_context *context = evi_context_enter(id, NULL);
         if (!context)
             continue;
-        evi_watcher_stop(context);
-        evi_graph_drain_ungated(context);
+        evi_context_quiesce(context);
         evi_context_leave(context);
     }
 }
@@ -171,4 +171,9 @@ void evi_registry_drain_at_exit(evi_driver_stage stage)
 {
     if (!atomic_exchange(&registry.drains_after[stage], true))
         atexit(drain_contexts);
+}
+
+unsigned evi_registry_count_trace(void)
+{
+    return ++registry.traces;
 }

@@ -37,6 +37,9 @@ void evi_queue_leave(evi_queue *queue);
 /* Whether the id names a context now. It takes no context's lock. */
 bool evi_context_exists(uint32_t id);
 
+/* Numbers the contexts that EVCL_TRACE applies to, from 1, so that each gets a file of its own. */
+unsigned evi_registry_count_trace(void);
+
 /* Exit handlers run in reverse order, and ours must run before the driver's. A driver adds some when it makes
  * a context and more when it first compiles, so ours is added after each of those. */
 typedef enum evi_driver_stage {

@@ -62,6 +62,8 @@ static void retire(evi_context *context, evi_node *node)
     evi_graph *graph = &context->graph;
     if (node->failure.code)
         keep_failure(graph, node);
+    if (node->timed)
+        evi_timings_keep(context, node);
     for (size_t i = 0; i < node->event_count; i++)
         clReleaseEvent(node->events[i]);
     if (node->source)
@@ -77,7 +79,6 @@ static void retire(evi_context *context, evi_node *node)
     evi_list_remove(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
     if (node->queue)
         evi_queue_release_if_unused(node->queue);
-    free(node->owned_memory);
     free(node);
 }
 

@@ -35,6 +35,28 @@ static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
     return ended;
 }
 
+/* Callbacks may add others while the lock is dropped, so this goes by index, and closes the gaps at the end.
+ */
+static bool run_due_callbacks(evi_context *context)
+{
+    evi_watcher *watcher = &context->watcher;
+    size_t kept = 0, count = watcher->callbacks.count;
+    for (size_t i = 0; i < count; i++) {
+        evi_callback callback = watcher->callbacks.items[i];
+        if (!evi_graph_poll(context, callback.ticket, EVI_BY_APPLICATION)) {
+            watcher->callbacks.items[kept++] = callback;
+            continue;
+        }
+        const evi_failure *failure = evi_graph_failure(&context->graph, callback.ticket.serial);
+        evcl_status status = failure ? evi_cl_status(failure->code) : EVCL_OK;
+        evi_context_unlock(context);
+        callback.function(status, callback.user);
+        evi_context_lock(context);
+    }
+    evi_vector_splice(&watcher->callbacks, kept, count - kept, 0);
+    return kept < count;
+}
+
 static void pause_for(evi_context *context, long nanoseconds)
 {
     struct timespec until;
@@ -61,12 +83,19 @@ static void *watch(void *argument)
                 break;
         for (size_t i = 0; i < bridges.count; i++)
             active |= open_if_source_ended(context, bridges.items[i]);
+        active |= run_due_callbacks(context);
+        bool staged = evi_staging_run_one(context);
+        if (staged || watcher->has_news ||
+            watcher->stopping) /* the lock was dropped, and a signal may be lost */
+            continue;
         pause = active ? SHORTEST_PAUSE_NS : EVI_MIN(pause + pause / 4, LONGEST_PAUSE_NS);
-        if (bridges.count)
+        if (bridges.count || watcher->callbacks.count || context->staging.jobs.count)
             pause_for(context, pause);
         else
             pthread_cond_wait(&watcher->wake, &context->lock);
     }
+    while (run_due_callbacks(context))
+        continue;
     evi_context_unlock(context);
     evi_vector_free(&bridges);
     return NULL;
@@ -105,7 +134,7 @@ bool evi_watcher_wake(evi_context *context, evi_error *error)
 void evi_watcher_stop(evi_context *context)
 {
     evi_watcher *watcher = &context->watcher;
-    if (!watcher->running || watcher->stopping)
+    if (!watcher->running || watcher->stopping || evi_watcher_is_this_thread(watcher))
         return;
     watcher->stopping = true;
     pthread_cond_signal(&watcher->wake);
@@ -114,4 +143,36 @@ void evi_watcher_stop(evi_context *context)
     evi_context_lock(context);
     pthread_cond_destroy(&watcher->wake);
     watcher->running = watcher->stopping = false;
+}
+
+bool evi_watcher_is_this_thread(const evi_watcher *watcher)
+{
+    return watcher->running && pthread_equal(watcher->thread, pthread_self());
+}
+
+void evi_watcher_release(evi_watcher *watcher)
+{
+    evi_vector_free(&watcher->callbacks);
+}
+
+evcl_status evcl_on_complete(evcl_event event, void (*callback)(evcl_status status, void *user), void *user)
+{
+    evi_error error = {.operation = __func__};
+    evi_context *context = NULL;
+    if (!callback)
+        evi_error_set(&error, EVCL_ERROR_ARGUMENT, "callback is NULL");
+    else if (evi_event_is_recorded(event))
+        evi_event_check_nodeless(event, "the event", &error);
+    else if (!evi_event_has_node(event))
+        callback(evcl_event_status(event), user);
+    else
+        context = evi_context_enter(event.private_.context, &error);
+    if (context) {
+        if (evi_context_check_open(context, &error) && evi_watcher_wake(context, &error) &&
+            !evi_vector_push(&context->watcher.callbacks,
+                             (evi_callback){evi_ticket_of(event), callback, user}))
+            evi_error_set(&error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_context_leave(context);
+    }
+    return evi_error_report(&error);
 }

@@ -1,14 +1,22 @@
 /* The context's helper thread. It completes bridges: user events that stand for an event of another context,
- * or for an application's user event, which drivers cannot be trusted to survive the failure of. It polls,
- * because drivers lose callbacks. Everything here needs the context's lock. */
+ * or for an application's user event, which drivers cannot be trusted to survive the failure of. It also runs
+ * callbacks and staged transfers. It polls, because drivers lose callbacks. Everything here needs the
+ * context's lock. */
 #ifndef EVI_WATCHER_H
 #define EVI_WATCHER_H
 
-#include "runtime/registry.h"
+#include "runtime/graph.h"
 
 #include <pthread.h>
 
+typedef struct evi_callback {
+    evi_ticket ticket;
+    void (*function)(evcl_status status, void *user);
+    void *user;
+} evi_callback;
+
 typedef struct evi_watcher {
+    EVI_VECTOR(evi_callback) callbacks;
     pthread_t thread;
     pthread_cond_t wake;
     bool running, stopping, has_news;
@@ -17,7 +25,10 @@ typedef struct evi_watcher {
 /* Starts the thread if need be, and has it look at the bridges as soon as the lock is free. */
 bool evi_watcher_wake(evi_context *context, evi_error *error);
 
-/* Drops the lock while the thread ends. */
+/* Drops the lock while the thread runs the callbacks that are due, and ends. */
 void evi_watcher_stop(evi_context *context);
+
+bool evi_watcher_is_this_thread(const evi_watcher *watcher);
+void evi_watcher_release(evi_watcher *watcher);
 
 #endif

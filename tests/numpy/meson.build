@@ -11,7 +11,7 @@ foreach name : ['elementwise', 'reductions', 'creation', 'files', 'programs']
       'numpy-@0@-@1@'.format(name, schedule),
       python,
       args: files('test_@0@.py'.format(name)),
-      depends: [libevcl.get_shared_lib(), evcl_command, examples.values()],
+      depends: [libevcl.get_shared_lib(), evcl_command, examples],
       env: test_settings + {
         'EVCL_SCHEDULE': schedule,
         'EVCL_LIBRARY': libevcl.get_shared_lib().full_path(),

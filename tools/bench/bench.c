@@ -1,17 +1,13 @@
-/* `evcl bench`: times each job and its ceiling in turns, so that a noisy machine slows both alike. */
+/* `evcl bench`: its options, and each job beside its ceiling. */
 #include "../commands.h"
 #include "jobs.h"
+#include "runtime.h"
+#include "stopwatch.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-enum {
-    MOST_REPEATS = 999,
-    WARM_UP_ROUNDS = 2
-};
 
 typedef struct options {
     const char *device;
@@ -34,7 +30,9 @@ static void print_usage(FILE *stream)
           stream);
     for (const job *listed = jobs; listed->name; listed++)
         fprintf(stream, " %s", listed->name);
-    fputc('\n', stream);
+    for (const runtime_job *listed = runtime_jobs; listed->name; listed++)
+        fprintf(stream, " %s", listed->name);
+    fputs("\nThe last takes about a minute, and only runs when it is named.\n", stream);
 }
 
 static bool parse_number(const char *option, const char *text, int low, int high, int *value)
@@ -52,6 +50,9 @@ static bool parse_number(const char *option, const char *text, int low, int high
 static bool is_job(const char *name)
 {
     for (const job *listed = jobs; listed->name; listed++)
+        if (strcmp(listed->name, name) == 0)
+            return true;
+    for (const runtime_job *listed = runtime_jobs; listed->name; listed++)
         if (strcmp(listed->name, name) == 0)
             return true;
     return false;
@@ -83,30 +84,12 @@ static bool parse_options(int argc, char **argv, options *parsed)
     return true;
 }
 
-static bool is_selected(const options *chosen, const job *candidate)
+static bool is_selected(const options *chosen, const char *name, bool by_default)
 {
     for (int i = 0; i < chosen->name_count; i++)
-        if (strcmp(chosen->names[i], candidate->name) == 0)
+        if (strcmp(chosen->names[i], name) == 0)
             return true;
-    return chosen->name_count == 0;
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, ascending);
-    return values[count / 2];
+    return by_default && chosen->name_count == 0;
 }
 
 /* A whole call as a user sees it: allocating the result, waiting for it and freeing it. */
@@ -114,32 +97,47 @@ static bool run_once(const job *timed, const operands *in, bool check)
 {
     evcl_array result;
     timed->run(in, &result);
-    bool done = evcl_finish(in->q) == EVCL_OK;
-    if (!done)
-        fprintf(stderr, "%s\n", evcl_message(in->q));
-    done = done && (!check || job_check(timed, in, result));
+    bool done = finish(in->q) && (!check || job_check(timed, in, result));
     evcl_free(&result);
     return done;
 }
 
+typedef struct trial {
+    const job *timed;
+    const operands *in;
+    const ceiling *kernels;
+} trial;
+
+static bool run_ours(const void *subject, int variant)
+{
+    const trial *both = subject;
+    (void)variant;
+    return run_once(both->timed, both->in, false);
+}
+
+static bool run_ceiling(const void *subject, int variant)
+{
+    const trial *both = subject;
+    return ceiling_run(both->kernels, both->timed->moves, variant);
+}
+
 static bool measure(const job *timed, const ceiling *kernels, bool odd, int repeats)
 {
-    double seconds[1 + CEILING_VARIANTS][WARM_UP_ROUNDS + MOST_REPEATS];
+    double seconds[1 + CEILING_VARIANTS];
     const operands in = operands_of(kernels->data, odd);
     /* An earlier job may have left the right answer in z. */
     evcl_fill(in.q, EVCL_OUT(kernels->data->z), evcl_float(NAN), NULL);
     if (!run_once(timed, &in, true))
         return false;
-    for (int round = 0; round < WARM_UP_ROUNDS + repeats; round++)
-        for (int entrant = 0; entrant <= CEILING_VARIANTS; entrant++) {
-            double start = now();
-            if (!(entrant ? ceiling_run(kernels, timed->moves, entrant - 1) : run_once(timed, &in, false)))
-                return false;
-            seconds[entrant][round] = now() - start;
-        }
-    double ours = median(seconds[0] + WARM_UP_ROUNDS, repeats), best = INFINITY;
-    for (int entrant = 1; entrant <= CEILING_VARIANTS; entrant++)
-        best = fmin(best, median(seconds[entrant] + WARM_UP_ROUNDS, repeats));
+    const trial both = {timed, &in, kernels};
+    entrant entrants[1 + CEILING_VARIANTS] = {{run_ours, &both, 0}};
+    for (int variant = 0; variant < CEILING_VARIANTS; variant++)
+        entrants[1 + variant] = (entrant){run_ceiling, &both, variant};
+    if (!race(entrants, 1 + CEILING_VARIANTS, repeats, seconds))
+        return false;
+    double ours = seconds[0], best = INFINITY;
+    for (int variant = 0; variant < CEILING_VARIANTS; variant++)
+        best = fmin(best, seconds[1 + variant]);
     double gigabytes = (double)in.count * traffic_bytes(timed->moves) / 1e9;
     printf("%s%-*s %9.3f %9.1f %13.1f %6.0f%%\n", timed->name, 14 - (int)strlen(timed->name), odd ? "+1" : "",
            ours * 1e3, gigabytes / ours, gigabytes / best, 100 * best / ours);
@@ -170,9 +168,12 @@ static bool run_jobs(const options *chosen, const evcl_device_info *info)
         printf("%-14s %9s %9s %13s %7s\n", "job", "ms", "GB/s", "ceiling GB/s", "ratio");
     }
     for (const job *timed = jobs; ok && timed->name; timed++)
-        if (is_selected(chosen, timed))
+        if (is_selected(chosen, timed->name, true))
             ok = measure(timed, &kernels, false, chosen->repeats) &&
                  measure(timed, &kernels, true, chosen->repeats);
+    for (const runtime_job *timed = runtime_jobs; ok && timed->name; timed++)
+        if (is_selected(chosen, timed->name, timed->by_default))
+            ok = timed->run(&kernels, chosen->repeats);
     ceiling_close(&kernels);
     workload_close(&data);
     return ok;

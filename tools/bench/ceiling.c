@@ -20,11 +20,10 @@ int traffic_bytes(traffic kind)
     return traffics[kind].bytes;
 }
 
-static bool check(const char *action, cl_int code)
+bool check_opencl(const char *action, cl_int code)
 {
     if (code != CL_SUCCESS)
-        fprintf(stderr, "evcl bench: %s the hand-written kernels failed with OpenCL error %d\n", action,
-                code);
+        fprintf(stderr, "evcl bench: %s the hand-written OpenCL failed with OpenCL error %d\n", action, code);
     return code == CL_SUCCESS;
 }
 
@@ -64,7 +63,7 @@ bool ceiling_open(ceiling *kernels, const workload *data)
         code = clBuildProgram(kernels->program, 1, &device, kernels->cpu ? "-w -DCPU" : "-w", NULL, NULL);
     for (int i = 0; i < TRAFFIC_KINDS * CEILING_VARIANTS && code == CL_SUCCESS; i++)
         code = create_kernel(kernels, i / CEILING_VARIANTS, i % CEILING_VARIANTS);
-    return check("building", code);
+    return check_opencl("building", code);
 }
 
 static size_t work_items(const ceiling *kernels, traffic kind, int variant)
@@ -86,7 +85,7 @@ bool ceiling_run(const ceiling *kernels, traffic kind, int variant)
     size_t items = work_items(kernels, kind, variant);
     cl_int code = clEnqueueNDRangeKernel(kernels->queue, kernels->kernels[kind][variant], 1, NULL, &items,
                                          &kernels->group, 0, NULL, NULL);
-    return check("running", code == CL_SUCCESS ? clFinish(kernels->queue) : code);
+    return check_opencl("running", code == CL_SUCCESS ? clFinish(kernels->queue) : code);
 }
 
 void ceiling_close(ceiling *kernels)

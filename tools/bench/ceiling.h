@@ -31,6 +31,9 @@ typedef struct ceiling {
 
 int traffic_bytes(traffic kind);
 
+/* Prints a failure. */
+bool check_opencl(const char *action, cl_int code);
+
 /* These print the cause of a failure. Call ceiling_close() whatever ceiling_open() returns. */
 bool ceiling_open(ceiling *kernels, const workload *data);
 bool ceiling_run(const ceiling *kernels, traffic kind, int variant); /* and waits; it overwrites z */

@@ -113,6 +113,17 @@
         return value;                                                                                          \
     }
 
+/* For the cost of a launch: it has as many arguments, of the same sizes, as evcl's add. */
+typedef struct {
+    long words[14];
+} arguments_t;
+
+kernel void small_add(global const float *x, global const float *y, global float *z, arguments_t arguments)
+{
+    for (long i = get_global_id(0); i < arguments.words[0]; i += get_global_size(0))
+        z[i] = x[i] + y[i];
+}
+
 MAP(write_, VECTOR(float), (VECTOR(float))1)
 MAP(read_write_, VECTOR(float), X(i))
 MAP(read2_write_, VECTOR(float), X(i) + Y(i))

@@ -136,8 +136,8 @@ bool job_check(const job *timed, const operands *in, evcl_array result)
     evcl_astype(in->q, &converted, sampled, integers ? EVCL_INT64 : EVCL_FLOAT32, NULL);
     evcl_download(in->q, &samples, evcl_nbytes(converted), converted, NULL);
     evcl_free(&converted);
-    if (evcl_finish(in->q) != EVCL_OK)
-        return fprintf(stderr, "%s\n", evcl_message(in->q)), false;
+    if (!finish(in->q))
+        return false;
     for (int64_t k = 0; k < evcl_size(sampled); k++) {
         int64_t i = last - k * step;
         double actual = integers ? (double)samples.integers[k] : samples.floats[k],

@@ -18,6 +18,11 @@ static float *random_floats(size_t count, uint64_t state)
     return values;
 }
 
+bool finish(evcl_queue *q)
+{
+    return evcl_finish(q) == EVCL_OK || (fprintf(stderr, "%s\n", evcl_message(q)), false);
+}
+
 bool workload_open(workload *data, const char *device, int log2_count)
 {
     *data = (workload){.count = INT64_C(1) << log2_count, .rows = INT64_C(1) << log2_count / 2};
@@ -31,17 +36,15 @@ bool workload_open(workload *data, const char *device, int log2_count)
     evcl_empty(data->q, &data->x, EVCL_FLOAT32, shape, NULL);
     evcl_empty(data->q, &data->y, EVCL_FLOAT32, shape, NULL);
     evcl_empty(data->q, &data->z, EVCL_FLOAT32, shape, NULL);
-    if (evcl_finish(data->q) != EVCL_OK)
-        return fprintf(stderr, "%s\n", evcl_message(data->q)), false;
+    if (!finish(data->q))
+        return false;
     data->host_x = random_floats((size_t)shape.dims[0], 1);
     data->host_y = random_floats((size_t)shape.dims[0], 2);
     if (!data->host_x || !data->host_y)
         return fputs("evcl bench: out of host memory; choose a smaller --size\n", stderr), false;
     evcl_upload(data->q, &data->x, EVCL_FLOAT32, shape, data->host_x, evcl_nbytes(data->x), NULL);
     evcl_upload(data->q, &data->y, EVCL_FLOAT32, shape, data->host_y, evcl_nbytes(data->y), NULL);
-    if (evcl_finish(data->q) != EVCL_OK)
-        return fprintf(stderr, "%s\n", evcl_message(data->q)), false;
-    return true;
+    return finish(data->q);
 }
 
 void workload_close(workload *data)

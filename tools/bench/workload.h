@@ -13,6 +13,9 @@ typedef struct workload {
     evcl_array x, y, z; /* float32, with a few elements to spare for views at an offset */
 } workload;
 
+/* evcl_finish(), which prints the cause of a failure. */
+bool finish(evcl_queue *q);
+
 /* Prints the cause of a failure. Call workload_close() whatever it returns. */
 bool workload_open(workload *data, const char *device, int log2_count);
 void workload_close(workload *data);

@@ -1,0 +1,107 @@
+#include "runtime/host_memory.h"
+
+#include "runtime/context.h"
+
+#include <evcl/host_memory.h>
+
+evi_block *evi_host_memory_find(const evi_host_memory *memory, const void *host, size_t bytes)
+{
+    for (size_t i = 0; i < memory->blocks.count; i++) {
+        evi_block *block = memory->blocks.items[i];
+        uintptr_t offset = (uintptr_t)host - (uintptr_t)block->host;
+        if (offset < block->bytes && bytes <= block->bytes - offset)
+            return block;
+    }
+    return NULL;
+}
+
+cl_mem evi_pinned_create(cl_context context, cl_command_queue queue, size_t bytes, void **host, cl_int *code)
+{
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, code);
+    if (!buffer)
+        return NULL;
+    *host =
+        clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, code);
+    if (*code == CL_SUCCESS)
+        return buffer;
+    clReleaseMemObject(buffer);
+    return NULL;
+}
+
+void evi_host_memory_release(evi_host_memory *memory)
+{
+    if (memory->mapping_queue) {
+        clFinish(memory->mapping_queue);
+        clReleaseCommandQueue(memory->mapping_queue);
+    }
+    evi_vector_free(&memory->blocks);
+}
+
+static cl_mem create_buffer(evi_context *context, size_t bytes, void **host, cl_int *code)
+{
+    if (context->device.info.shares_host_memory)
+        return evi_pool_buffer_in_pages(context->cl, bytes, host, code);
+    cl_command_queue *queue = &context->host_memory.mapping_queue;
+    if (!*queue && !(*queue = clCreateCommandQueue(context->cl, context->device.id, 0, code)))
+        return NULL;
+    evi_context_unlock(context);
+    cl_mem buffer = evi_pinned_create(context->cl, *queue, bytes, host, code);
+    evi_context_lock(context);
+    return buffer;
+}
+
+static void *allocate(evi_context *context, size_t bytes, evi_error *error)
+{
+    evi_host_memory *memory = &context->host_memory;
+    void *host = NULL;
+    cl_int code = CL_SUCCESS;
+    if (!evi_pool_check_size(context, bytes, error))
+        return NULL;
+    cl_mem buffer = create_buffer(context, bytes, &host, &code);
+    evi_block *block = evi_cl_check(error, "allocating host memory", code)
+                           ? evi_pool_adopt_host(&context->pool, buffer, host, bytes, error)
+                           : NULL;
+    if (!block)
+        return NULL;
+    block->mapped_on = memory->mapping_queue;
+    if (evi_vector_push(&memory->blocks, block))
+        return host;
+    evi_pool_disown(&context->pool, block);
+    evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+    return NULL;
+}
+
+evcl_status evcl_host_alloc(void **host, evcl_context *ctx, size_t bytes)
+{
+    evi_error error = {.operation = __func__};
+    if (!host) {
+        evi_error_set(&error, EVCL_ERROR_ARGUMENT, "host is NULL");
+        return evi_error_report(&error);
+    }
+    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
+    *host = context ? allocate(context, EVI_MAX(bytes, 1), &error) : NULL;
+    if (context)
+        evi_context_leave(context);
+    return evi_error_report(&error);
+}
+
+evcl_status evcl_host_free(evcl_context *ctx, void *host)
+{
+    evi_error error = {.operation = __func__};
+    evi_context *context = host ? evi_context_enter(evi_id_of(ctx), &error) : NULL;
+    if (context) {
+        evi_host_memory *memory = &context->host_memory;
+        size_t at = 0;
+        while (at < memory->blocks.count && memory->blocks.items[at]->host != host)
+            at++;
+        if (at < memory->blocks.count) {
+            evi_pool_disown(&context->pool, memory->blocks.items[at]);
+            evi_vector_splice(&memory->blocks, at, 1, 0);
+        } else {
+            evi_error_set(&error, EVCL_ERROR_HANDLE,
+                          "the pointer is not from evcl_host_alloc for this context, or was freed");
+        }
+        evi_context_leave(context);
+    }
+    return evi_error_report(&error);
+}

@@ -1,0 +1,103 @@
+#include "runtime/loans.h"
+
+#include "runtime/submit.h"
+
+#include <stdlib.h>
+
+static size_t *outsiders(const evi_lent_range *lent)
+{
+    return lent->write ? &lent->block->writers_outside : &lent->block->readers_outside;
+}
+
+evi_loan *evi_loan_begin(evi_call *call)
+{
+    evi_loan *loan = calloc(1, sizeof *loan + call->accesses.count * sizeof(evi_lent_range));
+    if (!loan) {
+        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        return NULL;
+    }
+    call->must_enqueue = true;
+    loan->begun = evi_submit_now(call);
+    if (!evi_call_ok(call)) {
+        free(loan);
+        return NULL;
+    }
+    for (; loan->count < call->accesses.count; loan->count++) {
+        const evi_call_access *access = &call->accesses.items[loan->count];
+        evi_lent_range *lent = &loan->ranges[loan->count];
+        *lent = (evi_lent_range){call->buffers.items[access->buffer].block, access->range, access->write};
+        lent->block->owners++;
+        ++*outsiders(lent);
+    }
+    evi_list_append(&call->context->loans, &loan->link);
+    return loan;
+}
+
+static void release(evi_context *context, evi_loan *loan)
+{
+    for (const evi_lent_range *lent = loan->ranges; lent < loan->ranges + loan->count; lent++) {
+        --*outsiders(lent);
+        evi_pool_disown(&context->pool, lent->block);
+    }
+    if (loan->queue)
+        loan->queue->lanes[loan->lane].lent = false;
+    if (loan->ready)
+        clReleaseEvent(loan->ready);
+    evi_list_remove(&context->loans, &loan->link);
+    free(loan);
+}
+
+evi_ticket evi_loan_end(evi_call *call, evi_loan *loan)
+{
+    /* A call of its own, which the caller's error does not stop: the outside work happens regardless. */
+    evi_call end;
+    evi_call_init(&end, call->error.operation, call->queue);
+    end.must_enqueue = true;
+    end.lane = loan->queue ? loan->lane : -1;
+    if (end.dependencies == EVCL_DEPENDENCIES_CHECKED) /* the beginning was checked */
+        end.dependencies = EVCL_DEPENDENCIES_EXPLICIT;
+    bool ready = evi_vector_push(&end.edges, loan->begun);
+    for (size_t i = 0; ready && i < call->edges.count; i++)
+        ready = evi_vector_push(&end.edges, call->edges.items[i]);
+    for (const evi_lent_range *lent = loan->ranges; ready && lent < loan->ranges + loan->count; lent++) {
+        int buffer = evi_call_add_block(&end, lent->block);
+        ready = buffer >= 0 && evi_call_add_access(&end, buffer, lent->range, lent->write);
+    }
+    if (ready && loan->mapping)
+        ready = evi_call_add_command(
+            &end, &(evi_command){.kind = EVI_COMMAND_UNMAP, .buffer_count = 1, .host = loan->mapping});
+    evi_ticket ticket = ready || evi_fail_host_memory(&end.error) ? evi_submit_now(&end) : (evi_ticket){0};
+    if (evi_call_ok(call) && !evi_call_ok(&end))
+        call->error = end.error;
+    evi_call_release(&end);
+    release(call->context, loan);
+    return ticket;
+}
+
+void evi_loans_end_foreign(evi_queue *queue)
+{
+    EVI_LIST_EACH (loan, &queue->context->loans, evi_loan, link)
+        if (loan->queue == queue) {
+            evi_call call;
+            evi_call_init(&call, "evcl_foreign_end", queue);
+            evi_loan_end(&call, loan);
+            evi_call_release(&call);
+        }
+}
+
+void evi_loans_release(evi_context *context)
+{
+    EVI_LIST_EACH (loan, &context->loans, evi_loan, link) {
+        if (loan->queue)
+            clFinish(loan->queue->lanes[loan->lane].cl);
+        /* A driver keeps a mapped buffer for ever. */
+        cl_command_queue queue =
+            loan->mapping ? clCreateCommandQueue(context->cl, context->device.id, 0, NULL) : NULL;
+        if (queue) {
+            clEnqueueUnmapMemObject(queue, loan->ranges[0].block->buffer, loan->mapping, 0, NULL, NULL);
+            clFinish(queue);
+            clReleaseCommandQueue(queue);
+        }
+        release(context, loan);
+    }
+}

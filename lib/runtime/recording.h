@@ -1,0 +1,73 @@
+/* A recording: calls that were planned, and kept rather than submitted. It has a graph and hazards of its
+ * own, so its edges come from the same rules as live ones. Everything here needs the context's lock. */
+#ifndef EVI_RECORDING_H
+#define EVI_RECORDING_H
+
+#include "runtime/call.h"
+
+/* A word of a kernel's arguments that holds a variable, or one part of a complex one. */
+typedef struct evi_variable_use {
+    size_t word;
+    uint32_t id;
+    evcl_dtype given, dtype; /* of the recorded scalar, and what it was converted to */
+    int part;
+} evi_variable_use;
+
+/* What it takes to point a kernel at other memory. */
+typedef struct evi_relocation {
+    size_t command;
+    evi_kernel structure;
+    cl_kernel general; /* assumes no alignment and no small index; compiled when it is first needed */
+} evi_relocation;
+
+typedef struct evi_step {
+    evi_node *node; /* in the recording's graph: its name and its edges */
+    bool has_dependents;
+    evi_summary summary;
+    EVI_VECTOR(size_t) buffers; /* the recording's buffer for each of the call's */
+    EVI_VECTOR(evi_call_access) accesses;
+    EVI_VECTOR(evi_command) commands;
+    EVI_VECTOR(uint64_t) words;
+    EVI_VECTOR(evi_variable_use) variables;
+    EVI_VECTOR(evi_relocation) relocations;
+} evi_step;
+
+typedef struct evi_recorded_buffer {
+    evi_block *block; /* owned */
+    evi_hazards hazards;
+    evi_range used; /* spans every access */
+    bool written;
+    bool allocated; /* by the recording */
+    bool scratch;   /* and freed again before its end */
+} evi_recorded_buffer;
+
+typedef struct evi_recording {
+    evi_link link;
+    uint32_t id, context_id;
+    size_t users; /* the context's list, and replays that are being enqueued */
+    bool spoiled; /* a call was refused */
+    evi_graph graph;
+    evi_hazards host_hazards;
+    EVI_VECTOR(evi_step *) steps; /* step i has serial i + 1 */
+    EVI_VECTOR(evi_recorded_buffer) buffers;
+    EVI_VECTOR(evi_ticket) outside; /* live work that every replay follows */
+} evi_recording;
+
+evi_step *evi_step_create(void);
+void evi_step_destroy(evi_step *step);
+
+/* Whether the event is of one of the recording's steps. Its ticket then has EVI_RECORDED_SERIAL too. */
+bool evi_recording_owns(const evi_recording *recording, evcl_event event, evi_ticket *ticket);
+
+/* What evi_call_end() does in place of submitting. */
+evi_ticket evi_record(evi_call *call);
+
+/* A finished recording of this context, or NULL. */
+evi_recording *evi_recording_find(evi_context *context, const void *token);
+
+/* Gives up one use, and frees the recording with the last. */
+void evi_recording_drop(evi_context *context, evi_recording *recording);
+
+void evi_recordings_release(evi_context *context);
+
+#endif

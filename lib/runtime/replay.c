@@ -1,0 +1,106 @@
+#include "runtime/submit.h"
+#include "runtime/swaps.h"
+
+/* All that could refuse one of the steps is found here, before any is enqueued. */
+static bool check_whole(evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
+{
+    for (size_t i = 0; i < recording->outside.count; i++)
+        if (!evi_vector_push(&call->edges, recording->outside.items[i]))
+            return evi_fail_host_memory(&call->error);
+    for (size_t i = 0; i < recording->buffers.count; i++)
+        if (!evi_call_check_available(call, "an array of the recording", swaps->bindings.items[i].block,
+                                      recording->buffers.items[i].written))
+            return false;
+    if (call->dependencies != EVCL_DEPENDENCIES_CHECKED)
+        return true;
+    evi_call whole;
+    evi_call_init(&whole, call->error.operation, call->queue);
+    bool loaded = evi_vector_copy(&whole.edges, &call->edges) || evi_fail_host_memory(&whole.error);
+    for (size_t i = 0; loaded && i < recording->steps.count; i++)
+        loaded = evi_swaps_load_accesses(swaps, recording, recording->steps.items[i], &whole);
+    if (!loaded || !evi_submit_check_edges(&whole))
+        call->error = whole.error;
+    evi_call_release(&whole);
+    return evi_call_ok(call);
+}
+
+/* `tickets` has those of the earlier steps. */
+static evi_ticket submit_step(evi_call *replay, const evi_recording *recording, const evi_swaps *swaps,
+                              const evi_step *step, const evi_ticket *tickets)
+{
+    evi_call call;
+    evi_call_init(&call, step->node->name, replay->queue);
+    if (call.dependencies == EVCL_DEPENDENCIES_CHECKED)
+        call.dependencies = EVCL_DEPENDENCIES_EXPLICIT;
+    /* Steps without earlier ones follow the wait list, and the others follow them. */
+    bool ready = step->node->dependency_count || evi_vector_copy(&call.edges, &replay->edges);
+    for (size_t i = 0; ready && i < step->node->dependency_count; i++) {
+        evi_ticket earlier = tickets[step->node->dependencies[i].serial - 1];
+        ready = !earlier.serial || evi_vector_push(&call.edges, earlier);
+    }
+    ready =
+        (ready || evi_fail_host_memory(&call.error)) && evi_swaps_load_step(swaps, recording, step, &call);
+    evi_ticket ticket = ready ? evi_submit_now(&call) : (evi_ticket){0};
+    if (!evi_call_ok(&call))
+        evi_error_set(&replay->error, call.error.status, "%s", call.error.message);
+    evi_call_release(&call);
+    return ticket;
+}
+
+static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
+{
+    size_t count = recording->steps.count;
+    EVI_SMALL_VECTOR(evi_ticket, 64) tickets;
+    evi_small_vector_init(&tickets);
+    if (!evi_vector_reserve(&tickets, count))
+        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+    for (size_t i = 0; i < count && evi_call_ok(call); i++)
+        tickets.items[i] = submit_step(call, recording, swaps, recording->steps.items[i], tickets.items);
+
+    /* The replay's event joins the steps that no other follows. */
+    if (count)
+        call->edges.count = 0;
+    for (size_t i = 0; i < count && evi_call_ok(call); i++)
+        if (!recording->steps.items[i]->has_dependents && tickets.items[i].serial &&
+            !evi_vector_push(&call->edges, tickets.items[i]))
+            evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+    evi_vector_free(&tickets);
+    if (!evi_call_ok(call))
+        return (evi_ticket){0};
+    return count && call->edges.count == 1 ? call->edges.items[0] : evi_submit_now(call);
+}
+
+/* As after any refused call, other queues must not read what it should have written. */
+static void spoil_outputs(const evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
+{
+    for (size_t i = 0; i < recording->buffers.count; i++)
+        if (recording->buffers.items[i].written)
+            evi_queue_spoil(call->queue, i < swaps->bindings.count ? swaps->bindings.items[i].block
+                                                                   : recording->buffers.items[i].block);
+}
+
+evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording, const evcl_replay_params *params,
+                       const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, NULL, wait_for) && evi_call_check_not_recording(&call))
+        evi_submit_make_room(call.queue);
+    evi_recording *found = call.context ? evi_recording_find(call.context, recording) : NULL;
+    if (!found) {
+        evi_error_set(&call.error, recording ? EVCL_ERROR_HANDLE : EVCL_ERROR_ARGUMENT, "the recording %s",
+                      recording ? "was destroyed, or belongs to another context" : "is NULL");
+        return evi_call_end(&call);
+    }
+    evi_swaps swaps;
+    evi_ticket ticket = {0};
+    found->users++;
+    evi_small_vector_init(&swaps.bindings);
+    if (evi_call_ok(&call) && evi_swaps_resolve(&swaps, &call, found, params) &&
+        check_whole(&call, found, &swaps))
+        ticket = submit_steps(&call, found, &swaps);
+    if (!evi_call_ok(&call))
+        spoil_outputs(&call, found, &swaps);
+    evi_swaps_release(&swaps, call.context);
+    evi_recording_drop(call.context, found);
+    return evi_call_conclude(&call, ticket);
+}

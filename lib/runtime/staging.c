@@ -1,0 +1,165 @@
+#include "runtime/staging.h"
+
+#include "runtime/context.h"
+#include "runtime/settings.h"
+
+#include <string.h>
+
+enum {
+    CHUNK_BYTES = 2 << 20,
+    DEFAULT_COPIERS = 4
+};
+
+bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error)
+{
+    uint64_t copiers = device->info.shares_host_memory ? 0 : DEFAULT_COPIERS;
+    if (!evi_setting_number(&copiers, "EVCL_STAGING", error))
+        return false;
+    staging->copier_count = (int)copiers;
+    return copiers <= EVI_MOST_COPIERS ||
+           evi_fail(error, EVCL_ERROR_ARGUMENT, "EVCL_STAGING must be from 0 to %d", EVI_MOST_COPIERS);
+}
+
+cl_int evi_staging_add(evi_context *context, const evi_staged_job *job, cl_event *done)
+{
+    evi_staging *staging = &context->staging;
+    evi_error ignored = {0};
+    if (!evi_vector_reserve(&staging->jobs, 1) || !evi_watcher_wake(context, &ignored))
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code;
+    *done = clCreateUserEvent(context->cl, &code);
+    if (code != CL_SUCCESS)
+        return code;
+    evi_staged_job *added = &staging->jobs.items[staging->jobs.count++];
+    *added = *job;
+    added->done = *done;
+    added->serial = context->graph.last_serial + 1;
+    return CL_SUCCESS;
+}
+
+/* One thread's contiguous share of a job. */
+typedef struct share {
+    const evi_context *context;
+    evi_copier *copier;
+    const evi_staged_job *job;
+    size_t begin, end;
+    cl_int code;
+} share;
+
+static cl_int prepare(const evi_context *context, evi_copier *copier)
+{
+    cl_int code = CL_SUCCESS;
+    if (!copier->queue)
+        copier->queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
+    if (copier->queue && !copier->pinned)
+        copier->pinned =
+            evi_pinned_create(context->cl, copier->queue, (size_t)2 * CHUNK_BYTES, &copier->memory, &code);
+    return code;
+}
+
+/* Chunks take turns in the two halves of the pinned memory: the device moves one while the host copies the
+ * other. */
+static char *half_for(const share *work, size_t at)
+{
+    return (char *)work->copier->memory + (at - work->begin) % ((size_t)2 * CHUNK_BYTES);
+}
+
+static size_t length_at(const share *work, size_t at)
+{
+    return EVI_MIN(work->end - at, CHUNK_BYTES);
+}
+
+static cl_int start_chunk(const share *work, size_t at)
+{
+    const evi_staged_job *job = work->job;
+    cl_command_queue queue = work->copier->queue;
+    cl_int code = job->upload ? clEnqueueWriteBuffer(queue, job->buffer, CL_FALSE, job->offset + at,
+                                                     length_at(work, at), half_for(work, at), 0, NULL, NULL)
+                              : clEnqueueReadBuffer(queue, job->buffer, CL_FALSE, job->offset + at,
+                                                    length_at(work, at), half_for(work, at), 0, NULL, NULL);
+    return code == CL_SUCCESS ? clFlush(queue) : code;
+}
+
+static void *move_share(void *argument)
+{
+    share *work = argument;
+    char *host = work->job->host;
+    cl_int code = prepare(work->context, work->copier);
+    if (code == CL_SUCCESS && !work->job->upload && work->begin < work->end)
+        code = start_chunk(work, work->begin);
+    for (size_t at = work->begin; at < work->end && code == CL_SUCCESS; at += CHUNK_BYTES) {
+        size_t next = work->job->upload ? at : at + CHUNK_BYTES;
+        if (work->job->upload)
+            memcpy(half_for(work, at), host + at, length_at(work, at));
+        code = clFinish(work->copier->queue);
+        if (code == CL_SUCCESS && next < work->end)
+            code = start_chunk(work, next);
+        if (code == CL_SUCCESS && !work->job->upload)
+            memcpy(host + at, half_for(work, at), length_at(work, at));
+    }
+    cl_int last = work->copier->queue ? clFinish(work->copier->queue) : CL_SUCCESS;
+    work->code = code == CL_SUCCESS ? last : code;
+    return NULL;
+}
+
+static cl_int move(evi_context *context, const evi_staged_job *job)
+{
+    int count = context->staging.copier_count;
+    size_t chunks = (job->bytes + CHUNK_BYTES - 1) / CHUNK_BYTES;
+    share shares[EVI_MOST_COPIERS];
+    pthread_t threads[EVI_MOST_COPIERS];
+    bool started[EVI_MOST_COPIERS] = {0};
+    for (int i = 0; i < count; i++) {
+        size_t begin = chunks * (size_t)i / (size_t)count * CHUNK_BYTES,
+               end = chunks * (size_t)(i + 1) / (size_t)count * CHUNK_BYTES;
+        shares[i] =
+            (share){context, &context->staging.copiers[i], job, begin, EVI_MIN(end, job->bytes), CL_SUCCESS};
+        started[i] = i > 0 && pthread_create(&threads[i], NULL, move_share, &shares[i]) == 0;
+    }
+    cl_int code = CL_SUCCESS;
+    for (int i = 0; i < count; i++) {
+        if (started[i])
+            pthread_join(threads[i], NULL);
+        else
+            move_share(&shares[i]);
+        code = code == CL_SUCCESS ? shares[i].code : code;
+    }
+    return code;
+}
+
+bool evi_staging_run_one(evi_context *context)
+{
+    evi_staging *staging = &context->staging;
+    size_t at = 0;
+    while (at < staging->jobs.count && evi_cl_event_state(staging->jobs.items[at].start) > CL_COMPLETE)
+        at++;
+    if (at == staging->jobs.count)
+        return false;
+    const evi_staged_job job = staging->jobs.items[at];
+    evi_vector_splice(&staging->jobs, at, 1, 0);
+    /* The node cannot be retired before `done` is, so it keeps the events and the buffer alive. */
+    evi_context_unlock(context);
+    cl_int code = move(context, &job);
+    evi_context_lock(context);
+    if (code != CL_SUCCESS)
+        EVI_LIST_EACH (node, &context->graph.nodes, evi_node, in_graph)
+            if (node->ticket.serial == job.serial)
+                node->failure = (evi_failure){.code = code, .origin = node->name};
+    clSetUserEventStatus(job.done, CL_COMPLETE);
+    return true;
+}
+
+void evi_staging_release(evi_staging *staging)
+{
+    for (const evi_copier *copier = staging->copiers; copier < staging->copiers + EVI_MOST_COPIERS;
+         copier++) {
+        if (copier->pinned) {
+            clEnqueueUnmapMemObject(copier->queue, copier->pinned, copier->memory, 0, NULL, NULL);
+            clFinish(copier->queue);
+            clReleaseMemObject(copier->pinned);
+        }
+        if (copier->queue)
+            clReleaseCommandQueue(copier->queue);
+    }
+    evi_vector_free(&staging->jobs);
+}

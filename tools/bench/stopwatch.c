@@ -1,0 +1,41 @@
+#include "stopwatch.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    WARM_UP_ROUNDS = 2
+};
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+bool race(const entrant *entrants, int count, int repeats, double *medians)
+{
+    static double seconds[MOST_ENTRANTS][WARM_UP_ROUNDS + MOST_REPEATS];
+    for (int round = 0; round < WARM_UP_ROUNDS + repeats; round++)
+        for (int i = 0; i < count; i++) {
+            double start = now();
+            if (!entrants[i].run(entrants[i].subject, entrants[i].variant))
+                return false;
+            seconds[i][round] = now() - start;
+        }
+    for (int i = 0; i < count; i++)
+        medians[i] = median(seconds[i] + WARM_UP_ROUNDS, repeats);
+    return true;
+}

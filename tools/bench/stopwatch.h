@@ -1,0 +1,22 @@
+/* Times several ways to do a job in turns, so that a noisy machine slows all alike. */
+#ifndef STOPWATCH_H
+#define STOPWATCH_H
+
+#include <stdbool.h>
+
+enum {
+    MOST_ENTRANTS = 8,
+    MOST_REPEATS = 999
+};
+
+typedef struct entrant {
+    bool (*run)(const void *subject,
+                int variant); /* does the job and waits for it; false after printing why not */
+    const void *subject;
+    int variant;
+} entrant;
+
+/* Gives each entrant's warm median, in seconds. */
+bool race(const entrant *entrants, int count, int repeats, double *medians);
+
+#endif
