@@ -22,7 +22,7 @@ static void enqueue_square(cl_command_queue queue, evcl_array out, evcl_array x)
     cl_kernel kernel = clCreateKernel(program, "square", NULL);
     const cl_mem buffers[] = {evcl_array_cl(out), evcl_array_cl(x)};
     const size_t items = (size_t)evcl_size(x);
-    for (cl_uint i = 0; i < COUNT(buffers); i++)
+    for (cl_uint i = 0; i < 2; i++)
         assert_cl(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
     assert_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
     clReleaseKernel(kernel);
@@ -125,8 +125,8 @@ TEST(conflicts_are_refused_until_the_end)
     assert_refused(evcl_add(q, &y, x, evcl_int(1), NULL), EVCL_ERROR_DEPENDENCY, "evcl_add");
     assert_int_equal(evcl_wait(evcl_add(new_queue(EXPLICIT), &y, x, evcl_int(1), NULL)),
                      EVCL_ERROR_DEPENDENCY);
-    evcl_fill(q, EVCL_OUT(part(x, 4, 8)), evcl_int(0), NULL);
     evcl_foreign_end(q, &foreign, NULL);
+    evcl_fill(q, EVCL_OUT(part(x, 4, 8)), evcl_int(0), NULL);
     assert_values(x, 1, 2, 3, 4, 0, 0, 0, 0);
 }
 
@@ -140,7 +140,7 @@ TEST(eight_accesses_are_open_at_a_time_each_with_its_own_queue)
             for (size_t k = 0; k < i; k++)
                 assert_ptr_not_equal(open[i].queue, open[k].queue);
         }
-        assert_kept(evcl_foreign_begin(q, &ninth, READING(x), NULL), EVCL_ERROR_ARGUMENT, "8");
+        assert_kept(evcl_foreign_begin(q, &ninth, READING(x), NULL), EVCL_ERROR_UNSUPPORTED, "8");
         for (size_t i = 0; i < COUNT(open); i++)
             assert_ok(evcl_event_status(evcl_foreign_end(q, &open[i], NULL)));
     }
@@ -165,12 +165,12 @@ TEST(an_access_ends_once_and_only_on_its_queue)
 {
     evcl_array x = FLOATS(1, 2);
     evcl_foreign foreign = begin(WRITING(x), NULL), copy = foreign, stale = foreign;
-    assert_int_equal(evcl_wait(evcl_foreign_end(new_queue(NULL), &copy, NULL)), EVCL_ERROR_ARGUMENT);
+    assert_int_equal(evcl_wait(evcl_foreign_end(new_queue(NULL), &copy, NULL)), EVCL_ERROR_HANDLE);
     assert_ok(evcl_wait(evcl_foreign_end(q, &foreign, NULL)));
-    assert_refused(evcl_foreign_end(q, &foreign, NULL), EVCL_ERROR_ARGUMENT, "evcl_foreign_end");
-    assert_refused(evcl_foreign_end(q, NULL, NULL), EVCL_ERROR_ARGUMENT, "evcl_foreign_end");
+    assert_refused(evcl_foreign_end(q, &foreign, NULL), EVCL_ERROR_HANDLE, "evcl_foreign_end");
+    assert_refused(evcl_foreign_end(q, NULL, NULL), EVCL_ERROR_HANDLE, "evcl_foreign_end");
     foreign = begin(WRITING(x), NULL);
-    assert_refused(evcl_foreign_end(q, &stale, NULL), EVCL_ERROR_ARGUMENT, "evcl_foreign_end");
+    assert_refused(evcl_foreign_end(q, &stale, NULL), EVCL_ERROR_HANDLE, "evcl_foreign_end");
     assert_ok(evcl_wait(evcl_foreign_end(q, &foreign, NULL)));
 }
 

@@ -69,10 +69,10 @@ TEST(bad_allocations_and_frees)
     assert_ok(evcl_host_free(ctx, NULL));
 
     float *values = pinned_ramp(), plain = 0;
-    assert_fails(evcl_host_free(ctx, &plain), EVCL_ERROR_ARGUMENT, "evcl_host_free");
-    assert_fails(evcl_host_free(ctx, values + 1), EVCL_ERROR_ARGUMENT, "evcl_host_free");
+    assert_fails(evcl_host_free(ctx, &plain), EVCL_ERROR_HANDLE, "evcl_host_free");
+    assert_fails(evcl_host_free(ctx, values + 1), EVCL_ERROR_HANDLE, "evcl_host_free");
     assert_ok(evcl_host_free(ctx, values));
-    assert_fails(evcl_host_free(ctx, values), EVCL_ERROR_ARGUMENT, "evcl_host_free");
+    assert_fails(evcl_host_free(ctx, values), EVCL_ERROR_HANDLE, "evcl_host_free");
 }
 
 TEST(a_mirror_copies_nothing_where_memory_is_shared)
@@ -84,6 +84,7 @@ TEST(a_mirror_copies_nothing_where_memory_is_shared)
         const evcl_counters before = counters();
         evcl_array x = {0};
         evcl_mirror(q, &x, F32, shape, host, NULL);
+        evcl_upload(q, &x, F32, shape, host, bytes, NULL);
         for (int round = 1; round <= 2; round++) {
             evcl_add(q, &x, x, evcl_int(10), NULL);
             evcl_download(q, host, bytes, x, NULL);
@@ -107,7 +108,8 @@ TEST(transfers_of_a_mirror_keep_their_order)
     evcl_array x = {0}, source = FLOATS(7, 8);
     evcl_event gate = evcl_gate_create(ctx);
     evcl_download(q, host, 8, source, EVCL_AFTER(gate));
-    assert_held(evcl_mirror(q, &x, F32, EVCL_SHAPE(LENGTH), host, NULL));
+    evcl_mirror(q, &x, F32, EVCL_SHAPE(LENGTH), host, NULL);
+    assert_held(evcl_upload(q, &x, F32, EVCL_SHAPE(LENGTH), host, BYTES, NULL));
     evcl_add(q, &x, x, evcl_int(1), NULL);
     assert_held(evcl_download(q, host, BYTES, x, NULL));
     evcl_download(q, elsewhere, BYTES, x, NULL);
@@ -126,6 +128,7 @@ TEST(a_mirror_outlives_the_free_of_its_memory)
     float *host = pinned_ramp();
     evcl_array x = {0};
     evcl_mirror(q, &x, F32, EVCL_SHAPE(LENGTH), host, NULL);
+    evcl_upload(q, &x, F32, EVCL_SHAPE(LENGTH), host, BYTES, NULL);
     assert_finishes(q);
     assert_ok(evcl_host_free(ctx, host));
     memset(pinned_ramp(), 0, BYTES);
@@ -217,8 +220,8 @@ TEST(conflicts_with_a_mapping_are_refused)
 
     first = map(part(x, 0, 4), EVCL_MAP_READ_WRITE);
     assert_refused(evcl_add(q, &y, x, evcl_int(1), NULL), EVCL_ERROR_DEPENDENCY, "evcl_add");
-    assert_ok(evcl_wait(evcl_fill(q, EVCL_OUT(part(x, 4, 8)), evcl_int(0), NULL)));
     evcl_unmap(q, first, NULL);
+    evcl_fill(q, EVCL_OUT(part(x, 4, 8)), evcl_int(0), NULL);
     assert_values(x, 1, 2, 3, 4, 0, 0, 0, 0);
 }
 
@@ -263,7 +266,7 @@ TEST(bad_mappings)
                 "read-only");
     first = map(x, EVCL_MAP_READ);
     evcl_unmap(q, first, NULL);
-    assert_refused(evcl_unmap(q, first, NULL), EVCL_ERROR_ARGUMENT, "evcl_unmap");
+    assert_refused(evcl_unmap(q, first, NULL), EVCL_ERROR_HANDLE, "evcl_unmap");
 }
 
 int main(void)

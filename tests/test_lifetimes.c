@@ -116,30 +116,34 @@ static size_t heap_lost_by_the_driver(int contexts)
     return after > before ? after - before : 0;
 }
 
+/* The allocator's per-thread caches count as used, and fill up unevenly. A leak shows in every batch. */
+static void check_for_leaks(int contexts, cl_context wrapped, size_t allowance)
+{
+    cycle(WARM_UP, wrapped);
+    size_t files = open_files(), tasks = threads(), heap;
+    int batches = 0;
+    do {
+        require(++batches <= 3);
+        heap = heap_bytes();
+        cycle(contexts, wrapped);
+    } while (heap_bytes() > heap + allowance);
+    assert_falls_to(open_files, files);
+    assert_falls_to(threads, tasks);
+}
+
 /* A GPU's driver takes a large part of a second over each context of its own. */
 TEST(created_contexts_leak_nothing)
 {
     int contexts = device_info().type == EVCL_DEVICE_CPU ? CONTEXTS : WARM_UP;
-    cycle(WARM_UP, NULL);
-    size_t allowance = HEAP_NOISE + heap_lost_by_the_driver(contexts);
-    size_t files = open_files(), tasks = threads(), heap = heap_bytes();
-    cycle(contexts, NULL);
-    assert_falls_to(open_files, files);
-    assert_falls_to(threads, tasks);
-    assert_falls_to(heap_bytes, heap + allowance);
+    check_for_leaks(contexts, NULL, HEAP_NOISE + heap_lost_by_the_driver(contexts));
 }
 
 TEST(wrapped_contexts_leak_nothing)
 {
     size_t count = references();
-    cycle(WARM_UP, evcl_context_cl(ctx));
-    size_t files = open_files(), tasks = threads(), heap = heap_bytes();
-    cycle(CONTEXTS, evcl_context_cl(ctx));
+    check_for_leaks(CONTEXTS, evcl_context_cl(ctx), HEAP_NOISE);
     assert_falls_to(references, count);
     assert_int_equal(references(), count);
-    assert_falls_to(open_files, files);
-    assert_falls_to(threads, tasks);
-    assert_falls_to(heap_bytes, heap + HEAP_NOISE);
 }
 
 static void check_every_call_refuses(evcl_event bad, evcl_status expected, const char *cause)

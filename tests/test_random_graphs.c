@@ -40,14 +40,14 @@ typedef struct span {
 } span;
 
 typedef struct step {
-    action action;
     span out, in[2];
+    evcl_event event;
+    action action;
     uint32_t scalar;
     int thread, queue, gate;
     bool needs[STEPS]; /* earlier steps that conflict with it, directly or not */
     bool lists[STEPS]; /* the fewest of those that imply the others */
     bool enqueued;
-    evcl_event event;
 } step;
 
 typedef struct buffer {

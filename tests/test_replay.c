@@ -49,7 +49,7 @@ TEST(replays_on_any_queue_equal_eager_execution)
     for (size_t round = 0; round < 3; round++) {
         for (size_t i = 0; i < 1 + 3 * round; i++) {
             mixed_work(eager, &eager_spread);
-            assert_ok(evcl_event_status(evcl_replay(queues[i % COUNT(queues)], recording, NULL, NULL)));
+            assert_ok(evcl_event_status(evcl_replay(queues[i % 3], recording, NULL, NULL)));
         }
         assert_same_bits(replayed_spread, eager_spread);
         assert_same_bits(replayed, eager);

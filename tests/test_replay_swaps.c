@@ -228,7 +228,7 @@ TEST(scalars_that_cannot_be_swapped)
     const evcl_array amount = evcl_variable(1, evcl_int(1));
     evcl_recording *recording = record_add(x, x, amount);
     assert_replay_refused(recording, SWAPS({amount, evcl_float(1)}), EVCL_ERROR_DTYPE);
-    assert_replay_refused(recording, SWAPS({amount, evcl_int(128)}), EVCL_ERROR_ARGUMENT);
+    assert_replay_refused(recording, SWAPS({amount, evcl_int(128)}), EVCL_ERROR_DTYPE);
     assert_replay_refused(recording, SWAPS({amount, evcl_index(x, 0, 0)}), EVCL_ERROR_ARGUMENT);
     assert_replay_refused(recording, SWAPS({evcl_variable(2, evcl_int(1)), evcl_int(1)}),
                           EVCL_ERROR_ARGUMENT);

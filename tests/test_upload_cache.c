@@ -91,7 +91,7 @@ TEST(the_bytes_are_those_at_the_time_of_the_call)
     assert_true(hits(0));
 }
 
-TEST(the_event_of_a_hit_covers_its_wait_list_and_the_data)
+TEST(a_hit_follows_its_own_wait_list_only)
 {
     static float seen[LENGTH];
     use_queue(EXPLICIT);
@@ -104,8 +104,7 @@ TEST(the_event_of_a_hit_covers_its_wait_list_and_the_data)
     evcl_event download = evcl_download(q, seen, sizeof seen, x, EVCL_AFTER(hit));
     assert_held(hit);
     evcl_gate_open(second);
-    assert_held(evcl_gate_create(ctx)); /* lets a download that does not wait for the data run */
-    evcl_gate_open(first);
+
     assert_ok(evcl_wait(download));
     assert_memory_equal(seen, data, sizeof data);
 }
@@ -143,7 +142,7 @@ TEST(trimming_empties_the_cache_but_spares_live_arrays)
     assert_ramp(live, 7, 1);
 }
 
-TEST(an_upload_that_failed_is_not_handed_out_again)
+TEST(a_failed_wait_list_does_not_spoil_the_data_for_others)
 {
     cl_event user = clCreateUserEvent(evcl_context_cl(ctx), NULL);
     write_ramp(1);
@@ -151,7 +150,8 @@ TEST(an_upload_that_failed_is_not_handed_out_again)
     clSetUserEventStatus(user, CL_INVALID_VALUE);
     clReleaseEvent(user);
     assert_int_equal(evcl_finish(q), EVCL_ERROR_DEVICE);
-    assert_false(hits(1));
+    write_ramp(1);
+    assert_ramp(upload_data(NULL), 1, 1);
 }
 
 int main(void)
@@ -161,11 +161,11 @@ int main(void)
         DEVICE_TEST(any_changed_byte_gives_another_buffer),
         DEVICE_TEST(the_array_is_read_only_and_must_be_new),
         DEVICE_TEST(the_bytes_are_those_at_the_time_of_the_call),
-        DEVICE_TEST(the_event_of_a_hit_covers_its_wait_list_and_the_data),
+        DEVICE_TEST(a_hit_follows_its_own_wait_list_only),
         DEVICE_TEST(the_least_recently_used_goes_at_the_bound),
         DEVICE_TEST(data_beyond_the_bound_are_uploaded_but_not_kept),
         DEVICE_TEST(trimming_empties_the_cache_but_spares_live_arrays),
-        DEVICE_TEST(an_upload_that_failed_is_not_handed_out_again),
+        DEVICE_TEST(a_failed_wait_list_does_not_spoil_the_data_for_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
