@@ -10,8 +10,7 @@ BYTES_PER_LINE = 32
 def byte_array(name: str, data: bytes) -> str:
     """Numbers, not a string literal, since C compilers may limit those to 4095 characters."""
     lines = (
-        ",".join(map(str, data[start : start + BYTES_PER_LINE])) + ","
-        for start in range(0, len(data), BYTES_PER_LINE)
+        ",".join(map(str, data[start : start + BYTES_PER_LINE])) + "," for start in range(0, len(data), BYTES_PER_LINE)
     )
     return f"static const unsigned char {name}[] = {{\n" + "\n".join(lines) + "0};\n"
 

@@ -8,7 +8,19 @@ ceiling_kernels = custom_target(
 # Linked statically, so that it runs from any prefix without a library path.
 evcl_command = executable(
   'evcl',
-  files('main.c', 'devices.c', 'bench/bench.c', 'bench/ceiling.c', 'bench/jobs.c', 'bench/runtime.c', 'bench/stopwatch.c', 'bench/workload.c'),
+  files(
+    'bench/bench.c',
+    'bench/ceiling.c',
+    'bench/chains.c',
+    'bench/jobs.c',
+    'bench/launch.c',
+    'bench/memory.c',
+    'bench/stopwatch.c',
+    'bench/transfers.c',
+    'bench/workload.c',
+    'devices.c',
+    'main.c',
+  ),
   ceiling_kernels,
   include_directories: [public_headers, private_headers],
   link_with: libevcl.get_static_lib(),

@@ -16,7 +16,8 @@ EVCL_API evcl_status evcl_host_free(evcl_context *ctx, void *host);
 
 /* A new array that mirrors the C-order elements at `host`, which lie in memory from evcl_host_alloc(). On a
  * device that shares the host's memory it is that very memory, and evcl_upload() and evcl_download() between
- * the two copy nothing. On others it is an array like any other.
+ * the two copy nothing. On others it is an array like any other, so its values are undefined until the first
+ * upload.
  *
  * A program is right on both if it treats the pair as one: upload after writing on the host, download before
  * reading there, and leave the host's side alone while operations use the array. */
@@ -32,8 +33,8 @@ typedef enum evcl_map_access {
  * others follow at the strides of x. Devices that share the host's memory copy nothing. An empty array gives
  * NULL.
  *
- * Until evcl_unmap(), an operation that conflicts with the mapping is refused. A failure is kept by the queue
- * like that of any operation. */
+ * Until evcl_unmap(), operations may not write any part of the buffer of x, nor read it if it is mapped for
+ * writing. A failure is kept by the queue like that of any operation. */
 EVCL_API evcl_status evcl_map(evcl_queue *q, void **first, evcl_array x, evcl_map_access access,
                               const evcl_wait_list *wait_for);
 

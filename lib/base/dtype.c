@@ -3,55 +3,32 @@
 #include <math.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    evi_kind kind;
-    size_t size;
-} dtypes[EVI_DTYPE_END] = {
-    [EVCL_DTYPE_DEFAULT] = {"default", EVI_KIND_BOOL, 0},
-    [EVCL_BOOL] = {"bool", EVI_KIND_BOOL, 1},
-    [EVCL_INT8] = {"int8", EVI_KIND_SIGNED, 1},
-    [EVCL_INT16] = {"int16", EVI_KIND_SIGNED, 2},
-    [EVCL_INT32] = {"int32", EVI_KIND_SIGNED, 4},
-    [EVCL_INT64] = {"int64", EVI_KIND_SIGNED, 8},
-    [EVCL_UINT8] = {"uint8", EVI_KIND_UNSIGNED, 1},
-    [EVCL_UINT16] = {"uint16", EVI_KIND_UNSIGNED, 2},
-    [EVCL_UINT32] = {"uint32", EVI_KIND_UNSIGNED, 4},
-    [EVCL_UINT64] = {"uint64", EVI_KIND_UNSIGNED, 8},
-    [EVCL_FLOAT16] = {"float16", EVI_KIND_FLOAT, 2},
-    [EVCL_FLOAT32] = {"float32", EVI_KIND_FLOAT, 4},
-    [EVCL_FLOAT64] = {"float64", EVI_KIND_FLOAT, 8},
-    [EVCL_COMPLEX64] = {"complex64", EVI_KIND_COMPLEX, 8},
-    [EVCL_COMPLEX128] = {"complex128", EVI_KIND_COMPLEX, 16},
-};
+static const char *const names[EVI_DTYPE_END] = {"default", "bool",    "int8",    "int16",     "int32",
+                                                 "int64",   "uint8",   "uint16",  "uint32",    "uint64",
+                                                 "float16", "float32", "float64", "complex64", "complex128"};
 
 size_t evcl_dtype_size(evcl_dtype dtype)
 {
-    return evi_dtype_is_valid(dtype) ? dtypes[dtype].size : 0;
+    return evi_dtype_is_valid(dtype) ? evi_dtype_size(dtype) : 0;
 }
 
 const char *evcl_dtype_name(evcl_dtype dtype)
 {
-    return (size_t)dtype < EVI_DTYPE_END ? dtypes[dtype].name : "invalid";
+    return (size_t)dtype < EVI_DTYPE_END ? names[dtype] : "invalid";
 }
 
 evcl_dtype evcl_dtype_from_name(const char *name)
 {
     for (int dtype = EVCL_BOOL; name && dtype < EVI_DTYPE_END; dtype++)
-        if (strcmp(name, dtypes[dtype].name) == 0)
+        if (strcmp(name, names[dtype]) == 0)
             return (evcl_dtype)dtype;
     return EVCL_DTYPE_DEFAULT;
-}
-
-evi_kind evi_dtype_kind(evcl_dtype dtype)
-{
-    return dtypes[dtype].kind;
 }
 
 evcl_dtype evi_dtype_of(evi_kind kind, size_t size)
 {
     for (int dtype = EVCL_BOOL; dtype < EVI_DTYPE_END; dtype++)
-        if (dtypes[dtype].kind == kind && dtypes[dtype].size == size)
+        if (evi_dtype_kind((evcl_dtype)dtype) == kind && evi_dtype_size((evcl_dtype)dtype) == size)
             return (evcl_dtype)dtype;
     return EVCL_DTYPE_DEFAULT;
 }

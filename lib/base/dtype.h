@@ -22,7 +22,22 @@ static inline bool evi_dtype_is_valid(evcl_dtype dtype)
     return dtype >= EVCL_BOOL && dtype <= EVCL_COMPLEX128;
 }
 
-evi_kind evi_dtype_kind(evcl_dtype dtype);
+/* These two follow from the order of the enum. They are inline because every call asks them dozens of times.
+ */
+static inline evi_kind evi_dtype_kind(evcl_dtype dtype)
+{
+    return dtype >= EVCL_COMPLEX64 ? EVI_KIND_COMPLEX
+           : dtype >= EVCL_FLOAT16 ? EVI_KIND_FLOAT
+           : dtype >= EVCL_UINT8   ? EVI_KIND_UNSIGNED
+           : dtype >= EVCL_INT8    ? EVI_KIND_SIGNED
+                                   : EVI_KIND_BOOL;
+}
+
+static inline size_t evi_dtype_size(evcl_dtype dtype)
+{
+    static const unsigned char log2_sizes[EVI_DTYPE_END] = {0, 0, 0, 1, 2, 3, 0, 1, 2, 3, 1, 2, 3, 3, 4};
+    return (size_t)1 << log2_sizes[dtype];
+}
 
 static inline bool evi_casts_same_kind(evcl_dtype from, evcl_dtype to)
 {

@@ -57,7 +57,7 @@ evcl_array evcl_scalar(evcl_dtype dtype, const void *value)
         float singles[2];
         double doubles[2];
     } element = {.doubles = {0, 0}};
-    size_t size = evcl_dtype_size(dtype);
+    size_t size = evi_dtype_size(dtype);
     memcpy(&element, value, size);
     if (dtype == EVCL_FLOAT16)
         return from_parts(dtype, 0, evi_half_to_double((uint16_t)element.bits), 0);
@@ -95,7 +95,7 @@ double evi_scalar_imag(const evcl_array *scalar)
 
 static evi_wide_integer highest(evcl_dtype dtype)
 {
-    size_t bits = 8 * evcl_dtype_size(dtype) - (evi_dtype_kind(dtype) == EVI_KIND_SIGNED);
+    size_t bits = 8 * evi_dtype_size(dtype) - (evi_dtype_kind(dtype) == EVI_KIND_SIGNED);
     return ((evi_wide_integer)1 << bits) - 1;
 }
 
@@ -123,7 +123,7 @@ void evi_scalar_store(const evcl_array *scalar, evcl_dtype dtype, uint64_t eleme
 {
     bool inexact = evi_dtype_is_inexact(scalar->dtype);
     double real = evi_scalar_real(scalar), imag = evi_scalar_imag(scalar);
-    size_t size = evcl_dtype_size(dtype);
+    size_t size = evi_dtype_size(dtype);
     element[0] = element[1] = 0;
     if (dtype == EVCL_BOOL) {
         element[0] = real != 0 || imag != 0;

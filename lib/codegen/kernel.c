@@ -22,7 +22,7 @@ int evi_kernel_state_bytes(const evi_kernel *kernel)
     size_t bytes = 0;
     for (int f = 0; f < kernel->form.field_count; f++) {
         evcl_dtype dtype = evi_body_dtype(&kernel->body, kernel->fields[f].element);
-        bytes += evcl_dtype_size(dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype);
+        bytes += evi_dtype_size(dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype);
     }
     return (int)bytes;
 }

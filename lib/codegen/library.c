@@ -62,7 +62,7 @@ static void add_instance(evi_text *source, const evi_target *target, evcl_dtype 
     static const char *const parameters[] = {"NAME", "PART",  "SCALAR", "STORED",  "SIGNED", "UNSIGNED",
                                              "BITS", "LANES", "SUFFIX", "IS_BOOL", "IS_HALF"};
     evcl_dtype part = evi_dtype_real(dtype);
-    size_t size = evcl_dtype_size(part == EVCL_FLOAT16 ? EVCL_FLOAT32 : part);
+    size_t size = evi_dtype_size(part == EVCL_FLOAT16 ? EVCL_FLOAT32 : part);
     evi_text_printf(source, "#define NAME %s\n#define PART %s\n#define SCALAR %s\n#define STORED %s\n",
                     evcl_dtype_name(dtype), evcl_dtype_name(part), c_types[dtype].scalar,
                     c_types[dtype].stored);

@@ -74,7 +74,7 @@ static int widest_element(const evi_kernel *kernel)
     for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
          stream++)
         if (stream->role == EVI_ROLE_READ || (stream->role == EVI_ROLE_WRITE && !kernel->form.field_count))
-            widest = EVI_MAX(widest, evcl_dtype_size(stream->dtype));
+            widest = EVI_MAX(widest, evi_dtype_size(stream->dtype));
     return (int)widest;
 }
 
@@ -114,7 +114,7 @@ static int choose_leading_stream(const evi_target *target, const evi_loop *loop,
         return -1;
     if (target->gpu_schedule)
         return stays_aligned(loop, kernel, &loop->walks[s], NULL) ? -1 : s;
-    int64_t bytes = evi_loop_count(loop, 0, loop->rank) * (int64_t)evcl_dtype_size(kernel->streams[s].dtype);
+    int64_t bytes = evi_loop_count(loop, 0, loop->rank) * (int64_t)evi_dtype_size(kernel->streams[s].dtype);
     return may_stream && target->clang_vectors && bytes >= EVI_MIN(target->cache_bytes, CPU_LARGEST_CACHE)
                ? s
                : -1;
@@ -206,7 +206,7 @@ static evi_access choose_access(const evi_target *target, const evi_loop *loop, 
     if (!target->gpu_schedule) /* which loads unaligned vectors as fast, and so needs no second kernel */
         return s == leader ? EVI_ACCESS_STREAMING : EVI_ACCESS_CONTIGUOUS;
     bool aligned = stream->role != EVI_ROLE_POSITION &&
-                   kernel->form.width * (int)evcl_dtype_size(stream->dtype) <= gpu_policy.vector_bytes &&
+                   kernel->form.width * (int)evi_dtype_size(stream->dtype) <= gpu_policy.vector_bytes &&
                    stays_aligned(loop, kernel, &loop->walks[s], leader >= 0 ? &loop->walks[leader] : NULL);
     return aligned ? EVI_ACCESS_ALIGNED : EVI_ACCESS_CONTIGUOUS;
 }

@@ -9,7 +9,7 @@
 static evcl_dtype inexact_for(evcl_dtype dtype)
 {
     return evi_dtype_is_inexact(dtype) ? dtype
-                                       : evi_dtype_of(EVI_KIND_FLOAT, EVI_MIN(2 * evcl_dtype_size(dtype), 8));
+                                       : evi_dtype_of(EVI_KIND_FLOAT, EVI_MIN(2 * evi_dtype_size(dtype), 8));
 }
 
 static evcl_dtype complex_for(evcl_dtype dtype)
@@ -21,18 +21,18 @@ evcl_dtype evi_promote_pair(evcl_dtype a, evcl_dtype b)
 {
     evcl_dtype low = evi_dtype_kind(a) <= evi_dtype_kind(b) ? a : b, high = low == a ? b : a;
     if (evi_dtype_kind(low) == evi_dtype_kind(high))
-        return evcl_dtype_size(low) > evcl_dtype_size(high) ? low : high;
+        return evi_dtype_size(low) > evi_dtype_size(high) ? low : high;
     if (low == EVCL_BOOL)
         return high;
     if (evi_dtype_is_integer(high)) {
         if (low == EVCL_UINT64)
             return EVCL_FLOAT64;
-        return evi_dtype_of(EVI_KIND_SIGNED, EVI_MAX(2 * evcl_dtype_size(low), evcl_dtype_size(high)));
+        return evi_dtype_of(EVI_KIND_SIGNED, EVI_MAX(2 * evi_dtype_size(low), evi_dtype_size(high)));
     }
     low = inexact_for(low);
     if (evi_dtype_is_complex(high))
         low = complex_for(low);
-    return evcl_dtype_size(low) > evcl_dtype_size(high) ? low : high;
+    return evi_dtype_size(low) > evi_dtype_size(high) ? low : high;
 }
 
 static evcl_dtype join(evcl_dtype so_far, evcl_dtype next)

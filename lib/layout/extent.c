@@ -15,7 +15,7 @@ static bool is_near(int64_t position)
 
 bool evi_array_extent(const evcl_array *array, evi_range *extent)
 {
-    size_t item_size = evcl_dtype_size(array->dtype);
+    size_t item_size = evi_dtype_is_valid(array->dtype) ? evi_dtype_size(array->dtype) : 0;
     int64_t count = evi_dims_count(array->ndim, array->shape, item_size);
     *extent = (evi_range){0, 0};
     if (!item_size || count < 0 || !is_near(array->offset))
@@ -38,7 +38,7 @@ bool evi_array_extent(const evcl_array *array, evi_range *extent)
 
 int64_t evi_array_size(const evcl_array *array)
 {
-    return evi_dims_count(array->ndim, array->shape, evcl_dtype_size(array->dtype));
+    return evi_dims_count(array->ndim, array->shape, evi_dtype_size(array->dtype));
 }
 
 bool evi_array_is_dense(const evcl_array *array)
@@ -76,7 +76,7 @@ static int64_t fold_byte_strides(int64_t divisor, const evcl_array *array)
 {
     for (int axis = 0; axis < array->ndim; axis++) {
         int64_t step =
-            array->shape[axis] > 1 ? llabs(array->strides[axis]) * (int64_t)evcl_dtype_size(array->dtype) : 0;
+            array->shape[axis] > 1 ? llabs(array->strides[axis]) * (int64_t)evi_dtype_size(array->dtype) : 0;
         while (step) {
             int64_t rest = divisor % step;
             divisor = step;
@@ -99,8 +99,8 @@ bool evi_may_overlap(const evcl_array *a, const evcl_array *b)
     if (period == 0)
         return true;
     int64_t distance = ((second.begin - first.begin) % period + period) % period;
-    return distance < (int64_t)evcl_dtype_size(a->dtype) ||
-           period - distance < (int64_t)evcl_dtype_size(b->dtype);
+    return distance < (int64_t)evi_dtype_size(a->dtype) ||
+           period - distance < (int64_t)evi_dtype_size(b->dtype);
 }
 
 static bool is_sound(const evcl_array *array)

@@ -51,7 +51,7 @@ evcl_array evcl_reshape(evcl_array x, evcl_shape shape)
             shape.dims[axis] = 1;
         }
     int64_t size = evi_array_size(&x),
-            given = evi_dims_count(shape.ndim, shape.dims, evcl_dtype_size(x.dtype));
+            given = evi_dims_count(shape.ndim, shape.dims, evi_dtype_size(x.dtype));
     if (given < 0)
         return evi_view_fail(&x, EVI_VIEW_RESHAPE, EVI_CAUSE_BAD_SHAPE, 0, 0);
     if (unknown < 0 ? given != size : given == 0 || size % given != 0)
@@ -70,7 +70,7 @@ evcl_array evcl_as_strided(evcl_array x, evcl_shape shape, const int64_t *stride
         return x;
     if (evi_is_scalar(&x))
         return evi_view_fail(&x, EVI_VIEW_AS_STRIDED, EVI_CAUSE_NOT_IN_MEMORY, 0, 0);
-    if (evi_dims_count(shape.ndim, shape.dims, evcl_dtype_size(x.dtype)) < 0)
+    if (evi_dims_count(shape.ndim, shape.dims, evi_dtype_size(x.dtype)) < 0)
         return evi_view_fail(&x, EVI_VIEW_AS_STRIDED, EVI_CAUSE_BAD_SHAPE, 0, 0);
     if (!strides && shape.ndim > 0)
         return evi_view_fail(&x, EVI_VIEW_AS_STRIDED, EVI_CAUSE_BAD_ARGUMENT, 0, 0);
@@ -80,7 +80,7 @@ evcl_array evcl_as_strided(evcl_array x, evcl_shape shape, const int64_t *stride
 /* Counts the offset and the strides in units of `dtype`; false if they do not divide. */
 static bool change_unit(evcl_array *x, evcl_dtype dtype, int strided_axes)
 {
-    int64_t from = (int64_t)evcl_dtype_size(x->dtype), to = (int64_t)evcl_dtype_size(dtype);
+    int64_t from = (int64_t)evi_dtype_size(x->dtype), to = (int64_t)evi_dtype_size(dtype);
     bool empty = evi_array_size(x) == 0, divides = empty || x->offset * from % to == 0;
     x->offset = empty ? 0 : x->offset * from / to;
     for (int axis = 0; axis < strided_axes; axis++) {
@@ -128,7 +128,7 @@ evcl_array evcl_reinterpret(evcl_array x, evcl_dtype dtype)
         return evi_view_fail(&x, EVI_VIEW_REINTERPRET, EVI_CAUSE_BAD_ARGUMENT, 0, 0);
     if (evi_is_scalar(&x))
         return evi_view_fail(&x, EVI_VIEW_REINTERPRET, EVI_CAUSE_NOT_IN_MEMORY, 0, 0);
-    int64_t from = (int64_t)evcl_dtype_size(x.dtype), to = (int64_t)evcl_dtype_size(dtype);
+    int64_t from = (int64_t)evi_dtype_size(x.dtype), to = (int64_t)evi_dtype_size(dtype);
     if (from == to) {
         x.dtype = dtype;
         return x;

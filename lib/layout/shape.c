@@ -33,7 +33,7 @@ int64_t evi_dims_count(int ndim, const int64_t *dims, size_t item_size)
 
 bool evi_shape_check(const evcl_shape *shape, evcl_dtype dtype, evi_error *error)
 {
-    if (evi_dims_count(shape->ndim, shape->dims, evcl_dtype_size(dtype)) >= 0)
+    if (evi_dims_count(shape->ndim, shape->dims, evi_dtype_size(dtype)) >= 0)
         return true;
     if (shape->ndim < 0 || shape->ndim > EVCL_MAX_DIMS)
         return evi_fail(error, EVCL_ERROR_SHAPE, "a shape has 0 to %d axes, not %d", EVCL_MAX_DIMS,

@@ -2,6 +2,7 @@
 #ifndef EVI_SHAPE_H
 #define EVI_SHAPE_H
 
+#include "base/dtype.h"
 #include "base/error.h"
 
 #include <evcl/array.h>

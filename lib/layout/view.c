@@ -136,7 +136,7 @@ evcl_array evcl_broadcast_to(evcl_array x, evcl_shape shape)
 {
     if (!evi_view_begin(&x, EVI_VIEW_BROADCAST_TO))
         return x;
-    if (evi_dims_count(shape.ndim, shape.dims, evcl_dtype_size(x.dtype)) < 0)
+    if (evi_dims_count(shape.ndim, shape.dims, evi_dtype_size(x.dtype)) < 0)
         return evi_view_fail(&x, EVI_VIEW_BROADCAST_TO, EVI_CAUSE_BAD_SHAPE, 0, 0);
     int added = shape.ndim - x.ndim;
     if (added < 0)

@@ -9,7 +9,7 @@
 /* Without a conversion only the size matters. That keeps every bit of a NaN, and saves kernels. */
 static evcl_dtype raw_dtype(evcl_dtype dtype)
 {
-    return dtype == EVCL_COMPLEX128 ? dtype : evi_dtype_of(EVI_KIND_UNSIGNED, evcl_dtype_size(dtype));
+    return dtype == EVCL_COMPLEX128 ? dtype : evi_dtype_of(EVI_KIND_UNSIGNED, evi_dtype_size(dtype));
 }
 
 bool evi_copy(evi_call *call, const evi_operand *to, const evi_operand *from) /* NOLINT(misc-no-recursion) */

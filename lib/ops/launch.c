@@ -179,8 +179,8 @@ static bool moves_in_step(const evi_task *task, int read, int written)
 {
     const evi_walk *a = &task->loop.walks[read], *b = &task->loop.walks[written];
     return !task->kernel.form.field_count && a->offset == b->offset &&
-           evcl_dtype_size(task->kernel.streams[read].dtype) ==
-               evcl_dtype_size(task->kernel.streams[written].dtype) &&
+           evi_dtype_size(task->kernel.streams[read].dtype) ==
+               evi_dtype_size(task->kernel.streams[written].dtype) &&
            memcmp(a->strides, b->strides, (size_t)task->loop.rank * sizeof(int64_t)) == 0;
 }
 

@@ -50,7 +50,7 @@ static evi_ticket map(evi_call *call, void **first, const evcl_array *x, evcl_ma
         return (evi_ticket){0};
     loan->mapping = call->commands.items[0].host;
     *first = loan->first =
-        (char *)loan->mapping + (x->offset * (int64_t)evcl_dtype_size(x->dtype) - extent.begin);
+        (char *)loan->mapping + (x->offset * (int64_t)evi_dtype_size(x->dtype) - extent.begin);
     return loan->begun;
 }
 

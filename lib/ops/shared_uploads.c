@@ -20,7 +20,7 @@ static bool mirror(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, co
     if (!check_new_array(call, dtype, shape))
         return false;
     evcl_array layout = evi_dense_layout(dtype, shape);
-    size_t bytes = evcl_nbytes(layout), item_size = evcl_dtype_size(dtype);
+    size_t bytes = evcl_nbytes(layout), item_size = evi_dtype_size(dtype);
     evi_block *allocation = evi_host_memory_find(&call->context->host_memory, host, bytes);
     if (bytes && !allocation)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,

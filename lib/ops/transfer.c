@@ -12,7 +12,7 @@
 
 bool evi_check_host(evi_call *call, const void *host, size_t bytes, evcl_dtype dtype, const evcl_shape *shape)
 {
-    size_t needed = (size_t)evi_dims_count(shape->ndim, shape->dims, 1) * evcl_dtype_size(dtype);
+    size_t needed = (size_t)evi_dims_count(shape->ndim, shape->dims, 1) * evi_dtype_size(dtype);
     if (bytes != needed)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "bytes is %zu, but shape %s of %s takes %zu",
                         bytes, EVI_SHAPE_TEXT(shape), evcl_dtype_name(dtype), needed);

@@ -255,8 +255,7 @@ bool evi_call_output(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, 
     call->allocates_output = evi_call_temporary(call, dtype, shape, operand);
     if (call->allocates_output) {
         call->new_output = *operand;
-        call->output_bounds =
-            (evi_range){0, evi_array_size(&operand->view) * (int64_t)evcl_dtype_size(dtype)};
+        call->output_bounds = (evi_range){0, evi_array_size(&operand->view) * (int64_t)evi_dtype_size(dtype)};
         summarise(call, &operand->view, call->output_bounds);
     }
     return call->allocates_output;
@@ -274,7 +273,7 @@ bool evi_call_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shap
     if (!evi_call_ok(call) || !evi_shape_check(shape, dtype, &call->error))
         return false;
     operand->view = evi_dense_layout(dtype, shape);
-    uint64_t bytes = (uint64_t)evi_array_size(&operand->view) * evcl_dtype_size(dtype);
+    uint64_t bytes = (uint64_t)evi_array_size(&operand->view) * evi_dtype_size(dtype);
     operand->buffer =
         bytes ? (int)call->buffers.count : EVI_NO_BUFFER; /* drivers refuse buffers of no bytes */
     return !bytes || (evi_pool_check_size(call->context, bytes, &call->error) &&

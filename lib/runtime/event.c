@@ -80,7 +80,10 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
     evi_event_state state;
     bool own = event.private_.context == context->id;
     if (own) {
-        state = poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
+        /* One in flight is polled with the other edges, when its call is submitted. */
+        bool in_flight = evi_graph_find(&context->graph, evi_ticket_of(event));
+        state = in_flight ? EVI_EVENT_PENDING
+                          : poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
     } else {
         evi_context_unlock(context); /* no thread holds the locks of two contexts */
         state = evi_event_poll(event, &failure);

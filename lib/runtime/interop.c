@@ -93,7 +93,7 @@ static bool check_buffer(const evi_context *context, const buffer_facts *facts, 
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "the memory object is an image, or is write-only");
     if ((facts->flags & CL_MEM_USE_HOST_PTR) && (uintptr_t)facts->host % 16 != 0)
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "the buffer's host pointer is not aligned to 16 bytes");
-    uint64_t needed = (uint64_t)evi_dims_count(shape->ndim, shape->dims, 1) * evcl_dtype_size(dtype);
+    uint64_t needed = (uint64_t)evi_dims_count(shape->ndim, shape->dims, 1) * evi_dtype_size(dtype);
     return needed <= facts->bytes ||
            evi_fail(error, EVCL_ERROR_BOUNDS,
                     "shape %s of %s needs %" PRIu64 " bytes, but the buffer has %zu", EVI_SHAPE_TEXT(shape),
@@ -119,7 +119,7 @@ static bool wrap_array(evi_context *context, evcl_array *out, cl_mem buffer, evc
     if (!block)
         return false;
     *out = evi_dense_layout(dtype, shape);
-    out->offset = (int64_t)(facts.offset / evcl_dtype_size(dtype));
+    out->offset = (int64_t)(facts.offset / evi_dtype_size(dtype));
     out->flags = facts.flags & CL_MEM_READ_ONLY ? EVCL_ARRAY_READ_ONLY : 0;
     evi_handles_attach(context, out, block,
                        (evi_range){(int64_t)facts.offset, (int64_t)(facts.offset + facts.bytes)});
@@ -190,6 +190,8 @@ evcl_event evcl_event_import(evcl_context *ctx, cl_event event)
 static void export(evi_context *context, cl_event *exported, evcl_event event, evi_error *error)
 {
     evi_ticket ticket;
+    if (event.private_.context == context->id) /* so that a failure is known */
+        evi_graph_poll(context, evi_ticket_of(event), EVI_BY_LIBRARY);
     if (!evi_event_resolve(context, event, "the event", &ticket, error))
         return;
     const evi_node *node = evi_graph_find(&context->graph, ticket);

@@ -139,7 +139,7 @@ static bool prepare_kernel(const evi_swaps *swaps, evi_call *call, const evi_ste
     EACH_BUFFERED_STREAM(s, argument, structure)
     {
         const evi_binding *binding = binding_of(swaps, step, command->buffers[argument]);
-        if (binding->shift % (int64_t)evcl_dtype_size(structure->streams[s].dtype) != 0)
+        if (binding->shift % (int64_t)evi_dtype_size(structure->streams[s].dtype) != 0)
             return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                             "a replacement is not aligned for the %s that the recording views it as",
                             evcl_dtype_name(structure->streams[s].dtype));
@@ -223,7 +223,7 @@ static void relocate(const evi_swaps *swaps, const evi_step *step, evi_call *cal
         {
             const evi_binding *binding = binding_of(swaps, step, command->buffers[argument]);
             call->words.items[command->first_word + evi_argument_offset_word(structure, s)] +=
-                (uint64_t)(binding->shift / (int64_t)evcl_dtype_size(structure->streams[s].dtype));
+                (uint64_t)(binding->shift / (int64_t)evi_dtype_size(structure->streams[s].dtype));
             if (binding->needs_general_kernels)
                 command->kernel = relocation->general;
         }

@@ -25,7 +25,7 @@ void evi_summary_add(evi_summary *summary, const evcl_array *array, evi_range ex
     int64_t size = evi_array_size(array);
     /* A broadcast view is only read once. */
     summary->bytes +=
-        (uint64_t)EVI_MIN(size * (int64_t)evcl_dtype_size(array->dtype), extent.end - extent.begin);
+        (uint64_t)EVI_MIN(size * (int64_t)evi_dtype_size(array->dtype), extent.end - extent.begin);
     if (!summary->dtype || size > evi_dims_count(summary->shape.ndim, summary->shape.dims, 1)) {
         summary->dtype = array->dtype;
         summary->shape = evi_array_shape(array);

@@ -152,7 +152,9 @@ class Elementwise(support.TestCase):
                 self.check(name, x.astype(np.complex64))
 
     def test_mixed_dtypes(self):
-        pairs = [pair for pair in itertools.permutations(self.device.dtypes, 2) if self.device.has(np.result_type(*pair))]
+        pairs = [
+            pair for pair in itertools.permutations(self.device.dtypes, 2) if self.device.has(np.result_type(*pair))
+        ]
         rng = support.generator("mixed")
         for i in rng.permutation(len(pairs))[: 60 if support.FULL else 4]:
             name = str(rng.choice(["add", "maximum", "less", "not_equal"]))

@@ -1,10 +1,13 @@
 """The example programs and the evcl command, as a user runs them. EVCL_BUILD names the build folder."""
 
+import itertools
+import json
 import os
 import re
 import subprocess
 import tempfile
 import unittest
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +55,12 @@ class Programs(unittest.TestCase):
     def test_standardize(self):
         x = self.rng.standard_normal((5000, 37)) * self.rng.uniform(1, 100, 37) + self.rng.uniform(-1e4, 1e4, 37)
         x[:, 3] = 0.1
-        for matrix in (x.astype(np.float32), np.asfortranarray(x.astype(">i2")), x[:1].astype("f4"), x[:0].astype("f4")):
+        for matrix in (
+            x.astype(np.float32),
+            np.asfortranarray(x.astype(">i2")),
+            x[:1].astype("f4"),
+            x[:0].astype("f4"),
+        ):
             with self.subTest(dtype=matrix.dtype, shape=matrix.shape):
                 self.assertEqual(self.standardize(matrix).stderr, "")
                 wide = matrix.astype(np.float64)
@@ -68,6 +76,35 @@ class Programs(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertIn("not a .npy file", result.stderr)
         self.assertEqual((self.folder / "out.npy").read_text(), "precious")
+
+    def test_chains_checks_its_three_runs(self):
+        result = run("examples/chains", "3")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertEqual(
+            re.findall(r"(?m)^([a-z ]+?) +[\d.]+ ms$", result.stdout), ["in order", "concurrent", "replayed"]
+        )
+
+    def test_timeline_is_json_whose_arrows_join_its_slices(self):
+        path = self.folder / "trace.json"
+        self.assertEqual(run("examples/chains", "2", EVCL_TRACE=str(path)).returncode, 0)
+        events = json.loads(path.read_text(), parse_float=Decimal)["traceEvents"]
+        slices = sorted((e["tid"], e["ts"], e["ts"] + e["dur"], e["name"]) for e in events if e["ph"] == "X")
+        self.assertEqual(sum(name == "add" for *_, name in slices), 20)
+        for (row, _, end, _), (next_row, start, _, _) in itertools.pairwise(slices):
+            self.assertTrue(row != next_row or end <= start, "slices of one row overlap")
+        arrows = {(e["tid"], e["ts"]) for e in events if e["ph"] in "sf"}
+        self.assertEqual(arrows, {piece[:2] for piece in slices})
+
+    def test_stream_converts_a_file_larger_than_its_pool(self):
+        source, target = self.folder / "in", self.folder / "out"
+        for size in (0, 5, 2 * 2**20, 40 * 2**20 + 3):
+            source.write_bytes(self.rng.bytes(size))
+            result = run("examples/stream", source, target)
+            with self.subTest(size=size):
+                self.assertIn(f"{size} bytes done", result.stderr)
+                self.assertTrue(target.read_bytes() == source.read_bytes().upper())
+        self.assertEqual(run("examples/stream", source, source).returncode, 1)
+        self.assertEqual(source.stat().st_size, size)
 
     def test_devices_marks_its_choice(self):
         self.assertEqual(len(re.findall(r"^\* \d", run("tools/evcl", "devices").stdout, re.MULTILINE)), 1)

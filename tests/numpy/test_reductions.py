@@ -1,6 +1,7 @@
 """Every reduction against NumPy, in extended precision where it rounds."""
 
 import itertools
+import os
 import unittest
 
 import numpy as np
@@ -21,7 +22,9 @@ def values_for(name, rng, dtype, shape):
     if name == "prod":  # neither zero nor infinite in the end
         return (1 + x / 500).astype(dtype) if dtype.kind in "fc" else x | dtype.type(1)
     if name in ("any", "all"):
-        return np.where((rng.random(shape) < 0.01) == (name == "any"), x | 1 if dtype.kind in "iu" else 1, 0).astype(dtype)
+        return np.where((rng.random(shape) < 0.01) == (name == "any"), x | 1 if dtype.kind in "iu" else 1, 0).astype(
+            dtype
+        )
     if name in EXACT and dtype.kind in "fc":  # ties, and now and then a NaN or an infinity
         return np.where(rng.random(shape) < 0.002, rng.choice(support.special_values(dtype), shape), np.round(x))
     return x
@@ -75,7 +78,9 @@ class Reductions(support.TestCase):
         rng = support.generator("views")
         for _ in range(60 if support.FULL else 5):
             base = values_for("max", rng, np.dtype("float32"), tuple(rng.integers(1, 24, 4)))
-            x = base[tuple(slice(None, None, rng.choice([1, 1, -1, 2])) for _ in range(4))].transpose(rng.permutation(4))
+            x = base[tuple(slice(None, None, rng.choice([1, 1, -1, 2])) for _ in range(4))].transpose(
+                rng.permutation(4)
+            )
             axis = tuple(int(a) for a in rng.permutation(4)[: rng.integers(0, 5)])
             with self.subTest(shape=x.shape, strides=x.strides, axis=axis):
                 self.check("max", x, axis=axis, keepdims=bool(rng.integers(2)))
@@ -111,6 +116,13 @@ class Reductions(support.TestCase):
             for order in (0, 1, 2, 3, 1.5, -1, np.inf, -np.inf):
                 with self.subTest(dtype=dtype.name, ord=order):
                     self.check("vector_norm", x, axis=1, ord=order)
+
+    def test_more_work_groups_than_one_dimension_takes(self):
+        """Rows of two that cannot be merged give a part for every 256 of them."""
+        if os.environ.get("EVCL_SCHEDULE") == "gpu" and not support.FULL:
+            self.skipTest("it takes minutes in a GPU's schedule on a CPU")
+        x = np.broadcast_to(np.array([1, 2], np.uint8), (2**30 + 1024, 2))
+        self.assert_same(self.device.reduce("sum", x), np.uint64(3 * len(x)))
 
     def test_dot(self):
         for dtype in support.sample(self.usable("dot", 2), "dot", always=[np.dtype("complex64")]):

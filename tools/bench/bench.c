@@ -9,6 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct runtime_job {
+    const char *name;
+    bool (*run)(const ceiling *kernels, int repeats);
+    bool by_default;
+} runtime_job;
+
+static const runtime_job runtime_jobs[] = {
+    {"chains", bench_chains, true},
+    {"launch", bench_launch, true},
+    {"transfers", bench_transfers, true},
+    {"memory", bench_memory, false},
+    {0},
+};
+
 typedef struct options {
     const char *device;
     int log2_count, repeats;

@@ -62,7 +62,9 @@ def time_peer(name: str, host: list[Any], log2_count: int) -> dict[str, float]:
     buffers = [xp.from_numpy(values).cuda() if name == "torch" else xp.array(values) for values in host]
     aligned, odd = (make_jobs(xp, buffers, log2_count, first) for first in (0, 1))
     return {
-        job + suffix: median_milliseconds(jobs[job], wait) for job in aligned for suffix, jobs in (("", aligned), ("+1", odd))
+        job + suffix: median_milliseconds(jobs[job], wait)
+        for job in aligned
+        for suffix, jobs in (("", aligned), ("+1", odd))
     }
 
 

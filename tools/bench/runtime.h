@@ -5,13 +5,9 @@
 
 #include "ceiling.h"
 
-typedef struct runtime_job {
-    const char *name;
-    bool (*run)(const ceiling *kernels, int repeats);
-    bool by_default;
-} runtime_job;
-
-/* Ends with a NULL name. */
-extern const runtime_job runtime_jobs[];
+bool bench_chains(const ceiling *kernels, int repeats);
+bool bench_launch(const ceiling *kernels, int repeats);
+bool bench_transfers(const ceiling *kernels, int repeats);
+bool bench_memory(const ceiling *kernels, int repeats);
 
 #endif

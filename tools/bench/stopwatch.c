@@ -14,6 +14,18 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static double paused_seconds;
+
+void stopwatch_pause(void)
+{
+    paused_seconds -= now();
+}
+
+void stopwatch_resume(void)
+{
+    paused_seconds += now();
+}
+
 static int ascending(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -30,10 +42,11 @@ bool race(const entrant *entrants, int count, int repeats, double *medians)
     static double seconds[MOST_ENTRANTS][WARM_UP_ROUNDS + MOST_REPEATS];
     for (int round = 0; round < WARM_UP_ROUNDS + repeats; round++)
         for (int i = 0; i < count; i++) {
+            paused_seconds = 0;
             double start = now();
             if (!entrants[i].run(entrants[i].subject, entrants[i].variant))
                 return false;
-            seconds[i][round] = now() - start;
+            seconds[i][round] = now() - start - paused_seconds;
         }
     for (int i = 0; i < count; i++)
         medians[i] = median(seconds[i] + WARM_UP_ROUNDS, repeats);

@@ -16,6 +16,10 @@ typedef struct entrant {
     int variant;
 } entrant;
 
+/* An entrant can leave a part of its run out of its time. */
+void stopwatch_pause(void);
+void stopwatch_resume(void);
+
 /* Gives each entrant's warm median, in seconds. */
 bool race(const entrant *entrants, int count, int repeats, double *medians);
 

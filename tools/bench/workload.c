@@ -23,6 +23,11 @@ bool finish(evcl_queue *q)
     return evcl_finish(q) == EVCL_OK || (fprintf(stderr, "%s\n", evcl_message(q)), false);
 }
 
+bool check_unqueued(evcl_status status)
+{
+    return status == EVCL_OK || (fprintf(stderr, "%s\n", evcl_message(NULL)), false);
+}
+
 bool workload_open(workload *data, const char *device, int log2_count)
 {
     *data = (workload){.count = INT64_C(1) << log2_count, .rows = INT64_C(1) << log2_count / 2};

@@ -16,6 +16,9 @@ typedef struct workload {
 /* evcl_finish(), which prints the cause of a failure. */
 bool finish(evcl_queue *q);
 
+/* The same for the status of a call that has no queue. */
+bool check_unqueued(evcl_status status);
+
 /* Prints the cause of a failure. Call workload_close() whatever it returns. */
 bool workload_open(workload *data, const char *device, int log2_count);
 void workload_close(workload *data);
