@@ -22,9 +22,8 @@ static inline void *evi_link_owner(evi_link *link, size_t offset)
 #define EVI_OWNER(link, type, member) ((type *)evi_link_owner(link, offsetof(type, member)))
 
 /* The body may remove `item`, but no other. */
-#define EVI_LIST_EACH(item, list, type, member)                               \
-    for (type * (item) = EVI_OWNER((list)->first, type, member),              \
-                *item##_next = NULL; /* NOLINT(bugprone-macro-parentheses) */ \
+#define EVI_LIST_EACH(item, list, type, member)                                                  \
+    for (__typeof__(type) *(item) = EVI_OWNER((list)->first, type, member), *item##_next = NULL; \
          (item) && (item##_next = EVI_OWNER((item)->member.next, type, member), 1); (item) = item##_next)
 
 static inline void evi_list_append(evi_list *list, evi_link *link)

@@ -134,9 +134,11 @@ bool evi_graph_poll(evi_context *context, evi_ticket ticket, evi_asker asker)
 void evi_graph_sweep(evi_context *context)
 {
     evi_graph *graph = &context->graph;
-    /* Dependencies are earlier in the list, so retiring them does not disturb the walk. */
+    /* Dependencies are earlier in the list. So retiring them does not disturb the walk, and one that is still
+     * there saves asking the driver. */
     EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph)
-        retire_with_dependencies(context, node, EVI_BY_LIBRARY);
+        if (!node->dependency_count || !evi_graph_find(graph, node->dependencies[0]))
+            retire_with_dependencies(context, node, EVI_BY_LIBRARY);
     graph->sweep_at = 2 * graph->nodes.count;
 }
 
