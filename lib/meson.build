@@ -50,6 +50,7 @@ library_sources = files(
   'runtime/loans.c',
   'runtime/opencl.c',
   'runtime/pool.c',
+  'runtime/pool_control.c',
   'runtime/programs.c',
   'runtime/queue.c',
   'runtime/recording.c',

@@ -174,6 +174,31 @@ TEST(operations_return_their_scratch_memory)
     assert_int_equal(pool_stats().used_bytes, used);
 }
 
+TEST(an_operation_on_an_empty_view_does_not_keep_its_buffer_busy)
+{
+    use_context(EVCL_PARAMS(context, .pool_cap_bytes = MIB));
+    evcl_array whole = empty(MIB), nothing = {0};
+    evcl_event gate = evcl_gate_create(ctx);
+    evcl_event copied = evcl_copy(q, &nothing, part(whole, 2, 2), EVCL_AFTER(gate));
+    evcl_free(&whole);
+    empty(1000);
+    assert_in_range(pool_stats().used_bytes, 1000, 1024);
+    assert_held(copied);
+}
+
+TEST(at_the_cap_a_small_array_does_not_take_a_large_busy_buffer)
+{
+    const int64_t cap = (int64_t)32 * MIB;
+    use_context(EVCL_PARAMS(context, .pool_cap_bytes = (uint64_t)cap));
+    evcl_array whole = empty(cap);
+    for (int i = 0; i < 8; i++) /* whether or not this has ended, the result must be the same */
+        evcl_fill(q, &whole, evcl_int(i), NULL);
+    evcl_free(&whole);
+    empty(cap / 2);
+    empty(cap / 4);
+    assert_int_equal(pool_stats().used_bytes, cap / 2 + cap / 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +211,8 @@ int main(void)
         DEVICE_TEST(a_chain_reuses_its_own_busy_buffers),
         DEVICE_TEST(at_the_cap_a_busy_buffer_is_reused_after_its_work),
         DEVICE_TEST(at_the_cap_a_call_fails_rather_than_waits_for_a_gate),
+        DEVICE_TEST(an_operation_on_an_empty_view_does_not_keep_its_buffer_busy),
+        DEVICE_TEST(at_the_cap_a_small_array_does_not_take_a_large_busy_buffer),
         DEVICE_TEST(results_of_changing_sizes_stay_under_the_cap),
         DEVICE_TEST(operations_return_their_scratch_memory),
     };

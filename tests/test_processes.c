@@ -85,6 +85,20 @@ static void reduce_on_pocl(void)
     evcl_context_destroy(ctx);
 }
 
+/* With groups of one, these are more than one dimension of a launch takes. */
+static void add_in_millions_of_groups(void)
+{
+    enum {
+        ROWS = 1500000
+    };
+    use_context(EVCL_PARAMS(context, .device = "pocl"));
+    evcl_array x = {0};
+    evcl_zeros(q, &x, EVCL_UINT8, EVCL_SHAPE(ROWS, 3), NULL);
+    evcl_add(q, &x, x, VECTOR(EVCL_UINT8, 1, 2, 3), NULL);
+    assert_values(evcl_index(x, 0, 0), 1, 2, 3);
+    assert_values(evcl_index(x, 0, -1), 1, 2, 3);
+}
+
 TEST(devices_with_small_work_groups)
 {
     int index;
@@ -92,6 +106,7 @@ TEST(devices_with_small_work_groups)
         skip();
     assert_child_succeeds("reduce_on_pocl", "POCL_MAX_WORK_GROUP_SIZE=1");
     assert_child_succeeds("reduce_on_pocl", "POCL_MAX_WORK_GROUP_SIZE=12");
+    assert_child_succeeds("add_in_millions_of_groups", "POCL_MAX_WORK_GROUP_SIZE=1");
 }
 
 int main(int argc, char **argv)
@@ -100,6 +115,7 @@ int main(int argc, char **argv)
         ROLE(leave_running_work),
         ROLE(leave_gated_work),
         ROLE(reduce_on_pocl),
+        ROLE(add_in_millions_of_groups),
     };
     if (play_role(argc, argv, roles, COUNT(roles)))
         return 0;

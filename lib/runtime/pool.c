@@ -1,7 +1,6 @@
 #include "runtime/pool.h"
 
 #include "base/os.h"
-#include "base/params.h"
 #include "runtime/context.h"
 
 #include <inttypes.h>
@@ -316,39 +315,4 @@ void evi_pool_release(evi_pool *pool)
 {
     EVI_LIST_EACH (block, &pool->blocks, evi_block, in_pool)
         destroy(pool, block);
-}
-
-evcl_status evcl_pool_get_stats(const evcl_context *ctx, evcl_pool_stats *stats)
-{
-    evi_error error = {.operation = __func__};
-    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
-    if (context) {
-        evi_params_write(stats, &context->pool.stats, sizeof *stats, &error);
-        evi_context_leave(context);
-    }
-    return evi_error_report(&error);
-}
-
-evcl_status evcl_pool_set_cap(evcl_context *ctx, uint64_t bytes)
-{
-    evi_error error = {.operation = __func__};
-    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
-    if (context) {
-        context->pool.stats.cap_bytes = bytes ? bytes : context->device.info.memory_bytes;
-        evi_pool_shrink(context, context->pool.stats.cap_bytes);
-        evi_context_leave(context);
-    }
-    return evi_error_report(&error);
-}
-
-evcl_status evcl_pool_trim(evcl_context *ctx)
-{
-    evi_error error = {.operation = __func__};
-    evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
-    if (context) {
-        evi_upload_cache_shrink(context, 0);
-        evi_pool_shrink(context, 0);
-        evi_context_leave(context);
-    }
-    return evi_error_report(&error);
 }
