@@ -71,6 +71,7 @@ test_programs = {
   'large_transfers': ['device', 'staging', 'staging-lanes'],
   'upload_cache': ['device', 'lanes'],
   'lifetimes': ['device', 'lanes'],
+  'interplay': ['device', 'staging-lanes'],
 }
 
 foreach name, variants : test_programs

@@ -82,5 +82,5 @@ INLINE cursor_t locate_unit(cursor_t c, const params_t *p, int begin, count_t un
 
 #define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
 
-/* Some drivers count work-items in 32 bits for each dimension, so a huge launch has a second one. */
+/* Drivers limit each dimension of a launch, so a large one has a second. */
 #define GROUP_ID ((count_t)get_group_id(0) + (count_t)get_group_id(1) * (count_t)get_num_groups(0))

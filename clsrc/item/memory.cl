@@ -45,9 +45,23 @@ INLINE void FN(store_strided)(global STORED *at, index_t stride, int count, T va
 
 #if IS_HALF
 #define READ_ALIGNED(at) PASTE(vloada_half, LANES)(0, at)
-#define READ_UNALIGNED(at) PASTE(vload_half, LANES)(0, at)
+#define READ_UNALIGNED(at) FN(read_halves)(at)
 #define WRITE_ALIGNED(at, value) PASTE(vstorea_half, LANES)(value, 0, at)
-#define WRITE_UNALIGNED(at, value) PASTE(vstore_half, LANES)(value, 0, at)
+#define WRITE_UNALIGNED(at, value) FN(write_halves)(at, value)
+
+/* PoCL's vload_half and vstore_half fault on an unaligned vector, so the bits go through an aligned one. */
+INLINE T FN(read_halves)(global const half *at)
+{
+    VECTOR(ushort) bits = PASTE(vload, LANES)(0, (global const ushort *)at);
+    return PASTE(vloada_half, LANES)(0, (const half *)&bits);
+}
+
+INLINE void FN(write_halves)(global half *at, T value)
+{
+    VECTOR(ushort) bits;
+    PASTE(vstorea_half, LANES)(value, 0, (half *)&bits);
+    PASTE(vstore, LANES)(bits, 0, (global ushort *)at);
+}
 #else
 #define READ_ALIGNED(at) (*(global const T *)(at))
 #define WRITE_ALIGNED(at, value) (*(global T *)(at) = (value))

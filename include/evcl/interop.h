@@ -55,8 +55,8 @@ typedef struct evcl_foreign_params {
 
 /* Valid from evcl_foreign_begin() to evcl_foreign_end(). */
 typedef struct evcl_foreign {
-    /* An in-order queue that nothing else is using. It already waits for the events below, so a library that
-     * takes no wait list can be given just this. */
+    /* An in-order queue that nothing else is using, or the wrapped one if that is in order. It already waits
+     * for the events below, so a library that takes no wait list can be given just this. */
     cl_command_queue queue;
 
     /* What work on any other OpenCL queue must wait for. */

@@ -2,8 +2,8 @@
  *
  * While a queue records, its operations are checked, planned and compiled, and their new outputs allocated,
  * but nothing runs. Their events only order them within the recording: list them in later recorded
- * operations, and nowhere else. Every replay follows any other event that was listed. Calls that block or
- * lend an array, and evcl_upload_cached(), evcl_mark() and evcl_replay(), are refused.
+ * operations, and nowhere else. Every replay follows any other event that was listed. Saving, formatting,
+ * mapping, foreign access, evcl_upload_cached(), evcl_mark() and evcl_replay() are refused.
  *
  * A recording keeps its arrays alive, freed or not. Host memory of its transfers is touched at every replay.
  */

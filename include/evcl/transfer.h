@@ -20,7 +20,7 @@ EVCL_API evcl_event evcl_upload_now(evcl_queue *q, evcl_array *out, evcl_dtype d
 /* As evcl_upload_now() into a zeroed *out, but the array is read-only, and data that were uploaded this way
  * before give the same buffer again with no transfer. The bytes at the time of the call are compared in full.
  * Free the array as any other. The context keeps the most recently used up to params.upload_cache_bytes, on
- * the device and on the host; evcl_pool_trim() drops them. */
+ * the device and on the host; evcl_pool_trim() and a lack of memory drop them. */
 EVCL_API evcl_event evcl_upload_cached(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape,
                                        const void *host, size_t bytes, const evcl_wait_list *wait_for);
 

@@ -14,6 +14,8 @@ evcl_event evcl_mark(evcl_queue *q, const evcl_wait_list *wait_for)
 {
     evi_call call;
     if (evi_call_begin(&call, __func__, q, NULL, wait_for) && evi_call_check_not_recording(&call))
+        call.must_enqueue = call.queue->wrapped; /* which may hold the application's own commands */
+    if (evi_call_ok(&call))
         EVI_LIST_EACH (node, &call.queue->nodes, evi_node, in_owner)
             if (!evi_vector_push(&call.edges, node->ticket))
                 evi_error_set(&call.error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");

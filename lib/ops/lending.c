@@ -16,13 +16,14 @@ static bool lend(evi_call *call, const char *argument, const evcl_array *array, 
             evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s is a scalar, which has no buffer", argument));
 }
 
-/* Begins the call that ends a loan. An error that the queue has does not keep its wait list from being taken.
+/* Begins the call that ends a loan. It takes every valid event, whatever errors the queue or the others have.
  */
 static bool begin_ending(evi_call *call, const char *name, evcl_queue *q, const evcl_wait_list *wait_for)
 {
     evi_call_begin(call, name, q, NULL, NULL);
-    if (call->queue && !call->queue->recording)
-        evi_call_take_wait_list(call, wait_for);
+    if (call->queue && !call->queue->recording && evi_wait_list_check(wait_for, &call->error))
+        for (size_t i = 0; wait_for && i < wait_for->count; i++)
+            evi_call_take_wait_list(call, EVCL_AFTER(wait_for->events[i]));
     evi_call_check_not_recording(call);
     return call->queue != NULL;
 }
@@ -103,7 +104,10 @@ static void begin_foreign(evi_call *call, evcl_foreign *foreign, const evcl_fore
         !lend_all(call, params.reads, params.read_count, false) ||
         !lend_all(call, params.writes, params.write_count, true))
         return;
-    call->lane = evi_lanes_choose_foreign(call->queue, &call->error);
+    /* Only the application's own queue keeps the order with its own commands. */
+    call->lane = call->queue->wrapped && call->queue->lanes_in_order
+                     ? 0
+                     : evi_lanes_choose_foreign(call->queue, &call->error);
     evi_loan *loan = call->lane >= 0 ? evi_loan_begin(call) : NULL;
     if (!loan)
         return;

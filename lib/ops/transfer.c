@@ -35,7 +35,8 @@ static bool use_host(evi_call *call, evi_block *allocation, const void *host, in
     int64_t offset = (const char *)host - (const char *)allocation->host;
     bool mirrored = call->context->device.info.shares_host_memory; /* so kernels may use it too */
     return buffer >= 0 &&
-           (!mirrored || evi_call_add_access(call, buffer, (evi_range){offset, offset + bytes}, write));
+           (!mirrored || (evi_call_check_available(call, "the host memory", allocation, write) &&
+                          evi_call_add_access(call, buffer, (evi_range){offset, offset + bytes}, write)));
 }
 
 /* Between the host and a dense operand. */

@@ -32,7 +32,7 @@ void evi_call_init(evi_call *call, const char *name, evi_queue *queue)
     call->context = queue ? queue->context : NULL;
     call->dependencies = queue ? queue->dependencies : EVCL_DEPENDENCIES_DEFAULT;
     call->out = NULL;
-    call->allocates_output = call->must_enqueue = false;
+    call->allocates_output = call->must_enqueue = call->ends_loan = false;
     call->lane = -1;
     call->summary.dtype = EVCL_DTYPE_DEFAULT;
     call->summary.bytes = 0;

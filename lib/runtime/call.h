@@ -71,6 +71,7 @@ typedef struct evi_call {
     evcl_dependencies dependencies; /* the queue's, unless the edges were settled before */
     int lane;                       /* -1 lets the queue choose */
     bool must_enqueue;              /* even with nothing to do or to wait for */
+    bool ends_loan;                 /* which must be enqueued even after a failure */
     evi_summary summary;            /* only kept for a trace or a recording */
     struct evi_step *step; /* what the recording keeps besides the commands, while the queue records */
 

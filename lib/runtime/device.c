@@ -60,6 +60,7 @@ static void choose_workarounds(evi_device *device)
         .overlaps_out_of_order =
             cpu && (number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
         .compiles_at_launch = pocl,
+        .widest_launch = pocl ? 1 << 15 : 1 << 30,
         .transfers_block = evi_contains_ignoring_case(device->info.platform, "NVIDIA"),
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
     };

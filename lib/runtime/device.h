@@ -15,6 +15,11 @@ typedef struct evi_quirks {
      * kernel is run once, on nothing, as part of compiling it. */
     bool compiles_at_launch;
 
+    /* The most work-items in one dimension of a launch; more go into a second. Some drivers count them in 32
+     * bits. PoCL 3.1 loads a kernel again for each launch that is wider than all before it, and aborts if it
+     * is running meanwhile. So there the first launch is this wide, and no later one is wider. */
+    size_t widest_launch;
+
     /* NVIDIA blocks the caller of a large non-blocking transfer from pageable memory until the queue has
      * drained, unless a user event makes it hand the transfer to a thread of its own. */
     bool transfers_block;

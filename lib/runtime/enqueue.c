@@ -1,7 +1,7 @@
 #include "runtime/enqueue.h"
 
 enum {
-    MOST_GROUPS_IN_A_ROW = 1 << 22, /* keeps each dimension's work-items under 2^31 */
+
     SMALLEST_BLOCKING_TRANSFER = 64 << 10,
     MOST_IMPLIED_EDGES = 16 /* to look at behind each dependency */
 };
@@ -78,7 +78,8 @@ static cl_int send_kernel(const evi_call *call, const evi_command *command, cons
     }
     if (code != CL_SUCCESS)
         return code;
-    size_t rows = (command->groups + MOST_GROUPS_IN_A_ROW - 1) / MOST_GROUPS_IN_A_ROW;
+    size_t in_a_row = call->context->device.quirks.widest_launch / command->group_size;
+    size_t rows = (command->groups + in_a_row - 1) / in_a_row;
     const size_t global[] = {(command->groups + rows - 1) / rows * command->group_size, rows};
     const size_t local[] = {command->group_size, 1};
     return clEnqueueNDRangeKernel(to->lane, command->kernel, rows > 1 ? 2 : 1, NULL, global, local,

@@ -52,7 +52,7 @@ evi_ticket evi_loan_end(evi_call *call, evi_loan *loan)
     /* A call of its own, which the caller's error does not stop: the outside work happens regardless. */
     evi_call end;
     evi_call_init(&end, call->error.operation, call->queue);
-    end.must_enqueue = true;
+    end.must_enqueue = end.ends_loan = true;
     end.lane = loan->queue ? loan->lane : -1;
     if (end.dependencies == EVCL_DEPENDENCIES_CHECKED) /* the beginning was checked */
         end.dependencies = EVCL_DEPENDENCIES_EXPLICIT;

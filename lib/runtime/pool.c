@@ -241,6 +241,7 @@ static evi_block *allocate(evi_context *context, uint64_t bytes, const evi_ticke
     cl_int code;
     cl_mem buffer = create_buffer(context, bytes, &code);
     if (!buffer) {
+        evi_upload_cache_shrink(context, 0);
         evi_pool_shrink(context, 0);
         buffer = create_buffer(context, bytes, &code);
     }
@@ -277,6 +278,8 @@ evi_block *evi_pool_take(evi_context *context, uint64_t bytes, const evi_tickets
     evi_pool *pool = &context->pool;
     const evcl_pool_stats *stats = &pool->stats;
     uint64_t largest = context->device.info.largest_buffer_bytes;
+    if (stats->used_bytes + bytes > stats->cap_bytes)
+        evi_upload_cache_shrink(context, 0);
     uint64_t room = stats->cap_bytes - EVI_MIN(stats->used_bytes, stats->cap_bytes);
     *in_the_way = (evi_ticket){0};
     if (bytes <= room) {

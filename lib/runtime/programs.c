@@ -92,7 +92,8 @@ static bool launch_on_nothing(evi_context *context, cl_kernel cl, const evi_kern
         code = clSetKernelArg(cl, buffers, evi_argument_words(kernel) * sizeof *words, words);
     size_t group = (size_t)evi_schedule_group_size(&context->device.target);
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(*queue, cl, 1, NULL, &group, &group, 0, NULL, NULL);
+        code = clEnqueueNDRangeKernel(*queue, cl, 1, NULL, &context->device.quirks.widest_launch, &group, 0,
+                                      NULL, NULL);
     return evi_cl_check(error, "a kernel's first launch", code == CL_SUCCESS ? clFinish(*queue) : code);
 }
 

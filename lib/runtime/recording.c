@@ -107,7 +107,8 @@ static void reuse_freed_buffers(evi_call *call, evi_recording *recording)
             const evi_recorded_buffer *freed = &recording->buffers.items[i];
             uint64_t bytes = freed->block->bytes;
             if (freed->allocated && freed->block->owners == 1 && bytes >= wanted->new_bytes &&
-                bytes <= 2 * wanted->new_bytes + 256 && follows_all_uses(call, recording, &freed->hazards)) {
+                (uint64_t)freed->used.end <= wanted->new_bytes && /* or the new array could not be swapped */
+                follows_all_uses(call, recording, &freed->hazards)) {
                 wanted->block = freed->block;
                 wanted->block->owners++;
             }
@@ -155,6 +156,7 @@ static void note_uses(evi_recording *recording, const evi_step *step)
         buffer->used =
             (evi_range){EVI_MIN(before.begin, access->range.begin), EVI_MAX(before.end, access->range.end)};
         buffer->written |= access->write;
+        buffer->read |= !access->write;
     }
     for (size_t i = 0; i < step->node->dependency_count; i++)
         recording->steps.items[step->node->dependencies[i].serial - 1]->has_dependents = true;

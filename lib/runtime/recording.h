@@ -36,7 +36,7 @@ typedef struct evi_recorded_buffer {
     evi_block *block; /* owned */
     evi_hazards hazards;
     evi_range used; /* spans every access */
-    bool written;
+    bool read, written;
     bool allocated; /* by the recording */
     bool scratch;   /* and freed again before its end */
 } evi_recorded_buffer;

@@ -1,22 +1,34 @@
 #include "runtime/submit.h"
 #include "runtime/swaps.h"
 
+static bool check_buffer(evi_call *whole, const evi_recorded_buffer *buffer, const evi_binding *binding,
+                         bool add_access)
+{
+    const char *name = "an array of the recording";
+    if ((buffer->read && !evi_call_check_available(whole, name, binding->block, false)) ||
+        (buffer->written && !evi_call_check_available(whole, name, binding->block, true)))
+        return false;
+    if (!add_access || !binding->block->holds)
+        return true;
+    int index = evi_call_add_block(whole, binding->block);
+    return index >= 0 &&
+           evi_call_add_access(whole, index, evi_binding_shift(binding, buffer->used), buffer->written);
+}
+
 /* All that could refuse one of the steps is found here, before any is enqueued. */
 static bool check_whole(evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
 {
     for (size_t i = 0; i < recording->outside.count; i++)
         if (!evi_vector_push(&call->edges, recording->outside.items[i]))
             return evi_fail_host_memory(&call->error);
-    for (size_t i = 0; i < recording->buffers.count; i++)
-        if (!evi_call_check_available(call, "an array of the recording", swaps->bindings.items[i].block,
-                                      recording->buffers.items[i].written))
-            return false;
-    if (call->dependencies != EVCL_DEPENDENCIES_CHECKED)
-        return true;
+    /* Checked mode needs every access. For failed work, the span of each buffer's is enough. */
+    bool checked = call->dependencies == EVCL_DEPENDENCIES_CHECKED;
     evi_call whole;
     evi_call_init(&whole, call->error.operation, call->queue);
     bool loaded = evi_vector_copy(&whole.edges, &call->edges) || evi_fail_host_memory(&whole.error);
-    for (size_t i = 0; loaded && i < recording->steps.count; i++)
+    for (size_t i = 0; loaded && i < recording->buffers.count; i++)
+        loaded = check_buffer(&whole, &recording->buffers.items[i], &swaps->bindings.items[i], !checked);
+    for (size_t i = 0; loaded && checked && i < recording->steps.count; i++)
         loaded = evi_swaps_load_accesses(swaps, recording, recording->steps.items[i], &whole);
     if (!loaded || !evi_submit_check_edges(&whole))
         call->error = whole.error;

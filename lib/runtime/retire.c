@@ -152,6 +152,11 @@ void evi_graph_tidy(evi_context *context)
 
 static void block_on(evi_context *context, const evi_node *node)
 {
+    if (evi_watcher_is_this_thread(
+            &context->watcher)) { /* in a callback, and nobody else would do its work */
+        evi_watcher_stage_or_pause(context);
+        return;
+    }
     size_t last_pending = node->event_count - 1;
     while (last_pending > 0 && evi_cl_event_state(node->events[last_pending]) <= CL_COMPLETE)
         last_pending--;

@@ -82,9 +82,14 @@ static bool settle_edges(evi_call *call)
         } else {
             failure = node->failure.code ? &node->failure : NULL;
             node->stamp = stamp;
-            call->edges.items[kept++] = ticket;
+            if (!failure)
+                call->edges.items[kept++] = ticket;
         }
-        if (failure) {
+        if (failure && call->ends_loan) {
+            if (!evi_graph_find(&context->graph,
+                                ticket)) /* the driver never sees it, and the failure is inherited */
+                call->edges.items[kept++] = ticket;
+        } else if (failure) {
             evi_failure_explain(failure, "an operation that it follows", &call->error);
             return false;
         }

@@ -96,11 +96,6 @@ static bool bind_array(evi_swaps *swaps, evi_call *call, const evi_recording *re
     return true;
 }
 
-static evi_range shifted(evi_range range, const evi_binding *binding)
-{
-    return (evi_range){range.begin + binding->shift, range.end + binding->shift};
-}
-
 /* The recorded edges and kernels took different buffers to be different memory. */
 static bool check_apart(const evi_swaps *swaps, evi_call *call, const evi_recording *recording)
 {
@@ -110,8 +105,8 @@ static bool check_apart(const evi_swaps *swaps, evi_call *call, const evi_record
         for (size_t b = 0; bindings[a].swapped && b < recording->buffers.count; b++)
             if (a != b && bindings[a].block == bindings[b].block &&
                 (buffers[a].written || buffers[b].written) &&
-                evi_ranges_meet(shifted(buffers[a].used, &bindings[a]),
-                                shifted(buffers[b].used, &bindings[b])))
+                evi_ranges_meet(evi_binding_shift(&bindings[a], buffers[a].used),
+                                evi_binding_shift(&bindings[b], buffers[b].used)))
                 return evi_fail(
                     &call->error, EVCL_ERROR_ARGUMENT,
                     "a replacement overlaps another array of the replay, and one of them is written");
@@ -204,7 +199,8 @@ bool evi_swaps_load_accesses(const evi_swaps *swaps, const evi_recording *record
     for (size_t i = 0; i < step->accesses.count; i++) {
         const evi_call_access *access = &step->accesses.items[i];
         evi_call_add_access(call, access->buffer + (access->buffer >= 0 ? first : 0),
-                            shifted(access->range, binding_of(swaps, step, access->buffer)), access->write);
+                            evi_binding_shift(binding_of(swaps, step, access->buffer), access->range),
+                            access->write);
     }
     return evi_call_ok(call);
 }

@@ -13,6 +13,11 @@ typedef struct evi_binding {
     bool needs_general_kernels;
 } evi_binding;
 
+static inline evi_range evi_binding_shift(const evi_binding *binding, evi_range range)
+{
+    return (evi_range){range.begin + binding->shift, range.end + binding->shift};
+}
+
 typedef struct evi_swaps {
     EVI_SMALL_VECTOR(evi_binding, 32) bindings; /* one for each of the recording's buffers */
     evcl_replay_params params;

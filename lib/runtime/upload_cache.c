@@ -32,7 +32,10 @@ const evi_cached_upload *evi_upload_cache_find(evi_context *context, uint64_t ha
         if (entry->hash != hash || entry->content->bytes != bytes ||
             memcmp(entry->content->host, host, bytes) != 0)
             continue;
-        if (evi_graph_failure(&context->graph, entry->ticket.serial)) {
+        /* On an in-order queue, an upload can be behind a gate that has nothing to do with this caller. */
+        evi_graph_refresh_gates(context);
+        if (evi_graph_failure(&context->graph, entry->ticket.serial) ||
+            evi_graph_is_gated(&context->graph, entry->ticket)) {
             drop(context, entry);
             return NULL;
         }

@@ -66,6 +66,12 @@ static void pause_for(evi_context *context, long nanoseconds)
     pthread_cond_timedwait(&context->watcher.wake, &context->lock, &until);
 }
 
+void evi_watcher_stage_or_pause(evi_context *context)
+{
+    if (!evi_staging_run_one(context))
+        pause_for(context, SHORTEST_PAUSE_NS);
+}
+
 static void *watch(void *argument)
 {
     evi_context *context = argument;

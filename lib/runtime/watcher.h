@@ -28,6 +28,9 @@ bool evi_watcher_wake(evi_context *context, evi_error *error);
 /* Drops the lock while the thread runs the callbacks that are due, and ends. */
 void evi_watcher_stop(evi_context *context);
 
+/* How the helper thread itself waits for the device. It drops the lock. */
+void evi_watcher_stage_or_pause(evi_context *context);
+
 bool evi_watcher_is_this_thread(const evi_watcher *watcher);
 void evi_watcher_release(evi_watcher *watcher);
 

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 FRAME = """
@@ -36,7 +37,11 @@ def main(root, library, compiler):
             print(page.name, snippet.splitlines()[0], flush=True)
             with tempfile.TemporaryDirectory() as folder:
                 source = Path(folder) / "snippet.c"
-                source.write_text(snippet if "int main(" in snippet else FRAME.replace("SNIPPET", snippet))
+                source.write_text(
+                    snippet
+                    if "int main(" in snippet
+                    else FRAME.replace("    SNIPPET", textwrap.indent(snippet, "    "))
+                )
                 flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{root}/include", f"-Wl,-rpath,{library.parent}"]
                 subprocess.run([*compiler, *flags, source, library, "-lOpenCL", "-lm"], cwd=folder, check=True)
                 printed = subprocess.run(["./a.out"], cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
