@@ -45,8 +45,12 @@ INLINE void FN(store_strided)(global STORED *at, index_t stride, int count, T va
 
 #if IS_HALF
 #define READ_ALIGNED(at) PASTE(vloada_half, LANES)(0, at)
-#define READ_UNALIGNED(at) FN(read_halves)(at)
 #define WRITE_ALIGNED(at, value) PASTE(vstorea_half, LANES)(value, 0, at)
+#ifndef EVCL_GUARD_HALVES
+#define READ_UNALIGNED(at) PASTE(vload_half, LANES)(0, at)
+#define WRITE_UNALIGNED(at, value) PASTE(vstore_half, LANES)(value, 0, at)
+#else
+#define READ_UNALIGNED(at) FN(read_halves)(at)
 #define WRITE_UNALIGNED(at, value) FN(write_halves)(at, value)
 
 /* PoCL's vload_half and vstore_half fault on an unaligned vector, so the bits go through an aligned one. */
@@ -62,6 +66,7 @@ INLINE void FN(write_halves)(global half *at, T value)
     PASTE(vstorea_half, LANES)(value, 0, (half *)&bits);
     PASTE(vstore, LANES)(bits, 0, (global ushort *)at);
 }
+#endif
 #else
 #define READ_ALIGNED(at) (*(global const T *)(at))
 #define WRITE_ALIGNED(at, value) (*(global T *)(at) = (value))

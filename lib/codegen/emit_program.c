@@ -9,6 +9,7 @@ static void emit_target(evi_text *source, const evi_target *target)
     evi_text_add(source, target->doubles ? "#define EVCL_DOUBLES\n" : "");
     evi_text_add(source, target->clang_vectors ? "#define EVCL_CLANG_VECTORS\n" : "");
     evi_text_add(source, target->guard_vector_math ? "#define EVCL_GUARD_VECTOR_MATH\n" : "");
+    evi_text_add(source, target->guard_halves ? "#define EVCL_GUARD_HALVES\n" : "");
     evi_text_add(source, target->own_math ? "#define EVCL_OWN_MATH\n" : "");
     evi_text_printf(source, "#define GROUP %d\n", evi_schedule_group_size(target));
 }

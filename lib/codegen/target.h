@@ -10,6 +10,7 @@ typedef struct evi_target {
     bool doubles;
     bool clang_vectors;     /* the compiler is Clang, and its vector builtins beat OpenCL's */
     bool guard_vector_math; /* the library's vector functions cannot be trusted with extreme lanes */
+    bool guard_halves;      /* vload_half and vstore_half fault on an unaligned vector */
     bool own_math;          /* use clsrc/item/float32_math.cl */
     int gpu_group;          /* the work-group size of the GPU schedule, a power of two */
     int compute_units;

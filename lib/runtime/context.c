@@ -37,7 +37,7 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
     context->pool.stats.cap_bytes =
         params->pool_cap_bytes ? params->pool_cap_bytes : device->info.memory_bytes;
     evi_upload_cache_configure(&context->upload_cache, params);
-    return evi_staging_configure(&context->staging, device, error) &&
+    return evi_staging_configure(&context->staging, error) &&
            evi_programs_configure(&context->programs, device, params, error);
 }
 

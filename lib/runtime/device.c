@@ -69,6 +69,7 @@ static void choose_workarounds(evi_device *device)
         .doubles = device->info.has_float64,
         .clang_vectors = pocl && cpu,
         .guard_vector_math = pocl || cpu,
+        .guard_halves = pocl,
         .own_math = cpu && (number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
         .gpu_group = gpu_group_size(id),
         .compute_units = device->info.compute_units,

@@ -6,13 +6,12 @@
 #include <string.h>
 
 enum {
-    CHUNK_BYTES = 2 << 20,
-    DEFAULT_COPIERS = 4
+    CHUNK_BYTES = 2 << 20
 };
 
-bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error)
+bool evi_staging_configure(evi_staging *staging, evi_error *error)
 {
-    uint64_t copiers = device->info.shares_host_memory ? 0 : DEFAULT_COPIERS;
+    uint64_t copiers = 0; /* until it has been measured on a discrete GPU, it has to be asked for */
     if (!evi_setting_number(&copiers, "EVCL_STAGING", error))
         return false;
     staging->copier_count = (int)copiers;

@@ -4,7 +4,6 @@
 #ifndef EVI_STAGING_H
 #define EVI_STAGING_H
 
-#include "runtime/device.h"
 #include "runtime/graph.h"
 
 enum {
@@ -34,7 +33,7 @@ typedef struct evi_staging {
     EVI_VECTOR(evi_staged_job) jobs;
 } evi_staging;
 
-bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error);
+bool evi_staging_configure(evi_staging *staging, evi_error *error);
 
 /* Hands a job of the node that is being enqueued to the helper thread. *done is a new user event. */
 cl_int evi_staging_add(evi_context *context, const evi_staged_job *job, cl_event *done);
