@@ -11,7 +11,7 @@ enum {
 
 bool evi_staging_configure(evi_staging *staging, evi_error *error)
 {
-    uint64_t copiers = 0; /* until it has been measured on a discrete GPU, it has to be asked for */
+    uint64_t copiers = 0; /* until it has been tested on a discrete GPU, it has to be asked for */
     if (!evi_setting_number(&copiers, "EVCL_STAGING", error))
         return false;
     staging->copier_count = (int)copiers;
