@@ -40,3 +40,5 @@ if cmocka.found()
 endif
 
 install_subdir('include/evcl', install_dir: get_option('includedir'))
+# Kernels get it from the library. This copy is for people and editors to read.
+install_data('clsrc/evcl/device.h', install_dir: get_option('datadir') / 'evcl')

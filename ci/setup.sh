@@ -3,7 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config python3 ocl-icd-opencl-dev opencl-headers)
+BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config python3 ocl-icd-opencl-dev opencl-headers
+    libvkfft-dev libclblast-dev)
 # Formatters change between versions, so the checks name one wherever the system has it.
 LLVM_VERSION=14
 PYTHON_ENV=$PWD/.pyenv
@@ -54,17 +55,17 @@ llvm_tool() {
     command -v "$1-$LLVM_VERSION" || echo "$1"
 }
 
-# NumPy 2 is the reference of the tests, and ruff checks the Python. Stable distributions have neither.
+# NumPy 2 and SciPy are the references of the tests, and ruff checks the Python. Stable distributions have neither.
 install_python_tools() {
-    "$PYTHON_ENV/bin/python" -c 'import numpy, mypy' 2>/dev/null && [ -x "$PYTHON_ENV/bin/ruff" ] && return
+    "$PYTHON_ENV/bin/python" -c 'import numpy, scipy, mypy' 2>/dev/null && [ -x "$PYTHON_ENV/bin/ruff" ] && return
     rm -rf "$PYTHON_ENV"
-    echo "Installing NumPy, ruff and mypy into $PYTHON_ENV"
+    echo "Installing NumPy, SciPy, ruff and mypy into $PYTHON_ENV"
     if command -v micromamba >/dev/null; then
-        micromamba create -y -q -p "$PYTHON_ENV" -c conda-forge python=3.12 'numpy>=2.3' ruff mypy
+        micromamba create -y -q -p "$PYTHON_ENV" -c conda-forge python=3.12 'numpy>=2.3' scipy ruff mypy
     else
         install_packages python3-venv
         python3 -m venv "$PYTHON_ENV"
-        "$PYTHON_ENV/bin/pip" install -q 'numpy>=2.2' ruff mypy
+        "$PYTHON_ENV/bin/pip" install -q 'numpy>=2.2' scipy ruff mypy
     fi
 }
 
@@ -79,5 +80,5 @@ configure() {
 }
 
 configure_for_tests() {
-    configure -Dwerror=true -Dtests=enabled -Dpython="$PYTHON_ENV/bin/python"
+    configure -Dwerror=true -Dtests=enabled -Dvkfft=enabled -Dclblast=enabled -Dpython="$PYTHON_ENV/bin/python"
 }

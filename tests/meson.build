@@ -41,6 +41,7 @@ test_variants = {
   'staging-lanes': {'EVCL_STAGING': '1', 'EVCL_LANES': '16'},
 }
 
+# A program that lists one schedule has the other in the suite "long", which ci/matrix runs and ci/test does not.
 test_programs = {
   'views': ['host'],
   'view_model': ['host'],
@@ -50,7 +51,7 @@ test_programs = {
   'edge_cases': ['cpu', 'gpu'],
   'large': ['cpu', 'gpu'],
   'properties': ['cpu', 'gpu'],
-  'transfers': ['cpu', 'gpu', 'lanes'],
+  'transfers': ['cpu', 'gpu', 'lanes', 'staging-lanes'],
   'files': ['cpu', 'gpu'],
   'ordering': ['cpu', 'gpu', 'lanes'],
   'wait_lists': ['cpu', 'gpu', 'lanes'],
@@ -59,7 +60,7 @@ test_programs = {
   'interop': ['device', 'lanes'],
   'cache': ['cpu', 'gpu'],
   'processes': ['cpu', 'gpu'],
-  'random_graphs': ['device', 'lanes'],
+  'random_graphs': ['device', 'lanes', 'staging-lanes'],
   'overlap': ['device', 'lanes'],
   'replay': ['device', 'gpu', 'lanes'],
   'replay_swaps': ['device', 'gpu', 'lanes'],
@@ -72,16 +73,44 @@ test_programs = {
   'upload_cache': ['device', 'lanes'],
   'lifetimes': ['device', 'lanes'],
   'interplay': ['device', 'staging-lanes'],
+  'eval': ['cpu', 'gpu'],
+  'user_elementwise': ['cpu', 'gpu'],
+  'user_reductions': ['cpu', 'gpu'],
+  'user_arithmetic': ['cpu'],
+  'user_errors': ['cpu'],
+  'user_prepared': ['cpu', 'lanes'],
+  'raw_arguments': ['device'],
+  'raw_builds': ['device'],
+  'raw_launches': ['device', 'lanes'],
+  'raw_images': ['device'],
+  'device_library': ['device'],
+  'scans': ['cpu', 'gpu'],
+  'scan_kernels': ['cpu', 'gpu'],
+  'selection': ['cpu', 'gpu'],
+  'sorting': ['cpu', 'gpu'],
+  'runs': ['gpu'],
+  'indexing': ['cpu'],
+  'counting': ['cpu', 'gpu'],
+  'shaping': ['gpu'],
+  'random': ['cpu', 'gpu'],
+  'fft': ['cpu', 'lanes'],
+  'linalg': ['cpu', 'lanes'],
+  'convolution': ['cpu', 'gpu'],
 }
 
 foreach name, variants : test_programs
   program = executable('test_' + name, 'test_' + name + '.c', link_with: test_support, dependencies: test_dependencies)
-  foreach variant : variants
+  suite = variants == ['host'] ? 'host' : 'device'
+  other_schedule = []
+  if ('cpu' in variants) != ('gpu' in variants)
+    other_schedule = 'cpu' in variants ? ['gpu'] : ['cpu']
+  endif
+  foreach variant : variants + other_schedule
     test(
-      variants.length() > 1 ? name + '-' + variant : name,
+      name + '-' + variant,
       program,
       env: test_settings + test_variants[variant],
-      suite: variant == 'host' ? 'host' : 'device',
+      suite: variant in other_schedule ? 'long' : suite,
       is_parallel: name != 'large', # which takes over 4 GiB
       timeout: 1200,
     )

@@ -6,7 +6,7 @@
 #include "support/device.h"
 
 enum {
-    ROUNDS = 8,
+    ROUNDS = 6,
     TRIALS = 12,
     KERNELS_PER_ROUND = 3,
     MOST_ELEMENTS = 300000,

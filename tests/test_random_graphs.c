@@ -359,19 +359,26 @@ static int count_wrong_values(void)
 
 #ifdef SABOTAGE
 
-/* Each gate stays closed until all else has run, so a writer that does not wait for a gated reader always
- * overtakes it. */
+/* Each gate stays closed until all else has run, so a writer that does not wait for a gated reader overtakes
+ * it, unless it happens to be behind it on an in-order lane. */
 TEST(the_same_graphs_go_wrong_without_write_after_read_edges)
 {
+    enum {
+        ROUNDS = 10
+    };
+    int noticed = 0;
     create_queues(EVCL_DEPENDENCIES_INFERRED);
-    for (int round = 0; round < 5; round++)
+    for (int round = 0; round < ROUNDS; round++)
         for (int dropping = 0; dropping <= 1; dropping++) {
             begin_round("sabotage", round);
             plan_graph(1, false);
             dropping_write_after_read = dropping;
             run_graph(wait_for_ungated_work);
-            require((count_wrong_values() > 0) == dropping);
+            bool wrong = count_wrong_values() > 0;
+            require(dropping || !wrong);
+            noticed += wrong;
         }
+    assert_in_range(noticed, ROUNDS / 2, ROUNDS);
 }
 
 static const struct CMUnitTest tests[] = {

@@ -83,6 +83,22 @@ TEST(transfers_over_one_host_range_are_ordered)
     require(host[3] == 4 && host[5] == 9);
 }
 
+/* NVIDIA's driver would read the host memory while the long sum still holds up the download. */
+TEST(an_upload_sees_what_a_download_before_it_wrote)
+{
+    static float host;
+    evcl_array ones = ramp(F32, EVCL_SHAPE(4 * MIB), 1, 0);
+    for (int round = 1; round <= 8; round++) {
+        evcl_array total = {0}, back = {0};
+        evcl_event gate = evcl_gate_create(ctx);
+        evcl_sum(q, &total, part(ones, 0, 4 * MIB - round), NULL, EVCL_AFTER(gate));
+        evcl_download(q, &host, sizeof host, total, NULL);
+        evcl_upload(q, &back, F32, EVCL_SHAPE_0D, &host, sizeof host, NULL);
+        evcl_gate_open(gate);
+        assert_values(back, (double)(4 * MIB - round));
+    }
+}
+
 TEST(checked_mode_covers_host_memory)
 {
     static float host[2];
@@ -152,6 +168,7 @@ int main(void)
         DEVICE_TEST(an_upload_into_a_view_touches_nothing_else),
         DEVICE_TEST(upload_reads_late_and_upload_now_at_once),
         DEVICE_TEST(transfers_over_one_host_range_are_ordered),
+        DEVICE_TEST(an_upload_sees_what_a_download_before_it_wrote),
         DEVICE_TEST(checked_mode_covers_host_memory),
         DEVICE_TEST(dense_transfers_are_counted_and_need_no_kernel),
         DEVICE_TEST(arrays_are_formatted_as_numpy_prints_them),

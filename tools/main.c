@@ -9,6 +9,7 @@
 static const char usage[] =
     "usage: evcl COMMAND [ARGUMENT...]\n"
     "\n"
+    "  eval        run a NumPy-style program over .npy files; see evcl eval --help\n"
     "  devices     list the OpenCL devices, and mark the one that evcl would use\n"
     "  bench       time operations beside hand-written OpenCL; see evcl bench --help\n"
     "  --version   print the library's version\n"
@@ -18,6 +19,8 @@ static const char usage[] =
 static int dispatch(int argc, char **argv)
 {
     const char *command = argc > 1 ? argv[1] : "";
+    if (strcmp(command, "eval") == 0)
+        return eval_command(argc - 2, argv + 2);
     if (strcmp(command, "devices") == 0)
         return devices_command(argc - 2, argv + 2);
     if (strcmp(command, "bench") == 0)

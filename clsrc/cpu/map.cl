@@ -26,7 +26,5 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
             }
         }
     }
-#if defined(LEADING_STREAM) && defined(EVCL_CLANG_VECTORS)
-    __atomic_thread_fence(__ATOMIC_SEQ_CST); /* streaming stores are not ordered with the event's */
-#endif
+    settle_stores();
 }

@@ -7,18 +7,7 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
     if (unit >= (count_t)p->units)
         return;
     index_t left;
-    cursor_t c = locate_unit(origin(p), p, 0, unit, &left);
-    #ifdef LEADING_STREAM
-    /* Unaligned stores cost a third of the bandwidth. So all units move back to a boundary, which shortens the
-     * first of each row. */
-    int excess = c.at[LEADING_STREAM] & (WIDTH - 1);
-    if (left == LENGTH(p, LANE_AXIS)) {
-        left = LESSER(left, WIDTH - excess);
-    } else {
-        c = advance_lanes(c, p, -excess);
-        left += excess;
-    }
-#endif
+    cursor_t c = locate_aligned_unit(p, unit, &left);
     if (left >= WIDTH)
         apply(BUFFERS, p, c, WIDTH);
     else if (left > 0)

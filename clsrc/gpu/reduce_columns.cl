@@ -28,7 +28,8 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
     count_t unit = (GROUP_ID - part * strips) * across + (uint)get_local_id(0) % across;
     bool active = unit < (count_t)p->units && part < (count_t)p->parts;
     index_t left;
-    cursor_t base = locate_unit(origin(p), p, 0, active ? unit : 0, &left);
+    cursor_t base = locate_aligned_unit(p, active ? unit : 0, &left);
+    active = active && left > 0;
     int count = LESSER(left, WIDTH);
     count_t first = part * (count_t)p->steps_per_part;
     count_t end = active ? LESSER(first + (count_t)p->steps_per_part, (count_t)p->steps) : 0;

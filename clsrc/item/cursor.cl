@@ -1,16 +1,17 @@
 /* The loop nest of a kernel: its arguments, and where each stream stands.
  *
- * Axes [0, KEPT) index the outputs and [KEPT, RANK) are reduced. Vectors of WIDTH lanes run along LANE_AXIS.
- * Work is counted in units, one vector each: the last of a row may be short. */
+ * Axes [0, KEPT) index the outputs and [KEPT, RANK) are reduced or scanned. Vectors of WIDTH lanes run along
+ * LANE_AXIS. Work is counted in units, one vector each: the last of a row may be short. */
 
 /* The host fills this word by word, in lib/codegen/arguments.c. */
 typedef struct {
     long units;          /* over the kept axes */
-    long units_per_item; /* CPU: how many of them a work-item takes */
+    long units_per_item; /* CPU: how many of them a work-item takes; a GPU's scan skeletons have their own uses */
     long steps;          /* units over the reduced axes */
     long steps_per_part;
     long parts; /* a reduction in several parts leaves one partial result for each */
     long team;  /* GPU: how many work-items share one unit's reduction */
+    long phase; /* of a scan: 0 in the first of two launches, and 1 in the last or only one */
     long shape[RANK];
     long offset[STREAMS];
     long stride[STREAMS][RANK]; /* for an output, that of axis KEPT steps from part to part */
@@ -52,6 +53,14 @@ INLINE cursor_t advance_lanes(cursor_t c, const params_t *p, index_t distance)
     return c;
 }
 
+/* Ends a CPU's kernel. Its stores that bypass the caches are not ordered with the event's. */
+INLINE void settle_stores(void)
+{
+#if defined(LEADING_STREAM) && defined(EVCL_CLANG_VECTORS)
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 /* Moves to position `index`, in C order, of axes [begin, end). */
 INLINE cursor_t locate(cursor_t c, const params_t *p, int begin, int end, count_t index)
 {
@@ -78,9 +87,19 @@ INLINE cursor_t locate_unit(cursor_t c, const params_t *p, int begin, count_t un
     return advance_lanes(locate(c, p, begin, LANE_AXIS, row), p, column);
 }
 
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-
-#define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
-
-/* Drivers limit each dimension of a launch, so a large one has a second. */
-#define GROUP_ID ((count_t)get_group_id(0) + (count_t)get_group_id(1) * (count_t)get_num_groups(0))
+/* The same over the kept axes, on a GPU, where unaligned access costs up to a third of the bandwidth. So all units
+ * move back to a boundary of the leading stream, which shortens the first of each row and may empty the last. */
+INLINE cursor_t locate_aligned_unit(const params_t *p, count_t unit, index_t *left)
+{
+    cursor_t c = locate_unit(origin(p), p, 0, unit, left);
+#ifdef LEADING_STREAM
+    int excess = c.at[LEADING_STREAM] & (WIDTH - 1);
+    if (*left == LENGTH(p, LANE_AXIS)) {
+        *left = LESSER(*left, WIDTH - excess);
+    } else {
+        c = advance_lanes(c, p, -excess);
+        *left += excess;
+    }
+#endif
+    return c;
+}

@@ -8,7 +8,7 @@
  *     STORED    the C type in memory                BITS    the size of SCALAR
  *     SIGNED    the signed integer of that size     UNSIGNED  the unsigned one
  *     PART      for a complex dtype, that of its parts
- *     IS_BOOL, IS_HALF  0 or 1
+ *     IS_BOOL, IS_HALF, IS_FLOAT, IS_COMPLEX  0 or 1
  *
  * So FN(add) becomes add_float32x8, over the type float32x8. Width 1 always comes first, and wider instances
  * may call it. Comparisons give 1 on scalars but -1 on vectors, so their results are only ever used as
@@ -23,6 +23,13 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+
+#define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
+
+/* Drivers limit each dimension of a launch, so a large one has a second. */
+#define GROUP_ID ((count_t)get_group_id(0) + (count_t)get_group_id(1) * (count_t)get_num_groups(0))
 
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)

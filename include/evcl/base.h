@@ -44,7 +44,8 @@ typedef enum evcl_status {
     EVCL_ERROR_DEPENDENCY,    /* a missing edge, found by EVCL_DEPENDENCIES_CHECKED */
     EVCL_ERROR_IO,            /* a file could not be read or written */
     EVCL_ERROR_FORMAT,        /* a file is damaged or of another format */
-    EVCL_ERROR_FORKED         /* OpenCL does not work in the child of a process that has used it */
+    EVCL_ERROR_FORKED,        /* OpenCL does not work in the child of a process that has used it */
+    EVCL_ERROR_SYNTAX         /* the text of an expression, or of an argument list, cannot be read */
 } evcl_status;
 
 /* A fixed phrase for a status; never NULL. */

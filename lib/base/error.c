@@ -53,6 +53,7 @@ const char *evcl_status_string(evcl_status status)
         [EVCL_ERROR_IO] = "input or output failed",
         [EVCL_ERROR_FORMAT] = "damaged or foreign file",
         [EVCL_ERROR_FORKED] = "OpenCL cannot be used after fork",
+        [EVCL_ERROR_SYNTAX] = "syntax error",
     };
     return (size_t)status < sizeof phrases / sizeof *phrases ? phrases[status] : "unknown status";
 }

@@ -30,7 +30,8 @@ void evi_error_set(evi_error *error, evcl_status status, const char *format, ...
 /* The same as an expression that is false: `return evi_fail(...)`. */
 #define evi_fail(...) (evi_error_set(__VA_ARGS__), false)
 
-#define evi_fail_host_memory(error) evi_fail(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory")
+#define evi_error_set_host_memory(error) evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory")
+#define evi_fail_host_memory(error) (evi_error_set_host_memory(error), false)
 
 /* Ends a call that has no queue: keeps a failure for evcl_message(NULL), and returns the status. */
 evcl_status evi_error_report(const evi_error *error);

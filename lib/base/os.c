@@ -27,6 +27,12 @@ const char *evi_os_environment(const char *name)
     return value && *value ? value : NULL;
 }
 
+unsigned evi_os_processors(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 1 ? (unsigned)count : 1;
+}
+
 const char *evi_os_error_text(void)
 {
     static _Thread_local char text[128];

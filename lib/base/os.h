@@ -9,6 +9,9 @@
 /* The variable's value, or NULL if it is unset or empty. */
 const char *evi_os_environment(const char *name);
 
+/* The processors that are online; at least 1. */
+unsigned evi_os_processors(void);
+
 /* The text for errno, valid until this thread asks again. */
 const char *evi_os_error_text(void);
 

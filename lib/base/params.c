@@ -34,6 +34,14 @@ bool evi_params_read(void *ours, size_t our_size, const void *theirs, evi_error 
     return true;
 }
 
+bool evi_params_check_zero(const void *reserved, size_t bytes, evi_error *error)
+{
+    for (size_t i = 0; i < bytes; i++)
+        if (((const unsigned char *)reserved)[i])
+            return evi_fail(error, EVCL_ERROR_ARGUMENT, "params.reserved must be zero");
+    return true;
+}
+
 bool evi_params_write(void *theirs, const void *ours, size_t our_size, evi_error *error)
 {
     size_t size;

@@ -50,9 +50,9 @@ static uint64_t *put(uint64_t *words, const int64_t *values, int count)
 void evi_arguments_pack(uint64_t *words, const evi_kernel *kernel, const evi_geometry *geometry,
                         const evi_loop *loop, const uint64_t *scalars)
 {
-    const int64_t sharing[EVI_GEOMETRY_WORDS] = {geometry->units, geometry->units_per_item,
-                                                 geometry->steps, geometry->steps_per_part,
-                                                 geometry->parts, geometry->team};
+    const int64_t sharing[EVI_GEOMETRY_WORDS] = {
+        geometry->units, geometry->units_per_item, geometry->steps, geometry->steps_per_part,
+        geometry->parts, geometry->team,           geometry->phase};
     words = put(words, sharing, EVI_GEOMETRY_WORDS);
     words = put(words, loop->shape, loop->rank);
     for (int s = 0; s < loop->walk_count; s++)
@@ -62,11 +62,4 @@ void evi_arguments_pack(uint64_t *words, const evi_kernel *kernel, const evi_geo
     words[0] = 0;
     for (int i = 0; i < kernel->form.scalar_words; i++)
         words[i] = scalars[i];
-}
-
-void evi_arguments_pack_idle(uint64_t *words, const evi_kernel *kernel)
-{
-    /* No units, and ones wherever the kernel may divide. */
-    for (size_t i = 0; i < evi_argument_words(kernel); i++)
-        words[i] = i != 0;
 }

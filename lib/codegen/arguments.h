@@ -18,11 +18,8 @@ size_t evi_argument_scalar_word(const evi_kernel *kernel, int word);
 /* The word for a scalar that is converted to `dtype`: its value, or with `part` 1, its imaginary part. */
 uint64_t evi_argument_scalar(const evcl_array *scalar, evcl_dtype dtype, int part);
 
-/* Arguments with which the kernel runs, but touches no memory. */
-void evi_arguments_pack_idle(uint64_t *words, const evi_kernel *kernel);
-
 enum {
-    EVI_GEOMETRY_WORDS = 6,
+    EVI_GEOMETRY_WORDS = 7,
     EVI_MAX_ARGUMENT_WORDS =
         EVI_GEOMETRY_WORDS + (EVI_MAX_STREAMS + 1) * (EVI_MAX_LOOP_AXES + 1) + EVI_MAX_SCALAR_WORDS
 };

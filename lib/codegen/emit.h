@@ -2,16 +2,24 @@
 #ifndef EVI_EMIT_H
 #define EVI_EMIT_H
 
-#include "base/text.h"
 #include "codegen/kernel.h"
-#include "codegen/target.h"
+#include "codegen/recipe.h"
 
-#define EVI_KERNEL_NAME "evcl_kernel"
-
-/* A whole program: the device library for the dtypes in use, the body's functions, and the skeleton. */
-void evi_emit_program(evi_text *source, const evi_target *target, const evi_kernel *kernel);
+/* Its source is the device library for the dtypes in use, the body's functions, and the skeleton. `kernel`
+ * and `key` must stay where they are while it is used. */
+evi_recipe evi_kernel_recipe(const evi_kernel *kernel, const evi_target *target, evi_kernel_key *key);
 
 /* Just the functions that the skeleton calls. */
 void evi_emit_functions(evi_text *source, const evi_kernel *kernel);
+
+/* A call node, as a statement; and the functions that such nodes call. */
+void evi_emit_call(evi_text *source, const evi_kernel *kernel, int node, int lanes, bool has_count);
+void evi_emit_callees(evi_text *source, const evi_kernel *kernel);
+
+/* NULL if the kernel calls none. */
+const evi_user_code *evi_user_code_of(const evi_kernel *kernel);
+
+/* Ends the source of a kernel, with the user's code if it calls any. `start` is where that source began. */
+void evi_emit_user_code(evi_text *source, size_t start, const evi_target *target, const evi_kernel *kernel);
 
 #endif

@@ -34,7 +34,7 @@ static evcl_dtype field_dtype(const evi_kernel *kernel, int field)
 }
 
 /* Leaves the call open, after the arguments that loads and stores share. */
-static void emit_access(const emitter *e, const char *verb, int s)
+static void emit_access(const emitter *e, const char *verb, int s, evi_access access)
 {
     static const char *const accesses[] = {[EVI_ACCESS_STRIDED] = "strided",
                                            [EVI_ACCESS_REPEATED] = "repeated",
@@ -43,7 +43,7 @@ static void emit_access(const emitter *e, const char *verb, int s)
                                            [EVI_ACCESS_STREAMING] = "streaming"};
     const evi_stream *stream = &e->kernel->streams[s];
     evi_text_printf(e->source, "%s_%s_%s(buffer%d + c.at[%d], lane_stride(p, %d), count", verb,
-                    accesses[stream->access], TYPE(e, stream->dtype), s, s, s);
+                    accesses[access], TYPE(e, stream->dtype), s, s, s);
 }
 
 static void emit_leaf(const emitter *e, const evi_expression *node)
@@ -54,7 +54,7 @@ static void emit_leaf(const emitter *e, const evi_expression *node)
     int number = node->arguments[0];
     switch (node->op) {
     case EVI_OP_LOAD:
-        emit_access(e, "load", number);
+        emit_access(e, "load", number, e->kernel->streams[number].access);
         evi_text_add(e->source, ")");
         break;
     case EVI_OP_POSITION:
@@ -76,7 +76,7 @@ static void emit_leaf(const emitter *e, const evi_expression *node)
     }
 }
 
-static void emit_call(const emitter *e, const evi_expression *node)
+static void emit_builtin(const emitter *e, const evi_expression *node)
 {
     const evi_op_facts *facts = evi_op_describe(node->op);
     if (node->op == EVI_OP_CONVERT) {
@@ -93,37 +93,72 @@ static void emit_call(const emitter *e, const evi_expression *node)
     evi_text_add(e->source, ")");
 }
 
-/* The nodes set in `used`, and all that they depend on. */
-static void emit_nodes(const emitter *e, bool *used)
+/* The nodes set in `used`, and all that they depend on. `has_count` says that the function is at a cursor. */
+static void emit_nodes(const emitter *e, bool *used, bool has_count)
 {
     const evi_body *body = &e->kernel->body;
     evi_body_mark_used(body, used);
     for (int n = 0; n < body->count; n++) {
-        if (!used[n])
+        const evi_expression *node = &body->nodes[n];
+        if (!used[n] || node->op == EVI_OP_POINTER || node->op == EVI_OP_NO_ARGUMENTS ||
+            node->op == EVI_OP_ARGUMENT)
             continue;
-        evi_text_printf(e->source, "    %s v%d = ", TYPE(e, body->nodes[n].dtype), n);
-        (evi_op_describe(body->nodes[n].op)->arity ? emit_call : emit_leaf)(e, &body->nodes[n]);
+        if (node->op == EVI_OP_CALL) {
+            evi_emit_call(e->source, e->kernel, n, e->lanes, has_count);
+            continue;
+        }
+        evi_text_printf(e->source, "    %s v%d = ", TYPE(e, node->dtype), n);
+        if (node->op == EVI_OP_RESULT)
+            evi_text_printf(e->source, "v%d_%d", node->arguments[0], node->arguments[1]);
+        else
+            (evi_op_describe(node->op)->arity ? emit_builtin : emit_leaf)(e, node);
         evi_text_add(e->source, ";\n");
     }
 }
 
 #define AT_CURSOR "BUFFER_PARAMETERS, const params_t *p, cursor_t c, int count"
 
-/* A function body that computes everything before it stores anything, so an output may be an input too. */
-static void emit_stores(const emitter *e)
+static void emit_store_as(const emitter *e, int s, evi_access access)
+{
+    evi_text_add(e->source, "    ");
+    emit_access(e, "store", s, access);
+    evi_text_printf(e->source, ", v%d);\n", e->kernel->streams[s].value);
+}
+
+static void emit_store(const emitter *e, int s)
+{
+    evi_access access = e->kernel->streams[s].access;
+    /* A scan does not move its vectors into alignment: its rounding would then depend on the output's offset.
+     */
+    if (access == EVI_ACCESS_STREAMING && evi_kernel_scans(e->kernel)) {
+        evi_text_printf(e->source, "    if (c.at[%d] %% WIDTH)\n    ", s);
+        emit_store_as(e, s, EVI_ACCESS_CONTIGUOUS);
+        evi_text_add(e->source, "    else\n    ");
+    }
+    emit_store_as(e, s, access);
+}
+
+/* Computes what `used` has and what the streams of one role get, and only then stores, so that an output may
+ * be an input too. Calls that write anywhere run wherever elements are read. */
+static void emit_nodes_and_stores(const emitter *e, bool *used, evi_role role)
 {
     const evi_kernel *kernel = e->kernel;
+    bool reads_elements = role == EVI_ROLE_WRITE_EACH || !kernel->form.field_count;
+    for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
+         stream++)
+        used[stream->value] |=
+            stream->role == role || (reads_elements && stream->role == EVI_ROLE_WRITE_ANYWHERE);
+    emit_nodes(e, used, true);
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        if (kernel->streams[s].role == role)
+            emit_store(e, s);
+}
+
+static void emit_stores(const emitter *e, evi_role role)
+{
     bool used[EVI_MAX_EXPRESSIONS] = {0};
-    for (int s = 0; s < kernel->form.stream_count; s++)
-        used[kernel->streams[s].value] |= kernel->streams[s].role == EVI_ROLE_WRITE;
     evi_text_add(e->source, "{\n");
-    emit_nodes(e, used);
-    for (int s = 0; s < kernel->form.stream_count; s++)
-        if (kernel->streams[s].role == EVI_ROLE_WRITE) {
-            evi_text_add(e->source, "    ");
-            emit_access(e, "store", s);
-            evi_text_printf(e->source, ", v%d);\n", kernel->streams[s].value);
-        }
+    emit_nodes_and_stores(e, used, role);
     evi_text_add(e->source, "}\n");
 }
 
@@ -139,7 +174,10 @@ static void emit_state_function(const emitter *e, const char *name, const char *
         used[results[f]] = true;
     }
     evi_text_printf(e->source, "INLINE %s %s%s(%s)\n{\n", e->state, name, e->suffix, parameters);
-    emit_nodes(e, used);
+    if (member == offsetof(evi_field, element) && !evi_kernel_scans(kernel))
+        emit_nodes_and_stores(e, used, EVI_ROLE_WRITE_EACH);
+    else
+        emit_nodes(e, used, false);
     evi_text_printf(e->source, "    %s state = {", e->state);
     for (int f = 0; f < count; f++)
         evi_text_printf(e->source, "%sv%d", f ? ", " : "", results[f]);
@@ -156,10 +194,11 @@ static void emit_reduction(const emitter *e, bool finishes)
     evi_text_printf(e->source, "} %s;\n", e->state);
     emit_state_function(e, "neutral", "void", offsetof(evi_field, neutral));
     emit_state_function(e, "follow", pair, offsetof(evi_field, follow));
-    emit_state_function(e, "merge", pair, offsetof(evi_field, merge));
+    if (!evi_kernel_scans(e->kernel))
+        emit_state_function(e, "merge", pair, offsetof(evi_field, merge));
     if (finishes) {
         evi_text_printf(e->source, "INLINE void finish%s(" AT_CURSOR ", %s left)\n", e->suffix, e->state);
-        emit_stores(e);
+        emit_stores(e, EVI_ROLE_WRITE);
     }
 }
 
@@ -172,17 +211,31 @@ static void emit_state_lane(const emitter *e)
     evi_text_add(e->source, "};\n    return single;\n}\n");
 }
 
+static void emit_scan(const emitter *e)
+{
+    evi_text_add(e->source, "INLINE state_t state_with_lane(state_t state, int k, single_t single)\n{\n");
+    for (int f = 0; f < e->kernel->form.field_count; f++)
+        evi_text_printf(e->source, "    state.field%d = with_lane_%s(state.field%d, k, single.field%d);\n", f,
+                        TYPE(e, field_dtype(e->kernel, f)), f, f);
+    evi_text_add(e->source, "    return state;\n}\n");
+    evi_text_add(e->source, "INLINE void output(" AT_CURSOR ", state_t left, state_t right)\n");
+    emit_stores(e, EVI_ROLE_WRITE_EACH);
+}
+
 void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
 {
     const emitter vectors = {source, kernel, kernel->form.width, "", "state_t"};
     const emitter singles = {source, kernel, 1, "_single", "single_t"};
     if (kernel->form.skeleton == EVI_SKELETON_MAP) {
         evi_text_add(source, "INLINE void apply(" AT_CURSOR ")\n");
-        emit_stores(&vectors);
+        emit_stores(&vectors, EVI_ROLE_WRITE);
         return;
     }
-    emit_reduction(&vectors, kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS);
-    emit_reduction(&singles, kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS);
+    bool columns = evi_kernel_lane_axis(kernel) < kernel->form.kept;
+    emit_reduction(&vectors, columns);
+    emit_reduction(&singles, !columns);
     emit_state_function(&vectors, "element", AT_CURSOR, offsetof(evi_field, element));
     emit_state_lane(&vectors);
+    if (evi_kernel_scans(kernel))
+        emit_scan(&vectors);
 }

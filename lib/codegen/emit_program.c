@@ -1,17 +1,19 @@
 #include "codegen/emit.h"
 
 #include "base/vector.h"
+#include "codegen/arguments.h"
 #include "codegen/library.h"
-#include "codegen/schedule.h"
+#include "codegen/scan_schedule.h"
 
-static void emit_target(evi_text *source, const evi_target *target)
+static void emit_scan_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
-    evi_text_add(source, target->doubles ? "#define EVCL_DOUBLES\n" : "");
-    evi_text_add(source, target->clang_vectors ? "#define EVCL_CLANG_VECTORS\n" : "");
-    evi_text_add(source, target->guard_vector_math ? "#define EVCL_GUARD_VECTOR_MATH\n" : "");
-    evi_text_add(source, target->guard_halves ? "#define EVCL_GUARD_HALVES\n" : "");
-    evi_text_add(source, target->own_math ? "#define EVCL_OWN_MATH\n" : "");
-    evi_text_printf(source, "#define GROUP %d\n", evi_schedule_group_size(target));
+    bool commutes = true;
+    for (int f = 0; f < kernel->form.field_count; f++)
+        commutes &= kernel->fields[f].merge == kernel->fields[f].follow;
+    evi_text_printf(source, "#define COMMUTES %d\n#define SCRATCH buffer%d\n", commutes,
+                    kernel->form.stream_count - 1);
+    evi_text_printf(source, "#define DEPTH %d\n#define SLOW_BARRIERS %d\n#define POLLS %d\n",
+                    evi_scan_depth(target, kernel), target->slow_barriers, target->look_back_polls);
 }
 
 static void emit_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
@@ -29,6 +31,8 @@ static void emit_form(evi_text *source, const evi_target *target, const evi_kern
     if (form->field_count)
         evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n", EVI_CPU_BLOCK,
                         evi_schedule_tile(kernel));
+    if (evi_kernel_scans(kernel))
+        emit_scan_form(source, target, kernel);
 }
 
 static void emit_streams(evi_text *source, const evi_kernel *kernel)
@@ -44,7 +48,7 @@ static void emit_streams(evi_text *source, const evi_kernel *kernel)
             continue;
         const char *comma = names.length ? ", " : "";
         evi_text_printf(&parameters, "%sglobal %s%s *buffer%d", comma,
-                        stream->role == EVI_ROLE_READ ? "const " : "", evi_c_type_of(stream->dtype)->stored,
+                        evi_role_writes(stream->role) ? "" : "const ", evi_c_type_of(stream->dtype)->stored,
                         s);
         evi_text_printf(&names, "%sbuffer%d", comma, s);
     }
@@ -74,26 +78,55 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
         dtypes |= UINT32_C(1) << node->dtype;
         with_math |= needs_math(&kernel->body, node);
     }
+    for (int i = 0; i < kernel->form.callee_count; i++) {
+        dtypes |= kernel->callees[i].function->dtypes | UINT32_C(1) << kernel->callees[i].dtype;
+        with_math |= kernel->callees[i].function->needs_math;
+    }
     evi_library_add_file(source, "item/prelude.cl");
     evi_library_add_file(source, "item/cursor.cl");
     evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
 }
 
-void evi_emit_program(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+static void emit_skeleton(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     static const char *const skeletons[][2] = {
         [EVI_SKELETON_MAP] = {"cpu/map.cl", "gpu/map.cl"},
         [EVI_SKELETON_REDUCE_ROWS] = {"cpu/reduce_rows.cl", "gpu/reduce_rows.cl"},
         [EVI_SKELETON_REDUCE_COLUMNS] = {"cpu/reduce_columns.cl", "gpu/reduce_columns.cl"},
+        [EVI_SKELETON_SCAN_ROWS] = {"cpu/scan_rows.cl", "gpu/scan_rows.cl"},
+        [EVI_SKELETON_SCAN_COLUMNS] = {"cpu/scan_columns.cl", NULL},
+        [EVI_SKELETON_SCAN_ONCE] = {NULL, "gpu/scan_once.cl"},
     };
-    emit_target(source, target);
+    bool scans = evi_kernel_scans(kernel);
+    if (kernel->form.field_count)
+        evi_library_add_file(source, scans ? "item/running.cl" : "item/fold.cl");
+    if (kernel->form.field_count && target->gpu_schedule)
+        evi_library_add_file(source, scans ? "group/scan_tile.cl" : "group/merge.cl");
+    evi_library_add_file(source, skeletons[kernel->form.skeleton][target->gpu_schedule]);
+}
+
+static void emit_program(evi_text *source, const evi_target *target, const void *subject)
+{
+    const evi_kernel *kernel = subject;
+    size_t start = source->length;
+    evi_library_add_target(source, target, evi_schedule_group_size(target));
     emit_form(source, target, kernel);
     emit_streams(source, kernel);
     emit_library(source, target, kernel);
+    evi_emit_callees(source, kernel);
     evi_emit_functions(source, kernel);
-    if (kernel->form.field_count)
-        evi_library_add_file(source, "item/fold.cl");
-    if (kernel->form.field_count && target->gpu_schedule)
-        evi_library_add_file(source, "group/merge.cl");
-    evi_library_add_file(source, skeletons[kernel->form.skeleton][target->gpu_schedule]);
+    emit_skeleton(source, target, kernel);
+    evi_emit_user_code(source, start, target, kernel);
+}
+
+evi_recipe evi_kernel_recipe(const evi_kernel *kernel, const evi_target *target, evi_kernel_key *key)
+{
+    evi_kernel_make_key(kernel, key);
+    return (evi_recipe){.key = key->bytes,
+                        .key_length = key->length,
+                        .emit = emit_program,
+                        .subject = kernel,
+                        .buffer_count = evi_argument_buffers(kernel),
+                        .word_count = evi_argument_words(kernel),
+                        .group_size = (size_t)evi_schedule_group_size(target)};
 }

@@ -1,5 +1,7 @@
 #include "codegen/kernel.h"
 
+#include "codegen/sizes.h"
+
 #include <string.h>
 
 static void append(evi_kernel_key *key, const void *bytes, size_t length)
@@ -14,17 +16,50 @@ void evi_kernel_make_key(const evi_kernel *kernel, evi_kernel_key *key)
     append(key, &kernel->form, sizeof kernel->form);
     append(key, kernel->streams, kernel->form.stream_count * sizeof(evi_stream));
     append(key, kernel->fields, kernel->form.field_count * sizeof(evi_field));
+    append(key, kernel->callees, kernel->form.callee_count * sizeof(evi_callee));
     append(key, kernel->body.nodes, (size_t)kernel->body.count * sizeof(evi_expression));
+}
+
+static const unsigned char *extract(void *to, const unsigned char *from, size_t length)
+{
+    memcpy(to, from, length);
+    return from + length;
+}
+
+void evi_kernel_from_key(evi_kernel *kernel, const unsigned char *key, size_t length)
+{
+    const unsigned char *at = extract(&kernel->form, key, sizeof kernel->form);
+    at = extract(kernel->streams, at, kernel->form.stream_count * sizeof(evi_stream));
+    at = extract(kernel->fields, at, kernel->form.field_count * sizeof(evi_field));
+    at = extract(kernel->callees, at, kernel->form.callee_count * sizeof(evi_callee));
+    size_t rest = length - (size_t)(at - key);
+    extract(kernel->body.nodes, at, rest);
+    kernel->body.count = (int)(rest / sizeof(evi_expression));
+}
+
+static evcl_dtype held_as(const evi_kernel *kernel, int field)
+{
+    evcl_dtype dtype = evi_body_dtype(&kernel->body, kernel->fields[field].element);
+    return dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype;
 }
 
 int evi_kernel_state_bytes(const evi_kernel *kernel)
 {
     size_t bytes = 0;
-    for (int f = 0; f < kernel->form.field_count; f++) {
-        evcl_dtype dtype = evi_body_dtype(&kernel->body, kernel->fields[f].element);
-        bytes += evi_dtype_size(dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype);
-    }
+    for (int f = 0; f < kernel->form.field_count; f++)
+        bytes += evi_dtype_size(held_as(kernel, f));
     return (int)bytes;
+}
+
+int evi_kernel_padded_state_bytes(const evi_kernel *kernel)
+{
+    int64_t bytes = 0, strictest = 1;
+    for (int f = 0; f < kernel->form.field_count; f++) {
+        int64_t alignment = (int64_t)evi_dtype_size(evi_dtype_real(held_as(kernel, f)));
+        bytes = evi_divide_up(bytes, alignment) * alignment + (int64_t)evi_dtype_size(held_as(kernel, f));
+        strictest = EVI_MAX(strictest, alignment);
+    }
+    return (int)(evi_divide_up(bytes, strictest) * strictest);
 }
 
 void evi_kernel_assume_nothing(evi_kernel *kernel)

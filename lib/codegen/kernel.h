@@ -3,21 +3,34 @@
 #ifndef EVI_KERNEL_H
 #define EVI_KERNEL_H
 
+#include "codegen/function.h"
 #include "ir/body.h"
 #include "layout/loop.h"
 
-/* The hand-written loop that the body goes into. Each exists under clsrc/cpu/ and clsrc/gpu/. */
+/* The hand-written loop that the body goes into. They are under clsrc/cpu/ and clsrc/gpu/. */
 typedef enum evi_skeleton {
     EVI_SKELETON_MAP,
-    EVI_SKELETON_REDUCE_ROWS,   /* lanes run along a reduced axis */
-    EVI_SKELETON_REDUCE_COLUMNS /* lanes run along a kept axis */
+    EVI_SKELETON_REDUCE_ROWS,    /* lanes run along a reduced axis */
+    EVI_SKELETON_REDUCE_COLUMNS, /* lanes run along a kept axis */
+    EVI_SKELETON_SCAN_ROWS,
+    EVI_SKELETON_SCAN_COLUMNS, /* only on a CPU */
+    EVI_SKELETON_SCAN_ONCE     /* one long row in a single pass, only on some GPUs */
 } evi_skeleton;
 
 typedef enum evi_role {
+    EVI_ROLE_POSITION, /* no memory: the body uses the position itself */
     EVI_ROLE_READ,
+    EVI_ROLE_READ_ANYWHERE, /* by a callee, through a pointer */
     EVI_ROLE_WRITE,
-    EVI_ROLE_POSITION /* no memory: the body uses the position itself */
+    EVI_ROLE_WRITE_EACH, /* by a reduction or a scan, for each element that it reads */
+    EVI_ROLE_WRITE_ANYWHERE,
+    EVI_ROLE_SCRATCH /* the skeleton's own memory: the last stream of a scan */
 } evi_role;
+
+static inline bool evi_role_writes(evi_role role)
+{
+    return role >= EVI_ROLE_WRITE;
+}
 
 /* How a stream's lanes lie in memory. */
 typedef enum evi_access {
@@ -33,29 +46,41 @@ typedef enum evi_access {
 /* An operand as the loop nest sees it. Stream s follows walk s of the loop. */
 typedef struct evi_stream {
     uint16_t role, dtype, access;
-    evi_ref value; /* what is written */
+    evi_ref value; /* what is written, or the call that writes anywhere */
 } evi_stream;
 
 /* One field of a reduction's state. `follow` and `merge` combine the LEFT and RIGHT states, and `follow` may
- * assume that the left one's elements came first. Written streams see the final state as LEFT. */
+ * assume that the left one's elements came first. Written streams see the final state as LEFT.
+ *
+ * A scan only uses `follow`; if `merge` is the same node, that tells it that the order does not matter. What
+ * it writes for each element sees the state before that element as LEFT, and the state that includes it as
+ * RIGHT. */
 typedef struct evi_field {
     evi_ref element, neutral, follow, merge;
 } evi_field;
 
+typedef struct evi_callee {
+    const evi_function *function; /* which lives as long as the context */
+    uint64_t dtype;               /* of the template's instance */
+} evi_callee;
+
 enum {
     EVI_MAX_FIELDS = 8,
-    EVI_MAX_SCALAR_WORDS = 32
+    EVI_MAX_CALLEES = 8,
+    EVI_MAX_SCALAR_WORDS = 64
 };
 
 typedef struct evi_kernel_form {
     uint8_t skeleton, width, kept, rank, wide_index, stream_count, field_count, scalar_words;
-    int16_t leading_stream; /* an output that a short first vector in each row brings into alignment, or -1 */
+    uint8_t callee_count, zero; /* which stands in for padding */
+    int16_t leading_stream; /* a stream that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 
 typedef struct evi_kernel {
     evi_kernel_form form;
     evi_stream streams[EVI_MAX_STREAMS];
     evi_field fields[EVI_MAX_FIELDS];
+    evi_callee callees[EVI_MAX_CALLEES];
     evi_body body;
 } evi_kernel;
 
@@ -65,10 +90,27 @@ typedef struct evi_kernel_key {
 } evi_kernel_key;
 
 void evi_kernel_make_key(const evi_kernel *kernel, evi_kernel_key *key);
+void evi_kernel_from_key(evi_kernel *kernel, const unsigned char *key, size_t length);
+
+static inline bool evi_kernel_scans(const evi_kernel *kernel)
+{
+    return kernel->form.skeleton >= EVI_SKELETON_SCAN_ROWS;
+}
 
 static inline int evi_kernel_lane_axis(const evi_kernel *kernel)
 {
-    return (kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS ? kernel->form.rank : kernel->form.kept) - 1;
+    bool columns = kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS ||
+                   kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS;
+    return (columns ? kernel->form.kept : kernel->form.rank) - 1;
+}
+
+/* Lanes would only make such a kernel longer to compile, and leave fewer work-items to share it. */
+static inline bool evi_kernel_is_heavy(const evi_kernel *kernel)
+{
+    bool heavy = false;
+    for (int i = 0; i < kernel->form.callee_count; i++)
+        heavy |= kernel->callees[i].function->heavy;
+    return heavy;
 }
 
 /* Makes a scheduled kernel right for any offsets in any buffers, with the same geometry. */
@@ -76,5 +118,8 @@ void evi_kernel_assume_nothing(evi_kernel *kernel);
 
 /* The bytes of one lane of a reduction's state. */
 int evi_kernel_state_bytes(const evi_kernel *kernel);
+
+/* The same with the padding of a struct. */
+int evi_kernel_padded_state_bytes(const evi_kernel *kernel);
 
 #endif

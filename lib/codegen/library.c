@@ -29,6 +29,16 @@ const evi_c_type *evi_c_type_of(evcl_dtype dtype)
     return &c_types[dtype];
 }
 
+void evi_library_add_target(evi_text *source, const evi_target *target, int group_size)
+{
+    evi_text_add(source, target->doubles ? "#define EVCL_DOUBLES\n" : "");
+    evi_text_add(source, target->clang_vectors ? "#define EVCL_CLANG_VECTORS\n" : "");
+    evi_text_add(source, target->guard_vector_math ? "#define EVCL_GUARD_VECTOR_MATH\n" : "");
+    evi_text_add(source, target->guard_halves ? "#define EVCL_GUARD_HALVES\n" : "");
+    evi_text_add(source, target->own_math ? "#define EVCL_OWN_MATH\n" : "");
+    evi_text_printf(source, "#define GROUP %d\n", group_size);
+}
+
 void evi_library_add_file(evi_text *source, const char *path)
 {
     evi_text_printf(source, "#line 1 \"clsrc/%s\"\n", path);
@@ -56,11 +66,8 @@ static void add_templates(evi_text *source, const evi_target *target, evcl_dtype
         evi_library_add_file(source, "item/float32_math.cl");
 }
 
-static void add_instance(evi_text *source, const evi_target *target, evcl_dtype dtype, int lanes,
-                         bool with_math)
+static void begin_instance(evi_text *source, evcl_dtype dtype, int lanes)
 {
-    static const char *const parameters[] = {"NAME", "PART",  "SCALAR", "STORED",  "SIGNED", "UNSIGNED",
-                                             "BITS", "LANES", "SUFFIX", "IS_BOOL", "IS_HALF"};
     evcl_dtype part = evi_dtype_real(dtype);
     size_t size = evi_dtype_size(part == EVCL_FLOAT16 ? EVCL_FLOAT32 : part);
     evi_text_printf(source, "#define NAME %s\n#define PART %s\n#define SCALAR %s\n#define STORED %s\n",
@@ -72,9 +79,32 @@ static void add_instance(evi_text *source, const evi_target *target, evcl_dtype 
     /* %.0d prints nothing for 0. */
     evi_text_printf(source, "#define LANES %d\n#define SUFFIX %.0d\n#define IS_BOOL %d\n#define IS_HALF %d\n",
                     lanes, lanes > 1 ? lanes : 0, dtype == EVCL_BOOL, dtype == EVCL_FLOAT16);
-    add_templates(source, target, dtype, with_math);
+    evi_text_printf(source, "#define IS_FLOAT %d\n#define IS_COMPLEX %d\n",
+                    evi_dtype_kind(dtype) == EVI_KIND_FLOAT, evi_dtype_is_complex(dtype));
+}
+
+static void end_instance(evi_text *source)
+{
+    static const char *const parameters[] = {"NAME",     "PART",     "SCALAR",    "STORED", "SIGNED",
+                                             "UNSIGNED", "BITS",     "LANES",     "SUFFIX", "IS_BOOL",
+                                             "IS_HALF",  "IS_FLOAT", "IS_COMPLEX"};
     for (size_t i = 0; i < EVI_COUNT(parameters); i++)
         evi_text_printf(source, "#undef %s\n", parameters[i]);
+}
+
+static void add_instance(evi_text *source, const evi_target *target, evcl_dtype dtype, int lanes,
+                         bool with_math)
+{
+    begin_instance(source, dtype, lanes);
+    add_templates(source, target, dtype, with_math);
+    end_instance(source);
+}
+
+void evi_library_add_template(evi_text *source, const char *path, evcl_dtype dtype, int lanes)
+{
+    begin_instance(source, dtype, lanes);
+    evi_library_add_file(source, path);
+    end_instance(source);
 }
 
 void evi_library_add_dtypes(evi_text *source, const evi_target *target, uint32_t dtypes, int width,

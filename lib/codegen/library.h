@@ -13,6 +13,9 @@ typedef struct evi_c_type {
 
 const evi_c_type *evi_c_type_of(evcl_dtype dtype);
 
+/* Appends the macros that tell the other files about the device and the work-group's size. */
+void evi_library_add_target(evi_text *source, const evi_target *target, int group_size);
+
 /* Appends one file, such that compiler messages name it and its own line numbers. */
 void evi_library_add_file(evi_text *source, const char *path);
 
@@ -20,5 +23,8 @@ void evi_library_add_file(evi_text *source, const char *path);
  * whether the transcendental functions are needed. */
 void evi_library_add_dtypes(evi_text *source, const evi_target *target, uint32_t dtypes, int width,
                             bool with_math);
+
+/* Appends another template, for a dtype and a width that the above has been appended for. */
+void evi_library_add_template(evi_text *source, const char *path, evcl_dtype dtype, int lanes);
 
 #endif

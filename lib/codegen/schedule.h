@@ -8,7 +8,7 @@
 
 /* clsrc/item/cursor.cl explains all but `groups`, the number of work-groups to launch. */
 typedef struct evi_geometry {
-    int64_t units, units_per_item, steps, steps_per_part, parts, team;
+    int64_t units, units_per_item, steps, steps_per_part, parts, team, phase;
     int64_t groups;
 } evi_geometry;
 
@@ -36,5 +36,21 @@ enum {
     EVI_CPU_BLOCK = 256 /* vectors that are reduced together before they join the total */
 };
 int evi_schedule_tile(const evi_kernel *kernel);
+
+/* The steps that the schedule of scans shares with evi_schedule_work(). */
+
+/* Whether the input's neighbours in memory lie along a kept axis. */
+bool evi_schedule_reads_across(const evi_loop *loop, const evi_kernel *kernel);
+
+int evi_schedule_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel);
+
+int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
+                                bool may_stream);
+
+/* The units and the steps of a kernel whose form is set, with all else 1. */
+evi_geometry evi_schedule_count(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel);
+
+/* Cuts the steps into about `parts` parts of at most `longest`, each a multiple of `granule`. */
+void evi_schedule_split(evi_geometry *g, int64_t parts, int64_t longest, int64_t granule);
 
 #endif

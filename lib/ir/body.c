@@ -1,12 +1,18 @@
 #include "ir/body.h"
 
+#include <string.h>
+
 evi_ref evi_body_add(evi_body *body, evi_op op, evcl_dtype dtype, evi_ref a, evi_ref b, evi_ref c)
 {
+    const evi_expression node = {(uint8_t)op, (uint8_t)dtype, {a, b, c}};
+    for (int n = 0; body->shares && n < body->count; n++)
+        if (memcmp(&body->nodes[n], &node, sizeof node) == 0)
+            return (evi_ref)n;
     if (body->count == EVI_MAX_EXPRESSIONS) {
         body->overflowed = true;
         body->count--; /* the last node is overwritten, so callers still get the dtype that they expect */
     }
-    body->nodes[body->count] = (evi_expression){(uint8_t)op, (uint8_t)dtype, {a, b, c}};
+    body->nodes[body->count] = node;
     return (evi_ref)body->count++;
 }
 

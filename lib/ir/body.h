@@ -5,7 +5,7 @@
 #include "ir/op.h"
 
 enum {
-    EVI_MAX_EXPRESSIONS = 256
+    EVI_MAX_EXPRESSIONS = 1024
 };
 
 /* A node, by its index. */
@@ -19,6 +19,7 @@ typedef struct evi_expression {
 
 typedef struct evi_body {
     int count;
+    bool shares;     /* a node that it has already is not added again */
     bool overflowed; /* nodes were dropped, and the body must not be used */
     evi_expression nodes[EVI_MAX_EXPRESSIONS];
 } evi_body;

@@ -16,6 +16,13 @@ typedef enum evi_op {
     EVI_OP_LEFT,     /* a field of a reduction's state */
     EVI_OP_RIGHT,    /* a field of the state that it is combined with */
 
+    EVI_OP_POINTER, /* to a stream's first element, as the argument of a call */
+    EVI_OP_NO_ARGUMENTS,
+
+    EVI_OP_ARGUMENT, /* a list of arguments, and one more */
+    EVI_OP_CALL,     /* on a list of arguments; then the number of the callee */
+    EVI_OP_RESULT,   /* of a call; then the number of the argument that it left the result in */
+
     EVI_OP_CONVERT, /* C's conversion between real types */
     EVI_OP_ROUND_TO_HALF,
     EVI_OP_NEXTAFTER_HALF,

@@ -94,6 +94,13 @@ bool evi_check_scalar_fits(const evcl_array *operand, evcl_dtype dtype, evi_erro
                     value < 0 ? "-" : "", (uint64_t)(value < 0 ? -value : value), evcl_dtype_name(dtype));
 }
 
+bool evi_clip_ignores(const evcl_array *bound, const evcl_array *x, bool upper)
+{
+    return evi_is_weak_integer(bound) && evi_is_scalar(bound) && !evi_is_variable(bound) &&
+           bound->ndim == 0 && evi_dtype_is_integer(x->dtype) &&
+           evi_scalar_outside(bound, x->dtype) == (upper ? 1 : -1);
+}
+
 /* Integers always compare exactly: a scalar that does not fit keeps its own dtype. */
 static void resolve_integer_comparison(const evcl_array *const *operands, evcl_dtype *dtypes)
 {

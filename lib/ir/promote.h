@@ -18,6 +18,9 @@ evcl_dtype evi_promote(evi_promotion promotion, const evcl_array *const *operand
 /* Refuses a weak integer scalar that an integer `dtype` cannot hold. */
 bool evi_check_scalar_fits(const evcl_array *operand, evcl_dtype dtype, evi_error *error);
 
+/* Whether a bound of clip() is an integer that lies beyond the dtype of x on its own side. */
+bool evi_clip_ignores(const evcl_array *bound, const evcl_array *x, bool upper);
+
 /* The dtype that each operand of a builtin is converted to. They are all the same, except that comparing a
  * signed integer with a uint64 gives int64 and uint64. */
 bool evi_resolve_op(evi_op op, const evcl_array *const *operands, evcl_dtype default_float,

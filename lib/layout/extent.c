@@ -38,6 +38,8 @@ bool evi_array_extent(const evcl_array *array, evi_range *extent)
 
 int64_t evi_array_size(const evcl_array *array)
 {
+    if (array->ndim == 1 && array->shape[0] >= 0 && array->shape[0] < FURTHEST_ELEMENT)
+        return array->shape[0];
     return evi_dims_count(array->ndim, array->shape, evi_dtype_size(array->dtype));
 }
 

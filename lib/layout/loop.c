@@ -81,9 +81,21 @@ static void append_axes(evi_loop *out, const axis_order *order, evi_axis_set wan
         append_still_axis(out, 1);
 }
 
+/* One kept axis that nothing runs backwards along. */
+static bool is_simple(const evi_loop *loop, evi_axis_set reduced, bool reducing)
+{
+    bool simple = loop->rank == 1 && !reduced && !reducing && loop->shape[0] > 1;
+    for (int w = 0; simple && w < loop->walk_count; w++)
+        simple = loop->walks[w].strides[0] >= 0;
+    return simple;
+}
+
 void evi_loop_simplify(evi_loop *loop, evi_axis_set reduced, bool reducing, const int *deciders,
                        int decider_count)
 {
+    loop->kept = 1;
+    if (is_simple(loop, reduced, reducing))
+        return;
     const axis_order order = {loop, deciders, decider_count};
     evi_loop out;
     out.rank = 0;

@@ -5,7 +5,7 @@
 #include "layout/shape.h"
 
 enum {
-    EVI_MAX_STREAMS = 16,
+    EVI_MAX_STREAMS = 32,
     EVI_MAX_LOOP_AXES = EVCL_MAX_DIMS + 1 /* a reduction may need a stand-in axis of length 1 */
 };
 

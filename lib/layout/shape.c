@@ -54,8 +54,19 @@ evcl_shape evi_array_shape(const evcl_array *array)
 
 bool evi_array_has_shape(const evcl_array *array, const evcl_shape *shape)
 {
-    return array->ndim == shape->ndim &&
-           memcmp(array->shape, shape->dims, (size_t)shape->ndim * sizeof(int64_t)) == 0;
+    bool same = array->ndim == shape->ndim;
+    for (int axis = 0; same && axis < shape->ndim; axis++)
+        same = array->shape[axis] == shape->dims[axis];
+    return same;
+}
+
+bool evi_same_layout(const evcl_array *a, const evcl_array *b)
+{
+    bool same = a->dtype == b->dtype && a->ndim == b->ndim;
+    for (int axis = 0; same && axis < a->ndim; axis++)
+        same =
+            a->shape[axis] == b->shape[axis] && (a->shape[axis] == 1 || a->strides[axis] == b->strides[axis]);
+    return same;
 }
 
 evcl_array evi_dense_layout(evcl_dtype dtype, const evcl_shape *shape)
@@ -110,6 +121,12 @@ bool evi_axes_check(const evcl_axes *axes, int ndim, evi_axis_set *set, evi_erro
 
 bool evi_broadcast_with(evcl_shape *shape, const evcl_array *array, evi_error *error)
 {
+    if (shape->ndim == 0) {
+        shape->ndim = array->ndim;
+        memcpy(shape->dims, array->shape, sizeof shape->dims);
+    }
+    if (array->ndim == 0 || evi_array_has_shape(array, shape))
+        return true;
     evcl_shape wider = {.ndim = EVI_MAX(shape->ndim, array->ndim)};
     for (int from_end = 1; from_end <= wider.ndim; from_end++) {
         int64_t ours = from_end <= shape->ndim ? shape->dims[shape->ndim - from_end] : 1;

@@ -37,8 +37,16 @@ int64_t evi_dims_count(int ndim, const int64_t *dims, size_t item_size);
 /* The same with a message. */
 bool evi_shape_check(const evcl_shape *shape, evcl_dtype dtype, evi_error *error);
 
+static inline int64_t evi_shape_count(const evcl_shape *shape)
+{
+    return evi_dims_count(shape->ndim, shape->dims, 1);
+}
+
 evcl_shape evi_array_shape(const evcl_array *array);
 bool evi_array_has_shape(const evcl_array *array, const evcl_shape *shape);
+
+/* Whether dtype, shape and the strides that matter agree. The offsets need not. */
+bool evi_same_layout(const evcl_array *a, const evcl_array *b);
 
 /* A C-order layout at offset 0, without a buffer. The shape must be valid. */
 evcl_array evi_dense_layout(evcl_dtype dtype, const evcl_shape *shape);

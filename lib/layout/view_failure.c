@@ -88,6 +88,9 @@ void evi_view_explain(const evcl_array *failed, const char *argument, evi_error 
     }
     char detail[256];
     snprintf(detail, sizeof detail, causes[cause].format, (int64_t)payload[1], (int64_t)payload[2]);
-    evi_error_set(error, causes[cause].status, "%s comes from a failed evcl_%s: %s", argument,
-                  function_names[function], detail);
+    if (argument)
+        evi_error_set(error, causes[cause].status, "%s comes from a failed evcl_%s: %s", argument,
+                      function_names[function], detail);
+    else
+        evi_error_set(error, causes[cause].status, "%s", detail);
 }

@@ -57,7 +57,7 @@ evcl_array evi_view_fail(const evcl_array *x, evi_view_function function, evi_vi
 /* Whether a view can be made of *x. If not, *x becomes, or stays, a failed array. */
 bool evi_view_begin(evcl_array *x, evi_view_function function);
 
-/* Sets the error for a failed array that was passed as `argument`. */
+/* Sets the error for a failed array that was passed as `argument`; with NULL, to just its cause. */
 void evi_view_explain(const evcl_array *failed, const char *argument, evi_error *error);
 
 #endif

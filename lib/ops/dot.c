@@ -1,5 +1,4 @@
 /* Sums of products: dot and vecdot. */
-#include "ir/promote.h"
 #include "ops/reduction.h"
 
 #include <evcl/view.h>
@@ -46,6 +45,7 @@ static bool plan_axes(evi_reduction *reduction, evi_operand *x, evi_operand *y, 
     reduction->axes = evi_all_axes(ndim) & ~evi_all_axes(ndim - summed);
     reduction->unit_axes = 0;
     evi_reduction_count_terms(reduction);
+
     return !keepdims || evi_axes_check(axes, ndim, &reduction->unit_axes, &call->error);
 }
 
@@ -64,27 +64,18 @@ static bool sum_products(evi_call *call, const evcl_array *x, const evcl_array *
                         EVI_ARRAY_SHAPE_TEXT(x), EVI_ARRAY_SHAPE_TEXT(y));
     if (!vecdot && params.axes.count < 0)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it always sums over the one axis of its vectors");
-    const evcl_array *const arrays[] = {x, y};
     const evcl_axes axes = params.axes.count ? params.axes : EVCL_AXES(-1);
-    evcl_dtype common = evi_promote(EVI_PROMOTE_COMMON, arrays, 2, call->context->default_float);
-    evcl_dtype dtype = params.dtype ? params.dtype : common;
-    if (!evi_casts_same_kind(common, dtype))
-        return evi_fail(&call->error, EVCL_ERROR_DTYPE,
-                        "params.dtype is %s, which cannot hold products of %s", evcl_dtype_name(dtype),
-                        evcl_dtype_name(common));
-    if (!evi_check_scalar_fits(x, dtype, &call->error) || !evi_check_scalar_fits(y, dtype, &call->error) ||
+    evi_reducer reducer = {.kind = vecdot ? EVI_REDUCE_VECDOT : EVI_REDUCE_DOT};
+    if (!evi_reducer_resolve(&reducer, call, x, y, params.dtype, 0) ||
         !plan_axes(&reduction, &reduction.input, &other, &axes, params.keepdims) ||
-        !evi_reduction_output(&reduction, dtype))
+        !evi_reduction_output(&reduction, reducer.result))
         return false;
-
-    evi_body *body = evi_reduction_begin_task(&reduction);
-    evi_ref left = evi_reduction_read(&reduction, &reduction.input, dtype);
-    if (vecdot)
-        left = evi_body_unary(body, EVI_OP_CONJ, left);
-    evi_ref product =
-        evi_body_binary(body, EVI_OP_MULTIPLY, left, evi_reduction_read(&reduction, &other, dtype));
-    return evi_reduction_finish(&reduction, evi_task_fold(&reduction.task, EVI_OP_ADD, product, EVI_ZERO),
-                                dtype);
+    evi_task *task = &reduction.task;
+    evi_reduction_begin_task(&reduction);
+    evi_ref left = evi_task_read(task, &reduction.input, reducer.element);
+    evi_task_write(task, &reduction.output,
+                   evi_reducer_build(&reducer, task, left, evi_task_read(task, &other, reducer.element)));
+    return evi_task_launch(task);
 }
 
 evcl_event evcl_dot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y, const evcl_dot_params *params,

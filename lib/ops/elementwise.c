@@ -86,12 +86,10 @@ evcl_event evcl_where(evcl_queue *q, evcl_array *out, evcl_array condition, evcl
     return evi_call_end(&call);
 }
 
-/* `side` is -1 for the lower bound and 1 for the upper. */
 static bool is_omitted(const evcl_array *bound, const evcl_array *x, int side)
 {
     return (bound->flags & (EVCL_ARRAY_NONE | EVCL_ARRAY_FAILED)) == EVCL_ARRAY_NONE ||
-           (evi_is_weak_integer(bound) && !evi_is_variable(bound) && bound->ndim == 0 &&
-            evi_dtype_is_integer(x->dtype) && evi_scalar_outside(bound, x->dtype) == side);
+           evi_clip_ignores(bound, x, side > 0);
 }
 
 evcl_event evcl_clip(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array low, evcl_array high,

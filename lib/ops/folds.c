@@ -1,116 +1,88 @@
-/* The reductions that combine elements by one builtin, and the positions of extremes. */
-#include "ir/promote.h"
+/* The reductions of one array. */
+#include "base/params.h"
+#include "base/scalar.h"
 #include "ops/reduction.h"
 
-typedef enum fold_style {
-    ARITHMETIC, /* in a dtype that params can choose */
-    EXTREME,
-    POSITION_OF_EXTREME,
-    TRUTH,
-    COUNT
-} fold_style;
+#include <math.h>
 
-typedef struct fold {
-    fold_style style;
-    evi_op op;
-    evi_constant neutral;
-} fold;
-
-/* Whether `challenger` is strictly better than `holder`. NaN is best of all, and two of them tie. */
-static evi_ref beats(evi_body *body, evi_op op, evi_ref challenger, evi_ref holder)
-{
-    evi_op no_better = op == EVI_OP_MAXIMUM ? EVI_OP_LESS_EQUAL : EVI_OP_GREATER_EQUAL;
-    evi_ref better_or_nan =
-        evi_body_unary(body, EVI_OP_LOGICAL_NOT, evi_body_binary(body, no_better, challenger, holder));
-    return evi_body_binary(body, EVI_OP_LOGICAL_AND, better_or_nan,
-                           evi_body_binary(body, EVI_OP_EQUAL, holder, holder));
-}
-
-static evi_ref position_of_extreme(evi_reduction *reduction, const fold *how, evi_ref element)
+static bool run(evi_reduction *reduction, const evi_reducer *reducer, const evi_operand *output,
+                const evi_operand *mean)
 {
     evi_task *task = &reduction->task;
-    evi_body *body = &task->kernel.body;
-    evi_walk c_order = {0};
-    int64_t stride = 1;
-    for (int axis = reduction->shape.ndim - 1; axis >= 0; axis--)
-        if (evi_has_axis(reduction->axes, axis)) {
-            c_order.strides[axis] = stride;
-            stride *= reduction->shape.dims[axis];
-        }
-    evi_ref here = evi_task_position(task, &c_order, reduction->terms);
-    task->ordered_stream = task->kernel.form.stream_count - 1;
-
-    /* The neutral state only survives if every element equals its value, and then position 0 is right. */
-    evi_state value = evi_task_add_field(task, element, how->neutral),
-              position = evi_task_add_field(task, here, EVI_ZERO);
-    evi_ref wins = beats(body, how->op, value.right, value.left);
-    evi_ref not_beaten =
-        evi_body_unary(body, EVI_OP_LOGICAL_NOT, beats(body, how->op, value.left, value.right));
-    evi_ref earlier = evi_body_binary(body, EVI_OP_LESS, position.right, position.left);
-    evi_ref preferred = evi_body_binary(body, EVI_OP_LOGICAL_OR, wins,
-                                        evi_body_binary(body, EVI_OP_LOGICAL_AND, not_beaten, earlier));
-    const evi_state *const states[] = {&value, &position};
-    for (size_t i = 0; i < EVI_COUNT(states); i++) {
-        states[i]->field->follow = evi_body_where(body, wins, states[i]->right, states[i]->left);
-        states[i]->field->merge = evi_body_where(body, preferred, states[i]->right, states[i]->left);
-    }
-    return position.left;
+    evi_reduction_begin_task(reduction);
+    evi_ref element = evi_task_read(task, &reduction->input, reducer->element);
+    evi_ref centre = mean ? evi_task_read(task, mean, mean->view.dtype) : element;
+    evi_task_write(task, output, evi_reducer_build(reducer, task, element, centre));
+    return evi_task_launch(task);
 }
 
-static evcl_dtype element_dtype(const evi_call *call, const fold *how, const evcl_array *x,
-                                evcl_dtype requested)
+static bool reduce(evi_call *call, evi_reducer *reducer, const evcl_array *x, const evcl_axes *axes,
+                   bool keepdims, evcl_dtype dtype)
 {
-    evcl_dtype dtype = evi_promote(EVI_PROMOTE_COMMON, &x, 1, call->context->default_float);
-    if (how->style == TRUTH || how->style == COUNT)
-        return EVCL_BOOL;
-    if (how->style != ARITHMETIC || requested || evi_dtype_is_inexact(dtype))
-        return requested ? requested : dtype;
-    return evi_dtype_kind(dtype) == EVI_KIND_UNSIGNED ? EVCL_UINT64 : EVCL_INT64;
+    evi_reduction reduction;
+    if (!evi_reduction_plan(&reduction, call, x, axes, keepdims) ||
+        !evi_reducer_resolve(reducer, call, x, NULL, dtype, reduction.axes) ||
+        !evi_reduction_output(&reduction, reducer->result))
+        return false;
+    if (reducer->kind < EVI_REDUCE_VAR)
+        return run(&reduction, reducer, &reduction.output, NULL);
+    evi_operand mean;
+    const evi_reducer first_pass = evi_reducer_mean_for(reducer);
+    const evcl_shape kept = evi_reduction_kept_shape(&reduction);
+    return evi_call_temporary(call, first_pass.result, &kept, &mean) &&
+           run(&reduction, &first_pass, &mean, NULL) && run(&reduction, reducer, &reduction.output, &mean);
 }
 
-static bool plan(evi_call *call, const fold *how, const evcl_array *x, const evcl_reduce_params *given)
+static bool fold(evi_call *call, evi_reducer_kind kind, const evcl_array *x, const evcl_reduce_params *given)
 {
     evcl_reduce_params params;
-    evi_reduction reduction;
-    if (!evi_reduce_params_read(call, &params, given) ||
-        !evi_reduction_plan(&reduction, call, x, &params.axes, params.keepdims))
-        return false;
-    if (params.dtype && how->style != ARITHMETIC)
-        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.dtype does not apply to this reduction");
-    if ((how->style == EXTREME || how->style == POSITION_OF_EXTREME) &&
-        !evi_reduction_check_not_empty(&reduction))
-        return false;
-    evcl_dtype dtype = element_dtype(call, how, x, params.dtype);
-    evcl_dtype result = how->style == POSITION_OF_EXTREME || how->style == COUNT ? EVCL_INT64 : dtype;
-    if (!evi_check_scalar_fits(x, dtype, &call->error) || !evi_reduction_output(&reduction, result))
-        return false;
-
-    evi_body *body = evi_reduction_begin_task(&reduction);
-    evi_ref element = evi_reduction_read(&reduction, &reduction.input, dtype);
-    if (how->style == POSITION_OF_EXTREME)
-        return evi_reduction_finish(&reduction, position_of_extreme(&reduction, how, element), result);
-    if (how->style == COUNT) /* narrow counters are twice as many to a vector */
-        element = evi_body_cast(body, element, reduction.terms <= UINT32_MAX ? EVCL_UINT32 : EVCL_UINT64);
-    return evi_reduction_finish(&reduction, evi_task_fold(&reduction.task, how->op, element, how->neutral),
-                                result);
+    return evi_reduce_params_read(call, &params, given) &&
+           reduce(call, &(evi_reducer){.kind = kind}, x, &params.axes, params.keepdims, params.dtype);
 }
 
-#define DEFINE(function, style, op, neutral)                                                            \
-    evcl_event function(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_reduce_params *params, \
-                        const evcl_wait_list *wait_for)                                                 \
-    {                                                                                                   \
-        evi_call call;                                                                                  \
-        if (evi_call_begin(&call, __func__, q, out, wait_for))                                          \
-            plan(&call, &(fold){style, op, neutral}, &x, params);                                       \
-        return evi_call_end(&call);                                                                     \
+static bool variance(evi_call *call, evi_reducer_kind kind, const evcl_array *x, const evcl_var_params *given)
+{
+    evcl_var_params params;
+    return evi_params_read(&params, sizeof params, given, &call->error) &&
+           reduce(call, &(evi_reducer){.kind = kind, .parameter = params.correction}, x, &params.axes,
+                  params.keepdims, params.dtype);
+}
+
+static bool norm(evi_call *call, evi_reducer_kind kind, const evcl_array *x,
+                 const evcl_vector_norm_params *given)
+{
+    evcl_vector_norm_params params;
+    if (!evi_params_read(&params, sizeof params, given, &call->error))
+        return false;
+    const evcl_array ord = evi_array_is_zeroed(&params.ord) ? evcl_int(2) : params.ord;
+    if (!evi_is_scalar(&ord) || evi_is_variable(&ord) || !evi_dtype_is_valid(ord.dtype) ||
+        evi_dtype_is_complex(ord.dtype) || isnan(evi_scalar_real(&ord)))
+        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                        "params.ord must be a real scalar, and not NaN or a variable");
+    return reduce(call, &(evi_reducer){.kind = kind, .parameter = evi_scalar_real(&ord)}, x, &params.axes,
+                  params.keepdims, params.dtype);
+}
+
+#define DEFINE(name, plan, kind)                                                                             \
+    evcl_event evcl_##name(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_##name##_params *params, \
+                           const evcl_wait_list *wait_for)                                                   \
+    {                                                                                                        \
+        evi_call call;                                                                                       \
+        if (evi_call_begin(&call, __func__, q, out, wait_for))                                               \
+            plan(&call, EVI_REDUCE_##kind, &x, params);                                                      \
+        return evi_call_end(&call);                                                                          \
     }
 
-DEFINE(evcl_sum, ARITHMETIC, EVI_OP_ADD, EVI_ZERO)
-DEFINE(evcl_prod, ARITHMETIC, EVI_OP_MULTIPLY, EVI_ONE)
-DEFINE(evcl_min, EXTREME, EVI_OP_MINIMUM, EVI_HIGHEST)
-DEFINE(evcl_max, EXTREME, EVI_OP_MAXIMUM, EVI_LOWEST)
-DEFINE(evcl_argmin, POSITION_OF_EXTREME, EVI_OP_MINIMUM, EVI_HIGHEST)
-DEFINE(evcl_argmax, POSITION_OF_EXTREME, EVI_OP_MAXIMUM, EVI_LOWEST)
-DEFINE(evcl_any, TRUTH, EVI_OP_LOGICAL_OR, EVI_ZERO)
-DEFINE(evcl_all, TRUTH, EVI_OP_LOGICAL_AND, EVI_ONE)
-DEFINE(evcl_count_nonzero, COUNT, EVI_OP_ADD, EVI_ZERO)
+DEFINE(sum, fold, SUM)
+DEFINE(prod, fold, PROD)
+DEFINE(min, fold, MIN)
+DEFINE(max, fold, MAX)
+DEFINE(argmin, fold, ARGMIN)
+DEFINE(argmax, fold, ARGMAX)
+DEFINE(any, fold, ANY)
+DEFINE(all, fold, ALL)
+DEFINE(count_nonzero, fold, COUNT_NONZERO)
+DEFINE(mean, fold, MEAN)
+DEFINE(var, variance, VAR)
+DEFINE(std, variance, STD)
+DEFINE(vector_norm, norm, NORM)

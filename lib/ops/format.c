@@ -63,7 +63,7 @@ evcl_status evcl_format(evcl_queue *q, char **text, evcl_array x, const evcl_for
         evi_array_text(&formatted, x.dtype, &shape, elements, &options);
         if (formatted.failed) {
             evi_text_free(&formatted);
-            evi_error_set(&call.error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+            evi_error_set_host_memory(&call.error);
         } else {
             *text = formatted.data;
         }

@@ -18,6 +18,6 @@ evcl_event evcl_mark(evcl_queue *q, const evcl_wait_list *wait_for)
     if (evi_call_ok(&call))
         EVI_LIST_EACH (node, &call.queue->nodes, evi_node, in_owner)
             if (!evi_vector_push(&call.edges, node->ticket))
-                evi_error_set(&call.error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+                evi_error_set_host_memory(&call.error);
     return evi_call_end(&call);
 }

@@ -2,49 +2,39 @@
 #include "ops/task.h"
 
 #include "codegen/arguments.h"
+#include "codegen/emit.h"
 #include "ops/copy.h"
+#include "ops/kernel_command.h"
 
 #include <string.h>
 
-/* Tells a recording where a replay can put other arrays and scalars into the next command. */
-static bool note_for_replay(const evi_task *task, size_t first_word)
-{
-    evi_step *step = task->call->step;
-    bool noted = evi_vector_push(&step->relocations, (evi_relocation){.command = task->call->commands.count,
-                                                                      .structure = task->kernel});
-    for (int word = 0; noted && word < task->kernel.form.scalar_words; word++) {
-        evi_variable_use use = task->variables[word];
-        use.word = first_word + evi_argument_scalar_word(&task->kernel, word);
-        noted = !use.given || evi_vector_push(&step->variables, use);
-    }
-    return noted;
-}
-
-static bool add_kernel(evi_task *task, const evi_geometry *geometry)
+bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry)
 {
     evi_call *call = task->call;
-    const evi_device *device = &call->context->device;
+    const evi_target *target = &call->context->device.target;
     evi_kernel *kernel = &task->kernel;
-    evi_schedule_access(&device->target, &task->loop, kernel);
-    evi_command command = {.kind = EVI_COMMAND_KERNEL,
-                           .first_word = call->words.count,
-                           .word_count = evi_argument_words(kernel),
-                           .groups = (size_t)geometry->groups,
-                           .group_size = (size_t)evi_schedule_group_size(&device->target)};
-    for (int s = 0; s < kernel->form.stream_count; s++)
+    if (kernel->body.overflowed)
+        return evi_fail_too_large(call);
+    evi_schedule_access(target, &task->loop, kernel);
+    evi_kernel_key key;
+    const evi_recipe recipe = evi_kernel_recipe(kernel, target, &key);
+    evi_buffer_argument buffers[EVI_MAX_STREAMS];
+    for (int s = 0, count = 0; s < kernel->form.stream_count; s++)
         if (task->operands[s])
-            command.buffers[command.buffer_count++] = task->operands[s]->buffer;
-    if (kernel->body.overflowed ||
-        (command.word_count + (size_t)command.buffer_count) * sizeof(uint64_t) > device->largest_arguments)
-        return evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED,
-                        "the operation has too many operands, axes or steps for one kernel");
-    if (!evi_vector_reserve(&call->words, command.word_count) ||
-        (call->step && !note_for_replay(task, command.first_word)))
-        return evi_fail_host_memory(&call->error);
-    evi_arguments_pack(call->words.items + call->words.count, kernel, geometry, &task->loop, task->scalars);
-    call->words.count += command.word_count;
-    command.kernel = evi_programs_get(call->context, kernel, &call->error);
-    return evi_call_add_command(call, &command);
+            buffers[count++] = (evi_buffer_argument){task->operands[s]->buffer,
+                                                     (uint16_t)evi_argument_offset_word(kernel, s),
+                                                     kernel->streams[s].dtype};
+    uint64_t *words = evi_call_add_kernel(call, &recipe, true, buffers, (size_t)geometry->groups);
+    if (!words)
+        return false;
+    evi_arguments_pack(words, kernel, geometry, &task->loop, task->scalars);
+    for (int word = 0; call->step && word < kernel->form.scalar_words; word++) {
+        evi_variable_use use = task->variables[word];
+        use.word = (size_t)(words - call->words.items) + evi_argument_scalar_word(kernel, word);
+        if (use.given && !evi_vector_push(&call->step->variables, use))
+            return evi_fail_host_memory(&call->error);
+    }
+    return true;
 }
 
 static void follow_by_merging(evi_kernel *kernel)
@@ -59,7 +49,7 @@ static void prune(evi_kernel *kernel)
     evi_ref *roots[EVI_MAX_STREAMS + 4 * EVI_MAX_FIELDS];
     int count = 0;
     for (int s = 0; s < kernel->form.stream_count; s++)
-        if (kernel->streams[s].role == EVI_ROLE_WRITE)
+        if (evi_role_writes(kernel->streams[s].role))
             roots[count++] = &kernel->streams[s].value;
     for (evi_field *field = kernel->fields; field < kernel->fields + kernel->form.field_count; field++) {
         roots[count++] = &field->element;
@@ -70,11 +60,22 @@ static void prune(evi_kernel *kernel)
     evi_body_prune(&kernel->body, roots, count);
 }
 
-/* Makes `task` a copy of `whole` with only the streams that are written, or only the others. The others
+/* As `*to = *from`, without the room that is unused, which is nearly all of a task. */
+static void assign_task(evi_task *to, const evi_task *from)
+{
+    const evi_kernel *kernel = &from->kernel;
+    memcpy(to, from, offsetof(evi_task, variables) + kernel->form.scalar_words * sizeof *from->variables);
+    memcpy(&to->loop, &from->loop,
+           offsetof(evi_loop, walks) + (size_t)from->loop.walk_count * sizeof(evi_walk));
+    memcpy(&to->kernel, kernel,
+           offsetof(evi_kernel, body.nodes) + (size_t)kernel->body.count * sizeof(evi_expression));
+}
+
+/* Makes `task` a copy of `whole` with only the streams that get its result, or only the others. The others
  * keep their order, and the nodes that name them are renumbered. */
 static void copy_task(evi_task *task, const evi_task *whole, bool written)
 {
-    *task = *whole;
+    assign_task(task, whole);
     task->kernel.form.stream_count = 0;
     for (int s = 0; s < whole->kernel.form.stream_count; s++) {
         const evi_stream *stream = &whole->kernel.streams[s];
@@ -83,9 +84,12 @@ static void copy_task(evi_task *task, const evi_task *whole, bool written)
         int copy = evi_task_add_stream(task, stream->role, stream->dtype, whole->operands[s]);
         task->kernel.streams[copy] = *stream;
         task->loop.walks[copy] = whole->loop.walks[s];
+        if (s == whole->kernel.form.leading_stream)
+            task->kernel.form.leading_stream = (int16_t)copy;
         for (int n = 0; n < whole->kernel.body.count; n++) {
             const evi_expression *node = &whole->kernel.body.nodes[n];
-            if ((node->op == EVI_OP_LOAD || node->op == EVI_OP_POSITION) && node->arguments[0] == s)
+            if ((node->op == EVI_OP_LOAD || node->op == EVI_OP_POSITION || node->op == EVI_OP_POINTER) &&
+                node->arguments[0] == s)
                 task->kernel.body.nodes[n].arguments[0] = (evi_ref)copy;
         }
     }
@@ -133,8 +137,23 @@ static bool split_off_stage(evi_task *task, const evi_geometry *geometry, evi_op
     follow_by_merging(&rest.kernel);
     prune(&first.kernel);
     prune(&rest.kernel);
-    *task = rest;
-    return add_kernel(&first, geometry);
+    assign_task(task, &rest);
+    return evi_task_add_kernel(&first, geometry);
+}
+
+/* Adds a scan's last stream. Until it gets its memory, it has the deciding walk: one that keeps the scanned
+ * axes in their order and direction. */
+static int add_scratch_stream(evi_task *task)
+{
+    int s = evi_task_add_stream(task, EVI_ROLE_SCRATCH, EVCL_UINT64, NULL);
+    evi_walk *walk = &task->loop.walks[s];
+    *walk = (evi_walk){0};
+    for (int64_t axis = task->loop.rank - 1, stride = 1; axis >= 0; axis--)
+        if (evi_has_axis(task->reduced, (int)axis)) {
+            walk->strides[axis] = stride;
+            stride *= EVI_MAX(task->loop.shape[axis], 1);
+        }
+    return s;
 }
 
 static void simplify(evi_task *task)
@@ -144,6 +163,8 @@ static void simplify(evi_task *task)
     const evi_role roles[] = {reducing ? EVI_ROLE_READ : EVI_ROLE_WRITE,
                               reducing ? EVI_ROLE_WRITE : EVI_ROLE_READ};
     int deciders[EVI_MAX_STREAMS], count = 0;
+    if (task->scans)
+        deciders[count++] = add_scratch_stream(task);
     for (size_t r = 0; r < EVI_COUNT(roles); r++)
         for (int s = 0; s < task->kernel.form.stream_count; s++)
             if (task->kernel.streams[s].role == roles[r])
@@ -153,7 +174,8 @@ static void simplify(evi_task *task)
         follow_by_merging(&task->kernel);
 }
 
-static bool launch_without_overlap(evi_task *task, bool may_stream)
+/* `staged` keeps the stage that reads a reduction's elements apart from the one that writes its results. */
+static bool launch_without_overlap(evi_task *task, bool may_stream, bool staged)
 {
     simplify(task);
     if (evi_loop_count(&task->loop, 0, task->loop.kept) == 0)
@@ -162,23 +184,31 @@ static bool launch_without_overlap(evi_task *task, bool may_stream)
     if (evi_loop_count(&task->loop, 0, task->loop.rank) > INT64_C(1) << 56)
         return evi_fail(&task->call->error, EVCL_ERROR_SHAPE,
                         "an operation cannot cover more than 2^56 elements");
+    if (task->scans)
+        return evi_task_add_scan(task, may_stream);
     /* A stage reads one set of partial results while it writes the other. */
     evi_operand partials[2][EVI_MAX_FIELDS];
     for (int stage = 0;; stage++) {
         evi_geometry geometry =
             evi_schedule_work(&task->call->context->device.target, &task->loop, may_stream, &task->kernel);
-        if (geometry.parts == 1)
-            return add_kernel(task, &geometry);
+        if (geometry.parts == 1 && !(staged && stage == 0))
+            return evi_task_add_kernel(task, &geometry);
         if (!split_off_stage(task, &geometry, partials[stage % 2]))
             return false;
     }
 }
 
-/* A map loads an element before it stores to the same place, so that much overlap is harmless. */
+static bool is_result(const evi_task *task, int stream)
+{
+    return task->kernel.form.field_count && task->kernel.streams[stream].role == EVI_ROLE_WRITE;
+}
+
+/* A kernel loads an element before it stores to the same place, so that much overlap is harmless. */
 static bool moves_in_step(const evi_task *task, int read, int written)
 {
     const evi_walk *a = &task->loop.walks[read], *b = &task->loop.walks[written];
-    return !task->kernel.form.field_count && a->offset == b->offset &&
+    return task->kernel.streams[read].role == EVI_ROLE_READ && !is_result(task, written) &&
+           a->offset == b->offset &&
            evi_dtype_size(task->kernel.streams[read].dtype) ==
                evi_dtype_size(task->kernel.streams[written].dtype) &&
            memcmp(a->strides, b->strides, (size_t)task->loop.rank * sizeof(int64_t)) == 0;
@@ -195,7 +225,9 @@ static sharing sharing_with_inputs(const evi_task *task, int written)
     const evi_operand *output = task->operands[written];
     sharing found = SEPARATE_BUFFERS;
     for (int s = 0; s < task->kernel.form.stream_count; s++) {
-        if (task->kernel.streams[s].role != EVI_ROLE_READ || task->operands[s]->buffer != output->buffer)
+        evi_role role = task->kernel.streams[s].role;
+        if ((role != EVI_ROLE_READ && role != EVI_ROLE_READ_ANYWHERE) ||
+            task->operands[s]->buffer != output->buffer)
             continue;
         if (!moves_in_step(task, s, written) && evi_may_overlap(&task->operands[s]->view, &output->view))
             return OVERWRITES_INPUT;
@@ -224,15 +256,20 @@ bool evi_task_launch(evi_task *task) /* NOLINT(misc-no-recursion) */
 {
     if (!evi_call_ok(task->call))
         return false;
-    bool may_stream = true;
+    if (task->kernel.body.overflowed)
+        return evi_fail_too_large(task->call);
+    bool may_stream = true, staged = false;
     for (int s = 0; s < task->kernel.form.stream_count; s++) {
-        if (task->kernel.streams[s].role != EVI_ROLE_WRITE || task->operands[s]->buffer == EVI_NO_BUFFER)
+        evi_role role = task->kernel.streams[s].role;
+        if ((role != EVI_ROLE_WRITE && role != EVI_ROLE_WRITE_EACH) ||
+            task->operands[s]->buffer == EVI_NO_BUFFER)
             continue;
         sharing shared = sharing_with_inputs(task, s);
-        if (shared == OVERWRITES_INPUT)
+        if (shared == OVERWRITES_INPUT && (task->scans || !is_result(task, s)))
             return launch_with_detour(task, s);
+        staged |= shared == OVERWRITES_INPUT;
         const evi_block *block = task->call->buffers.items[task->operands[s]->buffer].block;
         may_stream &= shared == SEPARATE_BUFFERS && !(block && block->wrapped);
     }
-    return launch_without_overlap(task, may_stream);
+    return launch_without_overlap(task, may_stream, staged);
 }

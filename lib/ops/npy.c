@@ -44,8 +44,7 @@ static bool read_header(npy_file *file, unsigned char *bytes, evi_error *error)
     if (!evi_npy_header_parse(bytes, (size_t)(prefix + rest), file->path, &file->header, error))
         return false;
     const evcl_shape *shape = &file->header.shape;
-    file->data_bytes =
-        (size_t)evi_dims_count(shape->ndim, shape->dims, 1) * evi_dtype_size(file->header.dtype);
+    file->data_bytes = (size_t)evi_shape_count(shape) * evi_dtype_size(file->header.dtype);
     /* Before any memory is taken for what the header claims. */
     int64_t present = file->bytes_left - prefix - rest;
     return file->bytes_left < 0 || present >= (int64_t)file->data_bytes ||

@@ -1,11 +1,13 @@
 /* Arrays whose values follow from their positions. The arithmetic is NumPy's, step for step, so that the
  * roundings are too. */
-#include <evcl/creation.h>
+#include "ops/ranges.h"
 
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "ops/copy.h"
 #include "ops/task.h"
+
+#include <evcl/creation.h>
 
 #include <inttypes.h>
 #include <math.h>
@@ -56,8 +58,8 @@ static bool measure_floats(const evcl_array *start, const evcl_array *stop, cons
     return valid;
 }
 
-static bool arange(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
-                   const evcl_array *step)
+bool evi_plan_arange(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
+                     const evcl_array *step)
 {
     if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop) ||
         !check_scalar(call, "step", step))
@@ -102,12 +104,12 @@ evcl_event evcl_arange(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_ar
 {
     evi_call call;
     if (evi_call_begin(&call, __func__, q, out, wait_for))
-        arange(&call, dtype, &start, &stop, &step);
+        evi_plan_arange(&call, dtype, &start, &stop, &step);
     return evi_call_end(&call);
 }
 
-static bool linspace(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
-                     int64_t count, bool endpoint)
+bool evi_plan_linspace(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
+                       int64_t count, bool endpoint)
 {
     if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop))
         return false;
@@ -151,25 +153,30 @@ evcl_event evcl_linspace(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_
 {
     evi_call call;
     if (evi_call_begin(&call, __func__, q, out, wait_for))
-        linspace(&call, dtype, &start, &stop, count, endpoint);
+        evi_plan_linspace(&call, dtype, &start, &stop, count, endpoint);
     return evi_call_end(&call);
+}
+
+bool evi_plan_eye(evi_call *call, evcl_dtype dtype, int64_t rows, int64_t columns, int64_t diagonal)
+{
+    evi_operand output;
+    const evcl_shape shape = EVCL_SHAPE(rows, columns);
+    if (!evi_call_output(call, evi_creation_dtype(call, dtype, NULL), &shape, &output) || !rows || !columns)
+        return evi_call_ok(call);
+    evi_task task;
+    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    const evi_walk above_diagonal = {-EVI_MAX(-rows, EVI_MIN(diagonal, columns)), {-1, 1}};
+    evi_ref distance = evi_task_position(&task, &above_diagonal, rows + columns);
+    evi_task_write(&task, &output,
+                   evi_body_unary(body, EVI_OP_LOGICAL_NOT, evi_body_cast(body, distance, EVCL_BOOL)));
+    return evi_task_launch(&task);
 }
 
 evcl_event evcl_eye(evcl_queue *q, evcl_array *out, evcl_dtype dtype, int64_t rows, int64_t columns,
                     int64_t diagonal, const evcl_wait_list *wait_for)
 {
     evi_call call;
-    evi_operand output;
-    const evcl_shape shape = EVCL_SHAPE(rows, columns);
-    if (evi_call_begin(&call, __func__, q, out, wait_for) &&
-        evi_call_output(&call, evi_creation_dtype(&call, dtype, NULL), &shape, &output) && rows && columns) {
-        evi_task task;
-        evi_body *body = evi_task_begin(&task, &call, &shape, 0);
-        const evi_walk above_diagonal = {-EVI_MAX(-rows, EVI_MIN(diagonal, columns)), {-1, 1}};
-        evi_ref distance = evi_task_position(&task, &above_diagonal, rows + columns);
-        evi_task_write(&task, &output,
-                       evi_body_unary(body, EVI_OP_LOGICAL_NOT, evi_body_cast(body, distance, EVCL_BOOL)));
-        evi_task_launch(&task);
-    }
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        evi_plan_eye(&call, dtype, rows, columns, diagonal);
     return evi_call_end(&call);
 }

@@ -6,8 +6,8 @@ bool evi_reduce_params_read(evi_call *call, evcl_reduce_params *ours, const evcl
 {
     if (!evi_params_read(ours, sizeof *ours, theirs, &call->error))
         return false;
-    if (ours->reserved)
-        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.reserved must be zero");
+    if (!evi_params_check_reserved(ours, &call->error))
+        return false;
     return !ours->dtype || evi_call_check_dtype(call, ours->dtype);
 }
 
@@ -30,13 +30,6 @@ bool evi_reduction_plan(evi_reduction *reduction, evi_call *call, const evcl_arr
     reduction->unit_axes = keepdims ? reduction->axes : 0;
     evi_reduction_count_terms(reduction);
     return true;
-}
-
-bool evi_reduction_check_not_empty(evi_reduction *reduction)
-{
-    return reduction->terms > 0 || evi_fail(&reduction->call->error, EVCL_ERROR_SHAPE,
-                                            "x has shape %s, and there is no result over an empty axis",
-                                            EVI_SHAPE_TEXT(&reduction->shape));
 }
 
 evcl_shape evi_reduction_kept_shape(const evi_reduction *reduction)
@@ -79,12 +72,6 @@ bool evi_reduction_output(evi_reduction *reduction, evcl_dtype dtype)
 evi_body *evi_reduction_begin_task(evi_reduction *reduction)
 {
     return evi_task_begin(&reduction->task, reduction->call, &reduction->shape, reduction->axes);
-}
-
-evi_ref evi_reduction_read(evi_reduction *reduction, const evi_operand *operand, evcl_dtype dtype)
-{
-    return evi_body_cast(&reduction->task.kernel.body, evi_task_read(&reduction->task, operand, dtype),
-                         evi_accumulator_for(dtype));
 }
 
 bool evi_reduction_finish(evi_reduction *reduction, evi_ref value, evcl_dtype dtype)

@@ -1,8 +1,8 @@
-/* What all reductions share: their axes, their output, and the dtype that they accumulate in. */
+/* What all reductions share: their axes and their output. */
 #ifndef EVI_REDUCTION_H
 #define EVI_REDUCTION_H
 
-#include "ops/task.h"
+#include "ops/reducer.h"
 
 #include <evcl/reduction.h>
 
@@ -23,9 +23,6 @@ bool evi_reduction_plan(evi_reduction *reduction, evi_call *call, const evcl_arr
 /* The same for an operation that has set call, shape and axes itself. */
 void evi_reduction_count_terms(evi_reduction *reduction);
 
-/* For an operation that has no result for no elements. */
-bool evi_reduction_check_not_empty(evi_reduction *reduction);
-
 /* The shape with length 1 on the reduced axes. */
 evcl_shape evi_reduction_kept_shape(const evi_reduction *reduction);
 
@@ -37,15 +34,6 @@ evi_body *evi_reduction_begin_task(evi_reduction *reduction);
 
 /* Rounds `value` to the result's dtype, writes it to the output, and launches the task. */
 bool evi_reduction_finish(evi_reduction *reduction, evi_ref value, evcl_dtype dtype);
-
-/* float16 would stall after 2048 terms. */
-static inline evcl_dtype evi_accumulator_for(evcl_dtype dtype)
-{
-    return dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype;
-}
-
-/* An element of `operand`, converted to `dtype` and then to its accumulator's. */
-evi_ref evi_reduction_read(evi_reduction *reduction, const evi_operand *operand, evcl_dtype dtype);
 
 /* evi_params_read(), and a check of the dtype, for the params that most reductions take. */
 bool evi_reduce_params_read(evi_call *call, evcl_reduce_params *ours, const evcl_reduce_params *theirs);

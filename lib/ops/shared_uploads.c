@@ -32,7 +32,8 @@ static bool mirror(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, co
     if (!bytes || !call->context->device.info.shares_host_memory)
         return evi_call_output(call, dtype, shape, &output);
     layout.offset = ((const char *)host - (const char *)allocation->host) / (int64_t)item_size;
-    return evi_call_output_over(call, &layout, allocation);
+    const evi_operand mirror = {layout, evi_call_add_block(call, allocation)};
+    return mirror.buffer >= 0 && evi_call_hand_out(call, call->out, &mirror);
 }
 
 evcl_event evcl_mirror(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape, void *host,
@@ -68,9 +69,7 @@ static void upload_cached(evi_call *call, evcl_dtype dtype, const evcl_shape *sh
     evcl_array layout = evi_dense_layout(dtype, shape);
     layout.flags = EVCL_ARRAY_READ_ONLY;
     if (!bytes) {
-        evi_operand output;
-        evi_call_output(call, dtype, shape, &output);
-        call->new_output.view = layout;
+        evi_call_hand_out(call, call->out, &(evi_operand){layout, EVI_NO_BUFFER});
         return;
     }
     evi_context_unlock(call->context);
@@ -82,12 +81,13 @@ static void upload_cached(evi_call *call, evcl_dtype dtype, const evcl_shape *sh
     const evi_cached_upload *entry = evi_upload_cache_find(call->context, fresh.hash, host, bytes);
     if (!entry && upload_afresh(&upload, host, bytes, &fresh))
         entry = &fresh;
+    const evi_operand shared = {layout, entry ? evi_call_add_block(call, entry->device) : EVI_NO_BUFFER};
     if (!entry)
         call->error = upload.error;
-    else if (evi_call_output_over(call, &layout, entry->device) &&
-             evi_call_add_access(call, call->new_output.buffer, call->output_bounds, false) &&
+    else if (shared.buffer >= 0 && evi_call_hand_out(call, call->out, &shared) &&
+             evi_call_add_access(call, shared.buffer, (evi_range){0, (int64_t)bytes}, false) &&
              !evi_vector_push(&call->edges, entry->ticket))
-        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(&call->error);
     evi_call_release(&upload);
 }
 

@@ -9,14 +9,22 @@ evi_body *evi_task_begin(evi_task *task, evi_call *call, const evcl_shape *shape
 {
     task->call = call;
     task->reduced = reduced;
+    task->scans = false;
     task->ordered_stream = -1;
     task->loop.rank = shape->ndim;
     task->loop.walk_count = 0;
     memcpy(task->loop.shape, shape->dims, sizeof shape->dims);
     task->kernel.form = (evi_kernel_form){0};
     task->kernel.body.count = 0;
-    task->kernel.body.overflowed = false;
+    task->kernel.body.overflowed = task->kernel.body.shares = false;
     return &task->kernel.body;
+}
+
+evi_body *evi_task_begin_scan(evi_task *task, evi_call *call, const evcl_shape *shape, evi_axis_set axes)
+{
+    evi_body *body = evi_task_begin(task, call, shape, axes);
+    task->scans = true;
+    return body;
 }
 
 /* Past a limit the last entry is used again, and the launch fails. */
@@ -89,13 +97,68 @@ evi_ref evi_task_position(evi_task *task, const evi_walk *walk, int64_t largest)
     return evi_body_add(&task->kernel.body, EVI_OP_POSITION, dtype, (evi_ref)s, 0, 0);
 }
 
-void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value)
+static void add_output(evi_task *task, evi_role role, const evi_operand *operand, evi_ref value)
 {
-    int s = add_operand(task, EVI_ROLE_WRITE, operand);
+    int s = add_operand(task, role, operand);
     evi_body *body = &task->kernel.body;
     value = evi_body_cast(body, value, operand->view.dtype);
     task->kernel.streams[s].value =
         operand->view.dtype == EVCL_FLOAT16 ? evi_body_unrounded(body, value) : value;
+}
+
+void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value)
+{
+    add_output(task, EVI_ROLE_WRITE, operand, value);
+}
+
+void evi_task_write_each(evi_task *task, const evi_operand *operand, evi_ref value)
+{
+    add_output(task, EVI_ROLE_WRITE_EACH, operand, value);
+}
+
+evi_ref evi_task_pointer(evi_task *task, const evi_operand *operand, bool write)
+{
+    int s = evi_task_add_stream(task, write ? EVI_ROLE_WRITE_ANYWHERE : EVI_ROLE_READ_ANYWHERE,
+                                operand->view.dtype, operand);
+    task->loop.walks[s] = (evi_walk){.offset = evi_array_size(&operand->view) ? operand->view.offset : 0};
+    return evi_body_add(&task->kernel.body, EVI_OP_POINTER, operand->view.dtype, (evi_ref)s, 0, 0);
+}
+
+evi_ref evi_task_call(evi_task *task, const evi_function *function, evcl_dtype dtype,
+                      const evi_ref *arguments, int count)
+{
+    evi_kernel *kernel = &task->kernel;
+    evi_body *body = &kernel->body;
+    int callee = 0;
+    while (callee < kernel->form.callee_count &&
+           (kernel->callees[callee].function != function || kernel->callees[callee].dtype != dtype))
+        callee++;
+    if (callee == kernel->form.callee_count)
+        callee = take_entry(task, &kernel->form.callee_count, EVI_MAX_CALLEES);
+    kernel->callees[callee] = (evi_callee){function, dtype};
+    evi_ref list = evi_body_add(body, EVI_OP_NO_ARGUMENTS, dtype, 0, 0, 0);
+    for (int i = 0; i < count; i++)
+        list = evi_body_add(body, EVI_OP_ARGUMENT, evi_body_dtype(body, arguments[i]), list, arguments[i], 0);
+    evi_ref call = evi_body_add(body, EVI_OP_CALL, dtype, list, (evi_ref)callee, 0);
+    for (int i = 0; i < count; i++)
+        if (body->nodes[arguments[i]].op == EVI_OP_POINTER &&
+            evi_role_writes(kernel->streams[body->nodes[arguments[i]].arguments[0]].role))
+            kernel->streams[body->nodes[arguments[i]].arguments[0]].value = call;
+    return call;
+}
+
+evi_ref evi_task_result(evi_task *task, evi_ref call, int argument)
+{
+    evi_body *body = &task->kernel.body;
+    if (body->overflowed)
+        return call;
+    int count = 0;
+    evi_ref at = body->nodes[call].arguments[0];
+    for (evi_ref list = at; body->nodes[list].op == EVI_OP_ARGUMENT; list = body->nodes[list].arguments[0])
+        count++;
+    while (--count > argument)
+        at = body->nodes[at].arguments[0];
+    return evi_body_add(body, EVI_OP_RESULT, evi_body_dtype(body, at), call, (evi_ref)argument, 0);
 }
 
 evi_state evi_task_add_field(evi_task *task, evi_ref element, evi_constant neutral)

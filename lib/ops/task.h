@@ -5,12 +5,14 @@
 #ifndef EVI_TASK_H
 #define EVI_TASK_H
 
-#include "codegen/kernel.h"
+#include "codegen/schedule.h"
 #include "runtime/recording.h"
 
+/* launch.c copies one by the order of its last three fields. */
 typedef struct evi_task {
     evi_call *call;
     evi_axis_set reduced;
+    bool scans;
     int ordered_stream; /* the positions that the fields' `follow` needs to see ascend, or -1 */
     const evi_operand *operands[EVI_MAX_STREAMS]; /* NULL for positions */
     uint64_t scalars[EVI_MAX_SCALAR_WORDS];
@@ -21,6 +23,11 @@ typedef struct evi_task {
 
 /* Returns the task's body. It is a reduction over `reduced` if it gets fields. */
 evi_body *evi_task_begin(evi_task *task, evi_call *call, const evcl_shape *shape, evi_axis_set reduced);
+
+/* A scan, which runs through `axes` in C order and needs fields. evi_task_write_each() and calls that write
+ * anywhere see the state before an element as `left`, and the state that includes it as `right`.
+ * evi_task_write() sees the final state as `left`. Elements may be computed twice. */
+evi_body *evi_task_begin_scan(evi_task *task, evi_call *call, const evcl_shape *shape, evi_axis_set axes);
 
 /* The element of an operand that broadcasts to the task's shape, converted to `dtype`. */
 evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dtype);
@@ -34,6 +41,21 @@ evi_ref evi_task_position(evi_task *task, const evi_walk *walk, int64_t largest)
 /* Converts `value` to the operand's dtype. In a reduction the operand has length 1 on the reduced axes, and
  * the value may only depend on the final state and on scalars. */
 void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value);
+
+/* In a reduction: writes an operand of the task's whole shape, as its elements go by. */
+void evi_task_write_each(evi_task *task, const evi_operand *operand, evi_ref value);
+
+/* A pointer to the operand's first element, for a callee to read or write anywhere. It is the caller's to see
+ * that memory which is written so overlaps no input. */
+evi_ref evi_task_pointer(evi_task *task, const evi_operand *operand, bool write);
+
+/* Calls the instance of `function` for `dtype`. If it is given a pointer to write through, it runs once for
+ * every element; no other call may be given that pointer. */
+evi_ref evi_task_call(evi_task *task, const evi_function *function, evcl_dtype dtype,
+                      const evi_ref *arguments, int count);
+
+/* What the call left in one of its arguments. */
+evi_ref evi_task_result(evi_task *task, evi_ref call, int argument);
 
 /* A field of the state of a reduction, and its value in the two states that are being combined. */
 typedef struct evi_state {
@@ -50,7 +72,13 @@ evi_ref evi_task_fold(evi_task *task, evi_op op, evi_ref element, evi_constant n
 /* Adds the task's kernels to its call. Outputs may overlap inputs. */
 bool evi_task_launch(evi_task *task);
 
-/* For launch.c: the index of a new stream, whose walk the caller fills in. */
+/* For launchers: adds one kernel of a task that is simplified and scheduled. */
+bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry);
+
+/* For launchers: adds the kernels of a scan that is simplified, and whose outputs are safe to write. */
+bool evi_task_add_scan(evi_task *task, bool may_stream);
+
+/* For launchers: the index of a new stream, whose walk the caller fills in. */
 int evi_task_add_stream(evi_task *task, evi_role role, evcl_dtype dtype, const evi_operand *operand);
 
 #endif

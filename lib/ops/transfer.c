@@ -12,21 +12,26 @@
 
 bool evi_check_host(evi_call *call, const void *host, size_t bytes, evcl_dtype dtype, const evcl_shape *shape)
 {
-    size_t needed = (size_t)evi_dims_count(shape->ndim, shape->dims, 1) * evi_dtype_size(dtype);
+    size_t needed = (size_t)evi_shape_count(shape) * evi_dtype_size(dtype);
     if (bytes != needed)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "bytes is %zu, but shape %s of %s takes %zu",
                         bytes, EVI_SHAPE_TEXT(shape), evcl_dtype_name(dtype), needed);
     return host || !bytes || evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "host is NULL");
 }
 
-/* Orders the transfer with others over the same host memory, and keeps that memory if it is evcl's. */
-static bool use_host(evi_call *call, evi_block *allocation, const void *host, int64_t bytes, bool write)
+/* Nothing else can touch the call's own memory, and its address may have had earlier uses. */
+static bool is_private(const evi_call *call, const void *host)
 {
-    /* Nothing else can touch the call's own memory, and its address may have had earlier uses. */
     for (size_t i = 0; i < call->buffers.count; i++)
         if (call->buffers.items[i].block && !call->buffers.items[i].block->buffer &&
             call->buffers.items[i].block->host == host)
             return true;
+    return false;
+}
+
+/* Orders the transfer with others over the same host memory, and keeps that memory if it is evcl's. */
+static bool use_host(evi_call *call, evi_block *allocation, const void *host, int64_t bytes, bool write)
+{
     int64_t address = (int64_t)(intptr_t)host;
     if (!evi_call_add_access(call, EVI_HOST_MEMORY, (evi_range){address, address + bytes}, write) ||
         !allocation)
@@ -47,7 +52,8 @@ static bool add_transfer(evi_call *call, bool upload, const evi_operand *operand
     size_t bytes = (size_t)(extent.end - extent.begin);
     const evi_context *context = call->context;
     evi_block *allocation = evi_host_memory_find(&context->host_memory, host, bytes);
-    if (!bytes || !use_host(call, allocation, host, (int64_t)bytes, !upload))
+    bool private_host = is_private(call, host);
+    if (!bytes || (!private_host && !use_host(call, allocation, host, (int64_t)bytes, !upload)))
         return evi_call_ok(call);
     if (allocation && allocation == call->buffers.items[operand->buffer].block) {
         int64_t offset = (char *)host - (char *)allocation->host;
@@ -58,19 +64,15 @@ static bool add_transfer(evi_call *call, bool upload, const evi_operand *operand
         if (offset == extent.begin && context->device.quirks.buffers_in_host_pages)
             return true;
     }
-    evi_command transfer = {.kind = upload ? EVI_COMMAND_UPLOAD : EVI_COMMAND_DOWNLOAD,
-                            .buffer_count = 1,
-                            .buffers = {operand->buffer},
-                            .host = host,
-                            .pinned = allocation != NULL,
-                            .offset = (size_t)extent.begin,
-                            .bytes = bytes};
-    if (allocation || !context->staging.copier_count || bytes < EVI_SMALLEST_STAGED_TRANSFER)
-        return evi_call_add_command(call, &transfer);
-    const evi_command join = {.kind = EVI_COMMAND_JOIN};
-    transfer.kind = upload ? EVI_COMMAND_STAGED_UPLOAD : EVI_COMMAND_STAGED_DOWNLOAD;
-    return evi_call_add_command(call, &join) && evi_call_add_command(call, &transfer) &&
-           evi_call_add_command(call, &join);
+    return evi_call_add_command(call,
+                                &(evi_command){.kind = upload ? EVI_COMMAND_UPLOAD : EVI_COMMAND_DOWNLOAD,
+                                               .buffer_count = 1,
+                                               .buffers = {operand->buffer},
+                                               .host = host,
+                                               .pinned = allocation != NULL,
+                                               .private_host = private_host,
+                                               .offset = (size_t)extent.begin,
+                                               .bytes = bytes});
 }
 
 bool evi_upload(evi_call *call, const evi_operand *to, evcl_dtype dtype, void *host)
@@ -180,6 +182,11 @@ void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from)
         return elements;
     free(elements);
     return NULL;
+}
+
+bool evi_call_fetch_now(evi_call *call, void *host, const evi_operand *from)
+{
+    return evi_call_check_not_recording(call) && download(call, host, from) && evi_call_pause(call);
 }
 
 evcl_status evi_report_late(evcl_queue *q, const evi_error *error)

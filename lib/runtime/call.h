@@ -6,12 +6,14 @@
 #ifndef EVI_CALL_H
 #define EVI_CALL_H
 
+#include "base/text.h"
 #include "layout/loop.h"
 #include "runtime/queue.h"
 
 enum {
     EVI_NO_BUFFER = -1, /* of a scalar, or of an array that was allocated empty */
-    EVI_HOST_MEMORY = -2
+    EVI_HOST_MEMORY = -2,
+    EVI_FAULT_BUFFER = -3 /* of whichever queue runs the command; see faults.h */
 };
 
 /* A checked array. Views of `view` are operands over the same buffer. */
@@ -20,11 +22,20 @@ typedef struct evi_operand {
     int buffer; /* an index into the call's buffers */
 } evi_operand;
 
+bool evi_operands_overlap(const evi_operand *a, const evi_operand *b);
+
 typedef struct evi_call_buffer {
     evi_block *block;   /* owned by the call; for a new buffer, NULL until it is submitted */
     uint64_t new_bytes; /* 0 for an existing one */
-    bool scratch;       /* a recording's own, which no wait list can know about */
+    bool scratch;       /* a recording's or the call's own, which no wait list can know about */
+    bool spare;         /* a temporary that a later one may take over */
 } evi_call_buffer;
+
+/* An array that the call hands out when it succeeds. */
+typedef struct evi_new_output {
+    evcl_array *out;
+    evi_operand operand;
+} evi_new_output;
 
 typedef struct evi_call_access {
     int buffer;
@@ -39,13 +50,14 @@ typedef enum evi_command_kind {
     EVI_COMMAND_JOIN,
     EVI_COMMAND_MAP,
     EVI_COMMAND_UNMAP,
+    EVI_COMMAND_EXTERNAL, /* work that another library enqueues; see external.h */
     /* Transfers through pinned memory, by the helper thread. Each stands between two joins. */
     EVI_COMMAND_STAGED_UPLOAD,
     EVI_COMMAND_STAGED_DOWNLOAD
 } evi_command_kind;
 
-/* Commands run in order. Only the last may write an existing array, so a driver that refuses one of them
- * leaves the outputs as they were. */
+/* Commands run in order. Wherever an operation can, only its last writes an existing array, so that a driver
+ * that refuses one of them leaves the outputs as they were. */
 typedef struct evi_command {
     evi_command_kind kind;
     int buffer_count;
@@ -55,8 +67,10 @@ typedef struct evi_command {
     size_t first_word, word_count;
     size_t groups, group_size;
 
+    const struct evi_external *external; /* which gets the buffers and the words instead */
+
     void *host; /* of a transfer or a mapping */
-    bool pinned, maps_for_writing;
+    bool pinned, private_host, maps_for_writing;
     size_t offset, bytes;
 } evi_command;
 
@@ -65,9 +79,10 @@ typedef struct evi_call {
     evi_queue *queue;
 
     evcl_array *out;
-    evi_operand new_output; /* what *out becomes, if it was zeroed */
-    evi_range output_bounds;
-    bool allocates_output;
+    EVI_SMALL_VECTOR(evi_new_output, 1) new_outputs;
+    bool nested; /* an operation is being planned as a step; see evi_call_nest() */
+    size_t spare_buffers;
+    evi_text *explanation;          /* if not NULL, gets each kernel's description and source */
     evcl_dependencies dependencies; /* the queue's, unless the edges were settled before */
     int lane;                       /* -1 lets the queue choose */
     bool must_enqueue;              /* even with nothing to do or to wait for */
@@ -113,6 +128,11 @@ int evi_call_add_block(evi_call *call, evi_block *block);
 
 bool evi_call_add_access(evi_call *call, int buffer, evi_range range, bool write);
 
+static inline bool evi_block_is_available(const evi_block *block, bool read, bool write)
+{
+    return !block->writers_outside && !(write && block->readers_outside) && !(read && block->spoiled_by);
+}
+
 /* Refuses a block that is mapped or lent out in a way that conflicts, or that an error left unwritten. */
 bool evi_call_check_available(evi_call *call, const char *argument, const evi_block *block, bool write);
 
@@ -121,6 +141,9 @@ bool evi_call_writable(evi_call *call, const char *argument, const evcl_array *a
 
 /* Submits the commands, or keeps the error in the queue. */
 evcl_event evi_call_end(evi_call *call);
+
+/* Its first half, for a call that has more to do before evi_call_conclude(). */
+evi_ticket evi_call_send(evi_call *call);
 
 bool evi_call_check_dtype(evi_call *call, evcl_dtype dtype);
 
@@ -137,12 +160,47 @@ const evcl_array *evi_call_existing_output(evi_call *call);
 /* The output for a result of this dtype and shape. An existing one may have another dtype. */
 bool evi_call_output(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand);
 
-/* Makes the output, which must be zeroed, a new array over part of an existing block. */
-bool evi_call_output_over(evi_call *call, const evcl_array *layout, evi_block *block);
+/* The same for any output of an operation that has several. */
+bool evi_call_output_to(evi_call *call, const char *argument, evcl_array *out, evcl_dtype dtype,
+                        const evcl_shape *shape, evi_operand *operand);
+
+/* Refuses an existing output that cannot take a result of this dtype and shape. */
+bool evi_call_check_output(evi_call *call, const char *argument, const evcl_array *out, evcl_dtype dtype,
+                           const evcl_shape *shape);
+
+/* Makes *out, which must be zeroed, an array over `operand` once the call has succeeded. */
+bool evi_call_hand_out(evi_call *call, evcl_array *out, const evi_operand *operand);
+
+/* Stops other queues from reading an output of a call that has failed. Ending the call does so for `out`. */
+void evi_call_spoil(evi_call *call, const evcl_array *output);
 
 /* A C-order array that lasts as long as the call's work. */
 bool evi_call_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand);
 
+/* Lets a later temporary take this buffer, if it is one: commands run in order, so that needs no edge. */
+void evi_call_discard(evi_call *call, int buffer);
+
 bool evi_call_add_command(evi_call *call, const evi_command *command);
+
+/* Until evi_call_unnest(), the functions above take arrays that stand for operands of this call, and a zeroed
+ * output becomes such an array over a temporary at once. So any operation's plan can be a step of another. */
+static inline void evi_call_nest(evi_call *call, evcl_array *out)
+{
+    call->nested = true;
+    call->out = out;
+}
+
+static inline void evi_call_unnest(evi_call *call, evcl_array *own_out)
+{
+    call->nested = false;
+    call->out = own_out;
+}
+
+evcl_array evi_nested_array(const evi_operand *operand);
+evi_operand evi_nested_operand(const evcl_array *array);
+
+/* Submits the commands so far and waits for them; the call then goes on with the same operands. Not while
+ * recording. */
+bool evi_call_pause(evi_call *call);
 
 #endif

@@ -37,7 +37,7 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
     context->pool.stats.cap_bytes =
         params->pool_cap_bytes ? params->pool_cap_bytes : device->info.memory_bytes;
     evi_upload_cache_configure(&context->upload_cache, params);
-    return evi_staging_configure(&context->staging, error) &&
+    return evi_staging_configure(&context->staging, &context->device, error) &&
            evi_programs_configure(&context->programs, device, params, error);
 }
 
@@ -102,9 +102,12 @@ void evi_context_quiesce(evi_context *context)
 void evi_context_release(evi_context *context)
 {
     evi_loans_release(context);
-    evi_recordings_release(context);
+    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
+        evi_object_drop(context, queue->recording);
+    evi_objects_release(context);
     evi_upload_cache_shrink(context, 0);
     evi_staging_release(&context->staging);
+    evi_vector_free(&context->fault_sources);
     evi_timings_release(&context->timings);
     evi_trace_release(context->trace);
     evi_watcher_release(&context->watcher);

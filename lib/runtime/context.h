@@ -4,6 +4,8 @@
 #include "runtime/device.h"
 #include "runtime/handles.h"
 #include "runtime/host_memory.h"
+#include "runtime/kernel_arguments.h"
+#include "runtime/objects.h"
 #include "runtime/programs.h"
 #include "runtime/staging.h"
 #include "runtime/timings.h"
@@ -31,16 +33,19 @@ struct evi_context {
     evi_pool pool;
     evi_handles handles;
     evi_programs programs;
+    evi_kernel_arguments kernel_arguments;
     evi_watcher watcher;
     evi_host_memory host_memory;
     evi_staging staging;
     evi_upload_cache upload_cache;
-    evi_list loans, recordings;
-    uint32_t last_id; /* of those */
+    evi_objects objects;
+    evi_list loans;
+    uint32_t last_id; /* of those, and of the objects */
     evi_timings timings;
     evi_trace *trace; /* NULL unless one is running */
     evcl_counters counters;
-    cl_mem join_target; /* a few bytes for joins to fill; made on first use */
+    EVI_VECTOR(const char *) fault_sources; /* the operation behind each fault tag */
+    cl_mem join_target;                     /* a few bytes for joins to fill; made on first use */
 };
 
 static inline void evi_context_lock(evi_context *context)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "runtime/settings.h"
 
 #include <string.h>
 
@@ -56,12 +57,14 @@ static void choose_workarounds(evi_device *device)
     cl_device_id id = device->id;
     bool cpu = device->info.type == EVCL_DEVICE_CPU;
     bool pocl = evi_contains_ignoring_case(device->info.platform, "Portable Computing Language");
+    bool nvidia = evi_contains_ignoring_case(device->info.platform, "NVIDIA");
     device->quirks = (evi_quirks){
         .overlaps_out_of_order =
             cpu && (number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
         .compiles_at_launch = pocl,
         .widest_launch = pocl ? 1 << 15 : 1 << 30,
-        .transfers_block = evi_contains_ignoring_case(device->info.platform, "NVIDIA"),
+        .transfers_block = nvidia,
+        .reads_uploads_early = !cpu,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
     };
     device->target = (evi_target){
@@ -71,7 +74,9 @@ static void choose_workarounds(evi_device *device)
         .guard_vector_math = pocl || cpu,
         .guard_halves = pocl,
         .own_math = cpu && (number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
+        .slow_barriers = cpu,
         .gpu_group = gpu_group_size(id),
+        .look_back_polls = nvidia ? 1 << 16 : 0,
         .compute_units = device->info.compute_units,
         .cache_bytes = (int64_t)EVI_MAX(number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 1 << 20),
     };
@@ -102,5 +107,10 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
     device->usable = number(id, CL_DEVICE_AVAILABLE) && number(id, CL_DEVICE_COMPILER_AVAILABLE) &&
                      number(id, CL_DEVICE_ENDIAN_LITTLE);
     choose_workarounds(device);
+    /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
+    uint64_t polls = (uint64_t)device->target.look_back_polls;
+    if (!evi_setting_number(&polls, "EVCL_SCAN_POLLS", error))
+        return false;
+    device->target.look_back_polls = (int)EVI_MIN(polls, (uint64_t)device->target.look_back_polls);
     return true;
 }

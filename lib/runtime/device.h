@@ -24,6 +24,10 @@ typedef struct evi_quirks {
      * drained, unless a user event makes it hand the transfer to a thread of its own. */
     bool transfers_block;
 
+    /* NVIDIA copies a small upload from pageable memory into its command stream as soon as it can be sent,
+     * which is before its wait list has ended. No other driver of a discrete device is trusted not to. */
+    bool reads_uploads_early;
+
     /* CPU drivers allocate small pages, lazily, and some abort when that fails. We allocate for them. */
     bool buffers_in_host_pages;
 } evi_quirks;

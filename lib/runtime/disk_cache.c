@@ -1,7 +1,6 @@
 #include "runtime/disk_cache.h"
 
 #include "base/hash.h"
-#include "base/os.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "runtime/settings.h"
@@ -22,7 +21,7 @@ enum {
 typedef struct file_header {
     char magic[8];
     evi_cache_key key;
-    uint64_t bytes, checksum;
+    uint64_t note_bytes, binary_bytes, checksum;
 } file_header;
 
 typedef struct file_name {
@@ -85,41 +84,47 @@ static char *path_of(const evi_disk_cache *cache, const char *name)
     return path.data;
 }
 
-static file_header header_of(evi_cache_key key, const unsigned char *binary, size_t bytes)
+static file_header header_of(evi_cache_key key, evi_piece notes, evi_piece binary)
 {
-    return (file_header){"evclbin", key, bytes, evi_hash(binary, bytes, 0)};
+    uint64_t seed = notes.bytes ? evi_hash(notes.data, notes.bytes, 0) : 0;
+    return (file_header){"evclbi2", key, notes.bytes, binary.bytes,
+                         evi_hash(binary.data, binary.bytes, seed)};
 }
 
-static unsigned char *read_entry(int file, int64_t file_bytes, evi_cache_key key, size_t *bytes)
+static unsigned char *read_entry(int file, int64_t file_bytes, evi_cache_key key, size_t *note_bytes,
+                                 size_t *binary_bytes)
 {
     file_header header;
-    if (file_bytes <= (int64_t)sizeof header ||
-        evi_os_read(file, &header, sizeof header) != (int64_t)sizeof header ||
-        header.bytes != (uint64_t)file_bytes - sizeof header)
+    int64_t bytes = file_bytes - (int64_t)sizeof header;
+    if (bytes <= 0 || evi_os_read(file, &header, sizeof header) != (int64_t)sizeof header ||
+        header.note_bytes >= (uint64_t)bytes)
         return NULL;
-    *bytes = header.bytes;
-    unsigned char *binary = malloc(*bytes);
-    if (binary && evi_os_read(file, binary, *bytes) == (int64_t)*bytes) {
-        file_header expected = header_of(key, binary, *bytes);
+    *note_bytes = header.note_bytes;
+    *binary_bytes = (size_t)bytes - *note_bytes;
+    unsigned char *contents = *binary_bytes == header.binary_bytes ? malloc((size_t)bytes) : NULL;
+    if (contents && evi_os_read(file, contents, (size_t)bytes) == bytes) {
+        file_header expected = header_of(key, (evi_piece){contents, *note_bytes},
+                                         (evi_piece){contents + *note_bytes, *binary_bytes});
         if (memcmp(&header, &expected, sizeof header) == 0)
-            return binary;
+            return contents;
     }
-    free(binary);
+    free(contents);
     return NULL;
 }
 
-unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key key, size_t *bytes)
+unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key key, size_t *note_bytes,
+                                   size_t *binary_bytes)
 {
     char *path = path_of(cache, name_of(key).text);
     int64_t file_bytes = 0;
     int file = path ? evi_os_open(path, &file_bytes) : -1;
-    unsigned char *binary = file >= 0 ? read_entry(file, file_bytes, key, bytes) : NULL;
+    unsigned char *contents = file >= 0 ? read_entry(file, file_bytes, key, note_bytes, binary_bytes) : NULL;
     if (file >= 0)
         evi_os_close(file);
-    if (binary)
+    if (contents)
         evi_os_touch(path);
     free(path);
-    return binary;
+    return contents;
 }
 
 static void remove_file(const evi_disk_cache *cache, const char *name)
@@ -176,14 +181,13 @@ static void enforce_limit(const evi_disk_cache *cache)
     evi_vector_free(&found.entries);
 }
 
-void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, const unsigned char *binary,
-                          size_t bytes)
+void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, evi_piece notes, evi_piece binary)
 {
     char *path = path_of(cache, name_of(key).text);
     if (!path)
         return;
-    const file_header header = header_of(key, binary, bytes);
-    const evi_piece pieces[] = {{&header, sizeof header}, {binary, bytes}};
+    const file_header header = header_of(key, notes, binary);
+    const evi_piece pieces[] = {{&header, sizeof header}, notes, binary};
     evi_os_replace_file(path, pieces, EVI_COUNT(pieces), false);
     enforce_limit(cache);
     free(path);

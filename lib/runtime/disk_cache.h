@@ -5,6 +5,7 @@
 #define EVI_DISK_CACHE_H
 
 #include "base/error.h"
+#include "base/os.h"
 
 #include <evcl/context.h>
 
@@ -23,11 +24,11 @@ void evi_cache_key_add(evi_cache_key *key, const char *text);
 bool evi_disk_cache_open(evi_disk_cache *cache, const evcl_context_params *params, evi_error *error);
 void evi_disk_cache_close(evi_disk_cache *cache);
 
-/* The binary, to be freed, or NULL. */
-unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key key, size_t *bytes);
+/* The notes followed by the binary, to be freed; or NULL. */
+unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key key, size_t *note_bytes,
+                                   size_t *binary_bytes);
 
 /* Also removes the entries that have gone unused longest, if the folder is over its limit. */
-void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, const unsigned char *binary,
-                          size_t bytes);
+void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, evi_piece notes, evi_piece binary);
 
 #endif

@@ -78,7 +78,7 @@ evi_node *evi_edges_create_node(evi_call *call, const evi_history *history, size
         ready ? evi_node_create(history->graph, call->error.operation, events, call->edges.count, blocks)
               : NULL;
     if (!node) {
-        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(&call->error);
         return NULL;
     }
     for (; node->dependency_count < call->edges.count; node->dependency_count++)

@@ -1,7 +1,10 @@
 #include "runtime/enqueue.h"
 
-enum {
+#include "runtime/external.h"
 
+#include "runtime/raw_command.h"
+
+enum {
     SMALLEST_BLOCKING_TRANSFER = 64 << 10,
     MOST_IMPLIED_EDGES = 16 /* to look at behind each dependency */
 };
@@ -64,18 +67,12 @@ typedef struct destination {
 
 static cl_mem buffer_of(const evi_call *call, int buffer)
 {
-    return buffer == EVI_NO_BUFFER ? NULL : call->buffers.items[buffer].block->buffer;
+    return buffer < 0 ? NULL : call->buffers.items[buffer].block->buffer;
 }
 
 static cl_int send_kernel(const evi_call *call, const evi_command *command, const destination *to)
 {
-    cl_int code =
-        clSetKernelArg(command->kernel, (cl_uint)command->buffer_count,
-                       command->word_count * sizeof(uint64_t), call->words.items + command->first_word);
-    for (int i = 0; i < command->buffer_count && code == CL_SUCCESS; i++) {
-        cl_mem buffer = buffer_of(call, command->buffers[i]);
-        code = clSetKernelArg(command->kernel, (cl_uint)i, sizeof(cl_mem), &buffer);
-    }
+    cl_int code = evi_kernel_arguments_set(call, command);
     if (code != CL_SUCCESS)
         return code;
     size_t in_a_row = call->context->device.quirks.widest_launch / command->group_size;
@@ -84,6 +81,21 @@ static cl_int send_kernel(const evi_call *call, const evi_command *command, cons
     const size_t local[] = {command->group_size, 1};
     return clEnqueueNDRangeKernel(to->lane, command->kernel, rows > 1 ? 2 : 1, NULL, global, local,
                                   WAIT_ARGUMENTS(to));
+}
+
+static cl_int send_raw_kernel(const evi_call *call, const evi_command *command, const destination *to)
+{
+    const uint64_t *words = call->words.items + command->first_word;
+    cl_mem buffers[EVI_MAX_STREAMS];
+    for (int i = 0; i < command->buffer_count; i++)
+        buffers[i] = buffer_of(call, command->buffers[i]);
+    cl_int code = evi_raw_command_set_arguments(command->kernel, words, command->word_count, buffers,
+                                                call->context->programs.images.filled);
+    if (code != CL_SUCCESS)
+        return code;
+    const evi_grid grid = evi_raw_command_grid(words);
+    return clEnqueueNDRangeKernel(to->lane, command->kernel, (cl_uint)grid.dimensions, grid.offset,
+                                  grid.global, grid.local[0] ? grid.local : NULL, WAIT_ARGUMENTS(to));
 }
 
 static cl_int send_transfer(const evi_call *call, const evi_command *command, const destination *to)
@@ -126,17 +138,34 @@ static cl_int send_join(evi_context *context, const destination *to)
                                WAIT_ARGUMENTS(to));
 }
 
+static cl_int send_external(const evi_call *call, const evi_node *node, const evi_command *command,
+                            const destination *to)
+{
+    cl_mem buffers[EVI_MAX_STREAMS];
+    for (int i = 0; i < command->buffer_count; i++)
+        buffers[i] = buffer_of(call, command->buffers[i]);
+    const evi_external_work work = {call->context,
+                                    buffers,
+                                    call->words.items + command->first_word,
+                                    to->lane,
+                                    call->queue->lanes[node->lane].in_order,
+                                    WAIT_ARGUMENTS(to)};
+    return command->external->enqueue(command->external, &work);
+}
+
 static cl_int send(evi_call *call, const evi_node *node, evi_command *command, const destination *to)
 {
     cl_int code = CL_SUCCESS;
     cl_mem buffer = command->buffer_count ? buffer_of(call, command->buffers[0]) : NULL;
     switch (command->kind) {
     case EVI_COMMAND_KERNEL:
-        return send_kernel(call, command, to);
+        return command->group_size ? send_kernel(call, command, to) : send_raw_kernel(call, command, to);
     case EVI_COMMAND_JOIN: /* not every driver times a marker */
         return call->queue->lanes[node->lane].in_order && !node->timed
                    ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
                    : send_join(call->context, to);
+    case EVI_COMMAND_EXTERNAL:
+        return send_external(call, node, command, to);
     case EVI_COMMAND_MAP:
         command->host = clEnqueueMapBuffer(to->lane, buffer, CL_FALSE,
                                            CL_MAP_READ | (command->maps_for_writing ? CL_MAP_WRITE : 0),
@@ -166,7 +195,7 @@ static bool is_staged(const evi_command *command)
 
 static void count(evcl_counters *counters, const evi_command *command)
 {
-    counters->launches += command->kind == EVI_COMMAND_KERNEL;
+    counters->launches += command->kind == EVI_COMMAND_KERNEL || command->kind == EVI_COMMAND_EXTERNAL;
     if (command->kind == EVI_COMMAND_UPLOAD || command->kind == EVI_COMMAND_STAGED_UPLOAD) {
         counters->uploads++;
         counters->upload_bytes += command->bytes;
@@ -182,6 +211,7 @@ bool evi_enqueue(evi_call *call, evi_node *node)
                                           [EVI_COMMAND_UPLOAD] = "enqueueing an upload",
                                           [EVI_COMMAND_DOWNLOAD] = "enqueueing a download",
                                           [EVI_COMMAND_JOIN] = "enqueueing a join",
+                                          [EVI_COMMAND_EXTERNAL] = "enqueueing another library's work",
                                           [EVI_COMMAND_MAP] = "mapping",
                                           [EVI_COMMAND_UNMAP] = "unmapping",
                                           [EVI_COMMAND_STAGED_UPLOAD] = "staging an upload",
@@ -201,6 +231,7 @@ bool evi_enqueue(evi_call *call, evi_node *node)
         if (!evi_cl_check(&call->error, actions[command->kind], code))
             break;
         count(&call->context->counters, command);
+        node->has_external |= command->kind == EVI_COMMAND_EXTERNAL;
         after.items[0] = node->events[node->event_count++];
         after.count = !call->queue->lanes[node->lane].in_order || is_staged(command);
     }

@@ -45,6 +45,9 @@ evi_event_state evi_event_poll(evcl_event event, evi_failure *failure)
     if (!context)
         return EVI_EVENT_ORPHANED;
     evi_event_state state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, failure);
+    /* A name with a user's own in parentheses dies with its context, which the caller may outlive. */
+    if (failure->code && strchr(failure->origin, '('))
+        failure->origin = "a user's kernel";
     evi_context_leave(context);
     return state;
 }

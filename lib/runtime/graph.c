@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+enum {
+    USUAL_EXTRA_BYTES = 104, /* for an event and six dependencies or blocks */
+    MOST_SPARE_NODES = 1024
+};
+
 evi_node *evi_node_create(evi_graph *graph, const char *name, size_t events, size_t dependencies,
                           size_t blocks)
 {
@@ -13,14 +18,34 @@ evi_node *evi_node_create(evi_graph *graph, const char *name, size_t events, siz
             return NULL;
         graph->first_free = (uint32_t)graph->slots.count;
     }
-    evi_node *node = malloc(sizeof *node + dependencies * sizeof(evi_ticket) +
-                            blocks * sizeof(evi_block_use) + events * sizeof(cl_event));
-    if (!node)
+    size_t extra =
+        dependencies * sizeof(evi_ticket) + blocks * sizeof(evi_block_use) + events * sizeof(cl_event);
+    evi_node *node = extra <= USUAL_EXTRA_BYTES ? graph->spare_nodes : NULL;
+    if (node) {
+        graph->spare_nodes = node->visitor;
+        graph->spare_count--;
+    } else if (!(node = malloc(sizeof *node + EVI_MAX(extra, USUAL_EXTRA_BYTES)))) {
         return NULL;
-    *node = (evi_node){.name = name, .dependencies = (evi_ticket *)(node + 1)};
+    }
+    static const evi_node blank;
+    *node = blank;
+    node->name = name;
+    node->dependencies = (evi_ticket *)(node + 1);
+    node->usual_size = extra <= USUAL_EXTRA_BYTES;
     node->blocks = (evi_block_use *)(node->dependencies + dependencies);
     node->events = (cl_event *)(node->blocks + blocks);
     return node;
+}
+
+void evi_node_recycle(evi_graph *graph, evi_node *node)
+{
+    if (!node->usual_size || graph->spare_count == MOST_SPARE_NODES) {
+        free(node);
+        return;
+    }
+    node->visitor = graph->spare_nodes;
+    graph->spare_nodes = node;
+    graph->spare_count++;
 }
 
 static void update_gated(const evi_graph *graph, evi_node *node)
@@ -37,6 +62,9 @@ void evi_graph_add(evi_graph *graph, evi_node *node)
     graph->first_free = slot->next_free;
     slot->node = node;
     update_gated(graph, node);
+    node->foreign =
+        node->queue ? node->queue->wrapped || node->lane >= EVCL_MAX_LANES : node->kind == EVI_NODE_IMPORT;
+    graph->foreign_nodes += node->foreign;
     for (size_t i = 0; i < node->block_count; i++)
         node->blocks[i].block->holds++;
     evi_list_append(&graph->nodes, &node->in_graph);
@@ -87,6 +115,10 @@ bool evi_graph_reaches(evi_graph *graph, const evi_tickets *starts, evi_ticket t
 
 void evi_graph_release(evi_graph *graph)
 {
+    for (evi_node *node = graph->spare_nodes, *next; node; node = next) {
+        next = node->visitor;
+        free(node);
+    }
     evi_vector_free(&graph->slots);
     evi_vector_free(&graph->failures);
 }

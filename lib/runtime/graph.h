@@ -50,6 +50,9 @@ typedef struct evi_node {
     bool gated;                  /* it may be waiting for a root; see evi_graph_refresh_gates() */
     bool checked;                /* only the application's own waits and polls retire it */
     bool timed;                  /* its lane keeps device times */
+    bool has_external;           /* whose event only has the times of its last kernel */
+    bool foreign;                /* it is, or may follow, a command of the application's */
+    bool usual_size;
 
     cl_event source; /* of a bridge: this, or else the next */
     evcl_event foreign_source;
@@ -74,7 +77,9 @@ typedef struct evi_graph {
     uint32_t first_free; /* a slot's index plus 1 */
     uint64_t last_serial, last_stamp;
     evi_list nodes, roots; /* by serial */
-    size_t sweep_at;
+    size_t sweep_at, foreign_nodes;
+    evi_node *spare_nodes; /* retired ones, linked through `visitor` */
+    size_t spare_count;
     bool gates_changed;
     bool keeps_history;               /* for a trace: hazards remember the uses that have ended */
     EVI_VECTOR(evi_failure) failures; /* by serial */
@@ -84,6 +89,9 @@ typedef struct evi_graph {
  */
 evi_node *evi_node_create(evi_graph *graph, const char *name, size_t events, size_t dependencies,
                           size_t blocks);
+
+/* As free(), but it may keep the memory for a later node. */
+void evi_node_recycle(evi_graph *graph, evi_node *node);
 
 /* Takes over the node's events, of which there must be one, and holds its blocks. */
 void evi_graph_add(evi_graph *graph, evi_node *node);

@@ -7,14 +7,17 @@
 
 #include <inttypes.h>
 
-bool evi_handles_reserve(evi_handles *handles, evi_error *error)
+bool evi_handles_reserve(evi_handles *handles, size_t count, evi_error *error)
 {
-    if (handles->first_free)
-        return true;
-    if (handles->slots.count == UINT32_MAX ||
-        !evi_vector_push(&handles->slots, (evi_handle){.generation = 1}))
-        return evi_fail_host_memory(error);
-    handles->first_free = (uint32_t)handles->slots.count;
+    for (uint32_t next = handles->first_free; count && next; count--)
+        next = handles->slots.items[next - 1].next_free;
+    for (; count; count--) {
+        if (handles->slots.count == UINT32_MAX ||
+            !evi_vector_push(&handles->slots,
+                             (evi_handle){.generation = 1, .next_free = handles->first_free}))
+            return evi_fail_host_memory(error);
+        handles->first_free = (uint32_t)handles->slots.count;
+    }
     return true;
 }
 
@@ -61,6 +64,9 @@ bool evi_array_check(evi_context *context, const evcl_array *array, const char *
     }
     if (array->flags & EVCL_ARRAY_NONE)
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "%s cannot be omitted", argument);
+    if (evi_is_new_output(array))
+        return evi_fail(error, EVCL_ERROR_ARGUMENT,
+                        "%s cannot be allocated by this call, but is from evcl_output", argument);
     if (evi_array_is_zeroed(array))
         return evi_fail(error, EVCL_ERROR_HANDLE, "%s is a zeroed array: it was freed, or never allocated",
                         argument);

@@ -17,14 +17,23 @@ typedef struct evi_handles {
     uint32_t first_free; /* a slot's index plus 1 */
 } evi_handles;
 
-/* Makes sure that the next evi_handles_attach() has a slot. */
-bool evi_handles_reserve(evi_handles *handles, evi_error *error);
+/* Makes sure that the next `count` calls of evi_handles_attach() have a slot. */
+bool evi_handles_reserve(evi_handles *handles, size_t count, evi_error *error);
 
 /* Gives `array` a new handle, which becomes one more owner of the block. */
 void evi_handles_attach(evi_context *context, evcl_array *array, evi_block *block, evi_range bounds);
 
 /* The array's handle, or NULL if it has none in this context. */
 evi_handle *evi_handles_find(evi_context *context, const evcl_array *array);
+
+enum {
+    EVI_ARRAY_NEW_OUTPUT = 1 << 5 /* from evcl_output(); the payload points to the zeroed array */
+};
+
+static inline bool evi_is_new_output(const evcl_array *array)
+{
+    return array->flags == EVI_ARRAY_NEW_OUTPUT;
+}
 
 static inline bool evi_array_is_zeroed(const evcl_array *array)
 {

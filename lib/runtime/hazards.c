@@ -33,6 +33,16 @@ bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi
     return true;
 }
 
+bool evi_hazards_have_write(const evi_hazards *hazards, const evi_graph *graph, evi_range range)
+{
+    const evi_uses *writes = &hazards->writes;
+    for (size_t i = first_write_after(writes, range.begin);
+         i < writes->count && writes->items[i].range.begin < range.end; i++)
+        if (evi_graph_find(graph, writes->items[i].ticket))
+            return true;
+    return false;
+}
+
 static void drop_retired(evi_uses *uses, const evi_graph *graph)
 {
     size_t kept = 0;

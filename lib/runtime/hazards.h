@@ -24,6 +24,9 @@ typedef struct evi_hazards {
 bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
                          evi_tickets *edges);
 
+/* Whether a write to some of `range` is in flight. */
+bool evi_hazards_have_write(const evi_hazards *hazards, const evi_graph *graph, evi_range range);
+
 /* Makes room, so that recording that many uses cannot fail after their work is enqueued. */
 bool evi_hazards_reserve(evi_hazards *hazards, const evi_graph *graph, size_t uses, bool ordered);
 

@@ -67,7 +67,7 @@ static void *allocate(evi_context *context, size_t bytes, evi_error *error)
     if (evi_vector_push(&memory->blocks, block))
         return host;
     evi_pool_disown(&context->pool, block);
-    evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+    evi_error_set_host_memory(error);
     return NULL;
 }
 

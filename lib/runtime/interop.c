@@ -93,7 +93,7 @@ static bool check_buffer(const evi_context *context, const buffer_facts *facts, 
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "the memory object is an image, or is write-only");
     if ((facts->flags & CL_MEM_USE_HOST_PTR) && (uintptr_t)facts->host % 16 != 0)
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "the buffer's host pointer is not aligned to 16 bytes");
-    uint64_t needed = (uint64_t)evi_dims_count(shape->ndim, shape->dims, 1) * evi_dtype_size(dtype);
+    uint64_t needed = (uint64_t)evi_shape_count(shape) * evi_dtype_size(dtype);
     return needed <= facts->bytes ||
            evi_fail(error, EVCL_ERROR_BOUNDS,
                     "shape %s of %s needs %" PRIu64 " bytes, but the buffer has %zu", EVI_SHAPE_TEXT(shape),
@@ -113,7 +113,7 @@ static bool wrap_array(evi_context *context, evcl_array *out, cl_mem buffer, evc
         return false;
     /* A sub-buffer becomes a view of its parent, so that overlap between the two is seen. */
     cl_mem root = facts.parent ? facts.parent : buffer;
-    if (!query_buffer(root, &whole, error) || !evi_handles_reserve(&context->handles, error))
+    if (!query_buffer(root, &whole, error) || !evi_handles_reserve(&context->handles, 1, error))
         return false;
     evi_block *block = evi_pool_wrap(&context->pool, root, whole.bytes, error);
     if (!block)

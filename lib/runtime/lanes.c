@@ -1,6 +1,6 @@
 /* Spreads work over in-order lanes so that it waits for nothing but its own dependencies, while lanes last.
  */
-#include "runtime/queue.h"
+#include "runtime/lanes.h"
 
 static bool open_lane(const evi_queue *queue, evi_lane *lane, bool in_order, evi_error *error)
 {
@@ -42,7 +42,7 @@ bool evi_lanes_start_timing(evi_queue *queue, int index, evi_error *error)
 }
 
 /* A chain stays on its lane: whatever is ahead of a dependency there has to run first anyway. */
-static int lane_of_a_dependency(const evi_queue *queue, const evi_tickets *edges)
+int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_tickets *edges)
 {
     const evi_node *latest = NULL;
     for (size_t i = 0; i < edges->count; i++) {
@@ -87,7 +87,7 @@ static int lane_to_share_with_gated_work(const evi_queue *queue, const evi_ticke
         gated |= evi_graph_is_gated(&context->graph, edges->items[i]);
     if (!gated || survey(queue, true, &oldest) < queue->lane_limit - 1)
         return -1;
-    int own = lane_of_a_dependency(queue, edges);
+    int own = evi_lanes_of_a_dependency(queue, edges);
     return own >= 0 && evi_graph_is_gated(&context->graph, queue->lanes[own].tail) ? own : oldest;
 }
 
@@ -96,7 +96,7 @@ int evi_lanes_choose(evi_queue *queue, const evi_tickets *edges, evi_error *erro
     if (queue->lane_limit == 1)
         return 0;
     int lane = lane_to_share_with_gated_work(queue, edges);
-    if (lane >= 0 || (lane = lane_of_a_dependency(queue, edges)) >= 0)
+    if (lane >= 0 || (lane = evi_lanes_of_a_dependency(queue, edges)) >= 0)
         return lane;
     for (lane = 0; lane < queue->lane_count; lane++)
         if (is_idle(queue, lane))

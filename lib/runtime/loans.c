@@ -13,7 +13,7 @@ evi_loan *evi_loan_begin(evi_call *call)
 {
     evi_loan *loan = calloc(1, sizeof *loan + call->accesses.count * sizeof(evi_lent_range));
     if (!loan) {
-        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(&call->error);
         return NULL;
     }
     call->must_enqueue = true;

@@ -220,7 +220,7 @@ static evi_block *adopt(evi_pool *pool, const evi_block *model, evi_error *error
             clReleaseMemObject(model->buffer);
         else
             free(model->host);
-        evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(error);
         return NULL;
     }
     *block = *model;

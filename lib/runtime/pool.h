@@ -9,8 +9,9 @@
 struct evi_block {
     cl_mem buffer;
     uint64_t bytes;
-    bool wrapped; /* the application's, or host memory: released rather than cached, and not counted */
-    void *host;   /* of a block that is host memory; if it has no buffer, it is only for transfers to read */
+    uint64_t number; /* from when a kernel first takes it; see kernel_arguments.h */
+    bool wrapped;    /* the application's, or host memory: released rather than cached, and not counted */
+    void *host; /* of a block that is host memory; if it has no buffer, it is only for transfers to read */
     cl_command_queue mapped_on;              /* where pinned host memory is to be unmapped */
     size_t readers_outside, writers_outside; /* mappings and foreign accesses that are open */
     bool cached;

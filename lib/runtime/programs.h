@@ -3,22 +3,42 @@
 #ifndef EVI_PROGRAMS_H
 #define EVI_PROGRAMS_H
 
-#include "codegen/kernel.h"
+#include "base/vector.h"
+#include "codegen/recipe.h"
 #include "runtime/device.h"
 #include "runtime/disk_cache.h"
+#include "runtime/images.h"
 #include "runtime/registry.h"
 
 #include <pthread.h>
+
+#define EVI_STANDARD_OPTION "-cl-std=CL1.2"
 
 enum {
     EVI_PROGRAM_BUCKETS = 256
 };
 
+/* It lives as long as its context. */
+typedef struct evi_program {
+    struct evi_program *next;
+    cl_program program;
+    cl_kernel kernel; /* whose arguments may only be set under the context's lock */
+    bool from_disk;
+    void *notes; /* what its maker knows about it, which the disk cache keeps with the binary */
+    size_t note_bytes;
+    EVI_VECTOR(uint64_t) primed; /* see raw/priming.h */
+    uint64_t hash;
+    size_t key_length;
+    unsigned char key[];
+} evi_program;
+
 typedef struct evi_programs {
-    struct evi_program *buckets[EVI_PROGRAM_BUCKETS]; /* under the context's lock */
+    evi_program *buckets[EVI_PROGRAM_BUCKETS]; /* under the context's lock */
+
+    evi_images images; /* which raw kernels take; under it too */
 
     /* Fixed at creation. */
-    const char *options;
+    char options[128];    /* which start with EVI_STANDARD_OPTION */
     evi_cache_key driver; /* the start of every disk cache key */
     evi_disk_cache disk;
 
@@ -32,8 +52,17 @@ bool evi_programs_configure(evi_programs *programs, const evi_device *device,
                             const evcl_context_params *params, evi_error *error);
 void evi_programs_release(evi_programs *programs);
 
-/* Call it with the context's lock, which a miss drops. The kernel lives as long as the context, and its
- * arguments may only be set under the lock. */
-cl_kernel evi_programs_get(evi_context *context, const evi_kernel *kernel, evi_error *error);
+/* Call it with the context's lock, which a miss drops. NULL after an error. */
+const evi_program *evi_programs_get(evi_context *context, const evi_recipe *recipe, evi_error *error);
+
+/* For a kernel that has no recipe. On a miss, `make` fills a zeroed entry with the steps of compiler.h. */
+typedef struct evi_program_request {
+    const void *key;
+    size_t key_length;
+    bool (*make)(evi_context *context, evi_program *entry, const void *subject, evi_error *error);
+    const void *subject;
+} evi_program_request;
+
+evi_program *evi_programs_find(evi_context *context, const evi_program_request *request, evi_error *error);
 
 #endif

@@ -65,7 +65,7 @@ static evi_queue *create(evi_context *context, cl_command_queue wrapped, const e
         return NULL;
     evi_queue *queue = calloc(1, sizeof *queue);
     if (!queue) {
-        evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(error);
         return NULL;
     }
     queue->context = context;
@@ -114,6 +114,7 @@ void evi_queue_release(evi_queue *queue)
         if (lane->untimed)
             clReleaseCommandQueue(lane->untimed);
     }
+    evi_faults_release(&queue->faults);
     evi_list_remove(&queue->context->queues, &queue->in_context);
     free(queue);
 }
@@ -155,8 +156,7 @@ void evcl_queue_destroy(evcl_queue *q)
     if (!queue)
         return;
     evi_loans_end_foreign(queue);
-    if (queue->recording)
-        evi_recording_drop(queue->context, queue->recording);
+    evi_object_drop(queue->context, queue->recording);
     queue->recording = NULL;
     evi_registry_remove(queue->id);
     queue->destroyed = true;
@@ -192,6 +192,7 @@ static void wait_for_all(evi_queue *queue)
             break;
         evi_graph_wait(context, ticket);
     }
+    evi_faults_collect(queue);
 }
 
 static evcl_status conclude(evcl_queue *q, const char *operation, bool wait)

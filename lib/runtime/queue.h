@@ -3,6 +3,7 @@
 #define EVI_QUEUE_H
 
 #include "runtime/context.h"
+#include "runtime/faults.h"
 
 enum {
     EVI_FOREIGN_LANES = 8
@@ -41,6 +42,7 @@ struct evi_queue {
     evi_lane
         lanes[EVCL_MAX_LANES + EVI_FOREIGN_LANES]; /* the foreign ones come after all that it could have */
 
+    evi_faults faults;
     evi_error error; /* taking it clears the status and leaves the message */
 };
 

@@ -74,6 +74,8 @@ static bool enrol_buffers(evi_call *call, evi_recording *recording)
             after = recording->buffers.count;
         }
         step->buffers.items[i] = after - 1;
+        if (block)
+            recording->buffers.items[after - 1].scratch |= call->buffers.items[i].scratch;
     }
     return true;
 }
@@ -183,11 +185,11 @@ evi_ticket evi_record(evi_call *call)
         if (access.buffer >= 0 && call->buffers.items[access.buffer].new_bytes)
             access.range.end = (int64_t)call->buffers.items[access.buffer].new_bytes;
         if (!evi_vector_push(&step->accesses, access))
-            evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+            evi_error_set_host_memory(&call->error);
     }
     if (!evi_vector_copy(&step->commands, &call->commands) || !evi_vector_copy(&step->words, &call->words) ||
         !evi_vector_reserve(&recording->steps, 1))
-        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(&call->error);
     if (!evi_call_ok(call) || !(step->node = evi_edges_create_node(call, &history, 0, 0)))
         return (evi_ticket){0};
     step->buffers.count = call->buffers.count;
@@ -199,10 +201,9 @@ evi_ticket evi_record(evi_call *call)
     return (evi_ticket){EVI_RECORDED_SERIAL | recording->id, (uint32_t)index};
 }
 
-void evi_recording_drop(evi_context *context, evi_recording *recording)
+static void release(evi_context *context, evi_object *object)
 {
-    if (--recording->users)
-        return;
+    evi_recording *recording = (evi_recording *)object;
     for (size_t i = 0; i < recording->steps.count; i++)
         evi_step_destroy(recording->steps.items[i]);
     for (size_t i = 0; i < recording->buffers.count; i++) {
@@ -217,28 +218,7 @@ void evi_recording_drop(evi_context *context, evi_recording *recording)
     free(recording);
 }
 
-void evi_recordings_release(evi_context *context)
-{
-    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
-        if (queue->recording)
-            evi_recording_drop(context, queue->recording);
-    EVI_LIST_EACH (recording, &context->recordings, evi_recording, link)
-        evi_recording_drop(context, recording);
-}
-
-/* Like a context's, the pointer that a program holds is a pair of ids. */
-static uintptr_t token_of(const evi_recording *recording)
-{
-    return (uintptr_t)recording->context_id << 32 | recording->id;
-}
-
-evi_recording *evi_recording_find(evi_context *context, const void *token)
-{
-    EVI_LIST_EACH (recording, &context->recordings, evi_recording, link)
-        if (token_of(recording) == (uintptr_t)token)
-            return recording;
-    return NULL;
-}
+const evi_object_kind evi_recording_kind = {"the recording", release};
 
 evcl_status evcl_record_begin(evcl_queue *q)
 {
@@ -246,10 +226,11 @@ evcl_status evcl_record_begin(evcl_queue *q)
     if (evi_call_begin(&call, __func__, q, NULL, NULL) && evi_call_check_not_recording(&call)) {
         evi_recording *recording = call.queue->recording = malloc(sizeof *recording);
         if (recording)
-            *recording =
-                (evi_recording){.id = ++call.context->last_id, .context_id = call.context->id, .users = 1};
+            *recording = (evi_recording){.object = {.kind = &evi_recording_kind, .users = 1},
+                                         .id = ++call.context->last_id,
+                                         .context_id = call.context->id};
         else
-            evi_error_set(&call.error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+            evi_error_set_host_memory(&call.error);
     }
     evi_call_conclude(&call, (evi_ticket){0});
     return evi_error_report(&call.error);
@@ -269,13 +250,11 @@ evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording)
         call.queue->recording = NULL;
     if (ended && recording && evi_call_ok(&call)) {
         for (size_t i = 0; i < ended->buffers.count; i++)
-            ended->buffers.items[i].scratch =
+            ended->buffers.items[i].scratch |=
                 ended->buffers.items[i].allocated && ended->buffers.items[i].block->owners == 1;
-        evi_list_append(&call.context->recordings, &ended->link);
-        *recording =
-            (evcl_recording *)token_of(ended); /* NOLINT(performance-no-int-to-ptr): never dereferenced */
-    } else if (ended) {
-        evi_recording_drop(call.context, ended);
+        *recording = evi_object_add(call.context, &ended->object, &evi_recording_kind, &call.error);
+    } else {
+        evi_object_drop(call.context, ended);
     }
     evi_call_conclude(&call, (evi_ticket){0});
     return evi_error_report(&call.error);
@@ -283,13 +262,5 @@ evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording)
 
 void evcl_recording_destroy(evcl_recording *recording)
 {
-    evi_context *context = evi_context_enter((uint32_t)((uintptr_t)recording >> 32), NULL);
-    if (!context)
-        return;
-    evi_recording *found = evi_recording_find(context, recording);
-    if (found) {
-        evi_list_remove(&context->recordings, &found->link);
-        evi_recording_drop(context, found);
-    }
-    evi_context_leave(context);
+    evi_object_destroy(recording, &evi_recording_kind);
 }

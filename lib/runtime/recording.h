@@ -10,14 +10,29 @@ typedef struct evi_variable_use {
     size_t word;
     uint32_t id;
     evcl_dtype given, dtype; /* of the recorded scalar, and what it was converted to */
-    int part;
+    int part;                /* or EVI_WHOLE_ELEMENT */
 } evi_variable_use;
+
+enum {
+    EVI_WHOLE_ELEMENT = -1 /* as it lies in memory */
+};
+
+/* A buffer that a kernel takes, and which of its words has the offset into it, in elements of `dtype`. */
+typedef struct evi_buffer_argument {
+    int buffer;
+    uint16_t offset_word, dtype;
+} evi_buffer_argument;
 
 /* What it takes to point a kernel at other memory. */
 typedef struct evi_relocation {
     size_t command;
-    evi_kernel structure;
+    evi_buffer_argument buffers[EVI_MAX_STREAMS];
+    const evi_program *generated; /* NULL for a kernel that is right for any offsets */
     cl_kernel general; /* assumes no alignment and no small index; compiled when it is first needed */
+
+    /* A raw kernel's: log2 of the bytes that its pointers are aligned to, and whether it takes no offsets. */
+    uint8_t alignments[EVI_MAX_STREAMS];
+    bool immovable;
 } evi_relocation;
 
 typedef struct evi_step {
@@ -42,9 +57,9 @@ typedef struct evi_recorded_buffer {
 } evi_recorded_buffer;
 
 typedef struct evi_recording {
-    evi_link link;
-    uint32_t id, context_id;
-    size_t users; /* the context's list, and replays that are being enqueued */
+    evi_object object;
+    uint32_t id, context_id; /* which its events carry */
+
     bool spoiled; /* a call was refused */
     evi_graph graph;
     evi_hazards host_hazards;
@@ -62,12 +77,6 @@ bool evi_recording_owns(const evi_recording *recording, evcl_event event, evi_ti
 /* What evi_call_end() does in place of submitting. */
 evi_ticket evi_record(evi_call *call);
 
-/* A finished recording of this context, or NULL. */
-evi_recording *evi_recording_find(evi_context *context, const void *token);
-
-/* Gives up one use, and frees the recording with the last. */
-void evi_recording_drop(evi_context *context, evi_recording *recording);
-
-void evi_recordings_release(evi_context *context);
+extern const evi_object_kind evi_recording_kind;
 
 #endif

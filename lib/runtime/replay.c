@@ -65,7 +65,7 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
     EVI_SMALL_VECTOR(evi_ticket, 64) tickets;
     evi_small_vector_init(&tickets);
     if (!evi_vector_reserve(&tickets, count))
-        evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+        evi_error_set_host_memory(&call->error);
     for (size_t i = 0; i < count && evi_call_ok(call); i++)
         tickets.items[i] = submit_step(call, recording, swaps, recording->steps.items[i], tickets.items);
 
@@ -75,7 +75,7 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
     for (size_t i = 0; i < count && evi_call_ok(call); i++)
         if (!recording->steps.items[i]->has_dependents && tickets.items[i].serial &&
             !evi_vector_push(&call->edges, tickets.items[i]))
-            evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+            evi_error_set_host_memory(&call->error);
     evi_vector_free(&tickets);
     if (!evi_call_ok(call))
         return (evi_ticket){0};
@@ -97,15 +97,13 @@ evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording, const evc
     evi_call call;
     if (evi_call_begin(&call, __func__, q, NULL, wait_for) && evi_call_check_not_recording(&call))
         evi_submit_make_room(call.queue);
-    evi_recording *found = call.context ? evi_recording_find(call.context, recording) : NULL;
-    if (!found) {
-        evi_error_set(&call.error, recording ? EVCL_ERROR_HANDLE : EVCL_ERROR_ARGUMENT, "the recording %s",
-                      recording ? "was destroyed, or belongs to another context" : "is NULL");
+    evi_recording *found =
+        call.context ? evi_object_use(call.context, recording, &evi_recording_kind, &call.error) : NULL;
+    if (!found)
         return evi_call_end(&call);
-    }
     evi_swaps swaps;
     evi_ticket ticket = {0};
-    found->users++;
+
     evi_small_vector_init(&swaps.bindings);
     if (evi_call_ok(&call) && evi_swaps_resolve(&swaps, &call, found, params) &&
         check_whole(&call, found, &swaps))
@@ -113,6 +111,6 @@ evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording, const evc
     if (!evi_call_ok(&call))
         spoil_outputs(&call, found, &swaps);
     evi_swaps_release(&swaps, call.context);
-    evi_recording_drop(call.context, found);
+    evi_object_drop(call.context, found);
     return evi_call_conclude(&call, ticket);
 }

@@ -4,8 +4,6 @@
 
 #include "runtime/queue.h"
 
-#include <stdlib.h>
-
 enum {
     FEWEST_NODES_TO_SWEEP = 64
 };
@@ -74,12 +72,13 @@ static void retire(evi_context *context, evi_node *node)
     }
     graph->slots.items[node->ticket.slot] = (evi_node_slot){.next_free = graph->first_free};
     graph->first_free = node->ticket.slot + 1;
+    graph->foreign_nodes -= node->foreign;
     graph->gates_changed |= node->kind != EVI_NODE_WORK;
     evi_list_remove(&graph->nodes, &node->in_graph);
     evi_list_remove(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
     if (node->queue)
         evi_queue_release_if_unused(node->queue);
-    free(node);
+    evi_node_recycle(graph, node);
 }
 
 static bool has_ended(evi_node *node, evi_asker asker)

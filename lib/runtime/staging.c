@@ -1,22 +1,63 @@
 #include "runtime/staging.h"
 
-#include "runtime/context.h"
+#include "base/os.h"
+#include "runtime/call.h"
 #include "runtime/settings.h"
 
 #include <string.h>
 
 enum {
-    CHUNK_BYTES = 2 << 20
+    CHUNK_BYTES = 2 << 20,
+    SMALLEST_WORTH_STAGING = 16 << 20,
+    USUAL_COPIERS = 6
 };
 
-bool evi_staging_configure(evi_staging *staging, evi_error *error)
+bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error)
 {
-    uint64_t copiers = 0; /* until it has been tested on a discrete GPU, it has to be asked for */
+    uint64_t copiers = device->info.shares_host_memory ? 0 : EVI_MIN(USUAL_COPIERS, evi_os_processors());
     if (!evi_setting_number(&copiers, "EVCL_STAGING", error))
         return false;
     staging->copier_count = (int)copiers;
     return copiers <= EVI_MOST_COPIERS ||
            evi_fail(error, EVCL_ERROR_ARGUMENT, "EVCL_STAGING must be from 0 to %d", EVI_MOST_COPIERS);
+}
+
+/* Whether work in flight may write an upload's host memory. What the application's commands do is unknown. */
+static bool may_yet_be_written(const evi_call *call, const evi_command *upload)
+{
+    const evi_context *context = call->context;
+    int64_t address = (int64_t)(intptr_t)upload->host;
+    return !upload->private_host &&
+           (call->queue->wrapped || (context->graph.foreign_nodes && call->edges.count) ||
+            evi_hazards_have_write(&context->host_hazards, &context->graph,
+                                   (evi_range){address, address + (int64_t)upload->bytes}));
+}
+
+static bool needs_staging(const evi_call *call, const evi_command *command)
+{
+    bool upload = command->kind == EVI_COMMAND_UPLOAD, asked = call->context->staging.copier_count > 0;
+    if ((!upload && command->kind != EVI_COMMAND_DOWNLOAD) || command->pinned)
+        return false;
+    return (asked && command->bytes >= SMALLEST_WORTH_STAGING) ||
+           (upload && (asked || call->context->device.quirks.reads_uploads_early) &&
+            may_yet_be_written(call, command));
+}
+
+bool evi_staging_reroute(evi_call *call)
+{
+    for (size_t i = 0; i < call->commands.count; i++) {
+        if (!needs_staging(call, &call->commands.items[i]))
+            continue;
+        if (!evi_vector_reserve(&call->commands, 2))
+            return evi_fail_host_memory(&call->error);
+        evi_command transfer = call->commands.items[i];
+        transfer.kind =
+            transfer.kind == EVI_COMMAND_UPLOAD ? EVI_COMMAND_STAGED_UPLOAD : EVI_COMMAND_STAGED_DOWNLOAD;
+        evi_vector_splice(&call->commands, i, 1, 3);
+        call->commands.items[i] = call->commands.items[i + 2] = (evi_command){.kind = EVI_COMMAND_JOIN};
+        call->commands.items[i + 1] = transfer;
+    }
+    return true;
 }
 
 cl_int evi_staging_add(evi_context *context, const evi_staged_job *job, cl_event *done)
@@ -103,8 +144,8 @@ static void *move_share(void *argument)
 
 static cl_int move(evi_context *context, const evi_staged_job *job)
 {
-    int count = context->staging.copier_count;
     size_t chunks = (job->bytes + CHUNK_BYTES - 1) / CHUNK_BYTES;
+    int count = job->bytes < SMALLEST_WORTH_STAGING ? 1 : EVI_MAX(context->staging.copier_count, 1);
     share shares[EVI_MOST_COPIERS];
     pthread_t threads[EVI_MOST_COPIERS];
     bool started[EVI_MOST_COPIERS] = {0};

@@ -1,13 +1,15 @@
 /* Large transfers of pageable memory to and from a discrete device. Its driver copies them through pinned
  * memory on one core, which is several times slower than the bus. Here a few threads share the copying, and
- * each overlaps its own with the device's. It needs the context's lock. */
+ * each overlaps its own with the device's. Uploads that the driver might read too early come this way too.
+ * It needs the context's lock. */
 #ifndef EVI_STAGING_H
 #define EVI_STAGING_H
 
+#include "runtime/device.h"
 #include "runtime/graph.h"
 
 enum {
-    EVI_SMALLEST_STAGED_TRANSFER = 16 << 20,
+
     EVI_MOST_COPIERS = 8
 };
 
@@ -28,12 +30,16 @@ typedef struct evi_copier {
 } evi_copier;
 
 typedef struct evi_staging {
-    int copier_count; /* 0 if transfers are not staged */
+    int copier_count; /* 0 leaves large transfers to the driver */
     evi_copier copiers[EVI_MOST_COPIERS];
     EVI_VECTOR(evi_staged_job) jobs;
 } evi_staging;
 
-bool evi_staging_configure(evi_staging *staging, evi_error *error);
+bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error);
+
+/* Turns the transfers of a call that is about to be enqueued into staged ones, where they should be. */
+struct evi_call;
+bool evi_staging_reroute(struct evi_call *call);
 
 /* Hands a job of the node that is being enqueued to the helper thread. *done is a new user event. */
 cl_int evi_staging_add(evi_context *context, const evi_staged_job *job, cl_event *done);

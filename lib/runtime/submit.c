@@ -2,6 +2,7 @@
 
 #include "runtime/edges.h"
 #include "runtime/enqueue.h"
+#include "runtime/lanes.h"
 
 #include <stdlib.h>
 
@@ -64,6 +65,18 @@ static bool allocate(evi_call *call)
     return true;
 }
 
+/* The in-order lane that the call is sure to go to, or -1. What is on it never gets into the wait list, so
+ * the driver need not be asked about it, which costs NVIDIA's a microsecond. */
+static int certain_lane(const evi_call *call)
+{
+    const evi_queue *queue = call->queue;
+    if (!queue->lanes_in_order || call->lane >= 0 || !call->commands.count ||
+        call->context->graph.roots.count)
+        return -1;
+    int lane = evi_lanes_of_a_dependency(queue, &call->edges);
+    return lane >= 0 && queue->lanes[lane].in_order ? lane : -1;
+}
+
 /* Drops repeated edges and those that have ended. A failed event must never reach a driver's wait list: one
  * hangs on it, another runs the command anyway. */
 static bool settle_edges(evi_call *call)
@@ -71,13 +84,15 @@ static bool settle_edges(evi_call *call)
     evi_context *context = call->context;
     uint64_t stamp = ++context->graph.last_stamp;
     size_t kept = 0;
+    int lane = certain_lane(call);
     for (size_t i = 0; i < call->edges.count; i++) {
         evi_ticket ticket = call->edges.items[i];
         evi_node *node = evi_graph_find(&context->graph, ticket);
         if (node && node->stamp == stamp)
             continue;
         const evi_failure *failure = NULL;
-        if (!node || evi_graph_poll(context, ticket, EVI_BY_LIBRARY)) {
+        bool ahead_on_lane = node && node->queue == call->queue && node->lane == lane;
+        if (!node || (!ahead_on_lane && evi_graph_poll(context, ticket, EVI_BY_LIBRARY))) {
             failure = evi_graph_failure(&context->graph, ticket.serial);
         } else {
             failure = node->failure.code ? &node->failure : NULL;
@@ -127,6 +142,8 @@ static evi_ticket launch(evi_call *call)
     evi_queue *queue = call->queue;
     if (!call->commands.count)
         evi_call_add_command(call, &(evi_command){.kind = EVI_COMMAND_JOIN});
+    if (!evi_staging_reroute(call))
+        return (evi_ticket){0};
     int lane = call->lane >= 0 ? call->lane : evi_lanes_choose(queue, &call->edges, &call->error);
     evi_node *node = lane >= 0 && (!context->trace || evi_lanes_start_timing(queue, lane, &call->error))
                          ? prepare_node(call, lane)
@@ -168,7 +185,7 @@ bool evi_submit_allocate(evi_call *call)
     while (evi_context_check_open(call->context, &call->error) && !allocate(call) && evi_call_ok(call))
         continue;
     return evi_call_ok(call) &&
-           (!call->allocates_output || evi_handles_reserve(&call->context->handles, &call->error));
+           evi_handles_reserve(&call->context->handles, call->new_outputs.count, &call->error);
 }
 
 void evi_submit_make_room(evi_queue *queue)
@@ -186,8 +203,7 @@ evi_ticket evi_submit_now(evi_call *call)
         history = live_history(call);
     while (evi_context_check_open(context, &call->error) && evi_edges_infer(call, &history) &&
            !allocate(call) && evi_call_ok(call));
-    if (!evi_call_ok(call) ||
-        (call->allocates_output && !evi_handles_reserve(&context->handles, &call->error)))
+    if (!evi_call_ok(call) || !evi_handles_reserve(&context->handles, call->new_outputs.count, &call->error))
         return (evi_ticket){0};
     if (context->trace)
         trace_edges(call, listed);

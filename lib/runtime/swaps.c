@@ -3,6 +3,7 @@
 #include "base/params.h"
 #include "base/scalar.h"
 #include "codegen/arguments.h"
+#include "codegen/emit.h"
 #include "ir/promote.h"
 
 #include <inttypes.h>
@@ -39,15 +40,6 @@ static bool check_variable(evi_call *call, const evi_recording *recording, const
            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "the recording does not use variable %" PRIu32, id);
 }
 
-static bool same_layout(const evcl_array *a, const evcl_array *b)
-{
-    bool same = a->dtype == b->dtype && a->ndim == b->ndim;
-    for (int axis = 0; same && axis < a->ndim; axis++)
-        same =
-            a->shape[axis] == b->shape[axis] && (a->shape[axis] == 1 || a->strides[axis] == b->strides[axis]);
-    return same;
-}
-
 static bool bind_array(evi_swaps *swaps, evi_call *call, const evi_recording *recording,
                        const evcl_swap *swap)
 {
@@ -61,7 +53,7 @@ static bool bind_array(evi_swaps *swaps, evi_call *call, const evi_recording *re
     if (evi_is_scalar(&swap->recorded) || evi_is_scalar(&swap->replacement))
         return evi_fail(error, EVCL_ERROR_ARGUMENT,
                         "a scalar can only be swapped in for one that was recorded as an evcl_variable");
-    if (!same_layout(&swap->recorded, &swap->replacement))
+    if (!evi_same_layout(&swap->recorded, &swap->replacement))
         return evi_fail(error,
                         swap->recorded.dtype == swap->replacement.dtype ? EVCL_ERROR_SHAPE : EVCL_ERROR_DTYPE,
                         "a replacement, of %s and shape %s, differs from the recorded array, of %s and shape "
@@ -119,33 +111,36 @@ static const evi_binding *binding_of(const evi_swaps *swaps, const evi_step *ste
     return buffer >= 0 ? &swaps->bindings.items[step->buffers.items[buffer]] : &unmoved;
 }
 
-/* Runs over the streams of a kernel that have memory, and the index of each among its buffer arguments. */
-#define EACH_BUFFERED_STREAM(s, argument, kernel)                             \
-    for (int(s) = 0, (argument) = 0; (s) < (kernel)->form.stream_count;       \
-         (argument) += (kernel)->streams[s].role != EVI_ROLE_POSITION, (s)++) \
-        if ((kernel)->streams[s].role != EVI_ROLE_POSITION)
-
 static bool prepare_kernel(const evi_swaps *swaps, evi_call *call, const evi_step *step,
                            evi_relocation *relocation)
 {
-    const evi_command *command = &step->commands.items[relocation->command];
-    const evi_kernel *structure = &relocation->structure;
     bool general = false;
-    EACH_BUFFERED_STREAM(s, argument, structure)
-    {
-        const evi_binding *binding = binding_of(swaps, step, command->buffers[argument]);
-        if (binding->shift % (int64_t)evi_dtype_size(structure->streams[s].dtype) != 0)
+    for (int i = 0; i < step->commands.items[relocation->command].buffer_count; i++) {
+        const evi_buffer_argument *argument = &relocation->buffers[i];
+        const evi_binding *binding = binding_of(swaps, step, argument->buffer);
+        if (binding->shift % (int64_t)evi_dtype_size(argument->dtype) != 0)
             return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                             "a replacement is not aligned for the %s that the recording views it as",
-                            evcl_dtype_name(structure->streams[s].dtype));
+                            evcl_dtype_name(argument->dtype));
+        if (binding->shift % (INT64_C(1) << relocation->alignments[i]) != 0)
+            return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                            "a replacement is not aligned for the type that a raw kernel points to");
+        if (binding->shift && relocation->immovable)
+            return evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED,
+                            "macros hide the head of a raw kernel, so a replacement must lie at the recorded "
+                            "offset");
         general |= binding->needs_general_kernels;
     }
-    if (!general || relocation->general)
+    if (!general || relocation->general || !relocation->generated)
         return true;
-    evi_kernel relaxed = *structure;
+    evi_kernel relaxed;
+    evi_kernel_key key;
+    evi_kernel_from_key(&relaxed, relocation->generated->key, relocation->generated->key_length);
     evi_kernel_assume_nothing(&relaxed);
-    relocation->general = evi_programs_get(call->context, &relaxed, &call->error);
-    return evi_call_ok(call);
+    const evi_recipe recipe = evi_kernel_recipe(&relaxed, &call->context->device.target, &key);
+    const evi_program *program = evi_programs_get(call->context, &recipe, &call->error);
+    relocation->general = program ? program->kernel : NULL;
+    return program;
 }
 
 bool evi_swaps_resolve(evi_swaps *swaps, evi_call *call, evi_recording *recording,
@@ -209,21 +204,30 @@ static void relocate(const evi_swaps *swaps, const evi_step *step, evi_call *cal
 {
     for (evi_command *command = call->commands.items; command < call->commands.items + call->commands.count;
          command++)
-        if (command->kind != EVI_COMMAND_KERNEL && command->buffer_count)
+        if (command->kind != EVI_COMMAND_KERNEL && command->kind != EVI_COMMAND_EXTERNAL &&
+            command->buffer_count)
             command->offset += (size_t)binding_of(swaps, step, command->buffers[0])->shift;
     for (size_t i = 0; i < step->relocations.count; i++) {
         const evi_relocation *relocation = &step->relocations.items[i];
-        const evi_kernel *structure = &relocation->structure;
         evi_command *command = &call->commands.items[relocation->command];
-        EACH_BUFFERED_STREAM(s, argument, structure)
-        {
-            const evi_binding *binding = binding_of(swaps, step, command->buffers[argument]);
-            call->words.items[command->first_word + evi_argument_offset_word(structure, s)] +=
-                (uint64_t)(binding->shift / (int64_t)evi_dtype_size(structure->streams[s].dtype));
-            if (binding->needs_general_kernels)
+        for (const evi_buffer_argument *argument = relocation->buffers;
+             argument < relocation->buffers + command->buffer_count; argument++) {
+            const evi_binding *binding = binding_of(swaps, step, argument->buffer);
+            call->words.items[command->first_word + argument->offset_word] +=
+                (uint64_t)(binding->shift / (int64_t)evi_dtype_size(argument->dtype));
+            if (binding->needs_general_kernels && relocation->general)
                 command->kernel = relocation->general;
         }
     }
+}
+
+static uint64_t word_of(const evcl_array *scalar, const evi_variable_use *use)
+{
+    if (use->part != EVI_WHOLE_ELEMENT)
+        return evi_argument_scalar(scalar, use->dtype, use->part);
+    uint64_t element[2];
+    evi_scalar_store(scalar, use->dtype, element);
+    return element[0];
 }
 
 static void set_variables(const evi_swaps *swaps, const evi_step *step, evi_call *call)
@@ -233,7 +237,7 @@ static void set_variables(const evi_swaps *swaps, const evi_step *step, evi_call
              swap < swaps->params.swaps + swaps->params.swap_count; swap++) {
             const evi_variable_use *use = &step->variables.items[i];
             if (evi_is_variable(&swap->recorded) && evi_variable_id(&swap->recorded) == use->id)
-                call->words.items[use->word] = evi_argument_scalar(&swap->replacement, use->dtype, use->part);
+                call->words.items[use->word] = word_of(&swap->replacement, use);
         }
 }
 

@@ -26,7 +26,7 @@ static bool read_times(const evi_node *node, evi_times *times)
         times->end = EVI_MAX(start, end);
         times->busy += times->end - start;
         any = true;
-        gap_is_work = false;
+        gap_is_work = node->has_external;
     }
     return any;
 }

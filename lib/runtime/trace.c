@@ -26,7 +26,7 @@ void evi_summary_add(evi_summary *summary, const evcl_array *array, evi_range ex
     /* A broadcast view is only read once. */
     summary->bytes +=
         (uint64_t)EVI_MIN(size * (int64_t)evi_dtype_size(array->dtype), extent.end - extent.begin);
-    if (!summary->dtype || size > evi_dims_count(summary->shape.ndim, summary->shape.dims, 1)) {
+    if (!summary->dtype || size > evi_shape_count(&summary->shape)) {
         summary->dtype = array->dtype;
         summary->shape = evi_array_shape(array);
     }

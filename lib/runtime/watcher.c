@@ -177,7 +177,7 @@ evcl_status evcl_on_complete(evcl_event event, void (*callback)(evcl_status stat
         if (evi_context_check_open(context, &error) && evi_watcher_wake(context, &error) &&
             !evi_vector_push(&context->watcher.callbacks,
                              (evi_callback){evi_ticket_of(event), callback, user}))
-            evi_error_set(&error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory");
+            evi_error_set_host_memory(&error);
         evi_context_leave(context);
     }
     return evi_error_report(&error);

@@ -5,7 +5,31 @@ if not python.found() or run_command(python, '-c', has_numpy2, check: false).ret
   subdir_done()
 endif
 
-foreach name : ['elementwise', 'reductions', 'creation', 'files', 'programs']
+# The schedules that ci/test runs each under. The others are in the suite "long".
+numpy_tests = {
+  'elementwise': ['cpu', 'gpu'],
+  'reductions': ['cpu', 'gpu'],
+  'scans': ['cpu', 'gpu'],
+  'selection': ['cpu', 'gpu'],
+  'sorting': ['cpu', 'gpu'],
+  'indexing': ['cpu', 'gpu'],
+  'shaping': ['cpu', 'gpu'],
+  'random': ['cpu', 'gpu'],
+  'fft': ['cpu', 'gpu'],
+  'linalg': ['cpu', 'gpu'],
+  'convolution': ['cpu', 'gpu'],
+  'interpolation': ['cpu', 'gpu'],
+  'creation': ['cpu'],
+  'files': ['gpu'],
+  'programs': ['cpu'],
+  'expressions': ['cpu'],
+  'eval_command': ['gpu'],
+  'aliasing': ['gpu'],
+  'examples': ['cpu'],
+  'restoration': ['cpu'],
+}
+
+foreach name, quick_schedules : numpy_tests
   foreach schedule : ['cpu', 'gpu']
     test(
       'numpy-@0@-@1@'.format(name, schedule),
@@ -14,11 +38,12 @@ foreach name : ['elementwise', 'reductions', 'creation', 'files', 'programs']
       depends: [libevcl.get_shared_lib(), evcl_command, examples],
       env: test_settings + {
         'EVCL_SCHEDULE': schedule,
+        'EVCL_CACHE_SIZE': '0', # few kernels recur, and asking PoCL for a binary compiles it a second time
         'EVCL_LIBRARY': libevcl.get_shared_lib().full_path(),
         'EVCL_BUILD': meson.project_build_root(),
         'PYTHONDONTWRITEBYTECODE': '1',
       },
-      suite: 'numpy',
+      suite: schedule in quick_schedules ? 'numpy' : 'long',
       priority: name == 'elementwise' ? 1 : 0,
       timeout: 900,
     )

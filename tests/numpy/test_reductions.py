@@ -143,5 +143,14 @@ class Reductions(support.TestCase):
             self.device.reduce("vecdot", np.ones(3, np.float32), np.ones(1, np.float32))
 
 
+class Alignment(support.TestCase):
+    def test_column_sums_at_every_offset(self):
+        """Rows this long make the GPU schedule shift its vectors to where they are aligned."""
+        base = support.generator().integers(-99, 99, (600, 520)).astype(np.float32)
+        for rows, first, stop in ((600, 1, 518), (600, 3, 520), (600, 2, 515), (9, 1, 513), (9, 3, 519)):
+            x = base[:rows, first:stop]
+            self.assert_same(self.device.reduce("sum", x, axis=0), x.sum(0))
+
+
 if __name__ == "__main__":
     unittest.main()

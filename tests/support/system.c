@@ -12,6 +12,10 @@ extern char **environ;
 static path scratch_root;
 static char *program;
 
+/* The Khronos loader cuts this variable short as it reads it, so children would see only the first driver. */
+#define DRIVER_LIST "OCL_ICD_FILENAMES"
+static path driver_list;
+
 path path_of(const char *format, ...)
 {
     path result;
@@ -101,6 +105,8 @@ listing list_folder(const char *folder)
 bool play_role(int argc, char **argv, const role *roles, size_t count)
 {
     program = argv[0];
+    const char *drivers = getenv(DRIVER_LIST);
+    driver_list = path_of("%s", drivers ? drivers : "");
     if (argc < 2)
         return false;
     setenv("CMOCKA_TEST_ABORT", "1", 1); /* outside a test, cmocka only prints a failure if it may abort */
@@ -122,6 +128,8 @@ pid_t spawn_self(const char *const *arguments)
         require(i + 2 < COUNT(argv));
         argv[i + 1] = (char *)arguments[i];
     }
+    if (*driver_list.text)
+        setenv(DRIVER_LIST, driver_list.text, 1);
     pid_t child;
     require(program && posix_spawnp(&child, program, NULL, NULL, argv, environ) == 0);
     return child;

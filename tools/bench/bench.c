@@ -1,7 +1,7 @@
 /* `evcl bench`: its options, and each job beside its ceiling. */
 #include "../commands.h"
+#include "areas.h"
 #include "jobs.h"
-#include "runtime.h"
 #include "stopwatch.h"
 
 #include <math.h>
@@ -9,13 +9,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct runtime_job {
+typedef struct area {
     const char *name;
     bool (*run)(const ceiling *kernels, int repeats);
     bool by_default;
-} runtime_job;
+} area;
 
-static const runtime_job runtime_jobs[] = {
+static const area areas[] = {
+    {"snippets", bench_snippets, true},
+    {"recurrence", bench_recurrence, true},
+    {"scans", bench_scans, true},
+    {"selection", bench_selection, true},
+    {"sorting", bench_sorting, true},
+    {"indexing", bench_indexing, true},
+    {"shaping", bench_shaping, true},
+    {"random", bench_random, true},
+    {"fft", bench_fft, true},
+    {"matmul", bench_matmul, true},
+    {"convolution", bench_convolution, true},
     {"chains", bench_chains, true},
     {"launch", bench_launch, true},
     {"transfers", bench_transfers, true},
@@ -44,7 +55,7 @@ static void print_usage(FILE *stream)
           stream);
     for (const job *listed = jobs; listed->name; listed++)
         fprintf(stream, " %s", listed->name);
-    for (const runtime_job *listed = runtime_jobs; listed->name; listed++)
+    for (const area *listed = areas; listed->name; listed++)
         fprintf(stream, " %s", listed->name);
     fputs("\nThe last takes about a minute, and only runs when it is named.\n", stream);
 }
@@ -66,7 +77,7 @@ static bool is_job(const char *name)
     for (const job *listed = jobs; listed->name; listed++)
         if (strcmp(listed->name, name) == 0)
             return true;
-    for (const runtime_job *listed = runtime_jobs; listed->name; listed++)
+    for (const area *listed = areas; listed->name; listed++)
         if (strcmp(listed->name, name) == 0)
             return true;
     return false;
@@ -185,7 +196,7 @@ static bool run_jobs(const options *chosen, const evcl_device_info *info)
         if (is_selected(chosen, timed->name, true))
             ok = measure(timed, &kernels, false, chosen->repeats) &&
                  measure(timed, &kernels, true, chosen->repeats);
-    for (const runtime_job *timed = runtime_jobs; ok && timed->name; timed++)
+    for (const area *timed = areas; ok && timed->name; timed++)
         if (is_selected(chosen, timed->name, timed->by_default))
             ok = timed->run(&kernels, chosen->repeats);
     ceiling_close(&kernels);

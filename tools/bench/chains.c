@@ -1,5 +1,5 @@
 /* Independent chains of narrow kernels, in order and side by side. */
-#include "runtime.h"
+#include "areas.h"
 
 #include "stopwatch.h"
 
@@ -7,36 +7,42 @@
 
 enum {
     CHAINS = 10,
-    LINKS = 8
+    LINKS = 8,
+    ELEMENTS = 32, /* one work-group on any device */
+    ROUNDS = 200000
 };
 
 typedef struct chains {
     evcl_queue *queues[2]; /* in order, and concurrent */
-    evcl_array input, outputs[CHAINS];
+    evcl_elementwise_kernel *kernel;
+    int rounds;
+    evcl_array states[CHAINS];
 } chains;
 
-/* Each link overwrites the output of the one before. The remainder of a few huge numbers by a tiny one is a
- * long kernel that keeps one compute unit busy. */
+/* Each link carries on from the one before, in a long loop that keeps one compute unit busy. */
 static bool run_chains(const void *subject, int variant)
 {
     const chains *work = subject;
-    evcl_array divisor = evcl_float(work->input.dtype == EVCL_FLOAT64 ? 3e-308 : 3e-38);
+    evcl_array rounds = evcl_int(work->rounds);
     for (int link = 0; link < LINKS; link++)
         for (int chain = 0; chain < CHAINS; chain++)
-            evcl_remainder(work->queues[variant], EVCL_OUT(work->outputs[chain]), work->input, divisor, NULL);
+            evcl_elementwise_run(work->queues[variant], work->kernel, EVCL_ARGS(rounds, work->states[chain]),
+                                 NULL, NULL);
     return finish(work->queues[variant]);
 }
 
 bool bench_chains(const ceiling *kernels, int repeats)
 {
     const workload *data = kernels->data;
-    chains work = {0};
-    evcl_dtype dtype = evcl_context_default_float(data->ctx);
-    evcl_full(data->q, &work.input, dtype, EVCL_SHAPE(512), evcl_float(dtype == EVCL_FLOAT64 ? 1e308 : 1e38),
-              NULL);
+    /* A CPU takes the elements one after the other. */
+    chains work = {.rounds = kernels->cpu ? ROUNDS / ELEMENTS : ROUNDS};
     for (int chain = 0; chain < CHAINS; chain++)
-        evcl_empty_like(data->q, &work.outputs[chain], dtype, work.input, NULL);
-    bool ok = finish(data->q);
+        evcl_full(data->q, &work.states[chain], EVCL_FLOAT32, EVCL_SHAPE(ELEMENTS), evcl_float(0.3), NULL);
+    bool ok = finish(data->q) &&
+              check_unqueued(evcl_elementwise_kernel_create(
+                  &work.kernel, data->ctx,
+                  EVCL_PARAMS(elementwise_kernel, .arguments = "int rounds, out float x",
+                              .body = "for (int k = 0; k < rounds; k++) x = 3.7f * x * (1 - x);")));
     for (int i = 0; ok && i < 2; i++)
         ok = check_unqueued(evcl_queue_create(
             &work.queues[i], data->ctx,
@@ -46,6 +52,7 @@ bool bench_chains(const ceiling *kernels, int repeats)
     if (ok)
         printf("chains: %d of %d narrow kernels, in order %.2f ms, concurrent %.2f ms: %.2f times\n", CHAINS,
                LINKS, seconds[0] * 1e3, seconds[1] * 1e3, seconds[0] / seconds[1]);
+    evcl_elementwise_kernel_destroy(work.kernel);
     evcl_queue_destroy(work.queues[0]);
     evcl_queue_destroy(work.queues[1]);
     return ok;

@@ -72,6 +72,10 @@ static double byte_at(const operands *in, int64_t i)
 }
 
 JOB(add, INTO(z), evcl_add(in->q, result, in->x, in->y, NULL), X + Y)
+JOB(fused, INTO(z),
+    evcl_eval(in->q, "z = x*y + x*x",
+              EVCL_NAMES(evcl_bind("z", result), evcl_let("x", in->x), evcl_let("y", in->y)), NULL, NULL),
+    X *(X + Y))
 JOB(clip, INTO(z), evcl_clip(in->q, result, in->x, evcl_float(1), in->y, NULL), fmin(fmax(X, 1), Y))
 JOB(fill, INTO(z), evcl_fill(in->q, result, evcl_float(2.5), NULL), 2.5)
 JOB(to_int32, INTO(z_integers), evcl_astype(in->q, result, in->x, EVCL_INT32, NULL), trunc(X))
@@ -100,6 +104,7 @@ JOB(tanh, INTO(z), evcl_tanh(in->q, result, in->x, NULL), tanh(X))
 
 const job jobs[] = {
     ROW(add, READ2_WRITE, 0x1p-24),
+    ROW(fused, READ2_WRITE, 0x1p-22),
     ROW(clip, READ2_WRITE, 0),
     ROW(fill, WRITE, 0),
     ROW(to_int32, READ_WRITE, 0),

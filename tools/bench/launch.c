@@ -1,5 +1,5 @@
 /* The cost of a small call over a raw launch with the same arguments, wait list, event and flush. */
-#include "runtime.h"
+#include "areas.h"
 
 #include "stopwatch.h"
 
@@ -10,10 +10,25 @@ enum {
     SMALL_COUNT = 64
 };
 
+typedef enum way {
+    BUILTIN,
+    SNIPPET,
+    PREPARED,
+    NEW_ARRAY, /* prepared, with one argument changed before each run */
+    NEW_RANGE,
+    REPLAYED,
+    WAYS
+} way;
+
+static const char *const way_names[WAYS] = {"evcl_add",         "snippet",          "prepared",
+                                            "with a new array", "with a new range", "replayed"};
+
 typedef struct launches {
     const ceiling *kernels;
-    evcl_array x, y, z;
+    evcl_array x, y, z, other_x;
     evcl_recording *recording;
+    evcl_elementwise_kernel *snippet;
+    evcl_prepared *prepared;
     cl_command_queue queue;
     cl_kernel kernel;
 
@@ -59,22 +74,34 @@ static bool run_raw_launches(const void *subject, int variant)
     return check_opencl("launching", code == CL_SUCCESS ? clFinish(work->queue) : code);
 }
 
-static evcl_event enqueue_small_adds(const launches *work, evcl_event previous)
+static evcl_event enqueue_small_add(const launches *work, way how, int number, const evcl_wait_list *after)
 {
-    evcl_array z = work->z;
+    evcl_queue *q = work->kernels->data->q;
+    if (how == BUILTIN)
+        return evcl_add(q, EVCL_OUT(work->z), work->x, work->y, after);
+    if (how == SNIPPET)
+        return evcl_elementwise_run(q, work->snippet, EVCL_ARGS(work->x, work->y, work->z), NULL, after);
+    if (how == NEW_ARRAY)
+        evcl_prepared_set_argument(work->prepared, 0, number % 2 ? work->x : work->other_x);
+    if (how == NEW_RANGE)
+        evcl_prepared_set_range(work->prepared, EVCL_RANGE(0, SMALL_COUNT - 1 + number % 2, 1));
+    return evcl_prepared_run(q, work->prepared, after);
+}
 
+static evcl_event enqueue_small_adds(const launches *work, way how, evcl_event previous)
+{
     for (int i = 0; i < LAUNCHES; i++)
-        previous = evcl_add(work->kernels->data->q, &z, work->x, work->y, EVCL_AFTER(previous));
+        previous = enqueue_small_add(work, how, i, EVCL_AFTER(previous));
     return previous;
 }
 
-static bool run_our_launches(const void *subject, int replayed)
+static bool run_our_launches(const void *subject, int how)
 {
     const launches *work = subject;
     const workload *data = work->kernels->data;
     evcl_event gate = work->host_only ? evcl_gate_create(data->ctx) : (evcl_event){0};
-    evcl_event last = replayed ? evcl_replay(data->q, work->recording, NULL, EVCL_AFTER(gate))
-                               : enqueue_small_adds(work, gate);
+    evcl_event last = how == REPLAYED ? evcl_replay(data->q, work->recording, NULL, EVCL_AFTER(gate))
+                                      : enqueue_small_adds(work, (way)how, gate);
     if (work->host_only) {
         cl_event exported;
         stopwatch_pause();
@@ -90,18 +117,36 @@ static bool run_our_launches(const void *subject, int replayed)
 
 static bool time_launches(launches *work, bool host_only, int repeats)
 {
-    double seconds[3];
+    double seconds[WAYS + 1];
+    entrant entrants[WAYS + 1] = {[WAYS] = {run_raw_launches, work, 0}};
+    for (int how = 0; how < WAYS; how++)
+        entrants[how] = (entrant){run_our_launches, work, how};
     work->host_only = host_only;
-    if (!race((entrant[]){{run_raw_launches, work, 0},
-                          {run_our_launches, work, 0},
-                          {run_our_launches, work, 1}},
-              3, repeats, seconds))
+    if (!race(entrants, WAYS + 1, repeats, seconds))
         return false;
     const double micro = 1e6 / LAUNCHES;
-    printf("launch, %s: raw %.2f us, evcl_add %+.2f us, replayed %+.2f us\n",
-           host_only ? "host only" : "with the device", seconds[0] * micro, (seconds[1] - seconds[0]) * micro,
-           (seconds[2] - seconds[0]) * micro);
+    printf("launch, %s: raw %.2f us", host_only ? "host only" : "with the device", seconds[WAYS] * micro);
+    for (int how = 0; how < WAYS; how++)
+        printf(", %s %+.2f us", way_names[how], (seconds[how] - seconds[WAYS]) * micro);
+    putchar('\n');
     return true;
+}
+
+static bool prepare_ours(launches *work)
+{
+    const workload *data = work->kernels->data;
+    if (!check_unqueued(evcl_elementwise_kernel_create(
+            &work->snippet, data->ctx,
+            EVCL_PARAMS(elementwise_kernel, .arguments = "const float *x, const float *y, float *z",
+                        .body = "z[i] = x[i] + y[i]"))))
+        return false;
+    evcl_copy(data->q, &work->other_x, work->x, NULL);
+    evcl_elementwise_prepare(data->q, &work->prepared, work->snippet, EVCL_ARGS(work->x, work->y, work->z),
+                             NULL);
+    evcl_record_begin(data->q);
+    enqueue_small_adds(work, BUILTIN, (evcl_event){0});
+    evcl_record_end(data->q, &work->recording);
+    return finish(data->q);
 }
 
 bool bench_launch(const ceiling *kernels, int repeats)
@@ -111,9 +156,6 @@ bool bench_launch(const ceiling *kernels, int repeats)
                      .x = evcl_slice(data->x, 0, 0, SMALL_COUNT, 1),
                      .y = evcl_slice(data->y, 0, 0, SMALL_COUNT, 1),
                      .z = evcl_slice(data->z, 0, 0, SMALL_COUNT, 1)};
-    evcl_record_begin(data->q);
-    enqueue_small_adds(&work, (evcl_event){0});
-    evcl_record_end(data->q, &work.recording);
     /* The kind of OpenCL queue that evcl has on this device. */
     cl_int code;
     cl_context context = evcl_context_cl(data->ctx);
@@ -125,12 +167,15 @@ bool bench_launch(const ceiling *kernels, int repeats)
         work.queue = clCreateCommandQueue(context, device, 0, &code);
     if (work.queue)
         work.kernel = clCreateKernel(kernels->program, "small_add", &code);
-    bool ok = finish(data->q) && check_opencl("preparing", code) && time_launches(&work, true, repeats) &&
+    bool ok = prepare_ours(&work) && check_opencl("preparing", code) && time_launches(&work, true, repeats) &&
               time_launches(&work, false, repeats);
     if (work.kernel)
         clReleaseKernel(work.kernel);
     if (work.queue)
         clReleaseCommandQueue(work.queue);
     evcl_recording_destroy(work.recording);
+    evcl_prepared_destroy(work.prepared);
+    evcl_elementwise_kernel_destroy(work.snippet);
+    evcl_free(&work.other_x);
     return ok;
 }

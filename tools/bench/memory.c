@@ -1,5 +1,5 @@
 /* Resident memory over ten million operations. */
-#include "runtime.h"
+#include "areas.h"
 
 #include <stdio.h>
 #include <stdlib.h>

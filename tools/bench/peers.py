@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times the jobs of `evcl bench` in other array libraries: peers.py LOG2_ELEMENTS {numpy,cupy,torch}...
+"""Times the jobs of `evcl bench` in other array libraries: peers.py LOG2_ELEMENTS {numpy,cupy,torch}... [AREA...]
 
-Each is a warm median of the wall clock around a call and its wait, with maps writing into an existing array.
+An AREA is `basic`, the default, or the name of a peers_AREA.py beside this file. Each time is a warm median of the
+wall clock around a call and its wait, with maps writing into an existing array.
 """
 
 import importlib
@@ -9,11 +10,15 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 WARM_UP_ROUNDS, REPEATS, SPARE_ELEMENTS = 2, 15, 16
+PATIENCE_SECONDS = 2  # after which a slow job makes do with three repeats
+PEERS = {"numpy", "cupy", "torch"}
+AREAS = {"basic", *(path.stem.removeprefix("peers_") for path in Path(__file__).parent.glob("peers_*.py"))}
 Job = Callable[[], object]
 
 
@@ -26,6 +31,7 @@ def make_jobs(xp: Any, buffers: list[Any], log2_count: int, first: int) -> dict[
     one = xp.ones_like(x[:1])[0]
     return {
         "add": lambda: xp.add(x, y, out=z),
+        "fused": lambda: xp.add(x * y, x * x, out=z),
         "clip": lambda: xp.clip(x, one, y, out=z),
         "fill": lambda: z.fill_(2.5) if hasattr(z, "fill_") else z.fill(2.5),
         "to_int32": lambda: z_integers.__setitem__(..., x),
@@ -47,8 +53,10 @@ def make_jobs(xp: Any, buffers: list[Any], log2_count: int, first: int) -> dict[
 
 
 def median_milliseconds(job: Job, wait: Job) -> float:
-    seconds = []
-    for _ in range(WARM_UP_ROUNDS + REPEATS):
+    seconds: list[float] = []
+    for done in range(WARM_UP_ROUNDS + REPEATS):
+        if done >= WARM_UP_ROUNDS + 3 and sum(seconds[1:]) > PATIENCE_SECONDS:
+            break
         start = time.perf_counter()
         job()
         wait()
@@ -56,28 +64,35 @@ def median_milliseconds(job: Job, wait: Job) -> float:
     return 1e3 * statistics.median(seconds[WARM_UP_ROUNDS:])
 
 
-def time_peer(name: str, host: list[Any], log2_count: int) -> dict[str, float]:
+def area_jobs(area: str, xp: Any, buffers: list[Any], log2_count: int) -> dict[str, Job]:  # noqa: ANN401
+    if area != "basic":
+        return dict(importlib.import_module(f"peers_{area}").make_jobs(xp, buffers, log2_count))
+    aligned, odd = (make_jobs(xp, buffers, log2_count, first) for first in (0, 1))
+    return {job + suffix: jobs[job] for job in aligned for suffix, jobs in (("", aligned), ("+1", odd))}
+
+
+def time_peer(name: str, areas: list[str], host: list[Any], log2_count: int) -> dict[str, float]:
     xp = importlib.import_module(name)
     wait: Job = xp.cuda.synchronize if name == "torch" else xp.cuda.Device().synchronize if name == "cupy" else int
     buffers = [xp.from_numpy(values).cuda() if name == "torch" else xp.array(values) for values in host]
-    aligned, odd = (make_jobs(xp, buffers, log2_count, first) for first in (0, 1))
     return {
-        job + suffix: median_milliseconds(jobs[job], wait)
-        for job in aligned
-        for suffix, jobs in (("", aligned), ("+1", odd))
+        job: median_milliseconds(run, wait)
+        for area in areas
+        for job, run in area_jobs(area, xp, buffers, log2_count).items()
     }
 
 
-def main(log2_count: int, peers: list[str]) -> None:
+def main(log2_count: int, peers: list[str], areas: list[str]) -> None:
     rng = np.random.default_rng(1)
     host = [8 - 8 * rng.random((1 << log2_count) + SPARE_ELEMENTS, np.float32) for _ in range(3)]
-    columns = [time_peer(name, host, log2_count) for name in peers]
-    print(f"{'ms':14}" + "".join(f"{name + ' ' + sys.modules[name].__version__:>20}" for name in peers))
-    for job in columns[0]:
-        print(f"{job:14}" + "".join(f"{column[job]:20.3f}" for column in columns))
+    columns = [time_peer(name, areas, host, log2_count) for name in peers]
+    print(f"{'ms':24}" + "".join(f"{name + ' ' + sys.modules[name].__version__:>20}" for name in peers))
+    for job in dict.fromkeys(job for column in columns for job in column):
+        print(f"{job:24}" + "".join(f"{column[job]:20.3f}" if job in column else " " * 20 for column in columns))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3 or not sys.argv[1].isdigit() or not set(sys.argv[2:]) <= {"numpy", "cupy", "torch"}:
+    words = sys.argv[2:]
+    if not PEERS & set(words) or not sys.argv[1].isdigit() or not set(words) <= PEERS | AREAS:
         sys.exit(__doc__)
-    main(int(sys.argv[1]), sys.argv[2:])
+    main(int(sys.argv[1]), [w for w in words if w in PEERS], [w for w in words if w in AREAS] or ["basic"])

@@ -1,5 +1,5 @@
 /* Large uploads and downloads, beside the driver's own. */
-#include "runtime.h"
+#include "areas.h"
 
 #include "stopwatch.h"
 

@@ -1,0 +1,89 @@
+/* Expressions: programs in a small subset of Python, over NumPy's names, which run as a few fused kernels.
+ * docs/expressions.md has the language.
+ *
+ *     evcl_eval(q, "z = a * x + sin(y)",
+ *               EVCL_NAMES(evcl_bind("z", &z), evcl_let("a", evcl_float(2)), evcl_let("x", x), evcl_let("y",
+ * y)), NULL, NULL);
+ *
+ * A program is one operation: it has one event, and if any statement is refused, none runs. The message then
+ * has the line and the column. */
+#ifndef EVCL_EVAL_H
+#define EVCL_EVAL_H
+
+#include <evcl/array.h>
+#include <evcl/event.h>
+
+/* Longer or more deeply nested programs are refused. */
+#define EVCL_MAX_PROGRAM_BYTES 262144
+#define EVCL_MAX_PROGRAM_NESTING 200
+
+/* Make one with evcl_bind() or evcl_let(). */
+typedef struct evcl_binding {
+    const char *name;
+    evcl_array *output;
+    evcl_array value;
+} evcl_binding;
+
+/* The name starts as *array, unless that is zeroed. When the program ends, *array gets the name's value under
+ * the rules for outputs: a zeroed one is allocated, and any other is written in place, if it has changed. */
+EVCL_API evcl_binding evcl_bind(const char *name, evcl_array *array);
+
+/* The name starts as `value`, an array or a scalar. `name = ...` leaves that alone, and only `name[...] =
+ * ...` and `name += ...` change it, as in Python. A name may have both kinds of binding, and then starts as
+ * this. */
+EVCL_API evcl_binding evcl_let(const char *name, evcl_array value);
+
+/* EVCL_NAMES(binding, ...), or NULL for none. The program need not use them all. */
+typedef struct evcl_names {
+    size_t count;
+    const evcl_binding *bindings;
+} evcl_names;
+
+#ifdef __cplusplus
+#include <initializer_list>
+namespace evcl_detail
+{
+inline evcl_names names(std::initializer_list<evcl_binding> bindings)
+{
+    return evcl_names{bindings.size(), bindings.begin()};
+}
+} // namespace evcl_detail
+#define EVCL_NAMES(...) (evcl_detail::address(evcl_detail::names({__VA_ARGS__})))
+#else
+#define EVCL_NAMES(...) \
+    (&(const evcl_names){EVCL_COUNT_OF(evcl_binding, __VA_ARGS__), (const evcl_binding[]){__VA_ARGS__}})
+#endif
+
+typedef struct evcl_eval_params {
+    size_t size;
+
+    /* An output for the last statement, if that is a bare expression. */
+    evcl_array *result;
+
+    /* Gets a description of the kernels, with their source. Release it with free(). */
+    char **explanation;
+
+    /* Allows shapes that depend on data, such as that of x[mask]. Each makes the call wait for the device,
+     * and what the program has changed in place before that stays changed if a later statement is refused. */
+    bool allow_wait;
+
+    uint32_t reserved; /* zero */
+} evcl_eval_params;
+
+EVCL_API evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names,
+                              const evcl_eval_params *params, const evcl_wait_list *wait_for);
+
+/* A program that is read once and run many times, on any queue of its context, from any thread, and with any
+ * dtypes and shapes. */
+typedef struct evcl_program evcl_program;
+
+/* On a failure, *program is NULL and evcl_message(NULL) has the cause. */
+EVCL_API evcl_status evcl_program_create(evcl_program **program, evcl_context *ctx, const char *text);
+
+EVCL_API evcl_event evcl_program_run(evcl_queue *q, const evcl_program *program, const evcl_names *names,
+                                     const evcl_eval_params *params, const evcl_wait_list *wait_for);
+
+/* Never blocks, and is safe with runs in flight or recorded. NULL and a destroyed program are ignored. */
+EVCL_API void evcl_program_destroy(evcl_program *program);
+
+#endif

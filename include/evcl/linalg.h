@@ -1,0 +1,49 @@
+/* Matrix products, for every dtype and on any view. docs/linalg.md says which method serves which sizes.
+ *
+ * Large products of float or complex matrices run on CLBlast, which is loaded when it is first needed.
+ * Without it they fail with EVCL_ERROR_UNSUPPORTED; all others work. */
+#ifndef EVCL_LINALG_H
+#define EVCL_LINALG_H
+
+#include <evcl/array.h>
+#include <evcl/event.h>
+
+typedef struct evcl_matmul_params {
+    size_t size;
+
+    /* The dtype that both operands are converted to, which is also the result's; by default the one that they
+     * promote to. Integers wrap in it, float16 is summed as float32, and bool gives any(x & y). */
+    evcl_dtype dtype;
+
+    uint32_t reserved; /* zero */
+} evcl_matmul_params;
+
+typedef evcl_matmul_params evcl_outer_params;
+
+/* x @ y: shapes (..., m, k) and (..., k, n) give (..., m, n), and the leading axes broadcast. A vector x
+ * counts as one row and a vector y as one column, and the result lacks that axis. If k is 0 the result is
+ * zeros. */
+EVCL_API evcl_event evcl_matmul(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                                const evcl_matmul_params *params, const evcl_wait_list *wait_for);
+
+/* out[i, j] = x[i] * y[j]. An operand that is no vector is taken in C order, as by NumPy. */
+EVCL_API evcl_event evcl_outer(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                               const evcl_outer_params *params, const evcl_wait_list *wait_for);
+
+typedef struct evcl_tensordot_params {
+    size_t size;
+
+    /* The axes to sum over, in pairs of equal length. With only one list, the other is as many of the last
+     * axes of x, or of the first axes of y. With neither it is two of each, and EVCL_NO_AXES sums over none.
+     */
+    evcl_axes x_axes, y_axes;
+
+    evcl_dtype dtype;  /* as for evcl_matmul() */
+    uint32_t reserved; /* zero */
+} evcl_tensordot_params;
+
+/* The sum of products over pairs of axes. The result has the other axes of x, and then those of y. */
+EVCL_API evcl_event evcl_tensordot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                                   const evcl_tensordot_params *params, const evcl_wait_list *wait_for);
+
+#endif

@@ -1,0 +1,142 @@
+#include "codegen/scan_schedule.h"
+
+#include "codegen/sizes.h"
+
+#include <math.h>
+
+enum {
+    GROUPS_PER_UNIT = 16, /* to aim for on each compute unit, to even out their load */
+    BUSY_GROUPS = 2,      /* on each compute unit; with these, a second pass costs more than it gains */
+    STEPS_PER_BYTE = 128, /* in a part, for each byte of its total: scratch memory stays under 1% */
+    CPU_SMALLEST_SHARE = 1 << 16, /* elements that are worth a work-item */
+    CPU_NARROWEST_TILE = 16,      /* vectors; work-items that share shorter rows fight over cache lines */
+    GPU_STRIP = 32,               /* neighbouring columns that a group scans together */
+    GPU_HELD_BYTES = 128,         /* of registers for each work-item's states */
+    GPU_CELL_BYTES = 64,          /* of local memory for each work-item's totals */
+    GPU_FEWEST_TILES = 4,         /* that are worth a second launch */
+    ONCE_FEWEST_STEPS =
+        64, /* for each work-item of a group on each unit; a shorter row is read again from the cache */
+    ONCE_CACHED_BYTES = 120 << 10 /* of the last cache, for each compute unit: under a third of an H100's */
+};
+
+int evi_scan_depth(const evi_target *target, const evi_kernel *kernel)
+{
+    int bytes = evi_kernel_padded_state_bytes(kernel);
+    int affordable = EVI_MIN(GPU_HELD_BYTES / (bytes * kernel->form.width), GPU_CELL_BYTES / bytes);
+    /* A CPU gains nothing from depth, and takes seconds to compile it. One pass gains from more groups at
+     * once. */
+    int useful = target->slow_barriers ? 2 : kernel->form.skeleton == EVI_SKELETON_SCAN_ONCE ? 4 : 8;
+    return (int)evi_power_of_two_below(EVI_MIN(affordable, useful));
+}
+
+/* Whether the operator calls a function lane by lane. Scanning a vector would call it several times as often.
+ */
+static bool follows_by_lane(const evi_kernel *kernel)
+{
+    bool used[EVI_MAX_EXPRESSIONS] = {0};
+    for (int f = 0; f < kernel->form.field_count; f++)
+        used[kernel->fields[f].follow] = true;
+    evi_body_mark_used(&kernel->body, used);
+    for (int n = 0; n < kernel->body.count; n++) {
+        const evi_expression *node = &kernel->body.nodes[n];
+        if (used[n] && node->op == EVI_OP_CALL &&
+            !kernel->callees[node->arguments[1]].function->takes_vectors)
+            return true;
+    }
+    return false;
+}
+
+static int choose_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel, bool across)
+{
+    if (target->gpu_schedule ? across : kernel->form.callee_count && follows_by_lane(kernel))
+        return 1;
+    int64_t affordable = (target->gpu_schedule ? 32 : 128) / evi_kernel_padded_state_bytes(kernel);
+    return (int)EVI_MIN(evi_schedule_width(target, loop, kernel), evi_power_of_two_below(affordable));
+}
+
+/* Each part adds up the totals before it, which must stay a small share of its work. */
+static void split(evi_geometry *g, const evi_kernel *kernel, int64_t parts, int64_t granule)
+{
+    int64_t lanes = kernel->form.skeleton == EVI_SKELETON_SCAN_ROWS ? kernel->form.width : 1;
+    int64_t affordable = g->steps * lanes / STEPS_PER_BYTE / evi_kernel_padded_state_bytes(kernel);
+    evi_schedule_split(g, EVI_MIN(EVI_MIN(parts, affordable), (int64_t)sqrt((double)g->steps)),
+                       EVI_MAX(g->steps, 1), granule);
+}
+
+static void share_on_cpu(evi_geometry *g, const evi_kernel *kernel, int64_t cores)
+{
+    int64_t items = evi_clamp(g->units * g->steps / (CPU_SMALLEST_SHARE / kernel->form.width), 1,
+                              cores * GROUPS_PER_UNIT);
+    bool columns = kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS;
+    int64_t strips = evi_divide_up(g->units, columns ? CPU_NARROWEST_TILE : 1);
+    split(g, kernel, cores > 1 && strips < cores * BUSY_GROUPS ? items / strips : 1, 1);
+    /* Columns go fastest in the longest runs that keep every core busy. */
+    int64_t shares = evi_divide_up(columns ? EVI_MIN(items, cores * BUSY_GROUPS) : items, g->parts);
+    g->units_per_item = evi_divide_up(g->units, EVI_MIN(shares, strips));
+    g->groups = evi_divide_up(g->units, g->units_per_item) * g->parts;
+}
+
+static bool can_scan_once(const evi_geometry *g, const evi_target *target)
+{
+    return target->look_back_polls && target->gpu_group > 2 && g->units == 1 &&
+           g->steps >= (int64_t)target->compute_units * target->gpu_group * ONCE_FEWEST_STEPS;
+}
+
+/* Two groups for each tile; clsrc/gpu/scan_once.cl explains the lag between them. */
+static void share_for_one_pass(evi_geometry *g, const evi_target *target, evi_kernel *kernel)
+{
+    kernel->form.skeleton = EVI_SKELETON_SCAN_ONCE;
+    int64_t tile = (int64_t)target->gpu_group * evi_scan_depth(target, kernel), moved_bytes = 0;
+    for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
+         stream++)
+        if (stream->role != EVI_ROLE_POSITION && stream->role != EVI_ROLE_WRITE &&
+            stream->role != EVI_ROLE_SCRATCH)
+            moved_bytes += tile * kernel->form.width * (int64_t)evi_dtype_size(stream->dtype);
+    evi_schedule_split(g, 1, tile, tile);
+    g->units_per_item =
+        evi_clamp((int64_t)target->compute_units * ONCE_CACHED_BYTES / EVI_MAX(moved_bytes, 1), 2, g->parts);
+    g->groups = 2 * (g->parts + g->units_per_item);
+}
+
+static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_kernel *kernel, bool across)
+{
+    int64_t group = target->gpu_group, depth = evi_scan_depth(target, kernel), units = target->compute_units;
+    int64_t strip = across ? EVI_MIN(GPU_STRIP, evi_power_of_two_below(2 * g->units - 1)) : 1;
+    g->team = evi_clamp(evi_power_of_two_below(2 * evi_divide_up(g->steps, depth) - 1), 1, group / strip);
+    g->units_per_item = across ? group / g->team : 1;
+    int64_t tile = g->team * depth, strips = evi_divide_up(g->units, group / g->team);
+    bool whole_rows = strips >= units * BUSY_GROUPS || g->steps < GPU_FEWEST_TILES * tile;
+    split(g, kernel, whole_rows ? 1 : units * GROUPS_PER_UNIT / strips, tile);
+    g->groups = strips * g->parts;
+}
+
+evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, bool may_stream,
+                               evi_kernel *kernel)
+{
+    bool across = loop->shape[loop->kept - 1] > 1 && evi_schedule_reads_across(loop, kernel);
+    kernel->form.kept = (uint8_t)loop->kept;
+    kernel->form.rank = (uint8_t)loop->rank;
+    kernel->form.skeleton =
+        across && !target->gpu_schedule ? EVI_SKELETON_SCAN_COLUMNS : EVI_SKELETON_SCAN_ROWS;
+    kernel->form.width = (uint8_t)choose_width(target, loop, kernel, across);
+    kernel->form.leading_stream = (int16_t)evi_schedule_leading_stream(target, loop, kernel, may_stream);
+    evi_geometry g = evi_schedule_count(target, loop, kernel);
+    if (target->gpu_schedule && can_scan_once(&g, target))
+        share_for_one_pass(&g, target, kernel);
+    else if (target->gpu_schedule)
+        share_on_gpu(&g, target, kernel, across);
+    else
+        share_on_cpu(&g, kernel, target->compute_units);
+    return g;
+}
+
+int64_t evi_scan_scratch_words(const evi_target *target, const evi_kernel *kernel,
+                               const evi_geometry *geometry)
+{
+    int64_t bytes = evi_kernel_padded_state_bytes(kernel), parts = geometry->parts;
+    if (kernel->form.skeleton == EVI_SKELETON_SCAN_ONCE) /* clsrc/gpu/scan_once.cl has the layout */
+        return 1 + parts + (parts + parts / (target->gpu_group - 1) + 1) * evi_divide_up(bytes, 4);
+    if (kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS)
+        bytes *= kernel->form.width;
+    return parts == 1 ? 0 : evi_divide_up(geometry->units * parts * bytes, 8);
+}

@@ -1,0 +1,241 @@
+/* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
+#include "expr/functions.h"
+
+#include "ir/promote.h"
+
+evcl_binding evcl_bind(const char *name, evcl_array *array)
+{
+    return (evcl_binding){.name = name, .output = array};
+}
+
+evcl_binding evcl_let(const char *name, evcl_array value)
+{
+    return (evcl_binding){.name = name, .value = value};
+}
+
+static evi_slot *find_slot(evi_machine *m, const char *name)
+{
+    int word = evi_script_find_word(m->script, name, strlen(name));
+    if (word >= 0)
+        return &m->slots[word];
+    for (size_t i = m->script->words.count; i < m->slot_count; i++)
+        if (strcmp(m->slots[i].name->text, name) == 0)
+            return &m->slots[i];
+    evi_word *unused = evi_terms_allocate(&m->terms, sizeof *unused);
+    if (!unused)
+        return NULL;
+    unused->text = name;
+    m->slots[m->slot_count].name = unused;
+    return &m->slots[m->slot_count++];
+}
+
+static bool take_binding(evi_machine *m, const evcl_binding *binding)
+{
+    evi_error *error = &m->call->error;
+    if (!binding->name)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "a binding's name is NULL");
+    bool has_value = !binding->output || !evi_array_is_zeroed(&binding->value);
+    evi_slot *slot = find_slot(m, binding->name);
+    if (!slot)
+        return false;
+    if ((binding->output && slot->output) || (has_value && slot->first_value))
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "'%.100s' is bound twice", binding->name);
+    slot->output = binding->output ? binding->output : slot->output;
+    slot->first_value = has_value ? &binding->value : slot->first_value;
+    return true;
+}
+
+static bool may_alias(evi_context *context, const evcl_array *a, const evcl_array *b)
+{
+    const evi_handle *first = evi_handles_find(context, a), *second = evi_handles_find(context, b);
+    evi_range ignored;
+    return first && second && first->block == second->block && evi_array_extent(a, &ignored) &&
+           evi_array_extent(b, &ignored) && evi_may_overlap(a, b);
+}
+
+bool evi_bindings_take(evi_machine *m, const evcl_names *names)
+{
+    if (names && names->count && !names->bindings)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "names.bindings is NULL, but its count is %zu",
+                        names->count);
+    m->slots = evi_terms_allocate(&m->terms,
+                                  (m->script->words.count + (names ? names->count : 0)) * sizeof *m->slots);
+    if (!m->slots)
+        return false;
+    for (; m->slot_count < m->script->words.count; m->slot_count++)
+        m->slots[m->slot_count].name = &m->script->words.items[m->slot_count];
+    for (size_t i = 0; names && i < names->count; i++)
+        if (!take_binding(m, &names->bindings[i]))
+            return false;
+    for (evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++) {
+        if (!slot->first_value && slot->output && !evi_array_is_zeroed(slot->output))
+            slot->first_value = slot->output;
+        for (evi_slot *other = m->slots; slot->first_value && other < slot; other++)
+            if (other->first_value && may_alias(m->call->context, slot->first_value, other->first_value))
+                slot->aliased = other->aliased = true;
+    }
+    return true;
+}
+
+/* A variable's value is only known to each replay, so the device does its arithmetic. */
+static evi_value *scalar_value(evi_machine *m, const evcl_array *scalar)
+{
+    bool weak = (scalar->flags & EVCL_ARRAY_WEAK) && scalar->ndim == 0;
+    if (weak && !evi_is_variable(scalar))
+        return evi_value_number(&m->terms, evi_number_from_scalar(scalar), false);
+    evi_value *value = evi_value_result(&m->terms, evi_term_scalar(&m->terms, scalar, scalar));
+    if (value && weak) {
+        value->view.flags |= EVCL_ARRAY_WEAK;
+        value->view.private_.payload[0] = scalar->private_.payload[0]; /* for the checks of its range */
+    }
+    return value;
+}
+
+evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
+{
+    evi_operand memory;
+    evi_call_unnest(m->call, NULL);
+    if (!evi_call_input(m->call, slot->name->text, slot->first_value, &memory))
+        return NULL;
+    if (evi_is_scalar(slot->first_value))
+        return scalar_value(m, slot->first_value);
+    evi_value *value = evi_value_over(&m->terms, &memory);
+    if (value) {
+        slot->bound = value->storage;
+        slot->bound->name = slot->name->text;
+        slot->bound->writes_at_once = slot->aliased;
+    }
+    return value;
+}
+
+typedef struct ending {
+    evi_machine *m;
+    evi_stores stores;
+    EVI_SMALL_VECTOR(const char *, 16) names; /* of each store's target, or NULL for a new one */
+} ending;
+
+static bool add_store(ending *end, const char *name, evi_term *term, const evi_operand *target)
+{
+    evi_error *error = &end->m->call->error;
+    for (size_t i = 0; name && i < end->stores.count; i++)
+        if (end->names.items[i] && evi_operands_overlap(target, end->stores.items[i].target))
+            return evi_fail(error, EVCL_ERROR_ARGUMENT, "%.100s and %.100s both get new values, but overlap",
+                            end->names.items[i], name);
+    return term && ((evi_vector_push(&end->stores, (evi_store){term, target}) &&
+                     evi_vector_push(&end->names, name)) ||
+                    evi_fail_host_memory(error));
+}
+
+/* Whether the term loads all of a temporary that no other output has taken. */
+static bool can_be_handed_out(const evi_call *call, const evi_term *term)
+{
+    if (term->kind != EVI_TERM_LOAD || term->source->buffer < 0)
+        return false;
+    const evi_operand *source = term->source;
+    for (size_t i = 0; i < call->new_outputs.count; i++)
+        if (call->new_outputs.items[i].operand.buffer == source->buffer)
+            return false;
+    return evi_array_is_dense(&source->view) &&
+           call->buffers.items[source->buffer].new_bytes == evcl_nbytes(source->view);
+}
+
+static bool give_new(ending *end, evcl_array *out, evi_term *term)
+{
+    evi_call *call = end->m->call;
+    if (!term)
+        return false;
+    if (can_be_handed_out(call, term))
+        return evi_call_hand_out(
+            call, out, &(evi_operand){evi_dense_layout(term->dtype, &term->shape), term->source->buffer});
+    evi_operand *target = evi_terms_allocate(&end->m->terms, sizeof *target);
+    return target && evi_call_output_to(call, "an output", out, term->dtype, &term->shape, target) &&
+           add_store(end, NULL, term, target);
+}
+
+static bool give(ending *end, const char *name, evcl_array *out, evi_value *given)
+{
+    evi_machine *m = end->m;
+    evi_value *value = evi_as_operand(m, given, name);
+    if (!value)
+        return false;
+    /* As in evcl_copy(), a number takes the output's dtype if it is of that kind or a lower one. */
+    bool is_new = evi_array_is_zeroed(out), adapts = !is_new && (value->view.flags & EVCL_ARRAY_WEAK);
+    if (!is_new && !evi_call_check_array(m->call, name, out))
+        return false;
+    evcl_dtype dtype = evi_promote(EVI_PROMOTE_COMMON, (const evcl_array *const[]){&value->view, out},
+                                   1 + adapts, m->call->context->default_float);
+    evi_term *term = evi_value_term_as(&m->terms, value, dtype);
+    if (is_new || !term)
+        return give_new(end, out, term);
+    evi_operand *target = evi_terms_allocate(&m->terms, sizeof *target);
+    return target && evi_call_output_to(m->call, name, out, dtype, &term->shape, target) &&
+           add_store(end, name, evi_term_cast(&m->terms, term, out->dtype), target);
+}
+
+/* Whether the value is still the very array that `out` is. */
+static bool is_unchanged(const evi_machine *m, const evi_value *value, const evcl_array *out)
+{
+    if (value->kind != EVI_VALUE_ARRAY || !value->storage->name)
+        return false;
+    const evi_handle *handle = evi_handles_find(m->call->context, out);
+    return handle && handle == evi_handles_find(m->call->context, &value->view) &&
+           evi_same_elements(&value->view, out);
+}
+
+static bool give_name(ending *end, evi_slot *slot)
+{
+    evi_machine *m = end->m;
+    const evi_word *name = slot->name;
+    if (!slot->output || slot->first_value == slot->output)
+        return true;
+    evi_value *value = slot->first_value ? evi_bindings_load(m, slot) : slot->value;
+    if (!value)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "the program gives no value to '%.100s'",
+                        name->text);
+    bool still_a_scalar = evi_is_scalar(slot->output) && !name->last_store.line;
+    if (still_a_scalar || is_unchanged(m, value, slot->output) || give(end, name->text, slot->output, value))
+        return true;
+    if (name->last_store.line)
+        evi_error_locate(&m->call->error, name->last_store, NULL);
+    return false;
+}
+
+/* An array that was changed in place gets that change, unless it is about to be replaced anyway. */
+static bool bring_up_to_date(ending *end, const evi_storage *bound)
+{
+    for (size_t i = 0; i < end->stores.count; i++) {
+        const evi_operand *target = end->stores.items[i].target;
+        if (target->buffer == bound->memory.buffer && evi_same_elements(&target->view, &bound->memory.view))
+            return true;
+    }
+    return add_store(end, bound->name, bound->content, &bound->memory);
+}
+
+static bool give_all(ending *end)
+{
+    evi_machine *m = end->m;
+    for (evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (!give_name(end, slot))
+            return false;
+    if (m->stack.count && m->params.result && !give(end, "the result", m->params.result, m->stack.items[0])) {
+        evi_error_locate(&m->call->error,
+                         m->script->instructions.items[m->script->instructions.count - 1].place, NULL);
+        return false;
+    }
+    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (slot->bound && slot->bound->content && !bring_up_to_date(end, slot->bound))
+            return false;
+    return evi_fuse(&m->terms, &end->stores);
+}
+
+bool evi_bindings_finish(evi_machine *m)
+{
+    ending end;
+    end.m = m;
+    evi_small_vector_init(&end.stores);
+    evi_small_vector_init(&end.names);
+    bool given = give_all(&end);
+    evi_vector_free(&end.stores);
+    evi_vector_free(&end.names);
+    return given;
+}

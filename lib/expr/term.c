@@ -1,0 +1,166 @@
+#include "expr/term.h"
+
+#include "base/scalar.h"
+#include "expr/fusion.h"
+
+enum {
+    MOST_TERM_BYTES = 1 << 30,
+    /* A costly term is computed once and kept if a result this large would repeat each of its values this
+     * often. */
+    HOISTING_SIZE = 1 << 16,
+    HOISTING_REPEATS = 16
+};
+
+void *evi_terms_allocate(evi_terms *terms, size_t bytes)
+{
+    void *memory = evi_call_ok(terms->call) && terms->memory.bytes < MOST_TERM_BYTES
+                       ? evi_arena_allocate(&terms->memory, bytes)
+                       : NULL;
+    if (!memory)
+        evi_error_set_host_memory(&terms->call->error);
+    return memory;
+}
+
+static evi_term *create(evi_terms *terms, evi_term_kind kind, evcl_dtype dtype, const evcl_shape *shape)
+{
+    evi_term *term =
+        evi_shape_check(shape, dtype, &terms->call->error) ? evi_terms_allocate(terms, sizeof *term) : NULL;
+    if (term) {
+        term->kind = kind;
+        term->dtype = dtype;
+        term->shape = *shape;
+    }
+    return term;
+}
+
+bool evi_term_settle(evi_terms *terms, evi_term *term, const evi_operand *memory)
+{
+    evi_operand *source = evi_terms_allocate(terms, sizeof *source);
+    if (!source)
+        return false;
+    *source = *memory;
+    term->kind = evi_is_scalar(&memory->view) ? EVI_TERM_SCALAR : EVI_TERM_LOAD;
+    term->source = source;
+    term->arity = 0;
+    term->costly = term->hoisted = term->unclaimed = false;
+    term->bound = evi_term_add_cost((evi_cost){0}, term);
+    return true;
+}
+
+evi_term *evi_term_load(evi_terms *terms, const evi_operand *source)
+{
+    const evcl_shape shape = evi_array_shape(&source->view);
+    evi_term *term = create(terms, EVI_TERM_LOAD, source->view.dtype, &shape);
+    return term && evi_term_settle(terms, term, source) ? term : NULL;
+}
+
+evi_term *evi_term_scalar(evi_terms *terms, const evcl_array *scalar, const void *origin)
+{
+    evi_term *term = evi_term_load(terms, &(evi_operand){*scalar, EVI_NO_BUFFER});
+    if (term)
+        term->origin = origin;
+    return term;
+}
+
+evi_term *evi_term_heaviest_argument(const evi_term *term)
+{
+    evi_term *heaviest = NULL;
+    for (int i = 0; i < term->arity; i++)
+        if (term->arguments[i]->arity &&
+            (!heaviest || term->arguments[i]->bound.nodes > heaviest->bound.nodes))
+            heaviest = term->arguments[i];
+    return heaviest;
+}
+
+/* Gives the term its arguments, and sends them to memory until it fits a kernel. */
+static evi_term *connect(evi_terms *terms, evi_term *term, evi_term *const *arguments, int arity)
+{
+    evi_cost below = {0};
+    for (term->arity = 0; term->arity < arity; term->arity++) {
+        const evi_term *argument = term->arguments[term->arity] = arguments[term->arity];
+        below = (evi_cost){below.streams + argument->bound.streams,
+                           below.scalar_words + argument->bound.scalar_words,
+                           below.nodes + argument->bound.nodes, below.fields + argument->bound.fields};
+        term->costly |= argument->costly && !argument->hoisted;
+    }
+    const evcl_shape *shape = term->reduction ? &term->reduction->shape : &term->shape;
+    term->bound = evi_term_add_cost(below, term);
+    if (evi_cost_fits(terms, term->bound, 1, shape))
+        return term;
+    for (;;) {
+        term->bound = evi_terms_measure(terms, &term, 1);
+        evi_term *heaviest = evi_term_heaviest_argument(term);
+        if (evi_cost_fits(terms, term->bound, 1, shape) || !heaviest)
+            return term;
+        if (!evi_evaluate(terms, heaviest))
+            return NULL;
+    }
+}
+
+evi_term *evi_term_cast(evi_terms *terms, evi_term *x, evcl_dtype dtype)
+{
+    if (!x || x->dtype == dtype)
+        return x;
+    evi_term *term = create(terms, EVI_TERM_CAST, dtype, &x->shape);
+    if (!term || x->kind != EVI_TERM_SCALAR || x->dtype != x->source->view.dtype)
+        return term ? connect(terms, term, &x, 1) : NULL;
+    /* The host converts a scalar once, as it passes it. */
+    *term = *x;
+    term->dtype = dtype;
+    term->bound = evi_term_add_cost((evi_cost){0}, term);
+    return term;
+}
+
+evi_term *evi_term_map(evi_terms *terms, evi_op op, evi_term *const *arguments, const evcl_shape *shape)
+{
+    const evi_op_facts *facts = evi_op_describe(op);
+    for (int i = 0; i < facts->arity; i++)
+        if (!arguments[i])
+            return NULL;
+    evi_term *term =
+        create(terms, EVI_TERM_MAP, evi_op_result(op, arguments[op == EVI_OP_WHERE]->dtype), shape);
+    if (!term)
+        return NULL;
+    term->op = op;
+    term->costly = op == EVI_OP_POW || (facts->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
+    for (int i = 0; i < facts->arity && evi_shape_count(&term->shape) >= HOISTING_SIZE; i++)
+        arguments[i]->hoisted |=
+            arguments[i]->costly && evi_shape_count(&arguments[i]->shape) > 1 &&
+            evi_shape_count(&arguments[i]->shape) <= evi_shape_count(&term->shape) / HOISTING_REPEATS;
+    return connect(terms, term, arguments, facts->arity);
+}
+
+evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction, evi_term *x, evi_term *y,
+                          bool keepdims)
+{
+    evcl_shape shape = {0};
+    for (int axis = 0; axis < reduction->shape.ndim; axis++)
+        if (keepdims || !evi_has_axis(reduction->axes, axis))
+            shape.dims[shape.ndim++] = evi_has_axis(reduction->axes, axis) ? 1 : reduction->shape.dims[axis];
+    evi_term *term = create(terms, EVI_TERM_REDUCE, reduction->reducer.result, &shape);
+    evi_term_reduction *kept = evi_terms_allocate(terms, sizeof *kept);
+    if (!x || !term || !kept)
+        return NULL;
+    *kept = *reduction;
+    term->reduction = kept;
+    term = connect(terms, term, (evi_term *const[]){x, y}, y ? 2 : 1);
+    if (term)
+        term->costly = false;
+    return term;
+}
+
+bool evi_same_elements(const evcl_array *a, const evcl_array *b)
+{
+    return a->offset == b->offset && evi_same_layout(a, b);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
+bool evi_term_reads(const evi_terms *terms, evi_term *term, const evi_operand *memory)
+{
+    if (!evi_term_visit(terms, term))
+        return false;
+    bool reads = term->kind == EVI_TERM_LOAD && evi_operands_overlap(term->source, memory);
+    for (int i = 0; i < term->arity && !reads; i++)
+        reads = evi_term_reads(terms, term->arguments[i], memory);
+    return reads;
+}

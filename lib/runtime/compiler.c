@@ -1,0 +1,123 @@
+#include "runtime/compiler.h"
+
+#include "runtime/build_log.h"
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+void evi_compiler_discard(evi_program *entry)
+{
+    if (entry->kernel)
+        clReleaseKernel(entry->kernel);
+    if (entry->program)
+        clReleaseProgram(entry->program);
+    free(entry->notes);
+    entry->kernel = NULL;
+    entry->program = NULL;
+    entry->notes = NULL;
+    entry->note_bytes = 0;
+    entry->from_disk = false;
+}
+
+static void fail_without_kernel(cl_program program, const char *name, evi_error *error)
+{
+    size_t bytes = 0;
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &bytes);
+    char *names = calloc(bytes + 1, 1);
+    if (names && bytes)
+        clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, bytes, names, NULL);
+    evi_error_set(error, EVCL_ERROR_ARGUMENT, "the source has no kernel called \"%.100s\"; it has %s", name,
+                  names && *names ? names : "none");
+    free(names);
+}
+
+/* Takes entry->program, made from source or from a binary, to a kernel. */
+static bool build_kernel(const evi_context *context, evi_program *entry, const evi_build *build,
+                         const char *source, evi_error *error)
+{
+    cl_int code = clBuildProgram(entry->program, 1, &context->device.id, build->options, NULL, NULL);
+    if (code == CL_SUCCESS)
+        entry->kernel = clCreateKernel(entry->program, build->kernel_name, &code);
+    else if (error)
+        evi_build_log_report(entry->program, context->device.id, source, code, error);
+    if (error && code == CL_INVALID_KERNEL_NAME)
+        fail_without_kernel(entry->program, build->kernel_name, error);
+    if (error)
+        evi_cl_check(error, "clCreateKernel", code);
+    if (code != CL_SUCCESS)
+        evi_compiler_discard(entry);
+    return code == CL_SUCCESS;
+}
+
+bool evi_compile(evi_context *context, evi_program *entry, const evi_build *build, const char *source,
+                 evi_error *error)
+{
+    cl_int code;
+    entry->program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
+    if (error)
+        evi_cl_check(error, "clCreateProgramWithSource", code);
+    return entry->program && build_kernel(context, entry, build, source, error);
+}
+
+bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build *build)
+{
+    size_t note_bytes, bytes;
+    unsigned char *contents = evi_disk_cache_load(&context->programs.disk, build->key, &note_bytes, &bytes);
+    if (!contents)
+        return false;
+    const unsigned char *binaries[] = {contents + note_bytes};
+    entry->program =
+        clCreateProgramWithBinary(context->cl, 1, &context->device.id, &bytes, binaries, NULL, NULL);
+    entry->from_disk = entry->program && build_kernel(context, entry, build, "", NULL);
+    if (entry->from_disk && note_bytes) {
+        void *shrunk = realloc(contents, note_bytes);
+        entry->notes = shrunk ? shrunk : contents;
+        entry->note_bytes = note_bytes;
+    } else {
+        free(contents);
+    }
+    return entry->from_disk;
+}
+
+/* A program has a binary for each device of its context, and a wrapped context may have several. */
+void evi_compiler_store(const evi_context *context, const evi_program *entry, const evi_build *build)
+{
+    enum {
+        MOST_DEVICES = 64
+    };
+    cl_program program = entry->program;
+    cl_device_id devices[MOST_DEVICES] = {0};
+    size_t sizes[MOST_DEVICES] = {0}, listed = 0;
+    unsigned char *binaries[MOST_DEVICES] = {0};
+    if (!context->programs.disk.folder ||
+        clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) != CL_SUCCESS)
+        return;
+    size_t count = listed / sizeof(cl_device_id);
+    bool ready =
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes, NULL) == CL_SUCCESS;
+    for (size_t i = 0; i < count && ready; i++) {
+        binaries[i] = malloc(sizes[i] + 1);
+        ready = binaries[i] != NULL;
+    }
+    ready = ready && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(unsigned char *), binaries,
+                                      NULL) == CL_SUCCESS;
+    for (size_t i = 0; i < count; i++) {
+        if (ready && devices[i] == context->device.id && sizes[i])
+            evi_disk_cache_store(&context->programs.disk, build->key,
+                                 (evi_piece){entry->notes, entry->note_bytes},
+                                 (evi_piece){binaries[i], sizes[i]});
+        free(binaries[i]);
+    }
+}
+
+cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                        const size_t *global, const size_t *local)
+{
+    cl_int code = CL_SUCCESS;
+    cl_command_queue *queue = &context->programs.first_launches;
+    if (!*queue)
+        *queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(*queue, kernel, dimensions, offset, global, local, 0, NULL, NULL);
+    return code == CL_SUCCESS ? clFinish(*queue) : code;
+}

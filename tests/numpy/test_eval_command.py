@@ -1,0 +1,113 @@
+"""`evcl eval` as a user runs it, on chosen programs and on random ones."""
+
+import os
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import random_programs
+import support
+from test_programs import run
+
+
+class Command(support.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.x = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+    def file(self, name, value=None):
+        path = self.folder / f"{name}.npy"
+        if value is not None:
+            np.save(path, value)
+        return f"{name}={path}"
+
+    def evaluate(self, *arguments, status=0):
+        result = run("tools/evcl", "eval", *arguments)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def test_saves_and_prints(self):
+        text = "z = x * y + sin(x); s = sum(z, axis=0); x.shape"
+        result = self.evaluate(text, self.file("x", self.x), "y=2.5", "-o", self.file("z"), "-o", self.file("s"))
+        z = self.x * 2.5 + np.sin(self.x)
+        self.assertEqual((result.stdout, result.stderr), ("[2 3]\n", ""))
+        np.testing.assert_allclose(np.load(self.folder / "z.npy"), z, rtol=1e-6, strict=True)
+        np.testing.assert_allclose(np.load(self.folder / "s.npy"), z.sum(0), rtol=1e-6, strict=True)
+
+    def test_numbers_are_read_as_python_reads_them(self):
+        for text in ("3", "-3", "18446744073709551615", "2.5e-3", "1-2j", "2j", "-inf", "True"):
+            with self.subTest(text=text):
+                self.assertEqual(self.evaluate("k", f"k={text}").stdout, f"{np.asarray(eval(text, vars(np)))}\n")
+        self.assertEqual(self.evaluate("-k", "k=4").stdout, "-4\n")
+
+    def test_an_input_can_be_replaced_by_another_shape(self):
+        self.evaluate("x = x[1]", self.file("x", self.x), "-o", self.file("x"))
+        self.assert_same(np.load(self.folder / "x.npy"), self.x[1])
+
+    def test_explain_and_time(self):
+        result = self.evaluate(
+            "--explain",
+            "--time",
+            "z = x * y + sin(x); s = sum(z, axis=0)",
+            self.file("x", self.x),
+            "y=2.5",
+            "-o",
+            self.file("z"),
+            "-o",
+            self.file("s"),
+        )
+        self.assertEqual(re.findall(r"==== (kernel \d+)", result.stdout), ["kernel 1"])
+        self.assertIn("sin_float32", result.stdout)
+        self.assertRegex(result.stderr, r"^time: \d+\.\d+ ms on ")
+
+    def test_a_failure_leaves_every_file_alone(self):
+        x, kept = self.file("x", self.x), self.file("z", self.x[0])
+        before = {path: path.read_bytes() for path in self.folder.iterdir()}
+        for arguments, cause in (
+            (("z = x; w = x +", x), "line 1, column 15: expected an expression"),
+            (("z = x; w = y", x), "unknown name 'y'"),
+            (("z = x", x, "-o", self.file("w")), "the program gives no value to 'w'"),
+            (("z = x", self.file("x").replace("x.npy", "none.npy")), "x: cannot open"),
+            (("z = w = x", x, "-o", f"w={self.folder}/none/w.npy"), "No such file or directory"),
+            (("z = w = x", x, "-o", f"w={self.folder}"), "not a regular file"),
+            (("z = w = x", x, "-o", "w" + kept[1:]), "both to be saved"),
+            (("z = v = w = x", x, "-o", self.file("v"), "-o", f"w={self.folder}/./v.npy"), "both to be saved"),
+            (("z = x", x, "--device", "no such device"), "no such device"),
+        ):
+            with self.subTest(arguments=arguments):
+                self.assertIn(cause, self.evaluate("-o", kept, *arguments, status=1).stderr)
+                self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+
+    def test_usage(self):
+        self.assertIn("--explain", self.evaluate("--help").stdout)
+        for arguments in (
+            (),
+            ("x", "x"),
+            ("x", "1x=2"),
+            ("x", "x=1", "x=2"),
+            ("x", "-o"),
+            ("x", "--fast"),
+            ("--device",),
+        ):
+            with self.subTest(arguments=arguments):
+                self.assertIn("usage:", self.evaluate(*arguments, status=2).stderr)
+
+    def test_random_programs_agree_with_numpy(self):
+        for number in range(200 if support.FULL else 4):
+            program = random_programs.Program(support.generator(number, os.environ.get("EVCL_SCHEDULE")))
+            text = program.grow(6)
+            words = [self.file(name, x) if name != "k" else f"k={x}" for name, x in program.inputs.items()]
+            for name in program.values:
+                words += ["-o", f"{name}={self.folder}/{name}.out.npy"]
+            with self.subTest(number=number, text=text):
+                self.evaluate(text, *words)
+                for name, expected in program.values.items():
+                    self.assert_same(np.load(self.folder / f"{name}.out.npy"), expected, signed_zeros=False)
+
+
+if __name__ == "__main__":
+    unittest.main()

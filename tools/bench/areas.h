@@ -1,0 +1,24 @@
+/* The benchmarks that are more than one job beside a ceiling. Each checks its results and prints its own
+ * lines. */
+#ifndef AREAS_H
+#define AREAS_H
+
+#include "ceiling.h"
+
+bool bench_snippets(const ceiling *kernels, int repeats);
+bool bench_recurrence(const ceiling *kernels, int repeats);
+bool bench_scans(const ceiling *kernels, int repeats);
+bool bench_selection(const ceiling *kernels, int repeats);
+bool bench_sorting(const ceiling *kernels, int repeats);
+bool bench_indexing(const ceiling *kernels, int repeats);
+bool bench_shaping(const ceiling *kernels, int repeats);
+bool bench_random(const ceiling *kernels, int repeats);
+bool bench_fft(const ceiling *kernels, int repeats);
+bool bench_matmul(const ceiling *kernels, int repeats);
+bool bench_convolution(const ceiling *kernels, int repeats);
+bool bench_chains(const ceiling *kernels, int repeats);
+bool bench_launch(const ceiling *kernels, int repeats);
+bool bench_transfers(const ceiling *kernels, int repeats);
+bool bench_memory(const ceiling *kernels, int repeats);
+
+#endif

@@ -1,0 +1,52 @@
+#include "sampled.h"
+
+#include "stopwatch.h"
+
+#include <stdio.h>
+
+enum {
+    SAMPLES = 4099
+};
+
+static bool run_job(const void *subject, int variant)
+{
+    const job_family *family = subject;
+    evcl_array result = {0};
+    family->enqueue(family->subject, variant, &result);
+    evcl_free(&result);
+    return finish(family->q);
+}
+
+static bool check_job(const job_family *family, int variant)
+{
+    static union {
+        float floats[SAMPLES];
+        int64_t integers[SAMPLES];
+    } values;
+    evcl_array result = {0};
+    if (family->prepare)
+        family->prepare(family->subject, variant);
+    family->enqueue(family->subject, variant, &result);
+    int64_t step = evcl_size(result) / SAMPLES + 1;
+    const evcl_array sample = evcl_slice(evcl_reshape(result, EVCL_SHAPE(-1)), 0, 0, EVCL_NONE, step);
+    evcl_download(family->q, &values, evcl_nbytes(sample), sample, NULL);
+    evcl_free(&result);
+    if (!finish(family->q))
+        return false;
+    for (int64_t i = 0; i < evcl_size(sample); i++)
+        if (!family->is_right(family->subject, variant, i * step,
+                              sample.dtype == EVCL_FLOAT32 ? values.floats[i] : (double)values.integers[i]))
+            return fprintf(stderr, "evcl bench: %s gave a wrong result\n", family->names[variant]), false;
+    return true;
+}
+
+bool time_family(const job_family *family, int repeats)
+{
+    for (int variant = 0; family->names[variant]; variant++) {
+        double seconds;
+        if (!check_job(family, variant) || !race(&(entrant){run_job, family, variant}, 1, repeats, &seconds))
+            return false;
+        printf("%s: %.3f ms\n", family->names[variant], 1e3 * seconds);
+    }
+    return true;
+}

@@ -1,0 +1,126 @@
+/* `evcl eval`: runs a program over .npy files and numbers. */
+#include "commands.h"
+#include "eval_options.h"
+#include "eval_outputs.h"
+
+#include <evcl/evcl.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+typedef struct session {
+    const eval_options *options;
+    evcl_context *ctx;
+    evcl_queue *q;
+    evcl_program *program;
+    evcl_binding *bindings; /* the inputs', and then the outputs' */
+    evcl_array *outputs, result;
+} session;
+
+static bool finish(evcl_queue *q)
+{
+    return evcl_finish(q) == EVCL_OK || complain("%s", without_function(evcl_message(q)));
+}
+
+static bool open_session(session *s)
+{
+    const eval_options *options = s->options;
+    s->bindings = calloc((size_t)(options->input_count + options->output_count) + 1, sizeof *s->bindings);
+    s->outputs = calloc((size_t)options->output_count + 1, sizeof *s->outputs);
+    if (!s->bindings || !s->outputs)
+        return complain("out of host memory");
+    /* The calls here list no events, so their edges must be inferred whatever EVCL_DEPENDENCIES says. */
+    return (evcl_context_create(&s->ctx, EVCL_PARAMS(context, .device = options->device)) == EVCL_OK &&
+            evcl_queue_create(&s->q, s->ctx,
+                              EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_INFERRED,
+                                          .timing = options->time)) == EVCL_OK &&
+            evcl_program_create(&s->program, s->ctx, options->program) == EVCL_OK) ||
+           complain("%s", without_function(evcl_message(NULL)));
+}
+
+static bool bind_names(session *s)
+{
+    const eval_options *options = s->options;
+    for (int i = 0; i < options->input_count; i++) {
+        const assignment *input = &options->inputs[i];
+        evcl_array value = {0};
+        if (!read_number(input->text, &value))
+            evcl_load(s->q, &value, input->text, NULL);
+        if (evcl_take_error(s->q) != EVCL_OK)
+            return complain("%s: %s", input->name, without_function(evcl_message(s->q)));
+        s->bindings[i] = evcl_let(input->name, value);
+    }
+    for (int i = 0; i < options->output_count; i++)
+        s->bindings[options->input_count + i] = evcl_bind(options->outputs[i].name, &s->outputs[i]);
+    return finish(s->q);
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static bool report_time(const session *s, evcl_event event, double elapsed)
+{
+    double on_device;
+    evcl_counters counters = {.size = sizeof counters};
+    evcl_device_info device = {.size = sizeof device};
+    if (evcl_device_time(event, &on_device) != EVCL_OK ||
+        evcl_context_counters(s->ctx, &counters) != EVCL_OK ||
+        evcl_context_device(s->ctx, &device) != EVCL_OK)
+        return complain("%s", evcl_message(NULL));
+    fprintf(stderr, "time: %.3f ms on %s, %.3f ms in all; kernels compiled: %llu\n", 1e3 * on_device,
+            device.name, 1e3 * elapsed, (unsigned long long)counters.compiles);
+    return true;
+}
+
+static bool run_program(session *s)
+{
+    const eval_options *options = s->options;
+    char *explanation = NULL;
+    const evcl_names names = {(size_t)options->input_count + (size_t)options->output_count, s->bindings};
+    double start = now();
+    evcl_event event = evcl_program_run(s->q, s->program, &names,
+                                        EVCL_PARAMS(eval, .result = &s->result,
+                                                    .explanation = options->explain ? &explanation : NULL,
+                                                    .allow_wait = true),
+                                        NULL);
+    bool ran = finish(s->q) && (!options->time || report_time(s, event, now() - start));
+    if (ran && explanation)
+        fputs(explanation, stdout);
+    free(explanation);
+    return ran;
+}
+
+static bool print_result(const session *s)
+{
+    char *text = NULL;
+    if (!s->result.dtype)
+        return true;
+    evcl_format(s->q, &text, s->result, NULL, NULL);
+    bool printed = finish(s->q) && puts(text) >= 0;
+    free(text);
+    return printed;
+}
+
+int eval_command(int argc, char **argv)
+{
+    eval_options options;
+    int status = eval_options_parse(&options, argc, argv);
+    if (status == EXIT_SUCCESS && !options.help) {
+        session s = {.options = &options};
+        /* Nothing is saved if the printing fails, which main() then reports. */
+        bool done = open_session(&s) && bind_names(&s) && run_program(&s) && print_result(&s) &&
+                    fflush(stdout) == 0 &&
+                    save_outputs(s.q, options.outputs, s.outputs, options.output_count);
+        status = done ? EXIT_SUCCESS : EXIT_FAILURE;
+        evcl_context_destroy(s.ctx);
+        free(s.bindings);
+        free(s.outputs);
+    }
+    eval_options_release(&options);
+    return status;
+}

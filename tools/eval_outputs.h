@@ -1,0 +1,10 @@
+/* Saves the outputs of `evcl eval`: all of them, or none. */
+#ifndef EVAL_OUTPUTS_H
+#define EVAL_OUTPUTS_H
+
+#include "eval_options.h"
+
+/* Prints the cause of a failure. */
+bool save_outputs(evcl_queue *q, const assignment *outputs, const evcl_array *arrays, int count);
+
+#endif
