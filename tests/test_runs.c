@@ -178,7 +178,9 @@ TEST(bad_runs_are_refused)
                    "the length of keys");
     assert_refused(evcl_reduce_by_key(q, &fresh, &out, evcl_int(1), x, NULL, NULL), EVCL_ERROR_SHAPE,
                    "must be a vector");
-    assert_refused(evcl_reduce_by_key(q, &fresh, &out, x, x, REDUCE(.reduction = 4), NULL),
+    assert_refused(evcl_reduce_by_key(q, &fresh, &out, x, x, REDUCE(.reduction = EVCL_REDUCE_MEAN), NULL),
+                   EVCL_ERROR_UNSUPPORTED, "no mean");
+    assert_refused(evcl_reduce_by_key(q, &fresh, &out, x, x, REDUCE(.reduction = 5), NULL),
                    EVCL_ERROR_ARGUMENT, "no reduction");
     assert_refused(evcl_reduce_by_key(q, &fresh, &out, x, x, REDUCE(.dtype = 99), NULL), EVCL_ERROR_DTYPE,
                    "99");

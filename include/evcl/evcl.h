@@ -13,6 +13,7 @@
 #include <evcl/arguments.h>
 #include <evcl/array.h>
 #include <evcl/base.h>
+#include <evcl/collective.h>
 #include <evcl/context.h>
 #include <evcl/convolution.h>
 #include <evcl/creation.h>

@@ -9,6 +9,15 @@
 #include <evcl/array.h>
 #include <evcl/event.h>
 
+/* How evcl_reduce_by_key() and the collectives combine values. */
+typedef enum evcl_reduce_op {
+    EVCL_REDUCE_SUM = 0,
+    EVCL_REDUCE_PROD,
+    EVCL_REDUCE_MIN,
+    EVCL_REDUCE_MAX,
+    EVCL_REDUCE_MEAN
+} evcl_reduce_op;
+
 typedef struct evcl_reduce_params {
     size_t size;
     evcl_axes axes; /* by default all */

@@ -9,8 +9,7 @@
 #ifndef EVCL_SORTING_H
 #define EVCL_SORTING_H
 
-#include <evcl/array.h>
-#include <evcl/event.h>
+#include <evcl/reduction.h>
 
 typedef struct evcl_sort_params {
     size_t size;
@@ -130,17 +129,10 @@ EVCL_API evcl_event evcl_unique_all_bounded(evcl_queue *q, evcl_array *values, e
                                             const evcl_unique_all_bounded_params *params,
                                             const evcl_wait_list *wait_for);
 
-typedef enum evcl_key_reduction {
-    EVCL_REDUCE_SUM = 0,
-    EVCL_REDUCE_PROD,
-    EVCL_REDUCE_MIN,
-    EVCL_REDUCE_MAX
-} evcl_key_reduction;
-
 typedef struct evcl_reduce_by_key_params {
     size_t size;
-    int64_t capacity; /* as in evcl_unique_params */
-    evcl_key_reduction reduction;
+    int64_t capacity;         /* as in evcl_unique_params */
+    evcl_reduce_op reduction; /* any but the mean */
 
     /* That values are converted to and accumulated in; by default the one that evcl_sum(), evcl_prod(),
      * evcl_min() or evcl_max() would give. */

@@ -145,7 +145,7 @@ static evi_value *reduce_by_key(evi_machine *m, const evi_builtin *self, evi_val
         !evi_as_bool(m, arguments[4], "equal_nan", &params.equal_nan) ||
         !(bounded ? evi_as_capacity(m, arguments[5], &params.capacity) : evi_check_may_wait(m)))
         return NULL;
-    params.reduction = (evcl_key_reduction)reduction;
+    params.reduction = (evcl_reduce_op)reduction;
     return evi_as_array(m, arguments[0], "keys", &keys) && evi_as_array(m, arguments[1], "values", &values) &&
                    evi_plan_reduce_by_key(evi_begin_step(m, out), &request, &keys, &values, &params)
                ? evi_step_results(m, out, EVI_COUNT(out))

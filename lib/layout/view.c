@@ -1,4 +1,5 @@
 /* The views that pick, reorder, add or drop axes. */
+#include <evcl/collective.h>
 #include <evcl/view.h>
 
 #include "base/vector.h"
@@ -80,6 +81,18 @@ evcl_array evcl_slice(evcl_array x, int axis, int64_t start, int64_t stop, int64
         x.strides[axis] *= step;
     x.shape[axis] = count;
     return x;
+}
+
+evcl_array evcl_shard(evcl_array x, int member, int members)
+{
+    int axis = 0;
+    if (!take_axis(&x, EVI_VIEW_SHARD, &axis))
+        return x;
+    if (member < 0 || member >= members)
+        return evi_view_fail(&x, EVI_VIEW_SHARD, EVI_CAUSE_NO_MEMBER, member, members);
+    int64_t each = x.shape[0] / members, longer = x.shape[0] % members;
+    int64_t start = member * each + EVI_MIN(member, longer);
+    return evcl_slice(x, 0, start, start + each + (member < longer), 1);
 }
 
 evcl_array evcl_index(evcl_array x, int axis, int64_t index)

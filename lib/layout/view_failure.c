@@ -24,6 +24,7 @@ static const char *const function_names[] = {
     [EVI_VIEW_AS_STRIDED] = "as_strided",
     [EVI_VIEW_RETAIN] = "retain",
     [EVI_VIEW_VARIABLE] = "variable",
+    [EVI_VIEW_SHARD] = "shard",
 };
 
 #define NUMBER "%" PRId64
@@ -58,6 +59,7 @@ static const struct {
     [EVI_CAUSE_MISALIGNED] = {EVCL_ERROR_SHAPE,
                               "the offset, the strides and the last axis must be multiples of " NUMBER
                               " bytes"},
+    [EVI_CAUSE_NO_MEMBER] = {EVCL_ERROR_ARGUMENT, "there is no member " NUMBER " in a group of " NUMBER},
 };
 
 evcl_array evi_view_fail(const evcl_array *x, evi_view_function function, evi_view_cause cause, int64_t first,

@@ -23,7 +23,8 @@ typedef enum evi_view_function {
     EVI_VIEW_REINTERPRET,
     EVI_VIEW_AS_STRIDED,
     EVI_VIEW_RETAIN,
-    EVI_VIEW_VARIABLE
+    EVI_VIEW_VARIABLE,
+    EVI_VIEW_SHARD
 } evi_view_function;
 
 /* The comments name the two numbers. */
@@ -47,7 +48,8 @@ typedef enum evi_view_cause {
     EVI_CAUSE_NOT_SCALAR,
     EVI_CAUSE_NOT_IN_MEMORY,
     EVI_CAUSE_LAST_AXIS_STRIDED,
-    EVI_CAUSE_MISALIGNED /* new item size */
+    EVI_CAUSE_MISALIGNED, /* new item size */
+    EVI_CAUSE_NO_MEMBER   /* member, members */
 } evi_view_cause;
 
 /* The failed array keeps the handle of x, so that evcl_free() on it still releases the buffer. */

@@ -24,6 +24,10 @@ static bool read_params(evi_call *call, evcl_reduce_by_key_params *params,
     if (!evi_params_read(params, sizeof *params, given, &call->error) ||
         !evi_params_check_reserved(params, &call->error))
         return false;
+    if (params->reduction == EVCL_REDUCE_MEAN)
+        return evi_fail(
+            &call->error, EVCL_ERROR_UNSUPPORTED,
+            "it takes no mean: divide the sums by the runs' lengths, which are the sums of evcl_int(1)");
     if ((size_t)params->reduction >= EVI_COUNT(reductions))
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.reduction is %d, which is no reduction",
                         (int)params->reduction);
