@@ -183,6 +183,33 @@ TEST(structs_are_filled_up_to_their_size)
     assert_fails(evcl_context_device(ctx, NULL), EVCL_ERROR_ARGUMENT, "NULL");
 }
 
+TEST(a_failed_gate_passes_its_reason_to_all_that_waits_for_it)
+{
+    evcl_context *other_ctx;
+    evcl_queue *other;
+    assert_ok(evcl_context_create(&other_ctx, NULL));
+    assert_ok(evcl_queue_create(&other, other_ctx, NULL));
+    evcl_event gate = evcl_gate_create(ctx);
+    evcl_event near = evcl_join(q, EVCL_AFTER(gate)), far = evcl_join(other, EVCL_AFTER(near));
+    assert_fails(evcl_gate_fail(gate, EVCL_OK, "fine"), EVCL_ERROR_ARGUMENT, "no failure");
+    assert_fails(evcl_gate_fail(near, EVCL_ERROR_IO, "x"), EVCL_ERROR_ARGUMENT, "not a gate");
+    assert_held(near);
+
+    char reason[] = "the %s camera is unplugged";
+    assert_ok(evcl_gate_fail(gate, EVCL_ERROR_IO, reason));
+    reason[0] = '\0';
+    assert_ok(evcl_gate_open(gate));
+    assert_fails(evcl_wait(gate), EVCL_ERROR_IO, "the %s camera is unplugged");
+    assert_fails(evcl_wait(far), EVCL_ERROR_IO, "camera");
+    check_status(HERE, evcl_finish(q), EVCL_ERROR_IO, q, "evcl_join failed: the %s camera");
+    assert_refused(evcl_join(q, EVCL_AFTER(gate)), EVCL_ERROR_IO, "camera");
+
+    use_context(NULL); /* the other context has its own copy of the reason */
+    assert_fails(evcl_wait(far), EVCL_ERROR_IO, "camera");
+    check_status(HERE, evcl_finish(other), EVCL_ERROR_IO, other, "camera");
+    evcl_context_destroy(other_ctx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +217,7 @@ int main(void)
         DEVICE_TEST(taking_an_error_does_not_wait_but_finishing_does),
         DEVICE_TEST(a_failed_event_refuses_whatever_lists_it),
         DEVICE_TEST(other_queues_do_not_read_what_a_refused_call_should_have_written),
+        DEVICE_TEST(a_failed_gate_passes_its_reason_to_all_that_waits_for_it),
         DEVICE_TEST(a_destroyed_queue),
         DEVICE_TEST(a_destroyed_context),
         DEVICE_TEST(bad_params_for_contexts_and_queues),

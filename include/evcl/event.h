@@ -64,4 +64,9 @@ EVCL_API evcl_event evcl_join(evcl_queue *q, const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_gate_create(evcl_context *ctx);
 EVCL_API evcl_status evcl_gate_open(evcl_event gate);
 
+/* Ends a gate with a failure, of any status but EVCL_OK. `reason` is copied, and appears in the messages.
+ * What waits for the gate fails as it does after a failure on the device: it may still run, so its outputs
+ * are undefined. A gate that has ended stays as it is. */
+EVCL_API evcl_status evcl_gate_fail(evcl_event gate, evcl_status status, const char *reason);
+
 #endif

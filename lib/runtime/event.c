@@ -1,5 +1,6 @@
 #include "runtime/event.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
@@ -39,15 +40,24 @@ static evi_event_state poll_locked(evi_context *context, evi_ticket ticket, evi_
     return EVI_EVENT_ENDED;
 }
 
-evi_event_state evi_event_poll(evcl_event event, evi_failure *failure)
+/* Makes a failure's texts safe to use once its context has been left, and perhaps destroyed. */
+static void detach(evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
+{
+    if (failure->reason) {
+        snprintf(reason, EVI_MESSAGE_BYTES, "%s", failure->reason);
+        failure->reason = reason;
+    } else if (failure->code && strchr(failure->origin, '(')) { /* a user's own name is in the parentheses */
+        failure->origin = "a user's kernel";
+    }
+}
+
+evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
 {
     evi_context *context = evi_context_enter(event.private_.context, NULL);
     if (!context)
         return EVI_EVENT_ORPHANED;
     evi_event_state state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, failure);
-    /* A name with a user's own in parentheses dies with its context, which the caller may outlive. */
-    if (failure->code && strchr(failure->origin, '('))
-        failure->origin = "a user's kernel";
+    detach(failure, reason);
     evi_context_leave(context);
     return state;
 }
@@ -80,6 +90,7 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
     if (!evi_event_has_node(event))
         return evi_event_check_nodeless(event, subject, error);
     evi_failure failure = {0};
+    char reason[EVI_MESSAGE_BYTES];
     evi_event_state state;
     bool own = event.private_.context == context->id;
     if (own) {
@@ -89,7 +100,7 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
                           : poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
     } else {
         evi_context_unlock(context); /* no thread holds the locks of two contexts */
-        state = evi_event_poll(event, &failure);
+        state = evi_event_poll(event, &failure, reason);
         evi_context_lock(context);
     }
     if (own) /* even if it has ended, since a trace shows the edge */
@@ -114,6 +125,7 @@ static bool inspect(evcl_event event, bool wait, const char *subject, evi_error 
         return true;
     }
     evi_failure failure = {0};
+    char reason[EVI_MESSAGE_BYTES];
     evi_event_state state = EVI_EVENT_ORPHANED;
     evi_context *context = evi_context_enter(event.private_.context, NULL);
     if (context) {
@@ -122,6 +134,7 @@ static bool inspect(evcl_event event, bool wait, const char *subject, evi_error 
             evi_graph_wait(context, evi_ticket_of(event));
         }
         state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, &failure);
+        detach(&failure, reason);
         evi_context_leave(context);
     }
     check_outcome(state, &failure, subject, error);
@@ -188,18 +201,31 @@ evcl_event evcl_gate_create(evcl_context *ctx)
     return evi_error_report(&error) == EVCL_OK ? gate : evi_failed_event(error.status);
 }
 
-evcl_status evcl_gate_open(evcl_event gate)
+static evcl_status end_gate(evcl_event gate, evi_failure outcome, evi_error *error)
 {
-    evi_error error = {.operation = __func__};
-    evi_context *context = evi_event_has_node(gate) ? evi_context_enter(gate.private_.context, &error) : NULL;
+    evi_context *context = evi_event_has_node(gate) ? evi_context_enter(gate.private_.context, error) : NULL;
     if (context) {
         evi_node *node = evi_graph_find(&context->graph, evi_ticket_of(gate));
         if (node && node->kind == EVI_NODE_GATE)
-            evi_graph_open(context, node);
+            evi_graph_conclude(context, node, outcome);
         else if (node)
-            evi_error_set(&error, EVCL_ERROR_ARGUMENT, "the event is that of %s, not a gate", node->name);
+            evi_error_set(error, EVCL_ERROR_ARGUMENT, "the event is that of %s, not a gate", node->name);
         evi_context_leave(context);
     }
-    evi_event_check_nodeless(gate, "the gate", &error);
+    evi_event_check_nodeless(gate, "the gate", error);
+    return evi_error_report(error);
+}
+
+evcl_status evcl_gate_open(evcl_event gate)
+{
+    return end_gate(gate, (evi_failure){0}, &(evi_error){.operation = __func__});
+}
+
+evcl_status evcl_gate_fail(evcl_event gate, evcl_status status, const char *reason)
+{
+    evi_error error = {.operation = __func__};
+    if (status != EVCL_OK)
+        return end_gate(gate, evi_failure_of(status, reason ? reason : evcl_status_string(status)), &error);
+    evi_error_set(&error, EVCL_ERROR_ARGUMENT, "status is EVCL_OK, which is no failure");
     return evi_error_report(&error);
 }

@@ -44,8 +44,9 @@ typedef enum evi_event_state {
     EVI_EVENT_ORPHANED /* its context is gone */
 } evi_event_state;
 
-/* For an event with a serial. It locks the event's context, so the caller must hold none. */
-evi_event_state evi_event_poll(evcl_event event, evi_failure *failure);
+/* For an event with a serial. It locks the event's context, so the caller must hold none. The failure's
+ * reason, if it has one, is copied to `reason` to outlive that context. */
+evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES]);
 
 /* The node in `context` that stands for `event`, which is called `subject` in messages: serial 0 if there is
  * none, and perhaps retired. Refuses a failed event. It may drop the lock. */

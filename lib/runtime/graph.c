@@ -121,4 +121,7 @@ void evi_graph_release(evi_graph *graph)
     }
     evi_vector_free(&graph->slots);
     evi_vector_free(&graph->failures);
+    for (size_t i = 0; i < graph->reasons.count; i++)
+        free(graph->reasons.items[i]);
+    evi_vector_free(&graph->reasons);
 }

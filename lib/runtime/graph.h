@@ -30,7 +30,22 @@ typedef struct evi_failure {
     uint64_t serial;    /* of the node that has it */
     cl_int code;        /* 0 for none */
     const char *origin; /* the operation that failed first */
+
+    /* If the failure is not the driver's, these stand in for the code and the origin. */
+    evcl_status status;
+    const char *reason;
 } evi_failure;
+
+static inline evi_failure evi_failure_of(evcl_status status, const char *reason)
+{
+    return (evi_failure){
+        .code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, .status = status, .reason = reason};
+}
+
+static inline evcl_status evi_failure_status(const evi_failure *failure)
+{
+    return failure->reason ? failure->status : evi_cl_status(failure->code);
+}
 
 typedef struct evi_block_use {
     evi_block *block;
@@ -83,6 +98,7 @@ typedef struct evi_graph {
     bool gates_changed;
     bool keeps_history;               /* for a trace: hazards remember the uses that have ended */
     EVI_VECTOR(evi_failure) failures; /* by serial */
+    EVI_VECTOR(char *) reasons;       /* which those point to */
 } evi_graph;
 
 /* A node with room for that much, and a slot waiting for it. Add it or free() it before the lock is dropped.
@@ -141,6 +157,9 @@ void evi_failure_explain(const evi_failure *failure, const char *subject, evi_er
 /* Completes the user event of a gate or a bridge. It always reports success to the driver, because failing a
  * user event can hang or abort it; the node's own failure reaches the dependents instead. */
 void evi_graph_open(evi_context *context, evi_node *root);
+
+/* The same with an outcome, which may be success. It copies the reason. */
+void evi_graph_conclude(evi_context *context, evi_node *root, evi_failure outcome);
 
 /* `gated` is never wrongly false, but stays true after a root ends until this is called. */
 void evi_graph_refresh_gates(evi_context *context);

@@ -4,6 +4,9 @@
 
 #include "runtime/queue.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     FEWEST_NODES_TO_SWEEP = 64
 };
@@ -32,9 +35,12 @@ const evi_failure *evi_graph_failure(const evi_graph *graph, uint64_t serial)
 
 void evi_failure_explain(const evi_failure *failure, const char *subject, evi_error *error)
 {
-    evi_error_set(error, evi_cl_status(failure->code),
-                  "%s failed on the device, because %s ended with %s (%d)", subject, failure->origin,
-                  evi_cl_code_name(failure->code), failure->code);
+    if (failure->reason)
+        evi_error_set(error, failure->status, "%s failed: %s", subject, failure->reason);
+    else
+        evi_error_set(error, evi_cl_status(failure->code),
+                      "%s failed on the device, because %s ended with %s (%d)", subject, failure->origin,
+                      evi_cl_code_name(failure->code), failure->code);
 }
 
 static void keep_failure(evi_graph *graph, evi_node *node)
@@ -193,4 +199,24 @@ void evi_graph_open(evi_context *context, evi_node *root)
 {
     clSetUserEventStatus(evi_node_event(root), CL_COMPLETE);
     retire_with_dependencies(context, root, EVI_BY_APPLICATION);
+}
+
+/* A failure mostly ends many roots in a row, which then share one copy. */
+static const char *keep_reason(evi_graph *graph, const char *reason)
+{
+    if (graph->reasons.count && strcmp(graph->reasons.items[graph->reasons.count - 1], reason) == 0)
+        return graph->reasons.items[graph->reasons.count - 1];
+    char *copy = strndup(reason, EVI_MESSAGE_BYTES - 1);
+    if (copy && evi_vector_push(&graph->reasons, copy))
+        return copy;
+    free(copy);
+    return "the reason was lost for lack of host memory";
+}
+
+void evi_graph_conclude(evi_context *context, evi_node *root, evi_failure outcome)
+{
+    if (outcome.reason)
+        outcome.reason = keep_reason(&context->graph, outcome.reason);
+    root->failure = outcome;
+    evi_graph_open(context, root);
 }

@@ -17,6 +17,7 @@ static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
     if (!bridge)
         return false;
     evi_failure failure = {.origin = "an imported event"};
+    char reason[EVI_MESSAGE_BYTES];
     bool ended;
     if (bridge->source) {
         failure.code = evi_cl_event_state(bridge->source);
@@ -24,14 +25,12 @@ static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
     } else {
         evcl_event source = bridge->foreign_source;
         evi_context_unlock(context); /* no thread holds the locks of two contexts */
-        ended = evi_event_poll(source, &failure) != EVI_EVENT_PENDING;
+        ended = evi_event_poll(source, &failure, reason) != EVI_EVENT_PENDING;
         evi_context_lock(context);
         bridge = evi_graph_find(&context->graph, ticket);
     }
-    if (ended && bridge) {
-        bridge->failure = failure;
-        evi_graph_open(context, bridge);
-    }
+    if (ended && bridge)
+        evi_graph_conclude(context, bridge, failure);
     return ended;
 }
 
@@ -48,7 +47,7 @@ static bool run_due_callbacks(evi_context *context)
             continue;
         }
         const evi_failure *failure = evi_graph_failure(&context->graph, callback.ticket.serial);
-        evcl_status status = failure ? evi_cl_status(failure->code) : EVCL_OK;
+        evcl_status status = failure ? evi_failure_status(failure) : EVCL_OK;
         evi_context_unlock(context);
         callback.function(status, callback.user);
         evi_context_lock(context);
