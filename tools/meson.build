@@ -21,6 +21,7 @@ evcl_command = executable(
     'bench/memory.c',
     'bench/random.c',
     'bench/recurrence.c',
+    'bench/report.c',
     'bench/sampled.c',
     'bench/scans.c',
     'bench/selection.c',

@@ -78,7 +78,7 @@ class Examples(unittest.TestCase):
     def test_the_benchmark_checks_its_result(self):
         result = run("tools/evcl", "bench", "--size", "13", "--repeats", "1", "convolution")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
-        self.assertIn("convolve_9x9, on 64x128", result.stdout)
+        self.assertRegex(result.stdout, r"convolve_9x9 .* 8192 pixels")
 
 
 if __name__ == "__main__":

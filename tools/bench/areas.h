@@ -1,9 +1,10 @@
-/* The benchmarks that are more than one job beside a ceiling. Each checks its results and prints its own
- * lines. */
+/* The benchmarks that are more than one job beside a ceiling. Each checks its results and gives each to
+ * report(). */
 #ifndef AREAS_H
 #define AREAS_H
 
 #include "ceiling.h"
+#include "report.h"
 
 bool bench_snippets(const ceiling *kernels, int repeats);
 bool bench_recurrence(const ceiling *kernels, int repeats);

@@ -37,19 +37,21 @@ static const area areas[] = {
 typedef struct options {
     const char *device;
     int log2_count, repeats;
+    bool json;
     char **names; /* of the jobs to run; none for all */
     int name_count;
 } options;
 
 static void print_usage(FILE *stream)
 {
-    fputs("usage: evcl bench [--device DEVICE] [--size LOG2] [--repeats COUNT] [JOB...]\n"
+    fputs("usage: evcl bench [--device DEVICE] [--size LOG2] [--repeats COUNT] [--json] [JOB...]\n"
           "\n"
           "Checks each job, then times it beside the fastest hand-written kernel that moves the same bytes.\n"
           "A name that ends in +1 is the job on views at an odd offset.\n"
           "\n"
           "  --size LOG2      2^LOG2 elements, from 12 to 31; by default 24 on a CPU and up to 28 on a GPU\n"
           "  --repeats COUNT  take the median of this many runs; by default 15\n"
+          "  --json           print an object for the device, then one for each job, each on its own line\n"
           "\n"
           "Jobs:",
           stream);
@@ -91,6 +93,10 @@ static bool parse_options(int argc, char **argv, options *parsed)
         bool valid = true;
         if (is_job(word)) {
             parsed->names[parsed->name_count++] = argv[i];
+            continue;
+        }
+        if (strcmp(word, "--json") == 0) {
+            parsed->json = true;
             continue;
         }
         if (strcmp(word, "--size") == 0)
@@ -160,13 +166,14 @@ static bool measure(const job *timed, const ceiling *kernels, bool odd, int repe
         entrants[1 + variant] = (entrant){run_ceiling, &both, variant};
     if (!race(entrants, 1 + CEILING_VARIANTS, repeats, seconds))
         return false;
-    double ours = seconds[0], best = INFINITY;
+    double best = INFINITY;
     for (int variant = 0; variant < CEILING_VARIANTS; variant++)
         best = fmin(best, seconds[1 + variant]);
-    double gigabytes = (double)in.count * traffic_bytes(timed->moves) / 1e9;
-    printf("%s%-*s %9.3f %9.1f %13.1f %6.0f%%\n", timed->name, 14 - (int)strlen(timed->name), odd ? "+1" : "",
-           ours * 1e3, gigabytes / ours, gigabytes / best, 100 * best / ours);
-    fflush(stdout);
+    report((finding){.seconds = seconds[0],
+                     .bytes = (double)in.count * traffic_bytes(timed->moves),
+                     .rival = "ceiling",
+                     .rival_seconds = best},
+           "%s%s", timed->name, odd ? "+1" : "");
     return true;
 }
 
@@ -185,20 +192,18 @@ static bool run_jobs(const options *chosen, const evcl_device_info *info)
     ceiling kernels = {0};
     int log2_count = chosen->log2_count ? chosen->log2_count : default_size(info);
     bool ok = workload_open(&data, chosen->device, log2_count) && ceiling_open(&kernels, &data);
-    if (ok) {
-        printf("%s (%s, driver %s), %s schedule, 2^%d float32 elements, median of %d\n", info->name,
-               info->platform, info->driver,
-               evcl_context_schedule(data.ctx) == EVCL_SCHEDULE_GPU ? "GPU" : "CPU", log2_count,
-               chosen->repeats);
-        printf("%-14s %9s %9s %13s %7s\n", "job", "ms", "GB/s", "ceiling GB/s", "ratio");
-    }
+    if (ok)
+        report_begin(chosen->json, data.ctx, log2_count, chosen->repeats);
+    report_area("basic");
     for (const job *timed = jobs; ok && timed->name; timed++)
         if (is_selected(chosen, timed->name, true))
             ok = measure(timed, &kernels, false, chosen->repeats) &&
                  measure(timed, &kernels, true, chosen->repeats);
     for (const area *timed = areas; ok && timed->name; timed++)
-        if (is_selected(chosen, timed->name, timed->by_default))
+        if (is_selected(chosen, timed->name, timed->by_default)) {
+            report_area(timed->name);
             ok = timed->run(&kernels, chosen->repeats);
+        }
     ceiling_close(&kernels);
     workload_close(&data);
     return ok;

@@ -50,8 +50,7 @@ bool bench_chains(const ceiling *kernels, int repeats)
     double seconds[2];
     ok = ok && race((entrant[]){{run_chains, &work, 0}, {run_chains, &work, 1}}, 2, repeats, seconds);
     if (ok)
-        printf("chains: %d of %d narrow kernels, in order %.2f ms, concurrent %.2f ms: %.2f times\n", CHAINS,
-               LINKS, seconds[0] * 1e3, seconds[1] * 1e3, seconds[0] / seconds[1]);
+        report((finding){.seconds = seconds[1], .rival = "in order", .rival_seconds = seconds[0]}, "chains");
     evcl_elementwise_kernel_destroy(work.kernel);
     evcl_queue_destroy(work.queues[0]);
     evcl_queue_destroy(work.queues[1]);

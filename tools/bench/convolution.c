@@ -100,8 +100,8 @@ bool bench_convolution(const ceiling *kernels, int repeats)
     bool ok = (actual || (fputs("evcl bench: out of host memory\n", stderr), false)) &&
               check_convolution(&job, actual) && race(entrants, 2, repeats, seconds);
     for (int adjoint = 0; ok && adjoint < 2; adjoint++)
-        printf("convolve%s_9x9, on %dx%d: %.3f ms\n", adjoint ? "_adjoint" : "", (int)rows, (int)columns,
-               1e3 * seconds[adjoint]);
+        report((finding){.seconds = seconds[adjoint], .unit = "pixels", .figure = (double)(rows * columns)},
+               "convolve%s_9x9", adjoint ? "_adjoint" : "");
     free(actual);
     return ok;
 }

@@ -97,7 +97,7 @@ static bool prepare(transform *work)
 bool bench_fft(const ceiling *kernels, int repeats)
 {
     if (!evi_has_vkfft)
-        return puts("fft: evcl was built without VkFFT (libvkfft-dev)"), true;
+        return fputs("evcl bench: no fft, since evcl was built without VkFFT (libvkfft-dev)\n", stderr), true;
     transform work = {.kernels = kernels, .side = LARGEST_SIDE};
     while (work.side * work.side > kernels->data->count)
         work.side /= 2;
@@ -106,9 +106,12 @@ bool bench_fft(const ceiling *kernels, int repeats)
         prepare(&work) && run_transform(&work, OURS) && run_transform(&work, DIRECT) && check_terms(&work) &&
         race((entrant[]){{run_transform, &work, OURS}, {run_transform, &work, DIRECT}}, 2, repeats, seconds);
     if (ok)
-        printf("fft: %dx%d complex64, evcl %.3f ms, VkFFT directly %.3f ms: %.1f%% of its time\n",
-               (int)work.side, (int)work.side, seconds[OURS] * 1e3, seconds[DIRECT] * 1e3,
-               100 * seconds[OURS] / seconds[DIRECT]);
+        report((finding){.seconds = seconds[OURS],
+                         .rival = "VkFFT",
+                         .rival_seconds = seconds[DIRECT],
+                         .unit = "on each side",
+                         .figure = (double)work.side},
+               "fft");
     evi_vkfft_close(work.direct);
     evcl_free(&work.image);
     evcl_free(&work.spectra[OURS]);

@@ -20,8 +20,8 @@ typedef enum way {
     WAYS
 } way;
 
-static const char *const way_names[WAYS] = {"evcl_add",         "snippet",          "prepared",
-                                            "with a new array", "with a new range", "replayed"};
+static const char *const way_names[WAYS] = {"builtin",   "snippet",   "prepared",
+                                            "new_array", "new_range", "replayed"};
 
 typedef struct launches {
     const ceiling *kernels;
@@ -124,11 +124,13 @@ static bool time_launches(launches *work, bool host_only, int repeats)
     work->host_only = host_only;
     if (!race(entrants, WAYS + 1, repeats, seconds))
         return false;
-    const double micro = 1e6 / LAUNCHES;
-    printf("launch, %s: raw %.2f us", host_only ? "host only" : "with the device", seconds[WAYS] * micro);
     for (int how = 0; how < WAYS; how++)
-        printf(", %s %+.2f us", way_names[how], (seconds[how] - seconds[WAYS]) * micro);
-    putchar('\n');
+        report((finding){.seconds = seconds[how],
+                         .rival = "raw launches",
+                         .rival_seconds = seconds[WAYS],
+                         .unit = "us more for each",
+                         .figure = (seconds[how] - seconds[WAYS]) * 1e6 / LAUNCHES},
+               "%s_%s", host_only ? "enqueue" : "launch", way_names[how]);
     return true;
 }
 

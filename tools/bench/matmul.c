@@ -86,9 +86,12 @@ static bool time_against_clblast(matrices *m, int repeats)
         return fprintf(stderr, "evcl bench: %s\n", dlerror()), false;
     if (!race(entrants, 3, repeats, seconds) || !is_right(m))
         return false;
-    printf("matmul %d x %d: %.3f ms, %.0f GFLOP/s; CLBlast directly %.3f ms, at its best %.3f ms; %+.1f%%\n",
-           (int)m->x.shape[0], (int)m->x.shape[0], seconds[0] * 1e3, gigaflops(m, seconds[0]),
-           seconds[1] * 1e3, seconds[2] * 1e3, 100 * (seconds[0] / fmin(seconds[1], seconds[2]) - 1));
+    report((finding){.seconds = seconds[0],
+                     .rival = "CLBlast",
+                     .rival_seconds = fmin(seconds[1], seconds[2]),
+                     .unit = "Gop/s",
+                     .figure = gigaflops(m, seconds[0])},
+           "matmul");
     return true;
 }
 
@@ -107,7 +110,8 @@ static bool time_own_kernel(const matrices *square, const char *label, evcl_dtyp
     double seconds;
     if (!race(&(entrant){run_evcl, &m, 0}, 1, repeats, &seconds))
         return false;
-    printf("matmul %s: %.3f ms, %.0f Gop/s\n", label, seconds * 1e3, gigaflops(&m, seconds));
+    report((finding){.seconds = seconds, .unit = "Gop/s", .figure = gigaflops(&m, seconds)}, "matmul_%s",
+           label);
     return true;
 }
 
@@ -127,9 +131,8 @@ bool bench_matmul(const ceiling *kernels, int repeats)
     /* Room for all three matrices, padded. */
     evcl_empty(data->q, &m.scratch, EVCL_FLOAT32, EVCL_SHAPE(3, side + 128, side + 128), NULL);
     bool ok = time_against_clblast(&m, repeats) &&
-              time_own_kernel(&m, "of the same as a batch of 64 x 64", EVCL_FLOAT32,
-                              EVCL_SHAPE(-1, batched, batched), repeats) &&
-              time_own_kernel(&m, "of the same as int32", EVCL_INT32, EVCL_SHAPE(side, side), repeats);
+              time_own_kernel(&m, "batch", EVCL_FLOAT32, EVCL_SHAPE(-1, batched, batched), repeats) &&
+              time_own_kernel(&m, "int32", EVCL_INT32, EVCL_SHAPE(side, side), repeats);
     evcl_free(&m.scratch);
     return ok;
 }

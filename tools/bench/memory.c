@@ -22,22 +22,24 @@ bool bench_memory(const ceiling *kernels, int repeats)
 {
     enum {
         OPERATIONS = 10 * 1000 * 1000,
-        REPORTS = 5
+        SETTLED_AFTER_ONE_IN = 5
     };
     evcl_queue *q = kernels->data->q;
     evcl_array count = {0};
     (void)repeats;
     evcl_zeros(q, &count, EVCL_INT32, EVCL_SHAPE_0D, NULL);
-    printf("memory: resident MiB after each %d operations:", OPERATIONS / REPORTS);
+    double first = 0;
     for (int i = 1; i <= OPERATIONS; i++) {
         evcl_array next = {0};
         evcl_add(q, &next, count, evcl_int(1), NULL);
         evcl_free(&count);
         count = next;
-        if (i % (OPERATIONS / REPORTS) == 0)
-            printf(" %.1f", resident_mebibytes());
+        if (i == OPERATIONS / SETTLED_AFTER_ONE_IN)
+            first = resident_mebibytes();
     }
-    putchar('\n');
+    report((finding){.unit = "MiB more than after a fifth of 10^7 operations",
+                     .figure = resident_mebibytes() - first},
+           "resident_memory");
     int32_t total = 0;
     evcl_download(q, &total, sizeof total, count, NULL);
     return finish(q) && (total == OPERATIONS || (fputs("evcl bench: operations were lost\n", stderr), false));

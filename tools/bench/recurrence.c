@@ -87,8 +87,11 @@ static bool time_one_pass(recurrence *state, int repeats)
         return false;
     for (int variant = 0; variant < CEILING_VARIANTS; variant++)
         best = fmin(best, seconds[1 + variant]);
-    printf("recurrence: %.3f ms, %.1f GB/s, %.0f%% of the ceiling of a copy\n", seconds[0] * 1e3,
-           3.0 * (double)count * traffic_bytes(READ_WRITE) / 1e9 / seconds[0], 100 * 3 * best / seconds[0]);
+    report((finding){.seconds = seconds[0],
+                     .bytes = 3.0 * (double)count * traffic_bytes(READ_WRITE),
+                     .rival = "ceiling",
+                     .rival_seconds = 3 * best},
+           "recurrence");
     return true;
 }
 
@@ -98,8 +101,9 @@ static bool time_the_host(recurrence *state, int repeats)
     if (!begin(state, 64) ||
         !race((entrant[]){{run_small_steps, state, 0}, {run_small_steps, state, 1}}, 2, repeats, seconds))
         return false;
-    printf("recurrence, host only: evcl_eval %.1f us, evcl_program_run %.1f us\n",
-           seconds[0] * 1e6 / SMALL_CALLS, seconds[1] * 1e6 / SMALL_CALLS);
+    for (int compiled = 0; compiled < 2; compiled++)
+        report((finding){.unit = "us of the host's time", .figure = seconds[compiled] * 1e6 / SMALL_CALLS},
+               "recurrence_%s", compiled ? "program_run" : "eval");
     return true;
 }
 

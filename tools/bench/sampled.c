@@ -1,5 +1,6 @@
 #include "sampled.h"
 
+#include "report.h"
 #include "stopwatch.h"
 
 #include <stdio.h>
@@ -46,7 +47,7 @@ bool time_family(const job_family *family, int repeats)
         double seconds;
         if (!check_job(family, variant) || !race(&(entrant){run_job, family, variant}, 1, repeats, &seconds))
             return false;
-        printf("%s: %.3f ms\n", family->names[variant], 1e3 * seconds);
+        report((finding){.seconds = seconds}, "%s", family->names[variant]);
     }
     return true;
 }

@@ -19,7 +19,7 @@ typedef struct job_family {
     bool (*is_right)(const void *subject, int variant, int64_t position, double value);
 } job_family;
 
-/* Prints a line for each job, or the cause of a failure. */
+/* Reports each job, or prints the cause of a failure. */
 bool time_family(const job_family *family, int repeats);
 
 #endif

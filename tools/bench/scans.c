@@ -56,8 +56,7 @@ static bool time_scan(const scan_job *job, float *actual, double *sums, int repe
     evcl_download(job->data->q, actual, evcl_nbytes(z), z, NULL);
     if (!finish(job->data->q) || !matches_host(job, actual, sums) || !race(entrants, 2, repeats, seconds))
         return false;
-    printf("%s: %.3f ms, %.2f times a copy's %.3f ms\n", job->name, 1e3 * seconds[1], seconds[1] / seconds[0],
-           1e3 * seconds[0]);
+    report((finding){.seconds = seconds[1], .rival = "copy", .rival_seconds = seconds[0]}, "%s", job->name);
     return true;
 }
 

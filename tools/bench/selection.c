@@ -81,7 +81,7 @@ bool bench_selection(const ceiling *kernels, int repeats)
     }
     ok = ok && race(entrants, VARIANTS, repeats, seconds);
     for (int which = 0; ok && which < VARIANTS; which++)
-        printf("%s: %.3f ms\n", names[which], 1e3 * seconds[which]);
+        report((finding){.seconds = seconds[which]}, "%s", names[which]);
     evcl_free(&mask);
     evcl_free(&count);
     evcl_free(&selected);

@@ -29,20 +29,20 @@ typedef struct snippet {
 /* Those with a macro, a neighbour or a complex number are compiled as text, and called for each lane. */
 static const snippet snippets[] = {
     {"add", ADD, POINTERS, .code = "z[i] = x[i] + y[i]"},
-    {"add, generic", ADD, "T x, T y, out T z", .code = "z = x + y"},
-    {"add, macro", ADD, POINTERS, .code = "z[i] = SUM(x[i], y[i])",
+    {"add_generic", ADD, "T x, T y, out T z", .code = "z = x + y"},
+    {"add_macro", ADD, POINTERS, .code = "z[i] = SUM(x[i], y[i])",
      .preamble = "#define SUM(a, b) ((a) + (b))"},
     {"sin", SIN, POINTERS, .code = "z[i] = sin(x[i])"},
-    {"sin, function", SIN, POINTERS, .code = "z[i] = wave(x[i])",
+    {"sin_function", SIN, POINTERS, .code = "z[i] = wave(x[i])",
      .preamble = "float wave(float x) { return sin(x); }"},
-    {"sin, macro", SIN, POINTERS, .code = "z[i] = WAVE(x[i])", .preamble = "#define WAVE(x) sin(x)"},
-    {"maximum, if", MAXIMUM, POINTERS, .code = "if (x[i] > y[i]) z[i] = x[i]; else z[i] = y[i];"},
+    {"sin_macro", SIN, POINTERS, .code = "z[i] = WAVE(x[i])", .preamble = "#define WAVE(x) sin(x)"},
+    {"maximum_if", MAXIMUM, POINTERS, .code = "if (x[i] > y[i]) z[i] = x[i]; else z[i] = y[i];"},
     {"neighbours", DIFFERENCE, POINTERS, .code = "z[i] = x[i + 1] - x[i]"},
-    {"complex product", COMPLEX_PRODUCT, "const cfloat_t *x, const cfloat_t *y, cfloat_t *z",
+    {"complex_product", COMPLEX_PRODUCT, "const cfloat_t *x, const cfloat_t *y, cfloat_t *z",
      .code = "z[i] = cfloat_mul(x[i], y[i])"},
     {"sum", SUM, INPUTS, .code = "x[i]", .neutral = "0", .reduce = "a + b"},
     {"dot", DOT, INPUTS, .code = "x[i] * y[i]", .neutral = "0", .reduce = "a + b"},
-    {"dot, macro", DOT, INPUTS, .code = "x[i] * y[i]", .neutral = "0", .reduce = "SUM(a, b)",
+    {"dot_macro", DOT, INPUTS, .code = "x[i] * y[i]", .neutral = "0", .reduce = "SUM(a, b)",
      .preamble = "#define SUM(a, b) ((a) + (b))"},
     {"max", MAX, INPUTS, .code = "x[i]", .neutral = "-INFINITY", .reduce = "fmax(a, b)"},
 };
@@ -129,8 +129,8 @@ static bool measure(const workload *data, const snippet *timed, int repeats)
     bool ok = check_unqueued(create(&t)) &&
               race((entrant[]){{run_trial, &t, 0}, {run_trial, &t, 1}}, 2, repeats, seconds);
     if (ok)
-        printf("snippet, %s: builtin %.3f ms, snippet %.3f ms: %.2f times as long\n", timed->name,
-               seconds[0] * 1e3, seconds[1] * 1e3, seconds[1] / seconds[0]);
+        report((finding){.seconds = seconds[1], .rival = "builtin", .rival_seconds = seconds[0]},
+               "snippet_%s", timed->name);
     evcl_elementwise_kernel_destroy(t.elementwise);
     evcl_reduction_kernel_destroy(t.reduction);
     return ok;

@@ -141,8 +141,7 @@ static bool time_sorting(sorting_job *job, int repeats, void *actual)
         if (!check_sorting(job, which, actual) ||
             !race(&(entrant){run_sorting, job, which}, 1, repeats, &seconds))
             return false;
-        printf("%s: %.3f ms\n", names[which], 1e3 * seconds);
-        fflush(stdout);
+        report((finding){.seconds = seconds}, "%s", names[which]);
     }
     return true;
 }

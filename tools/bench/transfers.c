@@ -45,21 +45,26 @@ static bool time_transfers(const transfers *work, int repeats)
                                 {run_our_transfer, work, 0},
                                 {run_raw_transfer, work, 1},
                                 {run_our_transfer, work, 1}};
-    double seconds[4], gigabytes = (double)work->bytes / 1e9;
+    double seconds[4];
     evcl_counters before = {.size = sizeof before}, after = before;
     if (!race(entrants, 4, repeats, seconds) ||
         !check_unqueued(evcl_context_counters(work->kernels->data->ctx, &before)) ||
         !run_our_transfer(work, 1) ||
         !check_unqueued(evcl_context_counters(work->kernels->data->ctx, &after)))
         return false;
-    printf("%s: %zu MiB, malloc %.1f GB/s (raw %.1f, %.2f times), evcl's host memory ",
-           work->upload ? "upload" : "download", work->bytes >> 20, gigabytes / seconds[1],
-           gigabytes / seconds[0], seconds[0] / seconds[1]);
-    if (after.upload_bytes + after.download_bytes == before.upload_bytes + before.download_bytes)
-        printf("no copy (%.1f us)\n", seconds[3] * 1e6);
-    else
-        printf("%.1f GB/s (raw %.1f, %.0f%%)\n", gigabytes / seconds[3], gigabytes / seconds[2],
-               100 * seconds[2] / seconds[3]);
+    const char *name = work->upload ? "upload" : "download";
+    uint64_t copied = after.upload_bytes + after.download_bytes - before.upload_bytes - before.download_bytes;
+    report(
+        (finding){
+            .seconds = seconds[1], .bytes = (double)work->bytes, .rival = "raw", .rival_seconds = seconds[0]},
+        "%s_malloc", name);
+    report((finding){.seconds = seconds[3],
+                     .bytes = (double)copied,
+                     .rival = copied ? "raw" : NULL,
+                     .rival_seconds = seconds[2],
+                     .unit = "MiB copied",
+                     .figure = (double)copied / (1 << 20)},
+           "%s_host_memory", name);
     return true;
 }
 
