@@ -35,7 +35,7 @@ typedef struct problem {
     evcl_array image, terms; /* scratch: one image, and one for each operator */
 } problem;
 
-#define REFLECTING EVCL_PARAMS(convolve, .mode = EVCL_CONVOLVE_SAME, .border = EVCL_BORDER_REFLECT)
+#define SAME_SIZE EVCL_PARAMS(convolve, .mode = EVCL_CONVOLVE_SAME, .border = EVCL_BORDER_SYMMETRIC)
 
 static evcl_array part_of(evcl_array stacked, const operator_block *block)
 {
@@ -45,7 +45,7 @@ static evcl_array part_of(evcl_array stacked, const operator_block *block)
 static void forward(problem *p, evcl_array stacked, evcl_array x)
 {
     for (const operator_block *block = p->blocks; block < p->blocks + OPERATORS; block++) {
-        evcl_convolve(p->q, &p->image, x, block->kernel, REFLECTING, NULL);
+        evcl_convolve(p->q, &p->image, x, block->kernel, SAME_SIZE, NULL);
         evcl_subsample(p->q, EVCL_OUT(part_of(stacked, block)), p->image,
                        EVCL_SHAPE(block->step, block->step), NULL, NULL);
     }
@@ -57,7 +57,7 @@ static void adjoint(problem *p, evcl_array *x, evcl_array stacked)
         const operator_block *block = &p->blocks[i];
         evcl_subsample_adjoint(p->q, &p->image, part_of(stacked, block), p->shape,
                                EVCL_SHAPE(block->step, block->step), NULL, NULL);
-        evcl_convolve_adjoint(p->q, EVCL_OUT(evcl_index(p->terms, 0, i)), p->image, block->kernel, REFLECTING,
+        evcl_convolve_adjoint(p->q, EVCL_OUT(evcl_index(p->terms, 0, i)), p->image, block->kernel, SAME_SIZE,
                               NULL);
     }
     evcl_sum(p->q, x, p->terms, EVCL_PARAMS(sum, .axes = EVCL_AXES(0)), NULL);

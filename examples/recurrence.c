@@ -85,11 +85,11 @@ static void replayed(problem *p, long rounds)
 
 static void in_one_kernel(problem *p, long rounds)
 {
-    evcl_launch(p->q, p->loop,
-                EVCL_ARGS(p->a, p->b, p->f, p->k, evcl_float(FAC1), evcl_float(FAC2), evcl_int(p->length),
-                          evcl_int(rounds), evcl_local_memory((size_t)p->group * sizeof(float))),
-                EVCL_PARAMS(launch, .global_size = EVCL_SHAPE(p->group), .local_size = EVCL_SHAPE(p->group)),
-                NULL);
+    evcl_raw_run(
+        p->q, p->loop,
+        EVCL_ARGS(p->a, p->b, p->f, p->k, evcl_float(FAC1), evcl_float(FAC2), evcl_int(p->length),
+                  evcl_int(rounds), evcl_local_memory((size_t)p->group * sizeof(float))),
+        EVCL_PARAMS(raw_run, .global_size = EVCL_SHAPE(p->group), .local_size = EVCL_SHAPE(p->group)), NULL);
 }
 
 static double ramp(int64_t i, int64_t length, double from, double to)

@@ -75,8 +75,8 @@ static void check_groups(const element_type *type, evcl_shape local)
     evcl_array room = evcl_local_memory((size_t)size * evcl_dtype_size(type->dtype));
     evcl_shape global = local;
     global.dims[0] *= GROUPS;
-    evcl_launch(q, kernel, EVCL_ARGS(vector_of(type->dtype, x, (size_t)count), out, room, room),
-                GRID(.global_size = global, .local_size = local), NULL);
+    evcl_raw_run(q, kernel, EVCL_ARGS(vector_of(type->dtype, x, (size_t)count), out, room, room),
+                 GRID(.global_size = global, .local_size = local), NULL);
     void *got = fetch(HERE, out);
     for (int64_t i = 0; i < count; i++) {
         const double *group = x + i / size * size;
@@ -137,9 +137,9 @@ static void check_loop(evcl_shape local)
     evcl_shape global = local;
     global.dims[0] *= GROUPS;
     evcl_array x = ramp(EVCL_INT32, EVCL_SHAPE(GROUPS, N), 0, 1), rounds = VECTOR(EVCL_INT32, 0, 0, 0);
-    evcl_launch(q, grow,
-                EVCL_ARGS(x, evcl_int(N), evcl_int(BOUND), rounds, evcl_local_memory((size_t)size * 4)),
-                GRID(.global_size = global, .local_size = local), NULL);
+    evcl_raw_run(q, grow,
+                 EVCL_ARGS(x, evcl_int(N), evcl_int(BOUND), rounds, evcl_local_memory((size_t)size * 4)),
+                 GRID(.global_size = global, .local_size = local), NULL);
     for (int group = 0; group < GROUPS; group++) {
         int first = group * N, count = 0;
         for (;; count++) {
@@ -217,7 +217,7 @@ static void check_complex(evcl_dtype dtype, double tolerance)
         const double r = 0.75;
         const double complex expected[] = {COMPLEX_ROWS(AS_VALUE)};
         evcl_array out = ramp(dtype, EVCL_SHAPE(COUNT(expected)), 0, 0);
-        evcl_launch(
+        evcl_raw_run(
             q, kernel,
             EVCL_ARGS(out, evcl_complex(parts[0], parts[1]), evcl_complex(parts[2], parts[3]), evcl_float(r)),
             ONE_ITEM, NULL);

@@ -28,9 +28,9 @@ TEST(wrong_arguments_are_refused_by_name)
     evcl_free(&freed);
     const evcl_status argument = EVCL_ERROR_ARGUMENT;
     assert_refused(launch(axpy, one, x), argument,
-                   "evcl_launch(axpy): the kernel takes 3 arguments, but was given 2");
-    assert_refused(evcl_launch(q, axpy, NULL, NULL, NULL), argument, "given 0");
-    assert_refused(evcl_launch(q, axpy, &(evcl_arguments){3, NULL}, NULL, NULL), argument, "values is NULL");
+                   "evcl_raw_run(axpy): the kernel takes 3 arguments, but was given 2");
+    assert_refused(evcl_raw_run(q, axpy, NULL, NULL, NULL), argument, "given 0");
+    assert_refused(evcl_raw_run(q, axpy, &(evcl_arguments){3, NULL}, NULL, NULL), argument, "values is NULL");
     assert_refused(launch(axpy, x, x, y), argument, "float a takes a scalar, but was given an array");
     assert_refused(launch(axpy, one, one, y), argument,
                    "global float *x takes an array, but was given a scalar");
@@ -119,7 +119,7 @@ static evcl_event launch_with(const evcl_raw_kernel *kernel, int place_changed, 
     evcl_array values[12];
     good_arguments(values);
     values[place_changed] = value;
-    return evcl_launch(q, kernel, &(evcl_arguments){COUNT(values), values}, ONE_ITEM, NULL);
+    return evcl_raw_run(q, kernel, &(evcl_arguments){COUNT(values), values}, ONE_ITEM, NULL);
 }
 
 TEST(scalars_structs_vectors_and_typedefs_arrive)
@@ -147,7 +147,7 @@ TEST(a_replay_swaps_variables_of_every_width_and_checks_alignment)
     for (uint32_t i = 1; i <= 4; i++)
         values[i] = evcl_variable(i, values[i]);
     begin_recording();
-    evcl_launch(q, types, &(evcl_arguments){COUNT(values), values}, ONE_ITEM, NULL);
+    evcl_raw_run(q, types, &(evcl_arguments){COUNT(values), values}, ONE_ITEM, NULL);
     evcl_recording *recording = end_recording();
     evcl_replay(q, recording,
                 SWAPS({values[1], evcl_int(7)}, {values[2], evcl_int(INT64_C(1) << 61)},
@@ -189,8 +189,8 @@ TEST(random_views_are_read_through_their_layouts)
         evcl_array x = random_view(whole);
         const evcl_shape shape = evcl_shape_of(x);
         evcl_array flat = ramp(EVCL_INT32, shape, 0, 0), by_index = ramp(EVCL_INT32, shape, 0, 0);
-        evcl_launch(q, kernel, EVCL_ARGS(x, evcl_layout_of(x), flat, by_index),
-                    GRID(.local_size = EVCL_SHAPE(1)), NULL);
+        evcl_raw_run(q, kernel, EVCL_ARGS(x, evcl_layout_of(x), flat, by_index),
+                     GRID(.local_size = EVCL_SHAPE(1)), NULL);
         int32_t *got = fetch(HERE, flat), *indexed = fetch(HERE, by_index);
         for (int64_t i = 0, at[EVCL_MAX_DIMS]; i < evcl_size(x); i++) {
             int64_t expected = x.offset;

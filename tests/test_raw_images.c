@@ -40,8 +40,8 @@ static const char sample_source[] =
 static evcl_array sampled(evcl_array image, evcl_array sampler, evcl_array points)
 {
     evcl_array out = ramp(F32, EVCL_SHAPE(evcl_size(points) / 2), 0, 0);
-    evcl_launch(q, image_kernel(sample_source, "sample"), EVCL_ARGS(out, image, sampler, points),
-                GRID(.local_size = EVCL_SHAPE(1)), NULL);
+    evcl_raw_run(q, image_kernel(sample_source, "sample"), EVCL_ARGS(out, image, sampler, points),
+                 GRID(.local_size = EVCL_SHAPE(1)), NULL);
     return out;
 }
 
@@ -102,13 +102,13 @@ TEST(every_rank_is_read_and_written)
     evcl_array line = ramp(EVCL_INT16, EVCL_SHAPE(2, 4), 100, 100),
                volume = ramp(EVCL_INT32, EVCL_SHAPE(2, 3, 2), 0, 1);
     evcl_array planes = ramp(EVCL_INT32, EVCL_SHAPE(2, 2, 2, 4), -1, 0), plane = evcl_index(planes, 0, 1);
-    evcl_launch(q, kernel, EVCL_ARGS(line, plane, volume), ITEMS(2), NULL);
+    evcl_raw_run(q, kernel, EVCL_ARGS(line, plane, volume), ITEMS(2), NULL);
     assert_values(evcl_index(plane, 0, 1), 110, 210, 310, 410, 511, 611, 711, 811);
     assert_ramp(evcl_index(plane, 0, 0), -1, 0);
-    evcl_launch(q, kernel, EVCL_ARGS(line, evcl_flip(plane, EVCL_AXES(0)), volume), ITEMS(1), NULL);
+    evcl_raw_run(q, kernel, EVCL_ARGS(line, evcl_flip(plane, EVCL_AXES(0)), volume), ITEMS(1), NULL);
     assert_values(evcl_index(plane, 0, 0), 110, 210, 310, 410, -1, -1, -1, -1);
     assert_ramp(evcl_index(planes, 0, 0), -1, 0);
-    assert_refused(evcl_launch(q, kernel, EVCL_ARGS(line, evcl_read_only(plane), volume), ITEMS(1), NULL),
+    assert_refused(evcl_raw_run(q, kernel, EVCL_ARGS(line, evcl_read_only(plane), volume), ITEMS(1), NULL),
                    EVCL_ERROR_ARGUMENT, "plane is read-only");
 }
 
@@ -156,7 +156,7 @@ TEST(launches_in_flight_do_not_share_an_image)
     evcl_raw_kernel *sample = image_kernel(sample_source, "sample");
     evcl_array at = FLOATS(0, 0), held = FLOATS(0), first = ramp(F32, EVCL_SHAPE(2, 2), 99, 0);
     evcl_event gate = evcl_gate_create(ctx);
-    evcl_launch(new_queue(NULL), sample, EVCL_ARGS(held, first, NEAREST, at), NULL, EVCL_AFTER(gate));
+    evcl_raw_run(new_queue(NULL), sample, EVCL_ARGS(held, first, NEAREST, at), NULL, EVCL_AFTER(gate));
     for (int i = 1; i < 30; i++)
         assert_values(sampled(ramp(F32, EVCL_SHAPE(2, 1 + i / 2), i, 0), NEAREST, at), i);
     evcl_gate_open(gate);

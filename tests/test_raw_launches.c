@@ -19,10 +19,10 @@ TEST(three_dimensions_with_a_local_size_and_an_offset)
     evcl_raw_kernel *kernel = raw_kernel(ids, "ids", NULL);
     evcl_array out = ramp(EVCL_INT32, EVCL_SHAPE(8), 0, 0);
     const int second = limits_of(kernel).largest_group > 1 ? 1000 : 0;
-    evcl_launch(q, kernel, EVCL_ARGS(out),
-                GRID(.global_size = EVCL_SHAPE(2, 2, 2), .local_size = EVCL_SHAPE(1, second ? 2 : 1, 1),
-                     .global_offset = EVCL_SHAPE(1, 0, 3)),
-                NULL);
+    evcl_raw_run(q, kernel, EVCL_ARGS(out),
+                 GRID(.global_size = EVCL_SHAPE(2, 2, 2), .local_size = EVCL_SHAPE(1, second ? 2 : 1, 1),
+                      .global_offset = EVCL_SHAPE(1, 0, 3)),
+                 NULL);
     assert_values(out, 301, 302, 311 + second, 312 + second, 401, 402, 411 + second, 412 + second);
 }
 
@@ -32,7 +32,7 @@ TEST(bad_sizes_are_refused)
     evcl_array x = FLOATS(1, 2, 3);
     const int64_t too_many = limits_of(axpy).largest_group + 1;
     const struct {
-        const evcl_launch_params *params;
+        const evcl_raw_run_params *params;
         evcl_status status;
         const char *cause;
     } rows[] = {
@@ -44,14 +44,14 @@ TEST(bad_sizes_are_refused)
         {GRID(.global_offset = EVCL_SHAPE(-1)), EVCL_ERROR_SHAPE, "global_offset"},
         {GRID(.global_size = EVCL_SHAPE(too_many), .local_size = EVCL_SHAPE(too_many)),
          EVCL_ERROR_UNSUPPORTED, "too large"},
-        {&(evcl_launch_params){0}, EVCL_ERROR_ARGUMENT, "size"},
+        {&(evcl_raw_run_params){0}, EVCL_ERROR_ARGUMENT, "size"},
     };
     for (size_t i = 0; i < COUNT(rows); i++)
-        assert_refused(evcl_launch(q, axpy, EVCL_ARGS(evcl_int(1), x, x), rows[i].params, NULL),
+        assert_refused(evcl_raw_run(q, axpy, EVCL_ARGS(evcl_int(1), x, x), rows[i].params, NULL),
                        rows[i].status, rows[i].cause);
     if (too_many > 2)
         assert_refused(
-            evcl_launch(q, axpy, EVCL_ARGS(evcl_int(1), x, x), GRID(.local_size = EVCL_SHAPE(2)), NULL),
+            evcl_raw_run(q, axpy, EVCL_ARGS(evcl_int(1), x, x), GRID(.local_size = EVCL_SHAPE(2)), NULL),
             EVCL_ERROR_SHAPE, "(2,) does not divide the global size (3,)");
     assert_refused(launch(axpy, evcl_int(1), evcl_none(), evcl_none()), EVCL_ERROR_ARGUMENT,
                    "global_size is needed");
@@ -79,7 +79,7 @@ TEST(local_memory_of_both_kinds_and_a_required_size)
         require(got[i] == 2 * (i ^ (group - 1)));
     free(got);
 
-    assert_refused(evcl_launch(q, reverse, EVCL_ARGS(x, room), GRID(.local_size = EVCL_SHAPE(2)), NULL),
+    assert_refused(evcl_raw_run(q, reverse, EVCL_ARGS(x, room), GRID(.local_size = EVCL_SHAPE(2)), NULL),
                    EVCL_ERROR_SHAPE, "requires a local size");
     assert_refused(launch(reverse, x, x), EVCL_ERROR_ARGUMENT, "takes evcl_local_memory()");
     assert_refused(launch(reverse, x, evcl_local_memory((size_t)limits_of(reverse).local_memory_bytes + 1)),
@@ -92,7 +92,7 @@ TEST(an_empty_launch_follows_its_wait_list)
     evcl_raw_kernel *axpy = axpy_kernel();
     evcl_array none = part(FLOATS(1), 0, 0);
     evcl_event gate = evcl_gate_create(ctx);
-    evcl_event done = evcl_launch(q, axpy, EVCL_ARGS(evcl_int(1), none, none), NULL, EVCL_AFTER(gate));
+    evcl_event done = evcl_raw_run(q, axpy, EVCL_ARGS(evcl_int(1), none, none), NULL, EVCL_AFTER(gate));
     require(counters().launches == 0);
     assert_held(done);
     evcl_gate_open(gate);
@@ -105,9 +105,9 @@ TEST(const_pointers_are_reads_and_others_writes)
     evcl_queue *other = new_queue(NULL), *third = new_queue(NULL);
     evcl_array x = FLOATS(1), y = FLOATS(10), z = FLOATS(20), one = evcl_int(1);
     evcl_event gate = evcl_gate_create(ctx);
-    evcl_launch(other, axpy, EVCL_ARGS(one, x, y), NULL, EVCL_AFTER(gate));
+    evcl_raw_run(other, axpy, EVCL_ARGS(one, x, y), NULL, EVCL_AFTER(gate));
     assert_ok(evcl_wait(launch(axpy, one, x, z))); /* readers overlap */
-    evcl_event overwrite = evcl_launch(third, axpy, EVCL_ARGS(one, z, x), NULL, NULL);
+    evcl_event overwrite = evcl_raw_run(third, axpy, EVCL_ARGS(one, z, x), NULL, NULL);
     assert_held(overwrite);
     evcl_gate_open(gate);
     assert_values(y, 11);
@@ -120,8 +120,8 @@ TEST(checked_mode_finds_a_missing_edge)
     evcl_array x = FLOATS(1), y = FLOATS(10), one = evcl_int(1);
     use_queue(CHECKED);
     evcl_event first = launch(axpy, one, x, y);
-    assert_refused(launch(axpy, one, y, x), EVCL_ERROR_DEPENDENCY, "evcl_launch(axpy)");
-    evcl_launch(q, axpy, EVCL_ARGS(one, y, x), NULL, EVCL_AFTER(first));
+    assert_refused(launch(axpy, one, y, x), EVCL_ERROR_DEPENDENCY, "evcl_raw_run(axpy)");
+    evcl_raw_run(q, axpy, EVCL_ARGS(one, y, x), NULL, EVCL_AFTER(first));
     assert_finishes(q);
     assert_values(x, 12);
 }
@@ -131,7 +131,7 @@ TEST(a_refused_launch_spoils_what_it_would_have_written)
     evcl_raw_kernel *axpy = axpy_kernel();
     evcl_queue *other = new_queue(NULL);
     evcl_array x = FLOATS(1), y = FLOATS(10), z = FLOATS(0), one = evcl_int(1);
-    evcl_launch(other, axpy, EVCL_ARGS(x, x, y), NULL, NULL);
+    evcl_raw_run(other, axpy, EVCL_ARGS(x, x, y), NULL, NULL);
     assert_refused(launch(axpy, one, x, y), EVCL_ERROR_ARGUMENT, "y was not written");
     launch(axpy, one, x, z);
     assert_values(z, 1);
@@ -161,11 +161,11 @@ TEST(a_stale_or_foreign_kernel_is_an_error)
     evcl_raw_kernel_destroy(gone);
     evcl_raw_kernel_destroy(gone);
     evcl_raw_kernel_destroy(NULL);
-    assert_refused(evcl_launch(q, gone, NULL, NULL, NULL), EVCL_ERROR_HANDLE, "was destroyed");
-    assert_refused(evcl_launch(q, NULL, NULL, NULL, NULL), EVCL_ERROR_ARGUMENT, "is NULL");
+    assert_refused(evcl_raw_run(q, gone, NULL, NULL, NULL), EVCL_ERROR_HANDLE, "was destroyed");
+    assert_refused(evcl_raw_run(q, NULL, NULL, NULL, NULL), EVCL_ERROR_ARGUMENT, "is NULL");
     assert_fails(evcl_raw_kernel_describe(gone, &info), EVCL_ERROR_HANDLE, "was destroyed");
     use_context(NULL);
-    assert_refused(evcl_launch(q, axpy, NULL, NULL, NULL), EVCL_ERROR_HANDLE, "another context");
+    assert_refused(evcl_raw_run(q, axpy, NULL, NULL, NULL), EVCL_ERROR_HANDLE, "another context");
     assert_fails(evcl_raw_kernel_describe(axpy, &info), EVCL_ERROR_HANDLE, "destroyed");
 }
 
@@ -182,7 +182,7 @@ TEST(ever_wider_launches_overlap)
         outputs[i] = ramp(F32, EVCL_SHAPE((i + 1) * STEP), 0, 0);
     evcl_event gate = evcl_gate_create(ctx);
     for (int64_t i = 0; i < LAUNCHES; i++)
-        evcl_launch(
+        evcl_raw_run(
             q, axpy, EVCL_ARGS(evcl_int(i), x, outputs[i]),
             GRID(.global_size = EVCL_SHAPE((i + 1) * STEP - 64), .global_offset = EVCL_SHAPE(i % 3 ? 0 : 64)),
             EVCL_AFTER(gate));
@@ -204,7 +204,7 @@ static void *add_many_times(void *argument)
     evcl_raw_kernel *axpy = NULL;
     evcl_raw_kernel_create(&axpy, ctx, AXPY_SOURCE, "axpy", NULL);
     for (int i = 0; i < 500; i++)
-        evcl_launch(self->queue, axpy, EVCL_ARGS(evcl_int(self->factor), self->x, self->y), NULL, NULL);
+        evcl_raw_run(self->queue, axpy, EVCL_ARGS(evcl_int(self->factor), self->x, self->y), NULL, NULL);
     evcl_raw_kernel_destroy(axpy);
     return NULL;
 }

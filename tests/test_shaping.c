@@ -6,12 +6,12 @@
 TEST(inputs_that_overlap_the_output_are_read_first)
 {
     evcl_array x = FLOATS(1, 2, 3, 4);
-    evcl_roll(q, &x, x, EVCL_PARAMS(roll, .shifts = {INT64_MIN + 1}), NULL);
+    evcl_roll(q, &x, x, EVCL_SHAPE(INT64_MIN + 1), NULL, NULL);
     assert_values(x, 4, 1, 2, 3);
     evcl_concat(q, &x, EVCL_ARGS(part(x, 1, 4), part(x, 0, 1)), NULL, NULL);
     assert_values(x, 1, 2, 3, 4);
-    evcl_pad(q, &x, part(x, 0, 2),
-             EVCL_PARAMS(pad, .before = {1}, .after = {1}, .value = evcl_index(x, 0, 2)), NULL);
+    evcl_pad(q, &x, part(x, 0, 2), EVCL_SHAPE(1), EVCL_SHAPE(1),
+             EVCL_PARAMS(pad, .value = evcl_index(x, 0, 2)), NULL);
     assert_values(x, 3, 1, 2, 3);
     evcl_tile(q, &x, part(x, 1, 3), EVCL_SHAPE(2), NULL, NULL);
     assert_values(x, 1, 2, 1, 2);
@@ -26,9 +26,9 @@ TEST(empty_arrays_keep_their_shapes)
     evcl_array none = part(FLOATS(1), 0, 0), joined = {0}, padded = {0}, rolled = {0}, square = {0};
     evcl_stack(q, &joined, EVCL_ARGS(none, none), NULL, NULL);
     assert_shape(joined, 2, 0);
-    evcl_pad(q, &padded, none, EVCL_PARAMS(pad, .before = {1}, .after = {1}, .value = evcl_int(7)), NULL);
+    evcl_pad(q, &padded, none, EVCL_SHAPE(1), EVCL_SHAPE(1), EVCL_PARAMS(pad, .value = evcl_int(7)), NULL);
     assert_values(padded, 7, 7);
-    evcl_roll(q, &rolled, joined, EVCL_PARAMS(roll, .shifts = {1, 1}, .axes = EVCL_AXES(0, 1)), NULL);
+    evcl_roll(q, &rolled, joined, EVCL_SHAPE(1), EVCL_PARAMS(roll, .axes = EVCL_AXES(0, 1)), NULL);
     assert_shape(rolled, 2, 0);
     evcl_tril(q, &square, none, NULL, NULL);
     assert_shape(square, 0, 0);
@@ -70,16 +70,19 @@ TEST(bad_arguments_are_refused)
     assert_refused(evcl_tile(q, &out, x, EVCL_SHAPE(INT64_MAX), NULL, NULL), EVCL_ERROR_SHAPE, "overflows");
     assert_refused(evcl_repeat(q, &out, x, row, NULL, NULL), EVCL_ERROR_SHAPE, "does not broadcast");
     assert_refused(evcl_repeat(q, &out, x, evcl_float(2), NULL, NULL), EVCL_ERROR_DTYPE, "integers");
-    assert_refused(evcl_roll(q, &out, x, EVCL_PARAMS(roll, .shifts = {1, 1}), NULL), EVCL_ERROR_ARGUMENT,
-                   "more shifts");
-    assert_refused(evcl_pad(q, &out, x, EVCL_PARAMS(pad, .after = {-1}), NULL), EVCL_ERROR_SHAPE, "negative");
-    assert_refused(evcl_pad(q, &out, x, EVCL_PARAMS(pad, .after = {INT64_MAX}), NULL), EVCL_ERROR_SHAPE,
-                   "overflows");
-    assert_refused(evcl_pad(q, &out, x, EVCL_PARAMS(pad, .value = evcl_int(300)), NULL), EVCL_ERROR_DTYPE,
-                   "does not fit");
     assert_refused(
-        evcl_pad(q, &out, part(x, 0, 0), EVCL_PARAMS(pad, .after = {1}, .mode = EVCL_PAD_WRAP), NULL),
-        EVCL_ERROR_SHAPE, "axis 0 is empty");
+        evcl_roll(q, &out, x, EVCL_SHAPE(1, 1, 1), EVCL_PARAMS(roll, .axes = EVCL_AXES(0, 1)), NULL),
+        EVCL_ERROR_SHAPE, "3 shifts and the 2 axes");
+    const evcl_shape one = EVCL_SHAPE(1);
+    assert_refused(evcl_pad(q, &out, x, one, EVCL_SHAPE(1, 1, 1), NULL, NULL), EVCL_ERROR_SHAPE,
+                   "after has 3 margins");
+    assert_refused(evcl_pad(q, &out, x, one, EVCL_SHAPE(-1), NULL, NULL), EVCL_ERROR_SHAPE, "negative");
+    assert_refused(evcl_pad(q, &out, x, one, EVCL_SHAPE(INT64_MAX), NULL, NULL), EVCL_ERROR_SHAPE,
+                   "overflows");
+    assert_refused(evcl_pad(q, &out, x, one, one, EVCL_PARAMS(pad, .value = evcl_int(300)), NULL),
+                   EVCL_ERROR_DTYPE, "does not fit");
+    assert_refused(evcl_pad(q, &out, part(x, 0, 0), one, one, EVCL_PARAMS(pad, .mode = EVCL_PAD_WRAP), NULL),
+                   EVCL_ERROR_SHAPE, "axis 0 is empty");
     assert_refused(evcl_meshgrid(q, NULL, EVCL_ARGS(row), NULL, NULL), EVCL_ERROR_ARGUMENT, "NULL");
     assert_refused(evcl_triu(q, &out, evcl_int(1), NULL, NULL), EVCL_ERROR_SHAPE, "no axes");
     assert_int_equal(out.dtype, 0);

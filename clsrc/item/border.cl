@@ -4,9 +4,9 @@
 enum {
     BORDER_ZERO,
     BORDER_CLAMP,
-    BORDER_REFLECT,
+    BORDER_SYMMETRIC,
     BORDER_WRAP,
-    BORDER_MIRROR
+    BORDER_REFLECT
 };
 
 static long source_beyond(long index, long length, int border)
@@ -15,9 +15,9 @@ static long source_beyond(long index, long length, int border)
         return -1;
     if (border == BORDER_CLAMP || length == 1)
         return index < 0 ? 0 : length - 1;
-    const long period = border == BORDER_WRAP ? length : 2 * length - (border == BORDER_MIRROR ? 2 : 0);
+    const long period = border == BORDER_WRAP ? length : 2 * length - (border == BORDER_REFLECT ? 2 : 0);
     const long remainder = index % period, phase = remainder < 0 ? remainder + period : remainder;
-    return phase < length ? phase : period - phase - (border == BORDER_REFLECT);
+    return phase < length ? phase : period - phase - (border == BORDER_SYMMETRIC);
 }
 
 /* An index within the axis, which is not empty; or -1 where the element is zero. */

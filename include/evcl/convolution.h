@@ -5,14 +5,14 @@
 #include <evcl/array.h>
 #include <evcl/event.h>
 
-/* How an axis that holds 1 2 3 goes on past its ends, for any distance. The names are those of scipy.ndimage
- * and of numpy.pad, which mean different things by "reflect". */
+/* How an axis that holds 1 2 3 goes on past its ends, for any distance. "Symmetric" and "reflect" mean what
+ * they do to numpy.pad and evcl_pad(). The names in quotes are those of scipy.ndimage, which differ. */
 typedef enum evcl_border {
-    EVCL_BORDER_ZERO = 0, /* 0 0 1 2 3 0 0: "grid-constant", "constant" */
-    EVCL_BORDER_CLAMP,    /* 1 1 1 2 3 3 3: "nearest", "edge" */
-    EVCL_BORDER_REFLECT,  /* 2 1 1 2 3 3 2: "reflect", "symmetric" */
-    EVCL_BORDER_WRAP,     /* 2 3 1 2 3 1 2: "grid-wrap", "wrap" */
-    EVCL_BORDER_MIRROR    /* 3 2 1 2 3 2 1: "mirror", "reflect" */
+    EVCL_BORDER_ZERO = 0,  /* 0 0 1 2 3 0 0: "grid-constant" */
+    EVCL_BORDER_CLAMP,     /* 1 1 1 2 3 3 3: "nearest" */
+    EVCL_BORDER_SYMMETRIC, /* 2 1 1 2 3 3 2: "reflect" */
+    EVCL_BORDER_WRAP,      /* 2 3 1 2 3 1 2: "grid-wrap" */
+    EVCL_BORDER_REFLECT    /* 3 2 1 2 3 2 1: "mirror" */
 } evcl_border;
 
 /* The part of the full result that is kept, on an axis where x has length n and the kernel has length m. */

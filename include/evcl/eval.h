@@ -1,9 +1,7 @@
 /* Expressions: programs in a small subset of Python, over NumPy's names, which run as a few fused kernels.
  * docs/expressions.md has the language.
  *
- *     evcl_eval(q, "z = a * x + sin(y)",
- *               EVCL_NAMES(evcl_bind("z", &z), evcl_let("a", evcl_float(2)), evcl_let("x", x), evcl_let("y",
- * y)), NULL, NULL);
+ *     evcl_eval(q, "z = x * x + sin(x)", EVCL_NAMES(evcl_bind("z", &z), evcl_let("x", x)), NULL, NULL);
  *
  * A program is one operation: it has one event, and if any statement is refused, none runs. The message then
  * has the line and the column. */

@@ -56,7 +56,7 @@ typedef struct evcl_raw_kernel_info {
 EVCL_API evcl_status evcl_raw_kernel_describe(const evcl_raw_kernel *kernel, evcl_raw_kernel_info *info);
 
 /* Each has 1 to 3 dimensions, in OpenCL's order: .global_size = EVCL_SHAPE(columns, rows). */
-typedef struct evcl_launch_params {
+typedef struct evcl_raw_run_params {
     size_t size;
 
     /* Work-items in all. By default, one for each element of the first array that a pointer takes. With a
@@ -69,7 +69,7 @@ typedef struct evcl_launch_params {
 
     /* The first global id. By default 0. */
     evcl_shape global_offset;
-} evcl_launch_params;
+} evcl_raw_run_params;
 
 /* The number and the types of the arguments are checked against the kernel's parameters:
  *
@@ -91,15 +91,16 @@ typedef struct evcl_launch_params {
  *
  * Nothing checks the kernel's own accesses, which must stay within the arrays that it is given. Arguments may
  * overlap, and the kernel then sees the same memory through both pointers. */
-EVCL_API evcl_event evcl_launch(evcl_queue *q, const evcl_raw_kernel *kernel, const evcl_arguments *arguments,
-                                const evcl_launch_params *params, const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_raw_run(evcl_queue *q, const evcl_raw_kernel *kernel,
+                                 const evcl_arguments *arguments, const evcl_raw_run_params *params,
+                                 const evcl_wait_list *wait_for);
 
-/* These make arguments for evcl_launch(), and nothing else takes them. */
+/* These make arguments for evcl_raw_run(), and nothing else takes them. */
 
 /* That much local memory for each work-group. */
 EVCL_API evcl_array evcl_local_memory(size_t bytes);
 
-/* A struct or a vector, laid out as on the device. evcl_launch() copies the bytes. */
+/* A struct or a vector, laid out as on the device. evcl_raw_run() copies the bytes. */
 EVCL_API evcl_array evcl_by_value(const void *value, size_t bytes);
 
 /* The shape and the strides of a view. */

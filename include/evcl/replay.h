@@ -34,7 +34,7 @@ EVCL_API evcl_array evcl_variable(uint32_t id, evcl_array scalar);
 /* For one replay, `replacement` stands in for `recorded`, which is one of these:
  *
  *  - A variable. The replacement is a scalar of the same kind or a lower one, in the order bool, integer,
- * float, complex. It is converted as the recorded one was, and an integer must fit.
+ *    float, complex. It is converted as the recorded one was, and an integer must fit.
  *  - A live array that spans everything the recording uses of its buffer. The replacement has the same dtype,
  *    shape and strides, at any offset. It must not overlap another array of the replay if either is written.
  */

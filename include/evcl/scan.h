@@ -88,8 +88,9 @@ typedef struct evcl_scan_kernel_params {
      * element, and `prev_item` the one before it, which starts as `neutral`. */
     const char *output;
 
-    const char
-        *segments; /* optional: "i == 0 || key[i] != key[i - 1]" is true where the scan starts afresh */
+    /* Optional: "i == 0 || key[i] != key[i - 1]" is true where the scan starts afresh. */
+    const char *segments;
+
     const char *preamble;
     const char *name;
     size_t include_folder_count;

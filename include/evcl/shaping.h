@@ -61,16 +61,14 @@ EVCL_API evcl_event evcl_repeat_bounded(evcl_queue *q, evcl_array *out, evcl_arr
 
 typedef struct evcl_roll_params {
     size_t size;
-    int64_t shifts[EVCL_MAX_DIMS]; /* one for each listed axis */
-    evcl_axes axes;                /* by default x is rolled as one row, in C order, by the first shift */
-    uint32_t reserved;             /* zero */
+    evcl_axes axes;    /* by default x is rolled as one row, in C order */
+    uint32_t reserved; /* zero */
 } evcl_roll_params;
 
-/* Moves elements towards higher indices, and those that fall off to the front:
- * EVCL_PARAMS(roll, .shifts = {1, -2}, .axes = EVCL_AXES(0, 1)). The shifts of an axis that is listed twice
- * add up. */
-EVCL_API evcl_event evcl_roll(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_roll_params *params,
-                              const evcl_wait_list *wait_for);
+/* Moves elements towards higher indices, and those that fall off to the front. `shifts` has one number for
+ * all the axes, or one for each: EVCL_SHAPE(1, -2). Several for one axis add up. */
+EVCL_API evcl_event evcl_roll(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape shifts,
+                              const evcl_roll_params *params, const evcl_wait_list *wait_for);
 
 /* What two places on each side of 1 2 3 become. */
 typedef enum evcl_pad_mode {
@@ -83,15 +81,15 @@ typedef enum evcl_pad_mode {
 
 typedef struct evcl_pad_params {
     size_t size;
-    int64_t before[EVCL_MAX_DIMS], after[EVCL_MAX_DIMS]; /* places to add, for each of the axes below */
-    evcl_axes axes;                                      /* by default all, in order */
+    evcl_axes axes; /* by default all, in order */
     evcl_pad_mode mode;
     evcl_array value; /* the constant: a scalar or a 0-d array, converted as by evcl_astype(); by default 0 */
 } evcl_pad_params;
 
-/* Widens x. A margin may be wider than its axis, but only a constant can widen an empty one. */
-EVCL_API evcl_event evcl_pad(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_pad_params *params,
-                             const evcl_wait_list *wait_for);
+/* Widens x. `before` and `after` each have one margin for all the axes, or one for each. A margin may be
+ * wider than its axis, but only a constant can widen an empty one. */
+EVCL_API evcl_event evcl_pad(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape before,
+                             evcl_shape after, const evcl_pad_params *params, const evcl_wait_list *wait_for);
 
 typedef struct evcl_meshgrid_params {
     size_t size;

@@ -2,7 +2,7 @@
 
 bool evi_check_border(evi_call *call, evcl_border border)
 {
-    return (unsigned)border <= EVCL_BORDER_MIRROR ||
+    return (unsigned)border <= EVCL_BORDER_REFLECT ||
            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.border is %d, which is no border",
                     (int)border);
 }

@@ -21,7 +21,7 @@ bool evi_plan_subsample_adjoint(evi_call *call, const evcl_array *y, const evcl_
                                 const evcl_shape *steps, const evcl_subsample_params *params);
 
 /* evcl_border in order, as expressions spell it. */
-#define EVI_BORDER_NAMES "zero|clamp|reflect|wrap|mirror"
+#define EVI_BORDER_NAMES "zero|clamp|symmetric|wrap|reflect"
 
 bool evi_check_border(evi_call *call, evcl_border border);
 

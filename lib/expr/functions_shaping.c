@@ -90,23 +90,6 @@ static evi_value *repeat(evi_machine *m, const evi_builtin *self, evi_value *con
     return evi_step_results(m, (evcl_array[]){out, count}, 2);
 }
 
-/* Shifts and axes broadcast together. Without axes, the shifts add up. */
-static bool pair_shifts(evi_machine *m, const evcl_shape *shifts, evcl_roll_params *params)
-{
-    evcl_axes *axes = &params->axes;
-    if (axes->count == 1)
-        for (; axes->count < shifts->ndim; axes->count++)
-            axes->axis[axes->count] = axes->axis[0];
-    if (axes->count && shifts->ndim != 1 && shifts->ndim != EVI_MAX(axes->count, 0))
-        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "shift and axis differ in length");
-    for (int i = 0; i < axes->count; i++)
-        params->shifts[i] = shifts->dims[shifts->ndim == 1 ? 0 : i];
-    for (int i = 0; axes->count == 0 && i < shifts->ndim; i++)
-        if (__builtin_add_overflow(params->shifts[0], shifts->dims[i], &params->shifts[0]))
-            return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "the sum of the shifts overflows 64 bits");
-    return true;
-}
-
 static evi_value *roll(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
 {
     evcl_roll_params params = {.size = sizeof params};
@@ -114,26 +97,28 @@ static evi_value *roll(evi_machine *m, const evi_builtin *self, evi_value *const
     evcl_array x, out = {0};
     (void)self;
     return evi_as_shape(m, arguments[1], "shift", &shifts) &&
-                   evi_as_axes(m, arguments[2], "axis", &params.axes) && pair_shifts(m, &shifts, &params) &&
+                   evi_as_axes(m, arguments[2], "axis", &params.axes) &&
                    evi_as_array(m, arguments[0], "x", &x) &&
-                   evi_plan_roll(evi_begin_step(m, &out), &x, &params)
+                   evi_plan_roll(evi_begin_step(m, &out), &x, &shifts, &params)
                ? evi_step_result(m, &out)
                : NULL;
 }
 
 /* The widths broadcast to shape (ndim, 2). */
-static bool read_margins(evi_machine *m, const evi_value *widths, int ndim, evcl_pad_params *params)
+static bool read_margins(evi_machine *m, const evi_value *widths, int ndim, evcl_shape *before,
+                         evcl_shape *after)
 {
     bool by_axis = evi_value_is_sequence(widths) && widths->count && evi_value_is_sequence(widths->items[0]);
     bool fits = !by_axis || widths->count == 1 || widths->count == ndim;
+    before->ndim = after->ndim = ndim;
     for (int axis = 0; fits && axis < ndim; axis++) {
         evcl_shape pair;
         if (!evi_as_shape(m, by_axis ? widths->items[widths->count == 1 ? 0 : axis] : widths, "pad_width",
                           &pair))
             return false;
         fits = pair.ndim == 1 || pair.ndim == 2;
-        params->before[axis] = pair.dims[0];
-        params->after[axis] = pair.dims[pair.ndim == 2];
+        before->dims[axis] = pair.dims[0];
+        after->dims[axis] = pair.dims[pair.ndim == 2];
     }
     return fits || evi_fail(&m->call->error, EVCL_ERROR_SHAPE,
                             "pad_width must be a number, a pair, or a pair for each of the %d axes", ndim);
@@ -143,14 +128,16 @@ static evi_value *pad(evi_machine *m, const evi_builtin *self, evi_value *const 
 {
     evcl_pad_params params = {.size = sizeof params};
     evcl_array x, out = {0};
+    evcl_shape before, after;
     int mode = 0;
     (void)self;
     if (!evi_as_choice(m, arguments[2], "mode", "constant|edge|reflect|symmetric|wrap", &mode) ||
-        !evi_as_array(m, arguments[0], "x", &x) || !read_margins(m, arguments[1], x.ndim, &params) ||
+        !evi_as_array(m, arguments[0], "x", &x) || !read_margins(m, arguments[1], x.ndim, &before, &after) ||
         !evi_as_array(m, arguments[3], "constant_values", &params.value))
         return NULL;
     params.mode = (evcl_pad_mode)mode;
-    return evi_plan_pad(evi_begin_step(m, &out), &x, &params) ? evi_step_result(m, &out) : NULL;
+    return evi_plan_pad(evi_begin_step(m, &out), &x, &before, &after, &params) ? evi_step_result(m, &out)
+                                                                               : NULL;
 }
 
 /* The variant is whether it is the upper one. */

@@ -17,11 +17,12 @@ bool evi_plan_fftshift(evi_call *call, bool inverse, const evcl_array *x, const 
         !evi_params_check_reserved(&own, &call->error))
         return false;
     evcl_roll_params roll = {.size = sizeof roll, .axes.count = x->ndim};
+    evcl_shape shifts = {.ndim = x->ndim};
     for (int axis = 0; axis < x->ndim; axis++) {
         roll.axes.axis[axis] = axis;
-        roll.shifts[axis] = evi_has_axis(axes, axis) ? x->shape[axis] / (inverse ? -2 : 2) : 0;
+        shifts.dims[axis] = evi_has_axis(axes, axis) ? x->shape[axis] / (inverse ? -2 : 2) : 0;
     }
-    return evi_plan_roll(call, x, &roll);
+    return evi_plan_roll(call, x, &shifts, &roll);
 }
 
 static bool check_frequencies(evi_call *call, evcl_dtype dtype, int64_t n, double d)

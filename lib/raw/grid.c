@@ -78,7 +78,7 @@ static size_t one_of_few_sizes(const evi_grid *grid, const evi_raw_kernel *kerne
 }
 
 bool evi_grid_resolve(evi_grid *grid, const evi_context *context, const evi_raw_kernel *kernel,
-                      const evcl_launch_params *params, int64_t elements, evi_error *error)
+                      const evcl_raw_run_params *params, int64_t elements, evi_error *error)
 {
     if (!read_global(grid, &params->global_size, elements, error) ||
         !read_sizes(grid->local, &params->local_size, "local_size", grid->dimensions, 1, error) ||

@@ -59,9 +59,9 @@ static bool add_commands(evi_call *call, evi_raw_kernel *kernel, evi_raw_argumen
 }
 
 static bool plan(evi_call *call, evi_raw_kernel *kernel, const evcl_arguments *arguments,
-                 const evcl_launch_params *params)
+                 const evcl_raw_run_params *params)
 {
-    evcl_launch_params own;
+    evcl_raw_run_params own;
     evi_raw_arguments bound;
     evi_grid grid;
     call->words.count = EVI_WORDS_FOR(sizeof grid); /* which fits the inline storage */
@@ -85,8 +85,8 @@ static void spoil_outputs(evi_call *call, const evi_signature *signature, const 
             evi_call_spoil(call, &arguments->values[i]);
 }
 
-evcl_event evcl_launch(evcl_queue *q, const evcl_raw_kernel *kernel, const evcl_arguments *arguments,
-                       const evcl_launch_params *params, const evcl_wait_list *wait_for)
+evcl_event evcl_raw_run(evcl_queue *q, const evcl_raw_kernel *kernel, const evcl_arguments *arguments,
+                        const evcl_raw_run_params *params, const evcl_wait_list *wait_for)
 {
     evi_call call;
     evi_call_begin(&call, __func__, q, NULL, wait_for);

@@ -1,4 +1,4 @@
-/* The arguments of evcl_launch() that are neither arrays nor scalars. They have no handle, so every other
+/* The arguments of evcl_raw_run() that are neither arrays nor scalars. They have no handle, so every other
  * function refuses them. */
 #ifndef EVI_MARKERS_H
 #define EVI_MARKERS_H

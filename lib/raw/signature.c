@@ -115,7 +115,7 @@ static bool query_parameter(cl_kernel kernel, cl_uint index, evi_parameter *para
 
 static void name_operation(evi_signature *signature, const char *name)
 {
-    snprintf(signature->operation, sizeof signature->operation, "evcl_launch(%.48s)", name);
+    snprintf(signature->operation, sizeof signature->operation, "evcl_raw_run(%.48s)", name);
     for (char *c = signature->operation; *c; c++)
         if ((unsigned char)*c >= 0x80)
             *c = '_';

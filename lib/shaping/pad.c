@@ -94,21 +94,26 @@ static bool widen(evi_call *call, padding *work, int axis, int64_t before, int64
            evi_fail_too_long(call);
 }
 
-static bool measure(evi_call *call, padding *work)
+static bool check_margins(evi_call *call, const char *argument, const evcl_shape *margins, int axes)
 {
-    const evcl_pad_params *params = &work->params;
+    return margins->ndim == 1 || margins->ndim == axes ||
+           evi_fail(&call->error, EVCL_ERROR_SHAPE, "%s has %d margins, for %d axes", argument, margins->ndim,
+                    axes);
+}
+
+static bool measure(evi_call *call, padding *work, const evcl_shape *before, const evcl_shape *after)
+{
+    const evcl_axes *axes = &work->params.axes;
     evi_axis_set listed;
     work->shape = evi_array_shape(&work->inputs[0].view);
-    if (!evi_axes_check(&params->axes, work->shape.ndim, &listed, &call->error))
+    if (!evi_axes_check(axes, work->shape.ndim, &listed, &call->error))
         return false;
-    for (int i = 0; i < EVCL_MAX_DIMS; i++) {
-        if (i < __builtin_popcount(listed)) {
-            int axis = params->axes.count ? evi_axis_normalise(params->axes.axis[i], work->shape.ndim) : i;
-            widen(call, work, axis, params->before[i], params->after[i]);
-        } else if (params->before[i] || params->after[i]) {
-            return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params has more margins than axes");
-        }
-    }
+    int count = __builtin_popcount(listed);
+    if (!check_margins(call, "before", before, count) || !check_margins(call, "after", after, count))
+        return false;
+    for (int i = 0; i < count; i++)
+        widen(call, work, axes->count ? evi_axis_normalise(axes->axis[i], work->shape.ndim) : i,
+              before->dims[before->ndim == 1 ? 0 : i], after->dims[after->ndim == 1 ? 0 : i]);
     return evi_call_ok(call);
 }
 
@@ -131,22 +136,23 @@ static bool take_value(evi_call *call, padding *work)
                : evi_check_scalar_fits(&params->value, work->inputs[0].view.dtype, &call->error);
 }
 
-bool evi_plan_pad(evi_call *call, const evcl_array *x, const evcl_pad_params *params)
+bool evi_plan_pad(evi_call *call, const evcl_array *x, const evcl_shape *before, const evcl_shape *after,
+                  const evcl_pad_params *params)
 {
     padding work = {0};
     evi_assembly result;
     return evi_params_read(&work.params, sizeof work.params, params, &call->error) &&
            evi_call_input(call, "x", x, &work.inputs[0]) && evi_keep_in_memory(call, &work.inputs[0]) &&
-           take_value(call, &work) && measure(call, &work) &&
+           take_value(call, &work) && measure(call, &work, before, after) &&
            evi_assembly_begin(&result, call, work.inputs[0].view.dtype, &work.shape, work.inputs, 2) &&
            pad(call, &work, &result.target) && evi_assembly_finish(&result, call);
 }
 
-evcl_event evcl_pad(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_pad_params *params,
-                    const evcl_wait_list *wait_for)
+evcl_event evcl_pad(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape before, evcl_shape after,
+                    const evcl_pad_params *params, const evcl_wait_list *wait_for)
 {
     evi_call call;
     if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_pad(&call, &x, params);
+        evi_plan_pad(&call, &x, &before, &after, params);
     return evi_call_end(&call);
 }

@@ -52,55 +52,58 @@ static int64_t add_shift(int64_t so_far, int64_t shift, int64_t length)
     return (int64_t)(((uint64_t)so_far + (uint64_t)forward) % (uint64_t)length);
 }
 
-static bool roll_as_row(evi_call *call, const evi_operand *to, evi_operand *from, int64_t shift)
+static bool roll_as_row(evi_call *call, const evi_operand *to, const evi_operand *x, const int64_t *shifts)
 {
     const evcl_shape shape = evi_array_shape(&to->view), length = EVCL_SHAPE(evi_array_size(&to->view));
-    const int64_t shifts[EVCL_MAX_DIMS] = {add_shift(0, shift, length.dims[0])};
-    evi_operand row = {evcl_reshape(to->view, length), to->buffer};
+    evi_operand from = *x, row = {evcl_reshape(to->view, length), to->buffer};
     bool direct = !(row.view.flags & EVCL_ARRAY_FAILED);
-    return evi_flatten(call, from) && (direct || evi_call_temporary(call, to->view.dtype, &length, &row)) &&
-           roll(call, &row, from, shifts) &&
+    return evi_flatten(call, &from) && (direct || evi_call_temporary(call, to->view.dtype, &length, &row)) &&
+           roll(call, &row, &from, shifts) &&
            (direct || evi_copy(call, to, &(evi_operand){evcl_reshape(row.view, shape), row.buffer}));
 }
 
-static bool collect_shifts(evi_call *call, const evcl_roll_params *params, const evcl_array *x,
-                           int64_t *shifts)
+/* Shifts and axes broadcast together. Without axes, `totals` has the one shift of x as a row. */
+static bool add_up_shifts(evi_call *call, const evcl_shape *shifts, const evcl_axes *axes,
+                          const evcl_array *x, int64_t *totals)
 {
-    int count = params->axes.count ? EVI_MAX(params->axes.count, 0) : 1, axis;
-    if (params->axes.count < -1 || count > EVCL_MAX_DIMS)
-        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "params lists %d axes", params->axes.count);
-    for (int i = count; i < EVCL_MAX_DIMS; i++)
-        if (params->shifts[i])
-            return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params has more shifts than axes");
-    for (int i = 0; i < params->axes.count; i++) {
-        if (!evi_choose_axis(call, &EVCL_AXES(params->axes.axis[i]), 0, x->ndim, &axis))
+    int listed = axes->count ? EVI_MAX(axes->count, 0) : 1, axis = 0;
+    if (axes->count < -1 || listed > EVCL_MAX_DIMS)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "params lists %d axes", axes->count);
+    int count = listed == 1 ? shifts->ndim : listed;
+    if (count < 0 || count > EVCL_MAX_DIMS || (shifts->ndim != 1 && shifts->ndim != count))
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "the %d shifts and the %d axes differ in length",
+                        shifts->ndim, listed);
+    for (int i = 0; i < count; i++) {
+        if (axes->count &&
+            !evi_choose_axis(call, &EVCL_AXES(axes->axis[listed == 1 ? 0 : i]), 0, x->ndim, &axis))
             return false;
-        shifts[axis] = add_shift(shifts[axis], params->shifts[i], x->shape[axis]);
+        totals[axis] = add_shift(totals[axis], shifts->dims[shifts->ndim == 1 ? 0 : i],
+                                 axes->count ? x->shape[axis] : evi_array_size(x));
     }
     return true;
 }
 
-bool evi_plan_roll(evi_call *call, const evcl_array *x, const evcl_roll_params *params)
+bool evi_plan_roll(evi_call *call, const evcl_array *x, const evcl_shape *shifts,
+                   const evcl_roll_params *params)
 {
     evcl_roll_params ours;
     evi_operand source;
-    int64_t shifts[EVCL_MAX_DIMS] = {0};
+    int64_t totals[EVCL_MAX_DIMS] = {0};
     if (!evi_params_read_padded(&ours, params, &call->error) || !evi_call_input(call, "x", x, &source) ||
-        !evi_keep_in_memory(call, &source) || !collect_shifts(call, &ours, x, shifts))
+        !evi_keep_in_memory(call, &source) || !add_up_shifts(call, shifts, &ours.axes, x, totals))
         return false;
     const evcl_shape shape = evi_array_shape(x);
     evi_assembly result;
     return evi_assembly_begin(&result, call, source.view.dtype, &shape, &source, 1) &&
-           (ours.axes.count ? roll(call, &result.target, &source, shifts)
-                            : roll_as_row(call, &result.target, &source, ours.shifts[0])) &&
+           (ours.axes.count ? roll : roll_as_row)(call, &result.target, &source, totals) &&
            evi_assembly_finish(&result, call);
 }
 
-evcl_event evcl_roll(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_roll_params *params,
-                     const evcl_wait_list *wait_for)
+evcl_event evcl_roll(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape shifts,
+                     const evcl_roll_params *params, const evcl_wait_list *wait_for)
 {
     evi_call call;
     if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_roll(&call, &x, params);
+        evi_plan_roll(&call, &x, &shifts, params);
     return evi_call_end(&call);
 }

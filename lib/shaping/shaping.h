@@ -21,8 +21,10 @@ bool evi_plan_repeat_bounded(evi_call *call, evcl_array *count, const evcl_array
  */
 bool evi_replicate(evi_call *call, const evi_operand *x, const int64_t *times, bool each_element);
 
-bool evi_plan_roll(evi_call *call, const evcl_array *x, const evcl_roll_params *params);
-bool evi_plan_pad(evi_call *call, const evcl_array *x, const evcl_pad_params *params);
+bool evi_plan_roll(evi_call *call, const evcl_array *x, const evcl_shape *shifts,
+                   const evcl_roll_params *params);
+bool evi_plan_pad(evi_call *call, const evcl_array *x, const evcl_shape *before, const evcl_shape *after,
+                  const evcl_pad_params *params);
 bool evi_plan_triangle(evi_call *call, const evcl_array *x, bool upper, const evcl_tril_params *params);
 
 #endif

@@ -9,8 +9,8 @@ import numpy as np
 import support
 
 MODES = ("full", "same", "valid")
-PADS = {"zero": "constant", "clamp": "edge", "reflect": "symmetric", "wrap": "wrap", "mirror": "reflect"}
-NDIMAGE = {"zero": "constant", "clamp": "nearest", "reflect": "reflect", "wrap": "wrap", "mirror": "mirror"}
+PADS = {"zero": "constant", "clamp": "edge", "symmetric": "symmetric", "wrap": "wrap", "reflect": "reflect"}
+NDIMAGE = {"zero": "constant", "clamp": "nearest", "symmetric": "reflect", "wrap": "wrap", "reflect": "mirror"}
 FLOAT, COMPLEX = np.dtype(np.float32), np.dtype(np.complex64)
 BRIEF = os.environ.get("EVCL_SCHEDULE") == "gpu" and not support.FULL
 ON_ONE_SCHEDULE = unittest.skipIf(BRIEF, "the other schedule covers it")

@@ -8,7 +8,13 @@ import numpy as np
 import support
 from test_convolution import COMPLEX, FLOAT, ON_ONE_SCHEDULE, USUAL, evaluate
 
-NDIMAGE = {"zero": "grid-constant", "clamp": "nearest", "reflect": "reflect", "wrap": "grid-wrap", "mirror": "mirror"}
+NDIMAGE = {
+    "zero": "grid-constant",
+    "clamp": "nearest",
+    "symmetric": "reflect",
+    "wrap": "grid-wrap",
+    "reflect": "mirror",
+}
 
 
 def map_coordinates(grid, coordinates, border, dtype):

@@ -16,8 +16,9 @@ def stacked_problem(image):
     """The three operators of deblur as one dense matrix, and what the camera measures."""
     binomial = np.array([math.comb(8, i) / 256 for i in range(9)])
     impulses = np.eye(image.size).reshape(-1, *image.shape)
-    camera = convolve(impulses, np.outer(binomial, binomial), "same", "reflect")[:, ::2, ::2]
-    differences = [convolve(impulses, np.reshape([0.01, -0.01], taps), "same", "reflect") for taps in ((2, 1), (1, 2))]
+    camera = convolve(impulses, np.outer(binomial, binomial), "same", "symmetric")[:, ::2, ::2]
+    step = np.array([[0.01, -0.01]])
+    differences = [convolve(impulses, taps, "same", "symmetric") for taps in (step.T, step)]
     matrix = np.hstack([block.reshape(image.size, -1) for block in (camera, *differences)]).T
     measured = np.round(matrix @ image.ravel())
     measured[camera[0].size :] = 0

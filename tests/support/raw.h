@@ -23,12 +23,12 @@ static inline evcl_raw_kernel_info limits_of(const evcl_raw_kernel *kernel)
     return info;
 }
 
-#define GRID(...) EVCL_PARAMS(launch, __VA_ARGS__)
+#define GRID(...) EVCL_PARAMS(raw_run, __VA_ARGS__)
 #define ITEMS(...) GRID(.global_size = EVCL_SHAPE(__VA_ARGS__))
 #define ONE_ITEM ITEMS(1)
 
 /* With the default sizes. */
-#define launch(kernel, ...) evcl_launch(q, kernel, EVCL_ARGS(__VA_ARGS__), NULL, NULL)
+#define launch(kernel, ...) evcl_raw_run(q, kernel, EVCL_ARGS(__VA_ARGS__), NULL, NULL)
 
 #define AXPY_SOURCE                                                        \
     CL(kernel void axpy(float a, global const float *x, global float *y) { \

@@ -24,7 +24,7 @@ static bool run_convolution(const void *subject, int adjoint)
     const convolution_job *job = subject;
     (adjoint ? evcl_convolve_adjoint : evcl_convolve)(
         job->data->q, EVCL_OUT(job->out), job->image, job->kernel,
-        EVCL_PARAMS(convolve, .mode = EVCL_CONVOLVE_SAME, .border = EVCL_BORDER_REFLECT), NULL);
+        EVCL_PARAMS(convolve, .mode = EVCL_CONVOLVE_SAME, .border = EVCL_BORDER_SYMMETRIC), NULL);
     return finish(job->data->q);
 }
 

@@ -37,10 +37,9 @@ static void shape_data(const void *subject, int variant, evcl_array *out)
     else if (variant == REPEAT)
         evcl_repeat(q, out, part, evcl_int(TIMES), NULL, NULL);
     else if (variant == ROLL)
-        evcl_roll(q, out, matrix, EVCL_PARAMS(roll, .shifts = {SHIFT}, .axes = EVCL_AXES(1)), NULL);
+        evcl_roll(q, out, matrix, EVCL_SHAPE(SHIFT), EVCL_PARAMS(roll, .axes = EVCL_AXES(1)), NULL);
     else if (variant == PAD)
-        evcl_pad(q, out, matrix, EVCL_PARAMS(pad, .before = {MARGIN, MARGIN}, .after = {MARGIN, MARGIN}),
-                 NULL);
+        evcl_pad(q, out, matrix, EVCL_SHAPE(MARGIN), EVCL_SHAPE(MARGIN), NULL, NULL);
     else
         evcl_tril(q, out, matrix, NULL, NULL);
 }
