@@ -98,6 +98,10 @@ test_programs = {
   'convolution': ['cpu', 'gpu'],
 }
 
+if host_machine.system() == 'linux'
+  test_programs += {'sharing': ['device', 'lanes', 'staging-lanes'], 'shared_handles': ['device']}
+endif
+
 foreach name, variants : test_programs
   program = executable('test_' + name, 'test_' + name + '.c', link_with: test_support, dependencies: test_dependencies)
   suite = variants == ['host'] ? 'host' : 'device'

@@ -38,6 +38,7 @@
 #include <evcl/scan.h>
 #include <evcl/selection.h>
 #include <evcl/shaping.h>
+#include <evcl/sharing.h>
 #include <evcl/sorting.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>

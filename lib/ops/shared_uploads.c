@@ -9,10 +9,8 @@
 
 static bool check_new_array(evi_call *call, evcl_dtype dtype, const evcl_shape *shape)
 {
-    if (!call->out || !evi_array_is_zeroed(call->out))
-        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
-                        call->out ? "out must be a zeroed array" : "out is NULL");
-    return evi_call_check_dtype(call, dtype) && evi_shape_check(shape, dtype, &call->error);
+    return evi_call_check_new_output(call) && evi_call_check_dtype(call, dtype) &&
+           evi_shape_check(shape, dtype, &call->error);
 }
 
 static bool mirror(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const void *host)

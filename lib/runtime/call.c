@@ -143,6 +143,16 @@ evcl_event evi_call_end(evi_call *call)
     return evi_call_conclude(call, evi_call_send(call));
 }
 
+evcl_event evi_call_end_attaching(evi_call *call, evi_attachment *attachment)
+{
+    evcl_event event = evi_call_end(call);
+    if (evi_call_ok(call))
+        evi_attachment_give(attachment, call->out);
+    else
+        evi_attachment_drop(attachment);
+    return event;
+}
+
 bool evi_call_add_command(evi_call *call, const evi_command *command)
 {
     return evi_call_ok(call) &&

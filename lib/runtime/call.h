@@ -71,6 +71,7 @@ typedef struct evi_command {
 
     void *host; /* of a transfer or a mapping */
     bool pinned, private_host, maps_for_writing;
+    bool shared_host; /* which other processes write */
     size_t offset, bytes;
 } evi_command;
 
@@ -142,7 +143,10 @@ bool evi_call_writable(evi_call *call, const char *argument, const evcl_array *a
 /* Submits the commands, or keeps the error in the queue. */
 evcl_event evi_call_end(evi_call *call);
 
-/* Its first half, for a call that has more to do before evi_call_conclude(). */
+/* The same, and gives the attachment to the new output; or drops it, if the call has failed. */
+evcl_event evi_call_end_attaching(evi_call *call, evi_attachment *attachment);
+
+/* The first half of evi_call_end(), for a call that has more to do before evi_call_conclude(). */
 evi_ticket evi_call_send(evi_call *call);
 
 bool evi_call_check_dtype(evi_call *call, evcl_dtype dtype);
@@ -156,6 +160,9 @@ bool evi_call_input(evi_call *call, const char *argument, const evcl_array *arra
 /* The existing output, checked as an array but not yet against a result; NULL if it is to be allocated, or
  * after a failure. */
 const evcl_array *evi_call_existing_output(evi_call *call);
+
+/* Refuses an output that is not a zeroed array. */
+bool evi_call_check_new_output(evi_call *call);
 
 /* The output for a result of this dtype and shape. An existing one may have another dtype. */
 bool evi_call_output(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand);

@@ -118,7 +118,8 @@ void evi_context_release(evi_context *context)
     evi_programs_release(&context->programs);
     evi_graph_release(&context->graph);
     evi_hazards_release(&context->host_hazards);
-    evi_vector_free(&context->handles.slots);
+    evi_attachments_drop(&context->pool.due_attachments);
+    evi_handles_release(&context->handles);
     if (context->join_target)
         clReleaseMemObject(context->join_target);
     if (context->cl)
@@ -137,6 +138,7 @@ void evcl_context_destroy(evcl_context *ctx)
         EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
             if (root->kind == EVI_NODE_GATE)
                 evi_graph_open(context, root);
+        evi_watcher_poll_sources(context);
         while (context->graph.nodes.last)
             evi_graph_wait(context, EVI_OWNER(context->graph.nodes.last, evi_node, in_graph)->ticket);
         evi_context_quiesce(context);

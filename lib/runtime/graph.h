@@ -23,6 +23,7 @@ typedef enum evi_node_kind {
     /* The others are roots: they end when something outside the context says so. */
     EVI_NODE_GATE,
     EVI_NODE_IMPORT, /* a command of the application's, in the same OpenCL context */
+    EVI_NODE_POLLED, /* a user event that an evi_source completes */
     EVI_NODE_BRIDGE  /* a user event that the watcher completes when its source has ended */
 } evi_node_kind;
 
@@ -71,6 +72,7 @@ typedef struct evi_node {
 
     cl_event source; /* of a bridge: this, or else the next */
     evcl_event foreign_source;
+    struct evi_source *listener; /* if any, it is told when the node retires */
 
     uint64_t stamp; /* for traversals */
     struct evi_node *visitor;

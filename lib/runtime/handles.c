@@ -27,11 +27,32 @@ void evi_handles_attach(evi_context *context, evcl_array *array, evi_block *bloc
     evi_handle *handle = &context->handles.slots.items[slot];
     context->handles.first_free = handle->next_free;
     *handle = (evi_handle){.block = block, .bounds = bounds, .shares = 1, .generation = handle->generation};
-    if (block)
+    if (block) {
         block->owners++;
+        block->arrays++;
+    }
     array->private_.context = context->id;
     array->private_.slot = slot;
     array->private_.generation = handle->generation;
+}
+
+static void detach(evi_pool *pool, evi_handle *handle)
+{
+    evi_block *block = handle->block;
+    if (handle->attachment)
+        evi_list_append(block ? &block->attachments : &pool->due_attachments, &handle->attachment->link);
+    handle->attachment = NULL;
+    if (block) {
+        block->arrays--;
+        evi_pool_disown(pool, block);
+    }
+}
+
+void evi_handles_release(evi_handles *handles)
+{
+    for (size_t i = 0; i < handles->slots.count; i++)
+        evi_attachment_drop(handles->slots.items[i].attachment);
+    evi_vector_free(&handles->slots);
 }
 
 evi_handle *evi_handles_find(evi_context *context, const evcl_array *array)
@@ -107,8 +128,7 @@ void evcl_free(evcl_array *array)
     evi_context *context = evi_context_enter(array->private_.context, NULL);
     evi_handle *handle = evi_handles_find(context, array);
     if (handle && --handle->shares == 0) {
-        if (handle->block)
-            evi_pool_disown(&context->pool, handle->block);
+        detach(&context->pool, handle);
         /* A slot that has run out of generations is never used again. */
         if (++handle->generation != 0) {
             handle->next_free = context->handles.first_free;

@@ -10,6 +10,7 @@ typedef struct evi_handle {
     evi_range bounds; /* the bytes of the block that its views may touch */
     uint64_t shares;  /* 0 for a free slot */
     uint32_t generation, next_free;
+    evi_attachment *attachment; /* or NULL */
 } evi_handle;
 
 typedef struct evi_handles {
@@ -22,6 +23,9 @@ bool evi_handles_reserve(evi_handles *handles, size_t count, evi_error *error);
 
 /* Gives `array` a new handle, which becomes one more owner of the block. */
 void evi_handles_attach(evi_context *context, evcl_array *array, evi_block *block, evi_range bounds);
+
+/* Frees the table and drops what is attached to it, once the context has no users left. */
+void evi_handles_release(evi_handles *handles);
 
 /* The array's handle, or NULL if it has none in this context. */
 evi_handle *evi_handles_find(evi_context *context, const evcl_array *array);

@@ -133,6 +133,13 @@ const evcl_array *evi_call_existing_output(evi_call *call)
                : NULL;
 }
 
+bool evi_call_check_new_output(evi_call *call)
+{
+    return (call->out && evi_array_is_zeroed(call->out)) ||
+           evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                    call->out ? "out must be a zeroed array" : "out is NULL");
+}
+
 bool evi_call_check_output(evi_call *call, const char *argument, const evcl_array *out, evcl_dtype dtype,
                            const evcl_shape *shape)
 {

@@ -46,6 +46,7 @@ static void destroy(evi_pool *pool, evi_block *block)
     if (block->cached)
         uncache(pool, block);
     evi_list_remove(&pool->blocks, &block->in_pool);
+    evi_attachments_move(&pool->due_attachments, &block->attachments);
     evi_hazards_release(&block->hazards);
     if (block->mapped_on) {
         clEnqueueUnmapMemObject(block->mapped_on, block->buffer, block->host, 0, NULL, NULL);
@@ -60,6 +61,8 @@ static void destroy(evi_pool *pool, evi_block *block)
 
 void evi_pool_settle(evi_pool *pool, evi_block *block)
 {
+    if (block->attachments.first && !block->holds && block->owners == block->arrays)
+        evi_attachments_move(&pool->due_attachments, &block->attachments);
     if (block->wrapped && !block->owners && !block->holds)
         destroy(pool, block);
 }

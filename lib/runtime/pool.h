@@ -2,6 +2,7 @@
 #ifndef EVI_POOL_H
 #define EVI_POOL_H
 
+#include "runtime/attachments.h"
 #include "runtime/hazards.h"
 
 #include <evcl/memory.h>
@@ -15,8 +16,10 @@ struct evi_block {
     cl_command_queue mapped_on;              /* where pinned host memory is to be unmapped */
     size_t readers_outside, writers_outside; /* mappings and foreign accesses that are open */
     bool cached;
-    size_t owners; /* handles, and calls that are being put together */
-    size_t holds;  /* nodes in flight */
+    size_t owners;        /* handles, and calls that are being put together */
+    size_t holds;         /* nodes in flight */
+    size_t arrays;        /* the handles among the owners */
+    evi_list attachments; /* of freed arrays, until nothing but other arrays has the block */
     evi_hazards hazards;
     const evi_queue *spoiled_by; /* a queue that should have written it, and has an error not yet taken */
     evi_link in_pool, in_bin;
@@ -30,6 +33,7 @@ typedef struct evi_pool {
     evi_list blocks;
     evi_list bins[EVI_POOL_BINS]; /* the cached blocks, hashed by size, in the order that they were freed */
     evcl_pool_stats stats;
+    evi_list due_attachments; /* for the next thread that leaves the context to drop */
 } evi_pool;
 
 /* Refuses a size that no buffer of the device can have. */

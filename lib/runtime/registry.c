@@ -121,7 +121,11 @@ evi_queue *evi_queue_enter(uint32_t id, evi_error *error)
 
 void evi_context_leave(evi_context *context)
 {
+    evi_list due = context->pool.due_attachments;
+    context->pool.due_attachments = (evi_list){0};
     evi_context_unlock(context);
+    if (due.first)
+        evi_attachments_drop(&due);
     if (--context->users == 0)
         evi_context_release(context);
 }

@@ -66,6 +66,8 @@ static void retire(evi_context *context, evi_node *node)
     evi_graph *graph = &context->graph;
     if (node->failure.code)
         keep_failure(graph, node);
+    if (node->listener)
+        node->listener->kind->node_retires(context, node);
     if (node->timed)
         evi_timings_keep(context, node);
     for (size_t i = 0; i < node->event_count; i++)

@@ -28,7 +28,8 @@ static bool may_yet_be_written(const evi_call *call, const evi_command *upload)
     const evi_context *context = call->context;
     int64_t address = (int64_t)(intptr_t)upload->host;
     return !upload->private_host &&
-           (call->queue->wrapped || (context->graph.foreign_nodes && call->edges.count) ||
+           (upload->shared_host || call->queue->wrapped ||
+            (context->graph.foreign_nodes && call->edges.count) ||
             evi_hazards_have_write(&context->host_hazards, &context->graph,
                                    (evi_range){address, address + (int64_t)upload->bytes}));
 }

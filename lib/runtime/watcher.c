@@ -56,6 +56,20 @@ static bool run_due_callbacks(evi_context *context)
     return kept < count;
 }
 
+evi_source_state evi_watcher_poll_sources(evi_context *context)
+{
+    evi_source_state busiest = EVI_SOURCE_IDLE;
+    for (evi_link *link = context->watcher.sources.first; link;) {
+        evi_source *source = EVI_OWNER(link, evi_source, link);
+        source->object.users++; /* polling one can release any other */
+        evi_source_state state = source->kind->poll(context, source);
+        busiest = EVI_MAX(busiest, state);
+        link = link->next;
+        evi_object_drop(context, source);
+    }
+    return busiest;
+}
+
 static void pause_for(evi_context *context, long nanoseconds)
 {
     struct timespec until;
@@ -67,6 +81,7 @@ static void pause_for(evi_context *context, long nanoseconds)
 
 void evi_watcher_stage_or_pause(evi_context *context)
 {
+    evi_watcher_poll_sources(context);
     if (!evi_staging_run_one(context))
         pause_for(context, SHORTEST_PAUSE_NS);
 }
@@ -88,13 +103,16 @@ static void *watch(void *argument)
                 break;
         for (size_t i = 0; i < bridges.count; i++)
             active |= open_if_source_ended(context, bridges.items[i]);
+        evi_source_state sources = evi_watcher_poll_sources(context);
+        active |= sources == EVI_SOURCE_ACTIVE;
         active |= run_due_callbacks(context);
         bool staged = evi_staging_run_one(context);
         if (staged || watcher->has_news ||
             watcher->stopping) /* the lock was dropped, and a signal may be lost */
             continue;
         pause = active ? SHORTEST_PAUSE_NS : EVI_MIN(pause + pause / 4, LONGEST_PAUSE_NS);
-        if (bridges.count || watcher->callbacks.count || context->staging.jobs.count)
+        if (bridges.count || sources != EVI_SOURCE_IDLE || watcher->callbacks.count ||
+            context->staging.jobs.count)
             pause_for(context, pause);
         else
             pthread_cond_wait(&watcher->wake, &context->lock);

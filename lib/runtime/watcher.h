@@ -6,6 +6,7 @@
 #define EVI_WATCHER_H
 
 #include "runtime/graph.h"
+#include "runtime/objects.h"
 
 #include <pthread.h>
 
@@ -15,7 +16,29 @@ typedef struct evi_callback {
     void *user;
 } evi_callback;
 
+typedef enum evi_source_state {
+    EVI_SOURCE_IDLE, /* it need not be polled until evi_watcher_wake() */
+    EVI_SOURCE_PENDING,
+    EVI_SOURCE_ACTIVE /* something has just ended, so more may soon */
+} evi_source_state;
+
+/* The first member of an object that ties nodes to something outside the process. It is in the watcher's list
+ * for as long as it exists. */
+typedef struct evi_source {
+    evi_object object;
+    const struct evi_source_kind *kind;
+    evi_link link;
+} evi_source;
+
+/* Neither may drop the lock. */
+typedef struct evi_source_kind {
+    /* Once the context is closing, it must end all its roots. */
+    evi_source_state (*poll)(evi_context *context, evi_source *source);
+    void (*node_retires)(evi_context *context, const evi_node *node);
+} evi_source_kind;
+
 typedef struct evi_watcher {
+    evi_list sources;
     EVI_VECTOR(evi_callback) callbacks;
     pthread_t thread;
     pthread_cond_t wake;
@@ -24,6 +47,9 @@ typedef struct evi_watcher {
 
 /* Starts the thread if need be, and has it look at the bridges as soon as the lock is free. */
 bool evi_watcher_wake(evi_context *context, evi_error *error);
+
+/* The busiest of their states. */
+evi_source_state evi_watcher_poll_sources(evi_context *context);
 
 /* Drops the lock while the thread runs the callbacks that are due, and ends. */
 void evi_watcher_stop(evi_context *context);
