@@ -5,6 +5,9 @@ test_settings = {
   'EVCL_DEPENDENCIES': 'inferred',
 }
 
+# For scripts that import tools/api/headers.py.
+api_tool_settings = {'PYTHONPATH': meson.project_source_root() / 'tools/api', 'PYTHONDONTWRITEBYTECODE': '1'}
+
 # A locale with a decimal comma, which few machines have installed. Without one its tests are skipped.
 localedef = find_program('localedef', required: false)
 if localedef.found()
@@ -26,7 +29,7 @@ foreach name : ['array_text', 'npy_header']
 endforeach
 
 test_dependencies = [evcl_dep, cmocka, threads, libm]
-support_sources = files('support/check.c', 'support/device.c', 'support/host.c', 'support/system.c')
+support_sources = files('support/check.c', 'support/device.c', 'support/gated.c', 'support/host.c', 'support/system.c')
 test_support = static_library('support', support_sources, dependencies: test_dependencies)
 
 # What each run of a program adds to the environment. Lanes are what devices without a working out-of-order
@@ -54,7 +57,6 @@ test_programs = {
   'transfers': ['cpu', 'gpu', 'lanes', 'staging-lanes'],
   'files': ['cpu', 'gpu'],
   'ordering': ['cpu', 'gpu', 'lanes'],
-  'wait_lists': ['cpu', 'gpu', 'lanes'],
   'memory': ['cpu', 'gpu', 'lanes'],
   'threads': ['cpu', 'gpu', 'lanes'],
   'interop': ['device', 'lanes'],
@@ -120,6 +122,21 @@ foreach name, variants : test_programs
     )
   endforeach
 endforeach
+
+wait_lists = executable(
+  'test_wait_lists',
+  files('test_wait_lists.c', 'support/commands.c', 'support/trials.c'),
+  link_with: test_support,
+  dependencies: [test_dependencies, cc.find_library('dl', required: false)],
+)
+test('wait_lists-lanes', wait_lists, env: test_settings + test_variants['lanes'], suite: 'device', timeout: 1200)
+foreach variant : ['cpu', 'gpu']
+  environment = test_settings + test_variants[variant] + {'EVCL_TEST_FULL': '1'}
+  test('wait_lists-' + variant, wait_lists, env: environment, suite: 'long', timeout: 1200)
+endforeach
+
+# What the test "api-gates" runs, to find a gated test of each function that takes a wait list.
+gated_commands = [[wait_lists]]
 
 # The random graphs again, with the library's write-after-read edges taken out, to show that they notice.
 wrap_hazards = '-Wl,--wrap=evi_hazards_collect'

@@ -1,196 +1,400 @@
-/* Each family of operation starts after its wait list, and its event covers all its work. The queue adds no
- * edges of its own here, and the input changes behind the gate, so an early start gives a wrong value. */
-#include "support/device.h"
+/* Each operation starts after its wait list, and its event covers all its work. support/trials.h says how
+ * that is shown. */
+#include "support/raw.h"
+#include "support/replays.h"
 #include "support/system.h"
+#include "support/trials.h"
+#include "support/user_kernels.h"
 
-#include <pthread.h>
+#define LAST_AXIS(name) EVCL_PARAMS(name, .axes = EVCL_AXES(-1))
+#define EMPTY part(in.x, 2, 2)
 
-#define F32 EVCL_FLOAT32
+/* A length that is 0 where the operands are empty. */
+#define ROWS in.m.shape[0]
 
-enum {
-    LENGTH = 1 << 18 /* enough for reductions of several kernels */
-};
-
-static float twos[LENGTH], received[LENGTH];
-static path file;
-
-/* The input is all ones before the gate opens, and all twos after. `last` is the result's last element. */
-#define FAMILIES(X)                                                                                          \
-    X(empty, ANYTHING, evcl_empty(q, out, F32, EVCL_SHAPE(3), after))                                        \
-    X(zeros, 0, evcl_zeros(q, out, F32, EVCL_SHAPE(LENGTH), after))                                          \
-    X(ones_like, 1, evcl_ones_like(q, out, F32, x, after))                                                   \
-    X(full, 2, evcl_full(q, out, F32, EVCL_SHAPE(LENGTH), evcl_index(x, 0, 0), after))                       \
-    X(arange, 99, evcl_arange(q, out, F32, evcl_int(0), evcl_int(100), evcl_int(1), after))                  \
-    X(linspace, 8, evcl_linspace(q, out, F32, evcl_int(0), evcl_int(8), 5, true, after))                     \
-    X(eye, 1, evcl_eye(q, out, F32, 64, 64, 0, after))                                                       \
-    X(fill, 7, evcl_fill(q, alias(out, x), evcl_int(7), after))                                              \
-    X(copy, 2, evcl_copy(q, out, x, after))                                                                  \
-    X(copy_onto_itself, 2, evcl_copy(q, alias(out, x), x, after))                                            \
-    X(astype, 2, evcl_astype(q, out, x, EVCL_INT32, after))                                                  \
-    X(upload, 2, evcl_upload(q, out, F32, EVCL_SHAPE(LENGTH), twos, sizeof twos, after))                     \
-    X(upload_now, 7,                                                                                         \
-      evcl_upload_now(q, alias(out, x), F32, EVCL_SHAPE(LENGTH), sevens(), sizeof twos, after))              \
-    X(strided_upload, 7,                                                                                     \
-      evcl_upload(q, alias(out, evcl_flip(x, EVCL_AXES(0))), F32, EVCL_SHAPE(LENGTH), sevens(), sizeof twos, \
-                  after))                                                                                    \
-    X(load, 5, evcl_load(q, out, file.text, after))                                                          \
-    X(unary, -2, evcl_negative(q, out, x, after))                                                            \
-    X(binary, 4, evcl_add(q, out, x, x, after))                                                              \
-    X(overlapping, 4, evcl_add(q, alias(out, part(x, 4, LENGTH)), part(x, 0, -4), part(x, 0, -4), after))    \
-    X(where, 2, evcl_where(q, out, x, x, evcl_int(0), after))                                                \
-    X(clip, 2, evcl_clip(q, out, x, evcl_int(0), evcl_int(5), after))                                        \
-    X(sum, 2 * LENGTH, evcl_sum(q, out, x, NULL, after))                                                     \
-    X(max, 2, evcl_max(q, out, x, NULL, after))                                                              \
-    X(argmax, 0, evcl_argmax(q, out, x, NULL, after))                                                        \
-    X(mean, 2, evcl_mean(q, out, x, NULL, after))                                                            \
-    X(var, 0, evcl_var(q, out, x, NULL, after))                                                              \
-    X(dot, 4 * LENGTH, evcl_dot(q, out, x, x, NULL, after))                                                  \
-    X(vecdot, 4 * LENGTH, evcl_vecdot(q, out, x, x, NULL, after))                                            \
-    X(vector_norm, 1024, evcl_vector_norm(q, out, x, NULL, after))                                           \
-    X(join, ANYTHING, evcl_join(q, after))                                                                   \
-    X(empty_zeros, ANYTHING, evcl_zeros(q, out, F32, EVCL_SHAPE(0), after))                                  \
-    X(empty_arange, ANYTHING, evcl_arange(q, out, F32, evcl_int(3), evcl_int(3), evcl_int(1), after))        \
-    X(empty_binary, ANYTHING, evcl_multiply(q, out, part(x, 2, 2), evcl_int(2), after))                      \
-    X(empty_sum, 0, evcl_sum(q, out, part(x, 2, 2), NULL, after))                                            \
-    X(empty_upload, ANYTHING, evcl_upload(q, out, F32, EVCL_SHAPE(0), NULL, 0, after))                       \
-    X(empty_download, ANYTHING, evcl_download(q, NULL, 0, part(x, 2, 2), after))
-#define ANYTHING NAN
-
-static evcl_array *alias(evcl_array *out, evcl_array view)
+static evcl_event starting_early(evcl_queue *queue, evcl_array *result, const evcl_wait_list *wait_for)
 {
-    *out = view;
-    return out;
+    evcl_event work = evcl_negative(queue, result, in.x, NULL);
+    return evcl_join(queue, EVCL_AFTER(work, wait_for->events[0]));
 }
 
-static const float *sevens(void)
+static evcl_event ending_early(evcl_queue *queue, evcl_array *result, const evcl_wait_list *wait_for)
 {
-    static float values[LENGTH];
-    for (size_t i = 0; i < LENGTH; i++)
-        values[i] = 7;
-    return values;
+    evcl_event first = evcl_negative(queue, result, in.x, wait_for);
+    evcl_negative(queue, result, *result, EVCL_AFTER(first));
+    return first;
 }
 
-#define DEFINE(name, last, call)                                                              \
-    static evcl_event call_##name(evcl_array *out, evcl_array x, const evcl_wait_list *after) \
-    {                                                                                         \
-        (void)out, (void)x;                                                                   \
-        return call;                                                                          \
-    }
-FAMILIES(DEFINE)
-
-static const struct {
-    const char *name;
-    double last;
-    evcl_event (*call)(evcl_array *out, evcl_array x, const evcl_wait_list *after);
-} families[] = {
-#define ROW(name, last, call) {#name, last, call_##name},
-    FAMILIES(ROW)};
-
-static evcl_event change_behind(evcl_event gate, evcl_array *x)
+TEST(trials_notice_flaws)
 {
-    use_queue(EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_EXPLICIT));
-    for (size_t i = 0; i < LENGTH; i++)
-        twos[i] = 2;
-    *x = ramp(F32, EVCL_SHAPE(LENGTH), 1, 0);
-    /* On a queue of its own, so that no shared lane stands in for the edge. */
-    evcl_queue *other = new_queue(NULL);
-    evcl_event changed = evcl_upload(other, x, F32, EVCL_SHAPE(LENGTH), twos, sizeof twos, EVCL_AFTER(gate));
-    evcl_queue_destroy(other);
-    return changed;
+    trial.expects_flaws = true;
+    TRY(0, starting_early, out);
+    require(strstr(trial.flaws, "started before its gate opened"));
+    TRY(0, ending_early, out);
+    require(strstr(trial.flaws, "ended before all its work had"));
+    TRY(WAITS, evcl_negative, out, in.x);
+    require(strstr(trial.flaws, "returned before its gate opened"));
 }
 
-TEST(operations)
+TEST(creation)
 {
-    file = path_of("%s/x.npy", scratch_folder().text);
+    TRY(UNDEFINED, evcl_empty, out, F32, EVCL_SHAPE(3));
+    TRY(UNDEFINED, evcl_empty_like, out, F32, in.x);
+    TRY(0, evcl_zeros, out, F32, EVCL_SHAPE(LENGTH));
+    TRY(0, evcl_zeros_like, out, F32, in.x);
+    TRY(0, evcl_ones, out, F32, EVCL_SHAPE(LENGTH));
+    TRY(0, evcl_ones_like, out, F32, in.x);
+    TRY(0, evcl_full, out, F32, EVCL_SHAPE(LENGTH), evcl_index(in.x, 0, 0));
+    TRY(0, evcl_full_like, out, F32, in.x, evcl_index(in.x, 0, 0));
+    TRY(0, evcl_arange, out, F32, evcl_int(0), evcl_int(100), evcl_int(1));
+    TRY(0, evcl_linspace, out, F32, evcl_int(0), evcl_int(8), 5, true);
+    TRY(0, evcl_eye, out, F32, 64, 64, 0);
+    TRY(0, evcl_fill, &in.x, evcl_int(7));
+    TRY(0, evcl_copy, out, in.x);
+    TRY(0, evcl_copy, &in.x, in.x);
+    TRY(0, evcl_astype, out, in.x, I32);
+}
+
+TEST(transfers)
+{
+    const evcl_shape shape = EVCL_SHAPE(LENGTH);
+    TRY(0, evcl_upload, out, F32, shape, in.host, sizeof in.host);
+    TRY(0, evcl_upload, EVCL_OUT(evcl_flip(in.x, EVCL_AXES(0))), F32, shape, in.host, sizeof in.host);
+    TRY(0, evcl_upload_now, &in.x, F32, shape, in.host, sizeof in.host);
+    TRY(0, evcl_upload_cached, out, F32, shape, in.host, sizeof in.host);
+    TRY(0, evcl_download, in.host, sizeof in.host, in.x);
+    TRY(0, evcl_download, in.host, sizeof in.host, evcl_flip(in.x, EVCL_AXES(0)));
+
+    path file = path_of("%s/x.npy", scratch_folder().text);
     assert_ok(evcl_save(q, file.text, FLOATS(4, 5), NULL));
-    for (size_t i = 0; i < COUNT(families); i++) {
-        note_case("%s", families[i].name);
-        evcl_array x, out = {0};
-        evcl_event gate = evcl_gate_create(ctx), changed = change_behind(gate, &x);
-        uint64_t waits = counters().host_waits;
-        evcl_event event = families[i].call(&out, x, EVCL_AFTER(changed));
-        require(counters().host_waits == waits);
-        assert_held(event);
+    TRY(0, evcl_load, out, file.text);
 
-        static double last[2];
-        evcl_queue *reader = new_queue(EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_EXPLICIT));
-        if (!isnan(families[i].last))
-            evcl_download(reader, last, evcl_dtype_size(out.dtype),
-                          evcl_index(evcl_reshape(out, EVCL_SHAPE(-1)), 0, -1), EVCL_AFTER(event));
-        evcl_gate_open(gate);
-        assert_finishes(reader);
-        assert_ok(evcl_wait(event));
-        require(counters().in_flight == 0);
-        require(isnan(families[i].last) || load_element(last, out.dtype, 0) == families[i].last);
-        evcl_queue_destroy(reader);
-        evcl_free(&out);
-        evcl_free(&x);
-    }
+    void *pinned;
+    assert_ok(evcl_host_alloc(&pinned, ctx, sizeof in.host));
+    TRY(UNDEFINED, evcl_mirror, out, F32, shape, pinned);
 }
 
-TEST(downloads)
+TEST(no_work)
 {
-    for (int step = 1; step >= -1; step -= 2) {
+    TRY_CALL(0, evcl_join, (q, trial.wait_for));
+    TRY_CALL(0, evcl_mark, (q, trial.wait_for));
+    TRY(0, evcl_zeros, out, F32, EVCL_SHAPE(0));
+    TRY(0, evcl_arange, out, F32, evcl_int(3), evcl_int(3), evcl_int(1));
+    TRY(0, evcl_multiply, out, EMPTY, evcl_int(2));
+    TRY(0, evcl_sum, out, EMPTY, NULL);
+    TRY(0, evcl_upload, out, F32, EVCL_SHAPE(0), NULL, 0);
+    TRY(0, evcl_download, NULL, 0, EMPTY);
+}
+
+/* clang-format off */
+#define UNARY(X) \
+    X(positive) X(square) X(abs) X(sign) X(reciprocal) X(real) X(imag) X(conj) X(ceil) X(floor) X(trunc) \
+    X(round) X(sqrt) X(exp) X(expm1) X(log) X(log1p) X(log2) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) \
+    X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(isfinite) X(isinf) X(isnan) X(signbit) \
+    X(logical_not)
+#define BINARY(X) \
+    X(subtract) X(multiply) X(divide) X(floor_divide) X(remainder) X(pow) X(maximum) X(minimum) X(atan2) \
+    X(hypot) X(copysign) X(nextafter) X(logaddexp) X(equal) X(not_equal) X(less) X(less_equal) X(greater) \
+    X(greater_equal) X(logical_and) X(logical_or) X(logical_xor)
+#define BITWISE(X) X(bitwise_and) X(bitwise_or) X(bitwise_xor) X(bitwise_left_shift) X(bitwise_right_shift)
+/* clang-format on */
+#define TRY_UNARY(name) TRY(SIBLING, evcl_##name, out, in.x);
+#define TRY_BINARY(name) TRY(SIBLING, evcl_##name, out, in.x, in.x);
+#define TRY_BITWISE(name) TRY(SIBLING, evcl_##name, out, in.n, in.n);
+
+TEST(elementwise)
+{
+    TRY(0, evcl_negative, out, in.x);
+    TRY(0, evcl_add, out, in.x, in.x);
+    TRY(0, evcl_add, EVCL_OUT(part(in.x, 4, LENGTH)), part(in.x, 0, -4), part(in.x, 0, -4));
+    TRY(0, evcl_where, out, in.x, in.x, evcl_int(0));
+    TRY(0, evcl_clip, out, in.x, evcl_int(0), evcl_int(5));
+    TRY(SIBLING, evcl_bitwise_invert, out, in.n);
+    UNARY(TRY_UNARY)
+    BINARY(TRY_BINARY)
+    BITWISE(TRY_BITWISE)
+}
+
+TEST(reductions)
+{
+    TRY(0, evcl_sum, out, in.x, NULL);
+    TRY(0, evcl_max, out, in.x, NULL);
+    TRY(0, evcl_argmax, out, in.x, NULL);
+    TRY(0, evcl_mean, out, in.x, NULL);
+    TRY(0, evcl_var, out, in.x, NULL);
+    TRY(0, evcl_dot, out, in.x, in.x, NULL);
+    TRY(0, evcl_vecdot, out, in.x, in.x, NULL);
+    TRY(0, evcl_vector_norm, out, in.x, NULL);
+    TRY(SIBLING, evcl_prod, out, in.m, LAST_AXIS(prod));
+    TRY(SIBLING, evcl_min, out, in.m, LAST_AXIS(min));
+    TRY(SIBLING, evcl_argmin, out, in.m, LAST_AXIS(argmin));
+    TRY(SIBLING, evcl_any, out, in.m, LAST_AXIS(any));
+    TRY(SIBLING, evcl_all, out, in.m, LAST_AXIS(all));
+    TRY(SIBLING, evcl_count_nonzero, out, in.m, LAST_AXIS(count_nonzero));
+    TRY(SIBLING, evcl_std, out, in.m, LAST_AXIS(std));
+}
+
+TEST(scans)
+{
+    TRY(0, evcl_cumulative_sum, out, in.x, NULL);
+    TRY(SIBLING, evcl_cumulative_prod, out, in.v, NULL);
+    TRY(SIBLING, evcl_cumulative_min, out, in.v, NULL);
+    TRY(SIBLING, evcl_cumulative_max, out, in.v, NULL);
+    TRY(0, evcl_diff, out, in.x, EVCL_PARAMS(diff, .n = evcl_int(2)));
+}
+
+TEST(selection)
+{
+    const evcl_array chosen = part(in.x, SHORT, SHORT + SHORT / 2);
+    TRY(WAITS, evcl_flatnonzero, out, in.mask, NULL);
+    TRY(WAITS, evcl_nonzero, out, in.mask, NULL);
+    TRY(WAITS, evcl_select_by_mask, out, in.v, in.mask, NULL);
+    TRY(WAITS, evcl_assign_by_mask, &in.v, in.mask, chosen, NULL);
+    TRY(SIBLING, evcl_assign_by_mask, &in.v, in.mask, evcl_int(0), NULL);
+    TRY(0, evcl_flatnonzero_bounded, out, out + 1, in.mask, NULL);
+    TRY(0, evcl_nonzero_bounded, out, out + 1, in.mask, NULL);
+    TRY(0, evcl_select_by_mask_bounded, out, out + 1, in.v, in.mask, NULL);
+    TRY(0, evcl_assign_by_mask_bounded, &in.v, out, in.mask, chosen, NULL);
+    TRY(SIBLING, evcl_partition_by_mask, out, out + 1, in.v, in.mask, NULL);
+}
+
+TEST(sorting)
+{
+    TRY(0, evcl_sort, out, in.x, NULL);
+    TRY(SIBLING, evcl_argsort, out, in.x, NULL);
+    TRY(SIBLING, evcl_sort_by_key, out, out + 1, in.v, in.n, NULL);
+    TRY(SIBLING, evcl_top_k, out, out + 1, in.m, 3, NULL);
+    TRY(SIBLING, evcl_searchsorted, out, in.first, in.v, NULL);
+
+    TRY(WAITS, evcl_unique_values, out, in.v, NULL);
+    TRY(WAITS, evcl_unique_counts, out, out + 1, in.v, NULL);
+    TRY(WAITS, evcl_unique_inverse, out, out + 1, in.v, NULL);
+    TRY(WAITS, evcl_unique_all, out, out + 1, out + 2, out + 3, in.v, NULL);
+    TRY(WAITS, evcl_reduce_by_key, out, out + 1, in.v, in.v, NULL);
+    TRY(0, evcl_unique_values_bounded, out, out + 1, in.v, NULL);
+    TRY(0, evcl_unique_counts_bounded, out, out + 1, out + 2, in.v, NULL);
+    TRY(0, evcl_unique_inverse_bounded, out, out + 1, out + 2, in.v, NULL);
+    TRY(0, evcl_unique_all_bounded, out, out + 1, out + 2, out + 3, out + 4, in.v, NULL);
+    TRY(0, evcl_reduce_by_key_bounded, out, out + 1, out + 2, in.v, in.v, NULL);
+}
+
+TEST(indexing)
+{
+    const evcl_array target = part(in.x, SHORT, SHORT + SIDE);
+    TRY(0, evcl_take, out, in.v, in.n, NULL);
+    TRY(0, evcl_put, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(SIBLING, evcl_take_along_axis, out, target, in.n, NULL);
+    TRY(SIBLING, evcl_put_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(SIBLING, evcl_scatter_add, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(SIBLING, evcl_scatter_add_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(WAITS, evcl_bincount, out, in.n, NULL);
+    TRY(0, evcl_bincount_bounded, out, out + 1, in.n, EVCL_PARAMS(bincount, .capacity = SIDE));
+    TRY(0, evcl_histogram, out, out + 1, in.v, NULL);
+}
+
+TEST(shaping)
+{
+    TRY(0, evcl_concat, out, EVCL_ARGS(in.x, in.v), NULL);
+    TRY(0, evcl_stack, out, EVCL_ARGS(in.v, in.v), NULL);
+    TRY(0, evcl_roll, out, in.v, EVCL_SHAPE(5), NULL);
+    TRY(0, evcl_pad, out, in.v, EVCL_SHAPE(2), EVCL_SHAPE(3), NULL);
+    TRY(SIBLING, evcl_tile, out, in.v, EVCL_SHAPE(3), NULL);
+    TRY(SIBLING, evcl_meshgrid, out, EVCL_ARGS(in.v, in.first), NULL);
+    TRY(SIBLING, evcl_tril, out, in.m, NULL);
+    TRY(SIBLING, evcl_triu, out, in.m, NULL);
+    TRY(SIBLING, evcl_repeat, out, in.v, evcl_int(2), NULL);
+    TRY(WAITS, evcl_repeat, out, in.v, in.n, NULL);
+    TRY(0, evcl_repeat_bounded, out, out + 1, in.v, in.n, EVCL_PARAMS(repeat, .capacity = SHORT));
+}
+
+TEST(random_numbers)
+{
+    const evcl_array low = evcl_int(0), high = evcl_int(6);
+    TRY(0, evcl_random_seed, out, evcl_int(7));
+    TRY(0, evcl_random_uniform, out, in.stream, F32, EVCL_SHAPE(SHORT));
+    TRY(SIBLING, evcl_random_normal, out, in.stream, F32, EVCL_SHAPE(ROWS));
+    TRY(SIBLING, evcl_random_integers, out, in.stream, I32, EVCL_SHAPE(ROWS), low, high, false);
+    TRY(SIBLING, evcl_random_split, out, in.stream, ROWS);
+    TRY(SIBLING, evcl_random_permutation, out, in.stream, ROWS);
+    TRY(SIBLING, evcl_random_shuffle, out, in.stream, in.m, NULL);
+}
+
+TEST(transforms)
+{
+    TRY(0, evcl_fftshift, out, in.v, NULL);
+    TRY(0, evcl_ifftshift, out, in.v, NULL);
+    TRY(0, evcl_fftfreq, out, F32, SIDE, 1);
+    TRY(0, evcl_rfftfreq, out, F32, SIDE, 1);
+
+    evcl_rfft(q, out, in.m, NULL, NULL);
+    evcl_free(out);
+    if (evcl_finish(q) == EVCL_ERROR_UNSUPPORTED) {
+        /* Without VkFFT they are refused, and have no wait list to follow. */
+        const char *const missing[] = {"fft", "ifft", "rfft", "irfft", "fftn", "ifftn", "rfftn", "irfftn"};
+        for (size_t i = 0; i < COUNT(missing); i++)
+            log_gated(path_of("evcl_%s", missing[i]).text);
+        skip();
+    }
+    TRY(0, evcl_rfft, out, in.m, NULL);
+    TRY(0, evcl_rfftn, out, in.m, LAST_AXIS(rfftn));
+    TRY(SIBLING, evcl_fft, out, in.m, NULL);
+    TRY(SIBLING, evcl_ifft, out, in.m, NULL);
+    TRY(SIBLING, evcl_irfft, out, in.m, NULL);
+    TRY(SIBLING, evcl_fftn, out, in.m, LAST_AXIS(fftn));
+    TRY(SIBLING, evcl_ifftn, out, in.m, LAST_AXIS(ifftn));
+    TRY(SIBLING, evcl_irfftn, out, in.m, LAST_AXIS(irfftn));
+}
+
+TEST(products)
+{
+    TRY(0, evcl_matmul, out, in.m, in.m, NULL);
+    TRY(0, evcl_tensordot, out, in.m, in.m, NULL);
+    TRY(SIBLING, evcl_outer, out, in.v, in.first, NULL);
+}
+
+TEST(signals)
+{
+    const evcl_array at = evcl_index(in.first, 0, 1), grid = in.m, cube = evcl_expand_dims(in.m, 0);
+    TRY(0, evcl_convolve, out, in.v, in.first, NULL);
+    TRY(SIBLING, evcl_correlate, out, in.m, in.first, NULL);
+    TRY(SIBLING, evcl_convolve_adjoint, out, in.m, in.first, NULL);
+    TRY(SIBLING, evcl_correlate_adjoint, out, in.m, in.first, NULL);
+    TRY(SIBLING, evcl_subsample, out, in.v, EVCL_SHAPE(2), NULL);
+    TRY(SIBLING, evcl_subsample_adjoint, out, in.m, EVCL_SHAPE(ROWS, 2L * SIDE), EVCL_SHAPE(2), NULL);
+    TRY(SIBLING, evcl_interp, out, in.v, in.first, in.first, NULL);
+    TRY(SIBLING, evcl_bilinear, out, grid, in.v, at, NULL);
+    TRY(SIBLING, evcl_trilinear, out, cube, evcl_int(0), in.v, at, NULL);
+}
+
+TEST(programs_and_kernels)
+{
+    const char *text = "y = -x; x[...] = y[::-1]";
+    evcl_program *program;
+    assert_ok(evcl_program_create(&program, ctx, text));
+    TRY(0, evcl_eval, text, EVCL_NAMES(evcl_let("x", in.x), evcl_bind("y", out)), NULL);
+    TRY(0, evcl_program_run, program, EVCL_NAMES(evcl_let("x", in.x), evcl_bind("y", out)), NULL);
+
+    evcl_elementwise_kernel *axpy = AXPY;
+    evcl_reduction_kernel *dot = DOT;
+    evcl_raw_kernel *raw = axpy_kernel();
+    evcl_array y = part(in.x, SHORT, 2L * SHORT), a = evcl_float(2);
+    TRY(0, evcl_elementwise_run, axpy, EVCL_ARGS(a, in.x, in.x, evcl_output(out)), NULL);
+    TRY(0, evcl_reduction_run, out, dot, EVCL_ARGS(in.x, in.x), NULL);
+    TRY(0, evcl_raw_run, raw, EVCL_ARGS(a, in.v, y), NULL);
+
+    evcl_scan_kernel *sums;
+    assert_ok(
+        evcl_scan_kernel_create(&sums, ctx,
+                                EVCL_PARAMS(scan_kernel, .arguments = "const float *x, float *z",
+                                            .combine = "a + b", .neutral = "0", .output = "z[i] = item")));
+    TRY(SIBLING, evcl_scan_run, sums, EVCL_ARGS(in.x, evcl_output(out)), NULL);
+
+    evcl_prepared *prepared;
+    assert_ok(evcl_elementwise_prepare(q, &prepared, axpy, EVCL_ARGS(a, in.v, in.v, y), NULL));
+    TRY(0, evcl_prepared_run, prepared);
+}
+
+TEST(replays)
+{
+    /* Two branches, both of which the one event has to cover. */
+    begin_recording();
+    evcl_negative(q, EVCL_OUT(part(in.x, SHORT, 2L * SHORT)), in.v, NULL);
+    evcl_negative(q, EVCL_OUT(part(in.x, 2L * SHORT, 3L * SHORT)), in.v, NULL);
+    evcl_recording *recording = end_recording();
+    TRY(0, evcl_replay, recording, NULL);
+}
+
+/* The remaining functions give no event, or cannot be repeated alone. */
+
+static evcl_event gate;
+
+/* *x is 1 1 until the gate opens, and then 2 3. */
+static evcl_event change_behind_gate(evcl_array *x)
+{
+    static const float later[] = {2, 3};
+    *x = FLOATS(1, 1);
+    gate = evcl_gate_create(ctx);
+    return evcl_upload(new_queue(NULL), x, F32, EVCL_SHAPE(2), later, sizeof later, EVCL_AFTER(gate));
+}
+
+TEST(waiting_saving_and_formatting)
+{
+    evcl_array x, loaded = {0};
+    evcl_event changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_wait_all, EVCL_AFTER(evcl_join(q, NULL), changed));
+    require(evcl_done(changed));
+
+    path file = path_of("%s/x.npy", scratch_folder().text);
+    changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_save, q, file.text, x, EVCL_AFTER(changed));
+    assert_ok(evcl_wait(evcl_load(q, &loaded, file.text, NULL)));
+    assert_values(loaded, 2, 3);
+
+    char *text = NULL;
+    changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_format, q, &text, x, NULL, EVCL_AFTER(changed));
+    assert_string_equal(text, "[2. 3.]");
+    free(text);
+}
+
+TEST(mapping)
+{
+    evcl_array x;
+    void *first = NULL;
+    evcl_event changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_map, q, &first, x, EVCL_MAP_READ_WRITE, EVCL_AFTER(changed));
+    ((float *)first)[0] += 10;
+
+    gate = evcl_gate_create(ctx);
+    evcl_event unmapped = GATED(evcl_unmap, q, first, EVCL_AFTER(gate));
+    evcl_gate_open(gate);
+    assert_ok(evcl_wait(unmapped));
+    assert_values(x, 12, 3);
+}
+
+TEST(foreign_work)
+{
+    for (int last_to_open = 0; last_to_open < 2; last_to_open++) {
         evcl_array x;
-        evcl_event gate = evcl_gate_create(ctx), changed = change_behind(gate, &x);
-        memset(received, 0, sizeof received);
-        evcl_event event = evcl_download(q, received, sizeof received,
-                                         evcl_slice(x, 0, EVCL_NONE, EVCL_NONE, step), EVCL_AFTER(changed));
-        assert_held(event);
-        require(received[0] == 0);
-        evcl_gate_open(gate);
-        assert_ok(evcl_wait(event));
-        assert_memory_equal(received, twos, sizeof twos);
-    }
-}
-
-typedef struct opener {
-    evcl_event gate;
-    uint64_t waits;
-    pthread_t thread;
-} opener;
-
-static void *open_once_the_host_waits(void *argument)
-{
-    const opener *self = argument;
-    evcl_counters now = {.size = sizeof now};
-    while (evcl_context_counters(ctx, &now) == EVCL_OK && now.host_waits == self->waits)
-        sched_yield();
-    evcl_gate_open(self->gate);
-    return NULL;
-}
-
-TEST(saving_and_formatting)
-{
-    file = path_of("%s/x.npy", scratch_folder().text);
-    for (int saving = 0; saving <= 1; saving++) {
-        evcl_array x, loaded = {0};
-        opener other = {.gate = evcl_gate_create(ctx)};
-        evcl_event changed = change_behind(other.gate, &x);
-        other.waits = counters().host_waits;
-        require(pthread_create(&other.thread, NULL, open_once_the_host_waits, &other) == 0);
-        char *text = NULL;
-        evcl_status status = saving ? evcl_save(q, file.text, x, EVCL_AFTER(changed))
-                                    : evcl_format(q, &text, part(x, 0, 2), NULL, EVCL_AFTER(changed));
-        assert_finishes(q);
-        pthread_join(other.thread, NULL);
-        assert_ok(status);
-        if (saving) {
-            assert_ok(evcl_wait(evcl_load(q, &loaded, file.text, NULL)));
-            assert_ramp(loaded, 2, 0);
-        } else {
-            assert_string_equal(text, "[2. 2.]");
-        }
-        free(text);
+        evcl_foreign foreign;
+        float seen[2] = {0};
+        evcl_event changed = change_behind_gate(&x), gates[] = {gate, evcl_gate_create(ctx)};
+        GATED(evcl_foreign_begin, q, &foreign, EVCL_PARAMS(foreign, .read_count = 1, .reads = &x),
+              EVCL_AFTER(changed));
+        require(clEnqueueReadBuffer(foreign.queue, evcl_array_cl(x), CL_FALSE, 0, sizeof seen, seen, 0, NULL,
+                                    NULL) == CL_SUCCESS);
+        evcl_event ended = GATED(evcl_foreign_end, q, &foreign, EVCL_AFTER(gates[1]));
+        evcl_gate_open(gates[!last_to_open]);
+        assert_held(ended);
+        evcl_gate_open(gates[last_to_open]);
+        assert_ok(evcl_wait(ended));
+        require(seen[0] == 2 && seen[1] == 3);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(operations),
-        DEVICE_TEST(downloads),
-        DEVICE_TEST(saving_and_formatting),
+        TRIALS(trials_notice_flaws),
+        TRIALS(creation),
+        TRIALS(transfers),
+        TRIALS(no_work),
+        TRIALS(elementwise),
+        TRIALS(reductions),
+        TRIALS(scans),
+        TRIALS(selection),
+        TRIALS(sorting),
+        TRIALS(indexing),
+        TRIALS(shaping),
+        TRIALS(random_numbers),
+        TRIALS(transforms),
+        TRIALS(products),
+        TRIALS(signals),
+        TRIALS(programs_and_kernels),
+        TRIALS(replays),
+        TRIALS(waiting_saving_and_formatting),
+        TRIALS(mapping),
+        TRIALS(foreign_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

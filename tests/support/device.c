@@ -139,7 +139,7 @@ void check_kept(place at, evcl_status status, evcl_status expected, const char *
     check_status(at, evcl_take_error(q), expected, q, cause);
 }
 
-void check_held(place at, evcl_event event)
+void pass_unrelated_work(void)
 {
     static const int32_t sent = 1;
     static int32_t received;
@@ -152,6 +152,11 @@ void check_held(place at, evcl_event event)
     }
     evcl_free(&x);
     evcl_queue_destroy(bystander);
+}
+
+void check_held(place at, evcl_event event)
+{
+    pass_unrelated_work();
     if (evcl_done(event))
         fail_at(at, "the event has ended too early, with \"%s\"",
                 evcl_status_string(evcl_event_status(event)));

@@ -57,5 +57,6 @@ void check_kept(place at, evcl_status status, evcl_status expected, const char *
 /* The event has not ended, even after unrelated work that was enqueued later has gone through the device. */
 #define assert_held(event) check_held(HERE, event)
 void check_held(place at, evcl_event event);
+void pass_unrelated_work(void);
 
 #endif
