@@ -24,18 +24,26 @@ if not opencl.found()
 endif
 threads = dependency('threads')
 libm = cc.find_library('m', required: false)
+python3 = find_program('python3')
 embed = find_program('tools/embed.py')
 public_headers = include_directories('include')
 
 subdir('clsrc')
 subdir('lib')
-subdir('tools')
-if get_option('examples')
-  subdir('examples')
+subdir('cmake')
+
+# A project that has this one inside it gets only the libraries. The tests need the command and the examples.
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
+if cmocka.found() or not meson.is_subproject()
+  subdir('tools')
+  subdir('docs')
+  if cmocka.found() or get_option('examples')
+    subdir('examples')
+  endif
 endif
-cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
+  subdir('tests/api')
   subdir('tests/packaging')
 endif
 

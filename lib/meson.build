@@ -248,15 +248,23 @@ library_dependencies = [opencl, threads, libm]
 subdir('fft')
 subdir('linalg')
 
+# For every library that is installed.
+exports = meson.current_source_dir() / 'exports.map'
+library_settings = {
+  'gnu_symbol_visibility': 'hidden',
+  'link_args': cc.get_supported_link_arguments('-Wl,--version-script=' + exports),
+  'link_depends': exports,
+  'version': meson.project_version(),
+  'install': true,
+}
+
 libevcl = both_libraries(
   'evcl',
   library_sources,
   embedded_kernels,
   include_directories: [public_headers, private_headers],
   dependencies: library_dependencies,
-  gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
-  install: true,
+  kwargs: library_settings,
 )
 
 evcl_dep = declare_dependency(
@@ -264,7 +272,13 @@ evcl_dep = declare_dependency(
   include_directories: public_headers,
   dependencies: opencl,
 )
-meson.override_dependency('evcl', evcl_dep)
+evcl_static_dep = declare_dependency(
+  link_with: libevcl.get_static_lib(),
+  include_directories: public_headers,
+  dependencies: opencl,
+)
+meson.override_dependency('evcl', evcl_dep, static: false)
+meson.override_dependency('evcl', evcl_static_dep, static: true)
 
 # The headers include OpenCL's, and programs that use the interop calls link it too.
 import('pkgconfig').generate(

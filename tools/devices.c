@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int fail(void)
 {
@@ -13,6 +14,10 @@ static int fail(void)
 
 int devices_command(int argc, char **argv)
 {
+    if (argc == 1 && strcmp(argv[0], "--help") == 0)
+        return puts(
+                   "usage: evcl devices\n\nLists the OpenCL devices, and marks the one that evcl would use."),
+               EXIT_SUCCESS;
     if (argc > 0)
         return fprintf(stderr, "evcl devices: unexpected argument '%s'\n", argv[0]), EXIT_USAGE;
     int count, chosen = -1;

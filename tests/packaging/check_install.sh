@@ -1,29 +1,21 @@
 #!/usr/bin/env bash
-# Installs into a scratch folder, and uses the result from outside: check_install.sh SOURCE BUILD COMPILER...
+# Installs the build in $BUILD at another place than its prefix, and uses it through pkg-config and CMake.
 set -euo pipefail
-source_folder=$1 build=$2
-shift 2
-root=$(mktemp -d)
-trap 'rm -rf "$root"' EXIT
+source "$(dirname "$0")/outside.sh"
 
-meson install -C "$build" --no-rebuild --quiet --destdir "$root"
-cd "$root"
-PKG_CONFIG_PATH=$(dirname "$(find "$root" -name evcl.pc)")
-export PKG_CONFIG_PATH
-prefix=$root$(pkg-config --variable=prefix evcl)
-flags() {
-    pkg-config --define-variable=prefix="$prefix" "$@" evcl
-}
-libraries=$(flags --variable=libdir)
-read -ra shared <<<"$(flags --cflags --libs)"
-read -ra static <<<"$(flags --static --cflags --libs | sed "s|-levcl|$libraries/libevcl.a|")"
+meson install -C "$BUILD" --no-rebuild --quiet --destdir "$scratch/installed"
+use_installation "$scratch/installed"
+expect_output "evcl $(pkg-config --modversion evcl)" "$prefix/bin/evcl" --version
+for document in evcl.1 reference.html; do
+    [ -n "$(find "$prefix" -name $document)" ] || fail "$document was not installed"
+done
 
-"$@" "$source_folder/examples/quickstart.c" -o shared "${shared[@]}"
-"$@" "$source_folder/examples/quickstart.c" -o static "${static[@]}"
-[ "$(LD_LIBRARY_PATH=$libraries ./shared)" = 15000 ]
-[ "$(./static)" = 15000 ]
-[ "$("$prefix/bin/evcl" --version)" = "evcl $(flags --modversion)" ]
+build_with_pkg_config by-pkg-config evcl quickstart.c
+check_programs by-pkg-config
 
-# The library exports exactly the functions that the headers declare.
-diff <(cat "$prefix"/include/evcl/*.h | grep '^EVCL_API' | grep -o 'evcl_[a-z0-9_]*(' | tr -d '(' | sort) \
-    <(nm -D --defined-only "$libraries/libevcl.so" | awk '$2 == "T" { print $3 }' | sort)
+command -v cmake >/dev/null || { echo "pkg-config works, but CMake is not installed"; exit 77; }
+cp -R "$SOURCE/tests/packaging/consumers/cmake" by-cmake
+cp ./*.c by-cmake
+CC=${compiler[-1]} cmake -G Ninja -S by-cmake -B by-cmake/build -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build by-cmake/build
+check_programs by-cmake/build

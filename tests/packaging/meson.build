@@ -5,19 +5,33 @@ endif
 
 test(
   'snippets',
-  find_program('python3'),
+  python3,
   args: [files('check_snippets.py'), meson.project_source_root(), libevcl.get_shared_lib(), cc.cmd_array()],
   env: test_settings,
   suite: 'packaging',
   timeout: 600,
 )
 
+outside_settings = test_settings + {
+  'SOURCE': meson.project_source_root(),
+  'BUILD': meson.project_build_root(),
+  'CC': ' '.join(cc.cmd_array()),
+}
+
+installed_targets = [evcl_command, api_reference]
+foreach _, library : public_libraries
+  installed_targets += [library.get_shared_lib(), library.get_static_lib()]
+endforeach
+
 test(
   'install',
   find_program('check_install.sh'),
-  args: [meson.project_source_root(), meson.project_build_root(), cc.cmd_array()],
-  depends: [libevcl.get_shared_lib(), libevcl.get_static_lib(), evcl_command],
-  env: test_settings,
+  depends: installed_targets,
+  env: outside_settings,
   suite: 'packaging',
   timeout: 600,
 )
+
+foreach way : ['subproject', 'tarball']
+  test(way, find_program('check_sources.sh'), args: way, env: outside_settings, suite: 'packaging', timeout: 1200)
+endforeach

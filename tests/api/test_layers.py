@@ -1,0 +1,67 @@
+"""Includes follow the table of layers in docs/architecture.md, which this reads."""
+
+import graphlib
+import re
+import unittest
+from pathlib import Path
+
+from built import run_tests
+
+ROOT = Path(__file__).resolve().parents[2]
+SECTION = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
+ROWS = [line.split("|")[1:-1] for line in SECTION.splitlines() if line.startswith("| `lib/")]
+FOLDERS = sorted(folder.name for folder in (ROOT / "lib").iterdir() if folder.is_dir())
+
+
+def row_of(folder):
+    """A folder that is not named is a family of operations."""
+    named = [i for i, row in enumerate(ROWS) if f"`lib/{folder}/`" in row[0]]
+    return (named or [i for i, row in enumerate(ROWS) if "and so on" in row[0]])[0]
+
+
+def includes(folder):
+    """Pairs of a file below the folder and a name that it includes."""
+    for source in sorted((ROOT / folder).rglob("*.[ch]")):
+        for name in re.findall(r'^#\s*include ["<](.*)[">]', source.read_text(), re.MULTILINE):
+            yield source.relative_to(ROOT), name
+
+
+def library_includes(folder):
+    """Those that name a file in lib/, however they spell it, with that file's path from there."""
+    for source, name in includes(folder):
+        target = next((path for path in (ROOT / source.parent / name, ROOT / "lib" / name) if path.exists()), None)
+        if target and target.resolve().is_relative_to(ROOT / "lib"):
+            yield source, target.resolve().relative_to(ROOT / "lib")
+
+
+class Layers(unittest.TestCase):
+    def test_includes_point_up_the_table(self):
+        wrong = [
+            f"{source} includes {target}"
+            for source, target in library_includes("lib")
+            if row_of(target.parts[0]) > row_of(source.parts[1])
+        ]
+        self.assertEqual(wrong, [])
+
+    def test_folders_of_one_row_form_no_cycle(self):
+        used = {name: {target.parts[0] for _, target in library_includes(f"lib/{name}")} - {name} for name in FOLDERS}
+        self.assertIn("runtime", used["ops"])
+        graphlib.TopologicalSorter(used).prepare()
+
+    def test_folders_without_opencl(self):
+        without = [name for name in FOLDERS if ROWS[row_of(name)][2].strip() == "no"]
+        self.assertIn("base", without)
+        call = re.compile(r"\bcl[A-Z]\w+\(|<CL/|<evcl/(interop|evcl)\.h>")
+        sources = [source for name in without for source in (ROOT / "lib" / name).glob("*.[ch]")]
+        self.assertEqual([source for source in sources if call.search(source.read_text())], [])
+
+    def test_programs_use_the_public_headers(self):
+        allowed = re.findall(r"`(\w+/\w+\.h)`", SECTION.split("\n|")[0])
+        wrong = [pair for pair in library_includes("tools") if str(pair[1]) not in allowed]
+        self.assertEqual([*wrong, *library_includes("examples"), *library_includes("include")], [])
+
+    def test_one_public_header_includes_opencl(self):
+        self.assertEqual({source.name for source, name in includes("include") if name.startswith("CL/")}, {"interop.h"})
+
+
+run_tests()
