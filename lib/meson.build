@@ -89,6 +89,7 @@ library_sources = files(
   'runtime/watcher.c',
   'ops/copy.c',
   'ops/creation.c',
+  'ops/deferred.c',
   'ops/dot.c',
   'ops/elementwise.c',
   'ops/folds.c',

@@ -67,6 +67,7 @@ test_programs = {
   'replay': ['device', 'gpu', 'lanes'],
   'replay_swaps': ['device', 'gpu', 'lanes'],
   'callbacks': ['device', 'lanes'],
+  'deferred': ['device', 'lanes'],
   'foreign': ['device', 'lanes'],
   'timing': ['device', 'lanes'],
   'trace': ['device', 'lanes'],

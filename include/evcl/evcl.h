@@ -17,6 +17,7 @@
 #include <evcl/context.h>
 #include <evcl/convolution.h>
 #include <evcl/creation.h>
+#include <evcl/deferred.h>
 #include <evcl/device_list.h>
 #include <evcl/elementwise.h>
 #include <evcl/eval.h>

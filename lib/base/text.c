@@ -87,3 +87,12 @@ bool evi_parse_unsigned(const char *digits, uint64_t *value)
     *value = total;
     return *digits != '\0';
 }
+
+bool evi_name_check(const char *name, evi_error *error)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    size_t length = name ? strspn(name, letters) : 0;
+    return !name || (length > 0 && length < EVI_NAME_BYTES && !name[length]) ||
+           evi_fail(error, EVCL_ERROR_ARGUMENT, "params.name must be 1 to %d letters, digits and underscores",
+                    EVI_NAME_BYTES - 1);
+}

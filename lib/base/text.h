@@ -24,4 +24,11 @@ bool evi_contains_ignoring_case(const char *whole, const char *part);
 /* Reads a whole string of decimal digits. */
 bool evi_parse_unsigned(const char *digits, uint64_t *value);
 
+enum {
+    EVI_NAME_BYTES = 64
+};
+
+/* Checks params.name, which may be NULL. It goes into messages, traces and source as it is. */
+bool evi_name_check(const char *name, evi_error *error);
+
 #endif

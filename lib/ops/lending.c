@@ -1,20 +1,11 @@
 /* Mapping arrays to the host, and lending them to other OpenCL code. */
 #include "base/params.h"
-#include "base/scalar.h"
 #include "ops/transfer.h"
 #include "runtime/event.h"
 #include "runtime/loans.h"
 #include "runtime/submit.h"
 
 #include <evcl/host_memory.h>
-
-static bool lend(evi_call *call, const char *argument, const evcl_array *array, bool write,
-                 evi_operand *operand)
-{
-    return (write ? evi_call_writable : evi_call_input)(call, argument, array, operand) &&
-           (!evi_is_scalar(array) ||
-            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s is a scalar, which has no buffer", argument));
-}
 
 /* Begins the call that ends a loan. It takes every valid event, whatever errors the queue or the others have.
  */
@@ -35,7 +26,8 @@ static evi_ticket map(evi_call *call, void **first, const evcl_array *x, evcl_ma
     if (access != EVCL_MAP_READ && access != EVCL_MAP_READ_WRITE)
         evi_error_set(&call->error, EVCL_ERROR_ARGUMENT,
                       "access is %d, not EVCL_MAP_READ or EVCL_MAP_READ_WRITE", (int)access);
-    if (!evi_call_check_not_recording(call) || !lend(call, "x", x, access == EVCL_MAP_READ_WRITE, &operand) ||
+    if (!evi_call_check_not_recording(call) ||
+        !evi_call_lend(call, "x", x, access == EVCL_MAP_READ_WRITE, &operand) ||
         !evi_array_extent(x, &extent))
         return (evi_ticket){0};
     if (extent.begin == extent.end)
@@ -90,8 +82,8 @@ static bool lend_all(evi_call *call, const evcl_array *arrays, size_t count, boo
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.%s is NULL, but its count is %zu",
                         write ? "writes" : "reads", count);
     for (size_t i = 0; i < count && evi_call_ok(call); i++)
-        lend(call, write ? "an array in params.writes" : "an array in params.reads", &arrays[i], write,
-             &operand);
+        evi_call_lend(call, write ? "an array in params.writes" : "an array in params.reads", &arrays[i],
+                      write, &operand);
     return evi_call_ok(call);
 }
 

@@ -136,7 +136,7 @@ void evcl_context_destroy(evcl_context *ctx)
     if (!context->closing && !evi_watcher_is_this_thread(&context->watcher)) {
         context->closing = true;
         EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
-            if (root->kind == EVI_NODE_GATE)
+            if (root->kind == EVI_NODE_GATE && !root->awaited)
                 evi_graph_open(context, root);
         evi_watcher_poll_sources(context);
         while (context->graph.nodes.last)

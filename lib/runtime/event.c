@@ -41,7 +41,7 @@ static evi_event_state poll_locked(evi_context *context, evi_ticket ticket, evi_
 }
 
 /* Makes a failure's texts safe to use once its context has been left, and perhaps destroyed. */
-static void detach(evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
+static void detach(const evi_graph *graph, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
 {
     if (failure->reason) {
         snprintf(reason, EVI_MESSAGE_BYTES, "%s", failure->reason);
@@ -49,6 +49,9 @@ static void detach(evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
     } else if (failure->code && strchr(failure->origin, '(')) { /* a user's own name is in the parentheses */
         failure->origin = "a user's kernel";
     }
+    for (size_t i = 0; failure->code && i < graph->names.count; i++)
+        if (failure->origin == graph->names.items[i])
+            failure->origin = "a deferred operation";
 }
 
 evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
@@ -57,7 +60,7 @@ evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reas
     if (!context)
         return EVI_EVENT_ORPHANED;
     evi_event_state state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, failure);
-    detach(failure, reason);
+    detach(&context->graph, failure, reason);
     evi_context_leave(context);
     return state;
 }
@@ -134,7 +137,7 @@ static bool inspect(evcl_event event, bool wait, const char *subject, evi_error 
             evi_graph_wait(context, evi_ticket_of(event));
         }
         state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, &failure);
-        detach(&failure, reason);
+        detach(&context->graph, &failure, reason);
         evi_context_leave(context);
     }
     check_outcome(state, &failure, subject, error);

@@ -113,6 +113,18 @@ bool evi_graph_reaches(evi_graph *graph, const evi_tickets *starts, evi_ticket t
     return found;
 }
 
+const char *evi_graph_keep_name(evi_graph *graph, const char *name)
+{
+    for (size_t i = 0; i < graph->names.count; i++)
+        if (strcmp(graph->names.items[i], name) == 0)
+            return graph->names.items[i];
+    char *copy = strdup(name);
+    if (copy && evi_vector_push(&graph->names, copy))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
 void evi_graph_release(evi_graph *graph)
 {
     for (evi_node *node = graph->spare_nodes, *next; node; node = next) {
@@ -124,4 +136,7 @@ void evi_graph_release(evi_graph *graph)
     for (size_t i = 0; i < graph->reasons.count; i++)
         free(graph->reasons.items[i]);
     evi_vector_free(&graph->reasons);
+    for (size_t i = 0; i < graph->names.count; i++)
+        free(graph->names.items[i]);
+    evi_vector_free(&graph->names);
 }

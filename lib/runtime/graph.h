@@ -68,6 +68,7 @@ typedef struct evi_node {
     bool timed;                  /* its lane keeps device times */
     bool has_external;           /* whose event only has the times of its last kernel */
     bool foreign;                /* it is, or may follow, a command of the application's */
+    bool awaited;                /* a gate that destroying the context waits for, rather than opens */
     bool usual_size;
 
     cl_event source; /* of a bridge: this, or else the next */
@@ -101,6 +102,7 @@ typedef struct evi_graph {
     bool keeps_history;               /* for a trace: hazards remember the uses that have ended */
     EVI_VECTOR(evi_failure) failures; /* by serial */
     EVI_VECTOR(char *) reasons;       /* which those point to */
+    EVI_VECTOR(char *) names;         /* of deferred operations */
 } evi_graph;
 
 /* A node with room for that much, and a slot waiting for it. Add it or free() it before the lock is dropped.
@@ -168,6 +170,9 @@ void evi_graph_refresh_gates(evi_context *context);
 
 /* Whether `target` is one of `starts` or something they depend on. It gives up after `budget` nodes. */
 bool evi_graph_reaches(evi_graph *graph, const evi_tickets *starts, evi_ticket target, size_t budget);
+
+/* A copy of a name for nodes that lasts as long as the graph; NULL if memory ran out. */
+const char *evi_graph_keep_name(evi_graph *graph, const char *name);
 
 void evi_graph_release(evi_graph *graph);
 

@@ -1,5 +1,6 @@
 #include "runtime/loans.h"
 
+#include "base/scalar.h"
 #include "runtime/submit.h"
 
 #include <stdlib.h>
@@ -9,9 +10,18 @@ static size_t *outsiders(const evi_lent_range *lent)
     return lent->write ? &lent->block->writers_outside : &lent->block->readers_outside;
 }
 
+bool evi_call_lend(evi_call *call, const char *argument, const evcl_array *array, bool write,
+                   evi_operand *operand)
+{
+    return (write ? evi_call_writable : evi_call_input)(call, argument, array, operand) &&
+           (!evi_is_scalar(array) ||
+            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s is a scalar, which has no buffer", argument));
+}
+
 evi_loan *evi_loan_begin(evi_call *call)
 {
-    evi_loan *loan = calloc(1, sizeof *loan + call->accesses.count * sizeof(evi_lent_range));
+    size_t most = call->accesses.count + call->buffers.count; /* submitting adds those of new buffers */
+    evi_loan *loan = calloc(1, sizeof *loan + most * sizeof(evi_lent_range));
     if (!loan) {
         evi_error_set_host_memory(&call->error);
         return NULL;

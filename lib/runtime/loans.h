@@ -27,6 +27,10 @@ typedef struct evi_loan {
     evi_lent_range ranges[];
 } evi_loan;
 
+/* Checks an existing array that is to be lent out. */
+bool evi_call_lend(evi_call *call, const char *argument, const evcl_array *array, bool write,
+                   evi_operand *operand);
+
 /* Submits the call, and lends out what it accesses. NULL after an error. */
 evi_loan *evi_loan_begin(evi_call *call);
 

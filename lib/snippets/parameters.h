@@ -3,6 +3,7 @@
 #define EVI_PARAMETERS_H
 
 #include "base/dtype.h"
+#include "base/text.h"
 #include "ir/c_tokens.h"
 
 /* A dtype, or one of these, which a call settles. */
@@ -32,8 +33,7 @@ typedef enum evi_passing {
 } evi_passing;
 
 enum {
-    EVI_MAX_PARAMETERS = 48,
-    EVI_NAME_BYTES = 64
+    EVI_MAX_PARAMETERS = 48
 };
 
 typedef struct evi_parameter {

@@ -98,15 +98,6 @@ static bool copy_with_headers(evi_snippet *snippet, evi_error *error)
     return copied;
 }
 
-static bool check_name(const char *name, evi_error *error)
-{
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    size_t length = name ? strspn(name, letters) : 0;
-    return !name || (length > 0 && length < EVI_NAME_BYTES && !name[length]) ||
-           evi_fail(error, EVCL_ERROR_ARGUMENT, "params.name must be 1 to %d letters, digits and underscores",
-                    EVI_NAME_BYTES - 1);
-}
-
 /* Either fault would swallow what comes after the text, and the compiler would blame that. */
 static bool check_closed(const char *label, const char *text, evi_error *error)
 {
@@ -137,7 +128,7 @@ static bool check_text(const evi_snippet_text *text, evi_error *error)
 {
     if (!text->arguments)
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "params.arguments is NULL");
-    if (!check_name(text->name, error) || !check_closed("preamble", text->preamble, error))
+    if (!evi_name_check(text->name, error) || !check_closed("preamble", text->preamble, error))
         return false;
     for (int p = 0; p < text->part_count; p++)
         if (!check_closed(text->forms[p].label, text->parts[p], error) ||
