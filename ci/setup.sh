@@ -70,7 +70,7 @@ install_python_tools() {
 }
 
 install_test_tools() {
-    install_packages "${BUILD_PACKAGES[@]}" pocl-opencl-icd libcmocka-dev g++ locales
+    install_packages "${BUILD_PACKAGES[@]}" pocl-opencl-icd libcmocka-dev libdlpack-dev g++ locales
     install_packages cmake git groff-base
     install_python_tools
 }

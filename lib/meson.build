@@ -90,6 +90,7 @@ library_sources = files(
   'ops/copy.c',
   'ops/creation.c',
   'ops/deferred.c',
+  'ops/dlpack.c',
   'ops/dot.c',
   'ops/elementwise.c',
   'ops/folds.c',

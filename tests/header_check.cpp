@@ -1,4 +1,8 @@
 // The headers compile as C++, and their list macros give what they give in C.
+#if __has_include(<dlpack/dlpack.h>) // before ours here, and after it in test_dlpack.c
+#include <dlpack/dlpack.h>
+#endif
+
 #include <evcl/evcl.h>
 
 #include <cstdio>

@@ -101,6 +101,9 @@ test_programs = {
   'convolution': ['cpu', 'gpu'],
 }
 
+if cc.has_header('dlpack/dlpack.h')
+  test_programs += {'dlpack': ['device', 'lanes']}
+endif
 if host_machine.system() == 'linux'
   test_programs += {'sharing': ['device', 'lanes', 'staging-lanes'], 'shared_handles': ['device']}
 endif
@@ -138,6 +141,9 @@ endforeach
 
 # What the test "api-gates" runs, to find a gated test of each function that takes a wait list.
 gated_commands = [[wait_lists]]
+gated_commands += [
+  [executable('test_wait_lists_sharing', 'test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
+]
 
 # The random graphs again, with the library's write-after-read edges taken out, to show that they notice.
 wrap_hazards = '-Wl,--wrap=evi_hazards_collect'

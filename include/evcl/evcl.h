@@ -19,6 +19,7 @@
 #include <evcl/creation.h>
 #include <evcl/deferred.h>
 #include <evcl/device_list.h>
+#include <evcl/dlpack.h>
 #include <evcl/elementwise.h>
 #include <evcl/eval.h>
 #include <evcl/event.h>

@@ -75,8 +75,8 @@ EVCL_API void evcl_shared_event_destroy(evcl_shared_event *event);
 /* Raises the count to `count`, after the wait list and the earlier signals, whose counts must be lower. Once
  * the returned event has been seen to end, so has the signal, and this process may exit.
  *
- * If what it follows fails, or if the call is refused for its queue or its wait list, the shared event fails
- * for good: earlier signals still count, and later ones are refused. */
+ * If what it follows fails, or if the call is refused for its queue's error or its wait list, the shared
+ * event fails for good: earlier signals still count, and later ones are refused. */
 EVCL_API evcl_event evcl_shared_event_signal(evcl_queue *q, evcl_shared_event *event, uint64_t count,
                                              const evcl_wait_list *wait_for);
 

@@ -1,3 +1,5 @@
+#include "runtime/interop.h"
+
 #include "base/dtype.h"
 #include "base/params.h"
 #include "layout/shape.h"
@@ -14,7 +16,7 @@ static bool wrap_context(evcl_context **ctx, cl_context cl, cl_device_id id,
     if (!ctx || !cl)
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "%s is NULL", ctx ? "the OpenCL context" : "ctx");
     evcl_context_params settings;
-    cl_device_id members[128];
+    cl_device_id members[EVI_MOST_CONTEXT_DEVICES];
     size_t bytes;
     if (!evi_params_read(&settings, sizeof settings, params, error) ||
         !evi_registry_before_driver_use(error) ||
@@ -84,20 +86,25 @@ static bool query_buffer(cl_mem buffer, buffer_facts *facts, evi_error *error)
     return true;
 }
 
-static bool check_buffer(const evi_context *context, const buffer_facts *facts, evcl_dtype dtype,
-                         const evcl_shape *shape, evi_error *error)
+bool evi_buffer_wrap(evi_context *context, cl_mem buffer, evi_wrapped_buffer *wrapped, evi_error *error)
 {
-    if (facts->context != context->cl)
+    buffer_facts facts, whole;
+    if (!query_buffer(buffer, &facts, error))
+        return false;
+    if (facts.context != context->cl)
         return evi_fail(error, EVCL_ERROR_HANDLE, "the buffer belongs to another OpenCL context");
-    if (facts->type != CL_MEM_OBJECT_BUFFER || (facts->flags & CL_MEM_WRITE_ONLY))
+    if (facts.type != CL_MEM_OBJECT_BUFFER || (facts.flags & CL_MEM_WRITE_ONLY))
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "the memory object is an image, or is write-only");
-    if ((facts->flags & CL_MEM_USE_HOST_PTR) && (uintptr_t)facts->host % 16 != 0)
+    if ((facts.flags & CL_MEM_USE_HOST_PTR) && (uintptr_t)facts.host % 16 != 0)
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "the buffer's host pointer is not aligned to 16 bytes");
-    uint64_t needed = (uint64_t)evi_shape_count(shape) * evi_dtype_size(dtype);
-    return needed <= facts->bytes ||
-           evi_fail(error, EVCL_ERROR_BOUNDS,
-                    "shape %s of %s needs %" PRIu64 " bytes, but the buffer has %zu", EVI_SHAPE_TEXT(shape),
-                    evcl_dtype_name(dtype), needed, facts->bytes);
+    /* A sub-buffer becomes a view of its parent, so that overlap between the two is seen. */
+    cl_mem root = facts.parent ? facts.parent : buffer;
+    if (!query_buffer(root, &whole, error))
+        return false;
+    *wrapped = (evi_wrapped_buffer){evi_pool_wrap(&context->pool, root, whole.bytes, error),
+                                    {(int64_t)facts.offset, (int64_t)(facts.offset + facts.bytes)},
+                                    facts.flags & CL_MEM_READ_ONLY};
+    return wrapped->block != NULL;
 }
 
 static bool wrap_array(evi_context *context, evcl_array *out, cl_mem buffer, evcl_dtype dtype,
@@ -107,24 +114,25 @@ static bool wrap_array(evi_context *context, evcl_array *out, cl_mem buffer, evc
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "%s is NULL", out ? "the buffer" : "out");
     if (!evi_array_is_zeroed(out))
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "out must be a zeroed array");
-    buffer_facts facts, whole;
+    evi_wrapped_buffer wrapped;
     if (!evi_context_check_dtype(context, dtype, error) || !evi_shape_check(shape, dtype, error) ||
-        !query_buffer(buffer, &facts, error) || !check_buffer(context, &facts, dtype, shape, error))
+        !evi_handles_reserve(&context->handles, 1, error) ||
+        !evi_buffer_wrap(context, buffer, &wrapped, error))
         return false;
-    /* A sub-buffer becomes a view of its parent, so that overlap between the two is seen. */
-    cl_mem root = facts.parent ? facts.parent : buffer;
-    if (!query_buffer(root, &whole, error) || !evi_handles_reserve(&context->handles, 1, error))
-        return false;
-    evi_block *block = evi_pool_wrap(&context->pool, root, whole.bytes, error);
-    if (!block)
-        return false;
-    *out = evi_dense_layout(dtype, shape);
-    out->offset = (int64_t)(facts.offset / evi_dtype_size(dtype));
-    out->flags = facts.flags & CL_MEM_READ_ONLY ? EVCL_ARRAY_READ_ONLY : 0;
-    evi_handles_attach(context, out, block,
-                       (evi_range){(int64_t)facts.offset, (int64_t)(facts.offset + facts.bytes)});
-    evi_pool_disown(&context->pool, block);
-    return true;
+    int64_t item_size = (int64_t)evi_dtype_size(dtype), needed = evi_shape_count(shape) * item_size,
+            bytes = wrapped.range.end - wrapped.range.begin;
+    if (needed <= bytes) {
+        *out = evi_dense_layout(dtype, shape);
+        out->offset = wrapped.range.begin / item_size;
+        out->flags = wrapped.read_only ? EVCL_ARRAY_READ_ONLY : 0;
+        evi_handles_attach(context, out, wrapped.block, wrapped.range);
+    } else {
+        evi_error_set(error, EVCL_ERROR_BOUNDS,
+                      "shape %s of %s needs %" PRId64 " bytes, but the buffer has %" PRId64,
+                      EVI_SHAPE_TEXT(shape), evcl_dtype_name(dtype), needed, bytes);
+    }
+    evi_pool_disown(&context->pool, wrapped.block);
+    return needed <= bytes;
 }
 
 evcl_status evcl_array_wrap(evcl_array *out, evcl_context *ctx, cl_mem buffer, evcl_dtype dtype,
