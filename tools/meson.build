@@ -5,6 +5,15 @@ ceiling_kernels = custom_target(
   command: [embed, '@OUTPUT@', 'ceiling_sources', '@INPUT@'],
 )
 
+# The README's example as a function, for the benchmark of start-up.
+quickstart_function = static_library(
+  'quickstart_function',
+  '../examples/quickstart.c',
+  c_args: ['-Dmain=quickstart', cc.get_supported_arguments('-Wno-missing-prototypes')],
+  include_directories: public_headers,
+  dependencies: opencl,
+)
+
 # Linked statically, so that it runs from any prefix without a library path.
 evcl_command = executable(
   'evcl',
@@ -14,6 +23,7 @@ evcl_command = executable(
     'bench/chains.c',
     'bench/convolution.c',
     'bench/fft.c',
+    'bench/footprint.c',
     'bench/indexing.c',
     'bench/jobs.c',
     'bench/launch.c',
@@ -23,11 +33,13 @@ evcl_command = executable(
     'bench/recurrence.c',
     'bench/report.c',
     'bench/sampled.c',
+    'bench/scaling.c',
     'bench/scans.c',
     'bench/selection.c',
     'bench/shaping.c',
     'bench/snippets.c',
     'bench/sorting.c',
+    'bench/startup.c',
     'bench/stopwatch.c',
     'bench/transfers.c',
     'bench/workload.c',
@@ -39,7 +51,7 @@ evcl_command = executable(
   ),
   ceiling_kernels,
   include_directories: [public_headers, private_headers],
-  link_with: libevcl.get_static_lib(),
+  link_with: [quickstart_function, libevcl.get_static_lib()],
   dependencies: [opencl, threads, libm],
   install: true,
 )

@@ -27,6 +27,7 @@ numpy_tests = {
   'aliasing': ['gpu'],
   'examples': ['cpu'],
   'restoration': ['cpu'],
+  'compare': ['cpu'],
 }
 
 foreach name, quick_schedules : numpy_tests

@@ -18,8 +18,12 @@ bool bench_fft(const ceiling *kernels, int repeats);
 bool bench_matmul(const ceiling *kernels, int repeats);
 bool bench_convolution(const ceiling *kernels, int repeats);
 bool bench_chains(const ceiling *kernels, int repeats);
+bool bench_small_adds(const ceiling *kernels, int repeats);
 bool bench_launch(const ceiling *kernels, int repeats);
 bool bench_transfers(const ceiling *kernels, int repeats);
+bool bench_startup(const ceiling *kernels, int repeats);
+bool bench_footprint(const ceiling *kernels, int repeats);
+bool bench_scaling(const ceiling *kernels, int repeats);
 bool bench_memory(const ceiling *kernels, int repeats);
 
 #endif

@@ -2,12 +2,15 @@
 #include "../commands.h"
 #include "areas.h"
 #include "jobs.h"
+#include "startup.h"
 #include "stopwatch.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define USUAL_JOBS "usual"
 
 typedef struct area {
     const char *name;
@@ -28,14 +31,18 @@ static const area areas[] = {
     {"matmul", bench_matmul, true},
     {"convolution", bench_convolution, true},
     {"chains", bench_chains, true},
+    {"small_adds", bench_small_adds, true},
     {"launch", bench_launch, true},
     {"transfers", bench_transfers, true},
+    {"startup", bench_startup, true},
+    {"footprint", bench_footprint, true},
+    {"scaling", bench_scaling, true},
     {"memory", bench_memory, false},
     {0},
 };
 
 typedef struct options {
-    const char *device;
+    const char *device, *data_folder;
     int log2_count, repeats;
     bool json;
     char **names; /* of the jobs to run; none for all */
@@ -44,22 +51,26 @@ typedef struct options {
 
 static void print_usage(FILE *stream)
 {
-    fputs("usage: evcl bench [--device DEVICE] [--size LOG2] [--repeats COUNT] [--json] [JOB...]\n"
+    fputs("usage: evcl bench [--device DEVICE] [--size LOG2] [--repeats COUNT] [--json] [--save-data FOLDER] "
+          "[JOB...]\n"
           "\n"
           "Checks each job, then times it beside the fastest hand-written kernel that moves the same bytes.\n"
           "A name that ends in +1 is the job on views at an odd offset.\n"
           "\n"
           "  --size LOG2      2^LOG2 elements, from 12 to 31; by default 24 on a CPU and up to 28 on a GPU\n"
-          "  --repeats COUNT  take the median of this many runs; by default 15\n"
+          "  --repeats COUNT  take the median of this many runs; by default 15, and fewer of a slow job\n"
           "  --json           print an object for the device, then one for each job, each on its own line\n"
+          "  --save-data FOLDER  write the inputs there, for other programs to time the same jobs\n"
           "\n"
           "Jobs:",
           stream);
     for (const job *listed = jobs; listed->name; listed++)
         fprintf(stream, " %s", listed->name);
     for (const area *listed = areas; listed->name; listed++)
-        fprintf(stream, " %s", listed->name);
-    fputs("\nThe last takes about a minute, and only runs when it is named.\n", stream);
+        fprintf(stream, listed->by_default ? " %s" : " (%s)", listed->name);
+    fputs("\nThose in brackets are long, and only run when they are named. \"" USUAL_JOBS
+          "\" names all the others.\n",
+          stream);
 }
 
 static bool parse_number(const char *option, const char *text, int low, int high, int *value)
@@ -82,7 +93,7 @@ static bool is_job(const char *name)
     for (const area *listed = areas; listed->name; listed++)
         if (strcmp(listed->name, name) == 0)
             return true;
-    return false;
+    return strcmp(name, USUAL_JOBS) == 0;
 }
 
 static bool parse_options(int argc, char **argv, options *parsed)
@@ -105,6 +116,8 @@ static bool parse_options(int argc, char **argv, options *parsed)
             valid = parse_number(word, value, 1, MOST_REPEATS, &parsed->repeats);
         else if (strcmp(word, "--device") == 0 && *value)
             parsed->device = value;
+        else if (strcmp(word, "--save-data") == 0 && *value)
+            parsed->data_folder = value;
         else
             valid =
                 (fprintf(stderr, "evcl bench: '%s' is neither a job nor a complete option\n", word), false);
@@ -118,7 +131,7 @@ static bool parse_options(int argc, char **argv, options *parsed)
 static bool is_selected(const options *chosen, const char *name, bool by_default)
 {
     for (int i = 0; i < chosen->name_count; i++)
-        if (strcmp(chosen->names[i], name) == 0)
+        if (strcmp(chosen->names[i], name) == 0 || (by_default && strcmp(chosen->names[i], USUAL_JOBS) == 0))
             return true;
     return by_default && chosen->name_count == 0;
 }
@@ -166,13 +179,13 @@ static bool measure(const job *timed, const ceiling *kernels, bool odd, int repe
         entrants[1 + variant] = (entrant){run_ceiling, &both, variant};
     if (!race(entrants, 1 + CEILING_VARIANTS, repeats, seconds))
         return false;
-    double best = INFINITY;
+    double best = INFINITY, more = 1 + timed->also_written;
     for (int variant = 0; variant < CEILING_VARIANTS; variant++)
         best = fmin(best, seconds[1 + variant]);
     report((finding){.seconds = seconds[0],
-                     .bytes = (double)in.count * traffic_bytes(timed->moves),
+                     .bytes = (double)in.count * traffic_bytes(timed->moves) * more,
                      .rival = "ceiling",
-                     .rival_seconds = best},
+                     .rival_seconds = best * more},
            "%s%s", timed->name, odd ? "+1" : "");
     return true;
 }
@@ -191,7 +204,9 @@ static bool run_jobs(const options *chosen, const evcl_device_info *info)
     workload data;
     ceiling kernels = {0};
     int log2_count = chosen->log2_count ? chosen->log2_count : default_size(info);
-    bool ok = workload_open(&data, chosen->device, log2_count) && ceiling_open(&kernels, &data);
+    bool ok = workload_open(&data, chosen->device, log2_count) &&
+              (!chosen->data_folder || workload_save(&data, chosen->data_folder)) &&
+              ceiling_open(&kernels, &data);
     if (ok)
         report_begin(chosen->json, data.ctx, log2_count, chosen->repeats);
     report_area("basic");
@@ -214,6 +229,8 @@ int bench_command(int argc, char **argv)
     options chosen;
     if (argc > 0 && (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0))
         return print_usage(stdout), EXIT_SUCCESS;
+    if (argc > 0 && strcmp(argv[0], CHILD_OPTION) == 0)
+        return startup_child(argc - 1, argv + 1);
     if (!parse_options(argc, argv, &chosen))
         return print_usage(stderr), EXIT_USAGE;
     int index;

@@ -3,8 +3,6 @@
 
 #include "stopwatch.h"
 
-#include <stdio.h>
-
 enum {
     CHAINS = 10,
     LINKS = 8,
@@ -31,6 +29,25 @@ static bool run_chains(const void *subject, int variant)
     return finish(work->queues[variant]);
 }
 
+/* The map is chaotic, so the host cannot repeat it, and a link that was lost or came early shows in full. */
+static bool ends_alike(const chains *work, evcl_queue *q)
+{
+    float ends[2][CHAINS] = {{0}};
+    bool right = true;
+    for (int variant = 0; right && variant < 2; variant++) {
+        for (int chain = 0; chain < CHAINS; chain++)
+            evcl_fill(q, EVCL_OUT(work->states[chain]), evcl_float(0.3), NULL);
+        right = run_chains(work, variant);
+        for (int chain = 0; chain < CHAINS; chain++)
+            evcl_download(q, &ends[variant][chain], sizeof(float), evcl_index(work->states[chain], 0, -1),
+                          NULL);
+    }
+    right = right && finish(q) && ends[0][0] != 0.3F;
+    for (int i = 0; right && i < 2 * CHAINS; i++)
+        right = ends[i % 2][i / 2] == ends[0][0];
+    return check_result(right, "chains");
+}
+
 bool bench_chains(const ceiling *kernels, int repeats)
 {
     const workload *data = kernels->data;
@@ -48,7 +65,8 @@ bool bench_chains(const ceiling *kernels, int repeats)
             &work.queues[i], data->ctx,
             EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_INFERRED, .in_order = !i)));
     double seconds[2];
-    ok = ok && race((entrant[]){{run_chains, &work, 0}, {run_chains, &work, 1}}, 2, repeats, seconds);
+    ok = ok && ends_alike(&work, data->q) &&
+         race((entrant[]){{run_chains, &work, 0}, {run_chains, &work, 1}}, 2, repeats, seconds);
     if (ok)
         report((finding){.seconds = seconds[1], .rival = "in order", .rival_seconds = seconds[0]}, "chains");
     evcl_elementwise_kernel_destroy(work.kernel);

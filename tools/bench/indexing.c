@@ -5,8 +5,6 @@
 
 #include "sampled.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -27,8 +25,7 @@ typedef struct picking {
     const workload *data;
     int64_t count;
     evcl_array x, indices, bins; /* the last are the indices modulo BINS */
-    int64_t *host_indices;
-    float *expected;
+    float *expected;             /* of the elements that are checked */
 } picking;
 
 static void pick(const void *subject, int variant, evcl_array *out)
@@ -53,54 +50,57 @@ static void pick(const void *subject, int variant, evcl_array *out)
     }
 }
 
+static uint32_t index_at(const picking *work, int64_t i)
+{
+    return (uint32_t)work->data->host_keys[i] & (uint32_t)(work->count - 1);
+}
+
+static int64_t step_of(const picking *work, int variant)
+{
+    return sample_step(variant == PUT || variant == SCATTER_ADD ? work->count : BINS);
+}
+
+/* It keeps only the places that are checked, which stay in the host's cache. */
 static void pick_on_host(const void *subject, int variant)
 {
     const picking *work = subject;
     const float *x = work->data->host_x;
-    memset(work->expected, 0, (size_t)work->count * sizeof(float));
+    const uint32_t step = (uint32_t)step_of(work, variant);
+    memset(work->expected, 0, SAMPLES * sizeof(float));
     for (int64_t i = 0; i < work->count && variant != TAKE; i++) {
-        int64_t index = work->host_indices[i], bin = (int64_t)(x[i] * BINS / HIGHEST_VALUE);
-        if (variant == PUT)
-            work->expected[index] = x[i];
-        else
-            work->expected[variant == SCATTER_ADD ? index
-                           : variant == HISTOGRAM ? bin - (bin == BINS)
-                                                  : index % BINS]++;
+        uint32_t index = index_at(work, i);
+        if (variant == HISTOGRAM)
+            work->expected[(int)(x[i] * BINS / HIGHEST_VALUE)]++;
+        else if (variant != PUT && variant != SCATTER_ADD)
+            work->expected[index % BINS]++;
+        else if (index % step == 0)
+            work->expected[index / step] = variant == PUT ? x[i] : work->expected[index / step] + 1;
     }
 }
 
 static bool is_picked(const void *subject, int variant, int64_t i, double value)
 {
     const picking *work = subject;
-    return value == (variant == TAKE ? work->data->host_x[work->host_indices[i]] : work->expected[i]);
-}
-
-static bool time_picking(picking *work, int repeats)
-{
-    static const char *const names[] = {"take",     "put",       "scatter_add", "scatter_add_256",
-                                        "bincount", "histogram", NULL};
-    evcl_queue *q = work->data->q;
-    evcl_array stream = {0};
-    evcl_random_seed(q, &stream, evcl_int(1), NULL);
-    evcl_random_integers(q, &work->indices, stream, EVCL_INT64, EVCL_SHAPE(work->count), evcl_int(0),
-                         evcl_int(work->count), false, NULL);
-    evcl_remainder(q, &work->bins, work->indices, evcl_int(BINS), NULL);
-    evcl_download(q, work->host_indices, evcl_nbytes(work->indices), work->indices, NULL);
-    evcl_free(&stream);
-    return finish(q) && time_family(&(job_family){q, work, names, pick, pick_on_host, is_picked}, repeats);
+    return value == (variant == TAKE ? work->data->host_x[index_at(work, i)]
+                                     : work->expected[i / step_of(work, variant)]);
 }
 
 bool bench_indexing(const ceiling *kernels, int repeats)
 {
-    picking work = {.data = kernels->data, .count = kernels->data->count / 4};
+    static const char *const names[] = {"take",     "put",       "scatter_add", "scatter_add_256",
+                                        "bincount", "histogram", NULL};
+    float expected[SAMPLES];
+    picking work = {.data = kernels->data, .count = kernels->data->count / 4, .expected = expected};
+    evcl_queue *q = work.data->q;
     work.x = evcl_slice(work.data->x, 0, 0, work.count, 1);
-    work.host_indices = malloc((size_t)work.count * sizeof(int64_t));
-    work.expected = malloc((size_t)work.count * sizeof(float));
-    bool ok = work.host_indices && work.expected ? time_picking(&work, repeats)
-                                                 : (fputs("evcl bench: out of host memory\n", stderr), false);
+    evcl_eval(q, "indices = astype(keys, int64) & last; bins = indices % n",
+              EVCL_NAMES(evcl_let("keys", work.data->keys), evcl_let("last", evcl_int(work.count - 1)),
+                         evcl_let("n", evcl_int(BINS)), evcl_bind("indices", &work.indices),
+                         evcl_bind("bins", &work.bins)),
+              NULL, NULL);
+    bool ok =
+        finish(q) && time_family(&(job_family){q, &work, names, pick, pick_on_host, is_picked}, repeats);
     evcl_free(&work.indices);
     evcl_free(&work.bins);
-    free(work.host_indices);
-    free(work.expected);
     return ok;
 }

@@ -60,9 +60,12 @@ static double sum_of(const float *x, const float *weights, int64_t count, int64_
 static int64_t position_of_extreme(const operands *in, float sign)
 {
     int64_t best = 0;
+    float extreme = sign * in->host_x[0];
     for (int64_t i = 1; i < in->count; i++)
-        if (sign * in->host_x[i] > sign * in->host_x[best])
+        if (sign * in->host_x[i] > extreme) {
+            extreme = sign * in->host_x[i];
             best = i;
+        }
     return best;
 }
 
@@ -70,6 +73,19 @@ static double byte_at(const operands *in, int64_t i)
 {
     return ((const unsigned char *)(in->host_x - in->x.offset))[in->bytes.offset + i];
 }
+
+/* x as a matrix with three rows or three columns, less the one or two elements that are left over. */
+static evcl_array in_threes(const operands *in, int64_t rows, int64_t columns)
+{
+    return evcl_reshape(evcl_slice(in->x, 0, 0, in->count / 3 * 3, 1), EVCL_SHAPE(rows, columns));
+}
+
+enum {
+    SIDE = 64 /* of the last two axes, in the sum along a middle axis */
+};
+
+#define SUM_ALONG(axis, x) evcl_sum(in->q, result, x, EVCL_PARAMS(sum, .axes = EVCL_AXES(axis)), NULL)
+#define THIRD (in->count / 3)
 
 JOB(add, INTO(z), evcl_add(in->q, result, in->x, in->y, NULL), X + Y)
 JOB(fused, INTO(z),
@@ -83,23 +99,30 @@ JOB(to_float16, INTO(z_halves), evcl_astype(in->q, result, in->x, EVCL_FLOAT16, 
 JOB(from_uint8, INTO(z), evcl_astype(in->q, result, in->bytes, EVCL_FLOAT32, NULL), byte_at(in, i))
 JOB(add_row, INTO(z_matrix), evcl_add(in->q, result, in->matrix, in->row, NULL),
     X + in->host_y[i % in->columns])
+JOB(transpose, evcl_retain(evcl_reshape(in->z, EVCL_SHAPE(in->columns, in->rows))),
+    evcl_copy(in->q, result, evcl_matrix_transpose(in->matrix), NULL),
+    in->host_x[i % in->rows * in->columns + i / in->rows])
 JOB(sum, NEW, evcl_sum(in->q, result, in->x, NULL, NULL), sum_of(in->host_x, NULL, in->count, 1))
 JOB(dot, NEW, evcl_dot(in->q, result, in->x, in->y, NULL, NULL), sum_of(in->host_x, in->host_y, in->count, 1))
 JOB(min, NEW, evcl_min(in->q, result, in->x, NULL, NULL), in->host_x[position_of_extreme(in, -1)])
 JOB(max, NEW, evcl_max(in->q, result, in->x, NULL, NULL), in->host_x[position_of_extreme(in, 1)])
 JOB(argmax, NEW, evcl_argmax(in->q, result, in->x, NULL, NULL), (double)position_of_extreme(in, 1))
-JOB(sum_axis0, NEW, evcl_sum(in->q, result, in->matrix, EVCL_PARAMS(sum, .axes = EVCL_AXES(0)), NULL),
-    sum_of(in->host_x + i, NULL, in->rows, in->columns))
-JOB(sum_axis1, NEW, evcl_sum(in->q, result, in->matrix, EVCL_PARAMS(sum, .axes = EVCL_AXES(1)), NULL),
-    sum_of(in->host_x + i * in->columns, NULL, in->columns, 1))
+JOB(sum_axis0, NEW, SUM_ALONG(0, in->matrix), sum_of(in->host_x + i, NULL, in->rows, in->columns))
+JOB(sum_axis1, NEW, SUM_ALONG(1, in->matrix), sum_of(in->host_x + i * in->columns, NULL, in->columns, 1))
+JOB(sum_3_rows_axis0, NEW, SUM_ALONG(0, in_threes(in, 3, -1)), sum_of(in->host_x + i, NULL, 3, THIRD))
+JOB(sum_3_rows_axis1, NEW, SUM_ALONG(1, in_threes(in, 3, -1)), sum_of(in->host_x + i * THIRD, NULL, THIRD, 1))
+JOB(sum_3_columns_axis0, NEW, SUM_ALONG(0, in_threes(in, -1, 3)), sum_of(in->host_x + i, NULL, THIRD, 3))
+JOB(sum_3_columns_axis1, NEW, SUM_ALONG(1, in_threes(in, -1, 3)), sum_of(in->host_x + i * 3, NULL, 3, 1))
+JOB(sum_middle_axis, NEW, SUM_ALONG(1, evcl_reshape(in->x, EVCL_SHAPE(-1, SIDE, SIDE))),
+    sum_of(in->host_x + i / SIDE * SIDE * SIDE + i % SIDE, NULL, SIDE, SIDE))
 JOB(sin, INTO(z), evcl_sin(in->q, result, in->x, NULL), sin(X))
 JOB(exp, INTO(z), evcl_exp(in->q, result, in->x, NULL), exp(X))
 JOB(log, INTO(z), evcl_log(in->q, result, in->x, NULL), log(X))
 JOB(tanh, INTO(z), evcl_tanh(in->q, result, in->x, NULL), tanh(X))
 
-#define ROW(name, moves, tolerance)                        \
-    {                                                      \
-#name, moves, run_##name, expect_##name, tolerance \
+#define ROW(job, kind, ...)                                                                                 \
+    {                                                                                                       \
+        .name = #job, .moves = (kind), .run = run_##job, .expected = expect_##job, .tolerance = __VA_ARGS__ \
     }
 
 const job jobs[] = {
@@ -111,6 +134,7 @@ const job jobs[] = {
     ROW(to_float16, NARROW, 0x1p-11),
     ROW(from_uint8, WIDEN, 0),
     ROW(add_row, READ_WRITE, 0x1p-24),
+    ROW(transpose, READ_WRITE, 0),
     ROW(sum, READ, 1e-6),
     ROW(dot, READ2, 1e-6),
     ROW(min, READ, 0),
@@ -118,6 +142,11 @@ const job jobs[] = {
     ROW(argmax, READ, 0),
     ROW(sum_axis0, READ, 1e-6),
     ROW(sum_axis1, READ, 1e-6),
+    ROW(sum_3_rows_axis0, READ, 1e-6, .also_written = 1.0 / 3),
+    ROW(sum_3_rows_axis1, READ, 1e-6),
+    ROW(sum_3_columns_axis0, READ, 1e-6),
+    ROW(sum_3_columns_axis1, READ, 1e-6, .also_written = 1.0 / 3),
+    ROW(sum_middle_axis, READ, 1e-6, .also_written = 1.0 / SIDE),
     ROW(sin, READ_WRITE, 4 * 0x1p-23),
     ROW(exp, READ_WRITE, 3 * 0x1p-23),
     ROW(log, READ_WRITE, 3 * 0x1p-23),

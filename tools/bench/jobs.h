@@ -24,6 +24,8 @@ typedef struct job {
     /* Element i of the result, and the relative error that it may have. */
     double (*expected)(const operands *in, int64_t i);
     double tolerance;
+
+    double also_written; /* by a reduction with a large result, as a share of what it reads */
 } job;
 
 /* Ends with a NULL name. */

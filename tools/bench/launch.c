@@ -3,11 +3,10 @@
 
 #include "stopwatch.h"
 
-#include <stdio.h>
-
 enum {
     LAUNCHES = 1000,
-    SMALL_COUNT = 64
+    SMALL_COUNT = 64,
+    COMPARED_COUNT = 1024 /* of the small adds that other libraries are timed on */
 };
 
 typedef enum way {
@@ -115,6 +114,48 @@ static bool run_our_launches(const void *subject, int how)
     return finish(data->q);
 }
 
+static bool check_sums(const launches *work, bool (*run)(const void *, int), int variant, const char *name)
+{
+    const workload *data = work->kernels->data;
+    float sums[COMPARED_COUNT];
+    evcl_fill(data->q, EVCL_OUT(work->z), evcl_int(-1), NULL);
+    bool right = run(work, variant);
+    evcl_download(data->q, sums, evcl_nbytes(work->z), work->z, NULL);
+    right = right && finish(data->q);
+    for (int64_t i = 0; right && i < evcl_size(work->z); i++)
+        right = sums[i] == data->host_x[i] + data->host_y[i];
+    return check_result(right, name);
+}
+
+static bool run_small_adds(const void *subject, int variant)
+{
+    const launches *work = subject;
+    (void)variant;
+    for (int i = 0; i < LAUNCHES; i++)
+        enqueue_small_add(work, BUILTIN, i, NULL);
+    return finish(work->kernels->data->q);
+}
+
+static launches first_elements(const ceiling *kernels, int64_t count)
+{
+    const workload *data = kernels->data;
+    return (launches){.kernels = kernels,
+                      .x = evcl_slice(data->x, 0, 0, count, 1),
+                      .y = evcl_slice(data->y, 0, 0, count, 1),
+                      .z = evcl_slice(data->z, 0, 0, count, 1)};
+}
+
+bool bench_small_adds(const ceiling *kernels, int repeats)
+{
+    const launches work = first_elements(kernels, COMPARED_COUNT);
+    double seconds;
+    if (!check_sums(&work, run_small_adds, 0, "small_adds") ||
+        !race(&(entrant){run_small_adds, &work, 0}, 1, repeats, &seconds))
+        return false;
+    report((finding){.seconds = seconds}, "small_adds");
+    return true;
+}
+
 static bool time_launches(launches *work, bool host_only, int repeats)
 {
     double seconds[WAYS + 1];
@@ -122,6 +163,9 @@ static bool time_launches(launches *work, bool host_only, int repeats)
     for (int how = 0; how < WAYS; how++)
         entrants[how] = (entrant){run_our_launches, work, how};
     work->host_only = host_only;
+    for (int how = 0; host_only && how < WAYS; how++)
+        if (!check_sums(work, run_our_launches, how, way_names[how]))
+            return false;
     if (!race(entrants, WAYS + 1, repeats, seconds))
         return false;
     for (int how = 0; how < WAYS; how++)
@@ -154,10 +198,7 @@ static bool prepare_ours(launches *work)
 bool bench_launch(const ceiling *kernels, int repeats)
 {
     const workload *data = kernels->data;
-    launches work = {.kernels = kernels,
-                     .x = evcl_slice(data->x, 0, 0, SMALL_COUNT, 1),
-                     .y = evcl_slice(data->y, 0, 0, SMALL_COUNT, 1),
-                     .z = evcl_slice(data->z, 0, 0, SMALL_COUNT, 1)};
+    launches work = first_elements(kernels, SMALL_COUNT);
     /* The kind of OpenCL queue that evcl has on this device. */
     cl_int code;
     cl_context context = evcl_context_cl(data->ctx);

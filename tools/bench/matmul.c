@@ -6,11 +6,11 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     LARGEST_SIDE = 2048,
+    BATCH_SIDE = 64,
     ROW_MAJOR = 101, /* CLBlast's values, so that this builds without its header */
     COLUMN_MAJOR = 102,
     AS_IT_LIES = 111,
@@ -49,22 +49,38 @@ static bool run_direct(const void *subject, int fastest)
     return check_opencl("CLBlastSgemm", code) && check_opencl("clFinish", clFinish(queue));
 }
 
+/* A term of a sum, as it wraps in a product of the same bits as int32. */
+static uint32_t wrapped_product(const float *x, const float *y)
+{
+    uint32_t a, b;
+    memcpy(&a, x, sizeof a);
+    memcpy(&b, y, sizeof b);
+    return a * b;
+}
+
 static bool is_right(const matrices *m)
 {
     const workload *data = m->kernels->data;
-    int64_t side = m->x.shape[0];
-    float *z = malloc(evcl_nbytes(m->z));
-    evcl_download(data->q, z, evcl_nbytes(m->z), m->z, NULL);
-    bool right = finish(data->q);
+    int64_t side = m->x.shape[m->x.ndim - 1], rows = evcl_size(m->z) / side; /* of the whole batch */
+    bool right = true;
     for (int64_t i = 0; right && i < CHECKED_ELEMENTS; i++) {
-        int64_t row = i * (side - 1) / (CHECKED_ELEMENTS - 1), column = (side - 1 + 37 * i) % side;
+        int64_t row = i * (rows - 1) / (CHECKED_ELEMENTS - 1), column = (side - 1 + 37 * i) % side;
+        const float *x = data->host_x + row * side, *y = data->host_y + row / side * side * side + column;
         double sum = 0;
-        for (int64_t term = 0; term < side; term++)
-            sum += (double)data->host_x[row * side + term] * data->host_y[term * side + column];
-        right = fabs(z[row * side + column] - sum) <= 1e-4 * fabs(sum);
+        uint32_t wrapped = 0;
+        for (int64_t term = 0; term < side; term++) {
+            sum += (double)x[term] * y[term * side];
+            wrapped += wrapped_product(&x[term], &y[term * side]);
+        }
+        union {
+            float real;
+            uint32_t integer;
+        } z;
+        evcl_download(data->q, &z, sizeof z, evcl_index(data->z, 0, row * side + column), NULL);
+        right = finish(data->q) &&
+                (m->z.dtype == EVCL_INT32 ? z.integer == wrapped : fabs(z.real - sum) <= 1e-4 * fabs(sum));
     }
-    free(z);
-    return right || (fputs("evcl bench: the matrix product is wrong\n", stderr), false);
+    return check_result(right, "a matrix product");
 }
 
 static double gigaflops(const matrices *m, double seconds)
@@ -95,20 +111,21 @@ static bool time_against_clblast(matrices *m, int repeats)
     return true;
 }
 
-static evcl_array viewed(evcl_array matrix, evcl_dtype dtype, evcl_shape shape)
+static evcl_array viewed(evcl_array whole, evcl_dtype dtype, evcl_shape shape)
 {
-    return evcl_reshape(evcl_reinterpret(matrix, dtype), shape);
+    int64_t count = shape.dims[0] * shape.dims[1] * shape.dims[2];
+    return evcl_reshape(evcl_slice(evcl_reinterpret(whole, dtype), 0, 0, count, 1), shape);
 }
 
-static bool time_own_kernel(const matrices *square, const char *label, evcl_dtype dtype, evcl_shape shape,
+static bool time_own_kernel(const ceiling *kernels, const char *label, evcl_dtype dtype, evcl_shape batch,
                             int repeats)
 {
-    const matrices m = {.kernels = square->kernels,
-                        .x = viewed(square->x, dtype, shape),
-                        .y = viewed(square->y, dtype, shape),
-                        .z = viewed(square->z, dtype, shape)};
+    const matrices m = {.kernels = kernels,
+                        .x = viewed(kernels->data->x, dtype, batch),
+                        .y = viewed(kernels->data->y, dtype, batch),
+                        .z = viewed(kernels->data->z, dtype, batch)};
     double seconds;
-    if (!race(&(entrant){run_evcl, &m, 0}, 1, repeats, &seconds))
+    if (!race(&(entrant){run_evcl, &m, 0}, 1, repeats, &seconds) || !is_right(&m))
         return false;
     report((finding){.seconds = seconds, .unit = "Gop/s", .figure = gigaflops(&m, seconds)}, "matmul_%s",
            label);
@@ -123,16 +140,18 @@ static evcl_array square_of(evcl_array elements, int64_t side)
 bool bench_matmul(const ceiling *kernels, int repeats)
 {
     const workload *data = kernels->data;
-    int64_t side = data->rows < LARGEST_SIDE ? data->rows : LARGEST_SIDE, batched = side < 64 ? side : 64;
+    int64_t side = data->rows < LARGEST_SIDE ? data->rows : LARGEST_SIDE;
     matrices m = {.kernels = kernels,
                   .x = square_of(data->x, side),
                   .y = square_of(data->y, side),
                   .z = square_of(data->z, side)};
     /* Room for all three matrices, padded. */
     evcl_empty(data->q, &m.scratch, EVCL_FLOAT32, EVCL_SHAPE(3, side + 128, side + 128), NULL);
-    bool ok = time_against_clblast(&m, repeats) &&
-              time_own_kernel(&m, "batch", EVCL_FLOAT32, EVCL_SHAPE(-1, batched, batched), repeats) &&
-              time_own_kernel(&m, "int32", EVCL_INT32, EVCL_SHAPE(side, side), repeats);
+    bool ok =
+        time_against_clblast(&m, repeats) &&
+        time_own_kernel(kernels, "batch", EVCL_FLOAT32,
+                        EVCL_SHAPE(side * side / BATCH_SIDE / BATCH_SIDE, BATCH_SIDE, BATCH_SIDE), repeats) &&
+        time_own_kernel(kernels, "int32", EVCL_INT32, EVCL_SHAPE(1, side / 2, side / 2), repeats);
     evcl_free(&m.scratch);
     return ok;
 }

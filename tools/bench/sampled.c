@@ -3,12 +3,6 @@
 #include "report.h"
 #include "stopwatch.h"
 
-#include <stdio.h>
-
-enum {
-    SAMPLES = 4099
-};
-
 static bool run_job(const void *subject, int variant)
 {
     const job_family *family = subject;
@@ -28,7 +22,7 @@ static bool check_job(const job_family *family, int variant)
     if (family->prepare)
         family->prepare(family->subject, variant);
     family->enqueue(family->subject, variant, &result);
-    int64_t step = evcl_size(result) / SAMPLES + 1;
+    int64_t step = sample_step(evcl_size(result));
     const evcl_array sample = evcl_slice(evcl_reshape(result, EVCL_SHAPE(-1)), 0, 0, EVCL_NONE, step);
     evcl_download(family->q, &values, evcl_nbytes(sample), sample, NULL);
     evcl_free(&result);
@@ -37,7 +31,7 @@ static bool check_job(const job_family *family, int variant)
     for (int64_t i = 0; i < evcl_size(sample); i++)
         if (!family->is_right(family->subject, variant, i * step,
                               sample.dtype == EVCL_FLOAT32 ? values.floats[i] : (double)values.integers[i]))
-            return fprintf(stderr, "evcl bench: %s gave a wrong result\n", family->names[variant]), false;
+            return check_result(false, family->names[variant]);
     return true;
 }
 

@@ -4,6 +4,16 @@
 
 #include "workload.h"
 
+enum {
+    SAMPLES = 4099
+};
+
+/* The elements that are checked are those at multiples of this. */
+static inline int64_t sample_step(int64_t size)
+{
+    return size / SAMPLES + 1;
+}
+
 typedef struct job_family {
     evcl_queue *q;
     const void *subject;

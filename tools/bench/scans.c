@@ -4,8 +4,11 @@
 #include "stopwatch.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+
+enum {
+    CHECKED_LINES = 16,
+    CHECKED_IN_EACH = 1000
+};
 
 typedef struct scan_job {
     const char *name;
@@ -33,31 +36,39 @@ static bool run_scan(const void *subject, int copy)
     return finish(job->data->q);
 }
 
-static bool matches_host(const scan_job *job, const float *actual, double *sums)
+/* Some of the sums of one row or column, its last among them. */
+static bool check_line(const scan_job *job, int64_t line)
 {
-    const float *x = job->data->host_x + job->first;
-    for (int64_t row = 0; row < job->rows; row++)
-        for (int64_t column = 0; column < job->columns; column++) {
-            double *sum = &sums[job->axis ? 0 : column];
-            *sum = ((job->axis ? column : row) ? *sum : 0) + *x++;
-            if (!(fabs(*actual++ - *sum) <= 1e-5 * *sum))
-                return fprintf(stderr, "evcl bench: %s gave a wrong result\n", job->name), false;
-        }
-    return true;
+    const evcl_array z = evcl_index(matrix_of(job, job->data->z), !job->axis, line);
+    const int64_t length = z.shape[0], step = length / CHECKED_IN_EACH + 1, first = (length - 1) % step;
+    const evcl_array sample = evcl_slice(z, 0, first, EVCL_NONE, step);
+    float actual[CHECKED_IN_EACH];
+    evcl_download(job->data->q, actual, evcl_nbytes(sample), sample, NULL);
+    if (!finish(job->data->q))
+        return false;
+    const float *x = job->data->host_x + z.offset; /* the views of x and z lie alike */
+    double sum = 0;
+    bool right = true;
+    for (int64_t k = 0, i = 0; k < sample.shape[0]; k++) {
+        for (; i <= first + k * step; i++)
+            sum += x[i * z.strides[0]];
+        right &= fabs(actual[k] - sum) <= 1e-5 * sum;
+    }
+    return check_result(right, job->name);
 }
 
-static bool time_scan(const scan_job *job, float *actual, double *sums, int repeats)
+static bool time_scan(const scan_job *job, int repeats)
 {
     const entrant entrants[] = {{run_scan, job, true}, {run_scan, job, false}};
-    const evcl_array z = matrix_of(job, job->data->z);
+    const int64_t lines = job->axis ? job->rows : job->columns;
     double seconds[2];
-    if (!run_scan(job, true) || !run_scan(job, false))
-        return false;
-    evcl_download(job->data->q, actual, evcl_nbytes(z), z, NULL);
-    if (!finish(job->data->q) || !matches_host(job, actual, sums) || !race(entrants, 2, repeats, seconds))
-        return false;
-    report((finding){.seconds = seconds[1], .rival = "copy", .rival_seconds = seconds[0]}, "%s", job->name);
-    return true;
+    bool ok = race(entrants, 2, repeats, seconds); /* which leaves a scan over a copy in z */
+    for (int64_t line = lines - 1; ok && line >= 0; line -= lines / CHECKED_LINES + 1)
+        ok = check_line(job, line);
+    if (ok)
+        report((finding){.seconds = seconds[1], .rival = "copy", .rival_seconds = seconds[0]}, "%s",
+               job->name);
+    return ok;
 }
 
 bool bench_scans(const ceiling *kernels, int repeats)
@@ -69,12 +80,8 @@ bool bench_scans(const ceiling *kernels, int repeats)
                              {"cumulative_sum_axis1", data, data->rows, data->columns, 1, 0},
                              {"cumulative_sum_2_columns", data, data->count / 2, 2, 0, 0},
                              {"cumulative_sum_rows_of_8", data, data->count / 8, 8, 1, 0}};
-    float *actual = malloc((size_t)data->count * sizeof *actual);
-    double *sums = calloc((size_t)data->columns, sizeof *sums);
-    bool ok = (actual && sums) || (fputs("evcl bench: out of host memory\n", stderr), false);
+    bool ok = true;
     for (size_t i = 0; ok && i < sizeof jobs / sizeof *jobs; i++)
-        ok = time_scan(&jobs[i], actual, sums, repeats);
-    free(actual);
-    free(sums);
+        ok = time_scan(&jobs[i], repeats);
     return ok;
 }

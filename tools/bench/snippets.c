@@ -3,7 +3,11 @@
 
 #include "stopwatch.h"
 
-#include <stdio.h>
+#include <math.h>
+
+enum {
+    CHECKED_ELEMENTS = 1000
+};
 
 typedef enum builtin {
     ADD,
@@ -119,6 +123,26 @@ static evcl_status create(trial *t)
                                                     .reduce = s->reduce, .preamble = s->preamble));
 }
 
+/* The builtins are checked against the host elsewhere. */
+static bool agrees_with_builtin(const trial *t)
+{
+    evcl_queue *q = t->data->q;
+    const int64_t count = t->reduction ? 1 : t->data->count;
+    const evcl_array sample =
+        evcl_slice(t->data->z, 0, count - 1, EVCL_NONE, -(count / CHECKED_ELEMENTS + 1));
+    float values[2][CHECKED_ELEMENTS];
+    bool right = true;
+    for (int as_snippet = 0; right && as_snippet < 2; as_snippet++) {
+        evcl_fill(q, EVCL_OUT(t->data->z), evcl_float(NAN), NULL);
+        right = run_trial(t, as_snippet);
+        evcl_download(q, values[as_snippet], evcl_nbytes(sample), sample, NULL);
+    }
+    right = right && finish(q);
+    for (int64_t i = 0; right && i < evcl_size(sample); i++)
+        right = fabsf(values[1][i] - values[0][i]) <= 1e-5F * (1 + fabsf(values[0][i]));
+    return check_result(right, t->timed->name);
+}
+
 static bool measure(const workload *data, const snippet *timed, int repeats)
 {
     trial t = {.data = data, .timed = timed};
@@ -126,7 +150,7 @@ static bool measure(const workload *data, const snippet *timed, int repeats)
     t.y = operand(&t, data->y);
     t.z = timed->reduce ? evcl_index(data->z, 0, 0) : operand(&t, data->z);
     double seconds[2];
-    bool ok = check_unqueued(create(&t)) &&
+    bool ok = check_unqueued(create(&t)) && agrees_with_builtin(&t) &&
               race((entrant[]){{run_trial, &t, 0}, {run_trial, &t, 1}}, 2, repeats, seconds);
     if (ok)
         report((finding){.seconds = seconds[1], .rival = "builtin", .rival_seconds = seconds[0]},

@@ -1,6 +1,7 @@
 /* Sorts and their kin, on a quarter as many random int32 keys as the other jobs have elements. */
 #include "areas.h"
 
+#include "sampled.h"
 #include "stopwatch.h"
 
 #include <stdio.h>
@@ -25,7 +26,8 @@ typedef enum variant {
 typedef struct sorting_job {
     evcl_queue *q;
     int64_t count;
-    int32_t *host_keys, *host_sorted;
+    const int32_t *host_keys;
+    int32_t *host_sorted;
     evcl_array keys, sorted;
     evcl_array *results; /* two */
 } sorting_job;
@@ -90,41 +92,43 @@ static bool are_counts(const sorting_job *job, const int64_t *counts, int64_t le
     return run == length;
 }
 
-static bool is_right_at(const sorting_job *job, int which, const void *actual, int64_t i)
+static bool is_right_at(const sorting_job *job, int which, int64_t i, int64_t value)
 {
     const int32_t *sorted = job->host_sorted;
     if (which == TOP_K)
-        return ((const int32_t *)actual)[i] == sorted[job->count - 1 - i];
-    int64_t place = ((const int64_t *)actual)[i];
-    if (place < 0 || place >= job->count)
+        return value == sorted[job->count - 1 - i];
+    if (value < 0 || value >= job->count)
         return false;
     if (which == ARGSORT)
-        return job->host_keys[place] == sorted[i];
-    return sorted[place] == job->host_keys[i] && (place == 0 || sorted[place - 1] < sorted[place]);
+        return job->host_keys[value] == sorted[i];
+    return sorted[value] == job->host_keys[i] && (value == 0 || sorted[value - 1] < sorted[value]);
 }
 
-/* The sort comes first, and its checked result is the reference for the others. */
-static bool check_sorting(sorting_job *job, int which, void *actual)
+/* The sort comes first, and its checked result is the reference for the others. Those that would have the
+ * host jump around in memory are checked in a sample. */
+static bool is_right(sorting_job *job, int which, void *actual)
 {
     if (!run_sorting(job, which))
         return false;
     const evcl_array result = job->results[0];
-    evcl_download(job->q, actual, evcl_nbytes(result), result, NULL);
+    const bool sampled = which == ARGSORT || which == TOP_K || which == SEARCHSORTED;
+    const int64_t step = sampled ? sample_step(evcl_size(result)) : 1;
+    const evcl_array checked = evcl_slice(result, 0, 0, EVCL_NONE, step);
     if (which == SORT) {
         job->sorted = evcl_retain(evcl_index(result, 0, 0));
-        evcl_download(job->q, job->host_sorted, evcl_nbytes(result), result, NULL);
+        actual = job->host_sorted;
     }
+    evcl_download(job->q, actual, evcl_nbytes(checked), checked, NULL);
     if (!finish(job->q))
         return false;
+    if (!sampled)
+        return which == UNIQUE_COUNTS ? are_counts(job, actual, evcl_size(result))
+                                      : are_sorted_rows(job, actual, row_length(job, which));
     bool right = true;
-    if (which == UNIQUE_COUNTS)
-        right = are_counts(job, actual, evcl_size(result));
-    else if (which == ARGSORT || which == TOP_K || which == SEARCHSORTED)
-        for (int64_t i = 0; right && i < evcl_size(result); i++)
-            right = is_right_at(job, which, actual, i);
-    else
-        right = are_sorted_rows(job, actual, row_length(job, which));
-    return right || (fputs("evcl bench: a sort gave a wrong result\n", stderr), false);
+    for (int64_t k = 0; right && k < evcl_size(checked); k++)
+        right = is_right_at(job, which, k * step,
+                            which == TOP_K ? ((const int32_t *)actual)[k] : ((const int64_t *)actual)[k]);
+    return right;
 }
 
 static bool time_sorting(sorting_job *job, int repeats, void *actual)
@@ -132,13 +136,9 @@ static bool time_sorting(sorting_job *job, int repeats, void *actual)
     static const char *const names[VARIANTS] = {"sort",         "sort_rows_32", "sort_rows_1024",
                                                 "argsort",      "sort_by_key",  "top_100",
                                                 "searchsorted", "unique_counts"};
-    size_t bytes = (size_t)job->count * sizeof(int32_t);
-    for (int64_t i = 0; i < job->count; i++)
-        job->host_keys[i] = (int32_t)(scramble((uint64_t)i) >> 33);
-    evcl_upload(job->q, &job->keys, EVCL_INT32, EVCL_SHAPE(job->count), job->host_keys, bytes, NULL);
     for (int which = 0; which < VARIANTS; which++) {
         double seconds;
-        if (!check_sorting(job, which, actual) ||
+        if (!check_result(is_right(job, which, actual), names[which]) ||
             !race(&(entrant){run_sorting, job, which}, 1, repeats, &seconds))
             return false;
         report((finding){.seconds = seconds}, "%s", names[which]);
@@ -148,19 +148,21 @@ static bool time_sorting(sorting_job *job, int repeats, void *actual)
 
 bool bench_sorting(const ceiling *kernels, int repeats)
 {
+    const workload *data = kernels->data;
     evcl_array results[2] = {{0}};
-    int64_t count = kernels->data->count / 4;
-    int32_t *host = malloc(2 * (size_t)count * sizeof *host);
-    sorting_job job = {.q = kernels->data->q, .count = count, .host_keys = host, .results = results};
-    job.host_sorted = host ? host + count : NULL;
+    sorting_job job = {.q = data->q,
+                       .count = evcl_size(data->keys),
+                       .host_keys = data->host_keys,
+                       .host_sorted = malloc(evcl_nbytes(data->keys)),
+                       .keys = data->keys,
+                       .results = results};
     void *actual = malloc((size_t)job.count * sizeof(int64_t));
-    bool ok = host && actual ? time_sorting(&job, repeats, actual)
-                             : (fputs("evcl bench: out of host memory\n", stderr), false);
-    evcl_free(&job.keys);
+    bool ok = job.host_sorted && actual ? time_sorting(&job, repeats, actual)
+                                        : (fputs("evcl bench: out of host memory\n", stderr), false);
     evcl_free(&job.sorted);
     evcl_free(&results[0]);
     evcl_free(&results[1]);
-    free(host);
+    free(job.host_sorted);
     free(actual);
     return ok;
 }

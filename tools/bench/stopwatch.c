@@ -4,7 +4,9 @@
 #include <time.h>
 
 enum {
-    WARM_UP_ROUNDS = 2
+    WARM_UP_ROUNDS = 2,
+    FEWEST_REPEATS = 3,
+    PATIENCE_SECONDS = 2
 };
 
 static double now(void)
@@ -40,15 +42,20 @@ static double median(double *values, int count)
 bool race(const entrant *entrants, int count, int repeats, double *medians)
 {
     static double seconds[MOST_ENTRANTS][WARM_UP_ROUNDS + MOST_REPEATS];
-    for (int round = 0; round < WARM_UP_ROUNDS + repeats; round++)
+    double warm_since = 0;
+    int done = -WARM_UP_ROUNDS;
+    for (; done < repeats && (done < FEWEST_REPEATS || now() - warm_since < PATIENCE_SECONDS); done++) {
+        if (done == 0)
+            warm_since = now();
         for (int i = 0; i < count; i++) {
             paused_seconds = 0;
             double start = now();
             if (!entrants[i].run(entrants[i].subject, entrants[i].variant))
                 return false;
-            seconds[i][round] = now() - start - paused_seconds;
+            seconds[i][WARM_UP_ROUNDS + done] = now() - start - paused_seconds;
         }
+    }
     for (int i = 0; i < count; i++)
-        medians[i] = median(seconds[i] + WARM_UP_ROUNDS, repeats);
+        medians[i] = median(seconds[i] + WARM_UP_ROUNDS, done);
     return true;
 }

@@ -20,7 +20,8 @@ typedef struct entrant {
 void stopwatch_pause(void);
 void stopwatch_resume(void);
 
-/* Gives each entrant's warm median, in seconds. */
+/* Gives each entrant's warm median, in seconds. A race that has taken two seconds makes do with three
+ * repeats. */
 bool race(const entrant *entrants, int count, int repeats, double *medians);
 
 #endif

@@ -1,0 +1,165 @@
+/* Whole processes: the README's example with its kernels cached, beside one that only creates an OpenCL
+ * context and a queue. */
+#include "startup.h"
+
+#include "../commands.h"
+#include "areas.h"
+#include "stopwatch.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+/* The main() of examples/quickstart.c. */
+int quickstart(void);
+
+typedef enum role {
+    EXAMPLE,
+    BARE_CONTEXT,
+    COUNT_COMPILES,
+    ROLES
+} role;
+
+static const char *const role_names[ROLES] = {"example", "context", "compiles"};
+
+enum {
+    MOST_LISTED = 64,
+    TEXT_BYTES = 256
+};
+
+static bool has_driver(cl_device_id device, const char *driver)
+{
+    char version[TEXT_BYTES] = "";
+    clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL);
+    return strstr(version, driver) != NULL;
+}
+
+/* Any device of the driver will do, since what it costs to start is the driver. */
+static cl_device_id find_device(const char *driver)
+{
+    cl_platform_id platforms[MOST_LISTED];
+    cl_uint count = 0;
+    clGetPlatformIDs(MOST_LISTED, platforms, &count);
+    for (cl_uint i = 0; i < count && i < MOST_LISTED; i++) {
+        cl_device_id device;
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS &&
+            has_driver(device, driver))
+            return device;
+    }
+    return NULL;
+}
+
+static bool create_bare_context(const char *driver)
+{
+    cl_int code = CL_DEVICE_NOT_FOUND;
+    cl_device_id device = find_device(driver);
+    cl_context context = device ? clCreateContext(NULL, 1, &device, NULL, NULL, &code) : NULL;
+    cl_command_queue queue = context ? clCreateCommandQueue(context, device, 0, &code) : NULL;
+    if (queue)
+        clReleaseCommandQueue(queue);
+    if (context)
+        clReleaseContext(context);
+    return check_opencl("starting", code);
+}
+
+static bool print_compiles(void)
+{
+    evcl_context *ctx;
+    evcl_queue *q;
+    evcl_array x = {0}, total = {0};
+    evcl_counters counters = {.size = sizeof counters};
+    if (!check_unqueued(evcl_context_create(&ctx, NULL)))
+        return false;
+    bool ok = check_unqueued(evcl_queue_create(&q, ctx, NULL));
+    if (ok) {
+        evcl_event filled = evcl_full(q, &x, EVCL_FLOAT32, EVCL_SHAPE(100), evcl_int(1), NULL);
+        evcl_sum(q, &total, x, NULL, EVCL_AFTER(filled));
+    }
+    ok = ok && finish(q) && check_unqueued(evcl_context_counters(ctx, &counters));
+    printf("%llu\n", (unsigned long long)counters.compiles);
+    evcl_context_destroy(ctx);
+    return ok;
+}
+
+int startup_child(int argc, char **argv)
+{
+    if (argc == 3 && setenv("EVCL_DEVICE", argv[1], true) == 0) {
+        if (strcmp(argv[0], role_names[EXAMPLE]) == 0)
+            return quickstart();
+        if (strcmp(argv[0], role_names[BARE_CONTEXT]) == 0)
+            return create_bare_context(argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+        if (strcmp(argv[0], role_names[COUNT_COMPILES]) == 0)
+            return print_compiles() ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    return fputs("evcl bench: " CHILD_OPTION " is only for the benchmark's own use\n", stderr), EXIT_USAGE;
+}
+
+typedef struct children {
+    char device[16];
+    evcl_device_info info;
+} children;
+
+/* Runs a child to its end, and gives the number that it printed, or 0. */
+static bool run_child(const children *work, role played, long *printed)
+{
+    char *const arguments[] = {"evcl",
+                               "bench",
+                               CHILD_OPTION,
+                               (char *)role_names[played],
+                               (char *)work->device,
+                               (char *)work->info.driver,
+                               NULL};
+    char output[TEXT_BYTES] = "";
+    int ends[2], status = -1;
+    pid_t child;
+    posix_spawn_file_actions_t actions;
+    if (pipe(ends) != 0)
+        return perror("evcl bench: pipe"), false;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    bool started = posix_spawn(&child, "/proc/self/exe", &actions, NULL, arguments, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    bool was_read = read(ends[0], output, sizeof output - 1) >= 0;
+    if (started)
+        waitpid(child, &status, 0);
+    close(ends[0]);
+    *printed = strtol(output, NULL, 10);
+    return (was_read && status == 0) || (fputs("evcl bench: a child process failed\n", stderr), false);
+}
+
+static bool run_process(const void *subject, int played)
+{
+    long printed;
+    return run_child(subject, (role)played, &printed) &&
+           check_result(played != EXAMPLE || printed == 15000, "the example");
+}
+
+bool bench_startup(const ceiling *kernels, int repeats)
+{
+    children work = {.info.size = sizeof work.info};
+    int index;
+    long compiles;
+    double seconds[2];
+    if (!check_unqueued(evcl_device_choose(kernels->data->device, &index)) ||
+        !check_unqueued(evcl_device_describe(index, &work.info)))
+        return false;
+    snprintf(work.device, sizeof work.device, "%d", index);
+    const entrant entrants[] = {{run_process, &work, EXAMPLE}, {run_process, &work, BARE_CONTEXT}};
+    if (!race(entrants, 2, repeats, seconds) || !run_process(&work, COUNT_COMPILES) ||
+        !run_child(&work, COUNT_COMPILES, &compiles))
+        return false;
+    report((finding){.seconds = seconds[0],
+                     .rival = "bare context",
+                     .rival_seconds = seconds[1],
+                     .unit = "ms more",
+                     .figure = 1e3 * (seconds[0] - seconds[1])},
+           "startup");
+    report((finding){.unit = "kernels compiled", .figure = (double)compiles}, "second_process");
+    return true;
+}

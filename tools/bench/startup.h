@@ -1,0 +1,10 @@
+/* The processes that `evcl bench startup` times are this program again, as `evcl bench --child ROLE ...`. */
+#ifndef STARTUP_H
+#define STARTUP_H
+
+#define CHILD_OPTION "--child"
+
+/* Takes the arguments after that option, and returns the exit status. */
+int startup_child(int argc, char **argv);
+
+#endif
