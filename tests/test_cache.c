@@ -139,11 +139,6 @@ TEST(a_folder_that_cannot_be_used_only_costs_time)
     use_cache(path_of("%s/below", file.text).text);
     run_kernel(0);
 
-    require(chmod(folder.text, 0777) == 0); /* where anyone could plant a binary */
-    use_cache(folder.text);
-    run_kernel(0);
-    assert_int_equal(list_folder(folder.text).count, 0);
-
     require(chmod(folder.text, 0500) == 0); /* which does not stop root */
     use_cache(folder.text);
     run_kernel(0);
@@ -153,6 +148,38 @@ TEST(a_folder_that_cannot_be_used_only_costs_time)
     use_cache(folder.text);
     require(rmdir(folder.text) == 0);
     run_kernel(0);
+}
+
+static mode_t mode_of(const char *name)
+{
+    struct stat facts;
+    require(stat(name, &facts) == 0);
+    return facts.st_mode & 0777;
+}
+
+/* Binaries are code, and tell of the user's own. */
+TEST(the_folder_is_private_and_one_that_others_can_write_is_not_used)
+{
+    path parent = path_of("%s/parent", scratch_folder().text), folder = path_of("%s/cache", parent.text);
+    mode_t usual = umask(0);
+    use_cache(folder.text);
+    run_kernel(0);
+    umask(usual);
+    require(mode_of(parent.text) == 0700 && mode_of(folder.text) == 0700 &&
+            mode_of(only_file(folder.text).text) == 0600);
+
+    const mode_t modes[] = {0770, 0707, 0700};
+    for (size_t i = 0; i < COUNT(modes); i++) {
+        note_case("mode %o", (unsigned)modes[i]);
+        require(chmod(folder.text, modes[i]) == 0);
+        if (modes[i] == 0700 && chown(folder.text, geteuid() + 1, getegid()) != 0)
+            break; /* only root can give it away */
+        use_cache(folder.text);
+        run_kernel(0);
+        run_kernel(1);
+        assert_built(2, 0);
+        only_file(folder.text);
+    }
 }
 
 static void make_old(const char *name)
@@ -295,6 +322,7 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_damaged_file_is_compiled_again_and_replaced),
         DEVICE_TEST(a_file_under_another_kernels_name_is_not_run),
         DEVICE_TEST(a_folder_that_cannot_be_used_only_costs_time),
+        DEVICE_TEST(the_folder_is_private_and_one_that_others_can_write_is_not_used),
         DEVICE_TEST(the_bound_evicts_the_longest_unused_and_only_our_own_files),
         DEVICE_TEST(the_environment_places_the_folder),
         DEVICE_TEST(processes_share_a_folder_and_one_may_be_killed),

@@ -180,8 +180,34 @@ TEST(a_failed_save_leaves_the_old_file)
     assert_int_equal(list_folder(folder.text).count, 1);
 }
 
-int main(void)
+/* The limit's signal ends the process in the middle of its write. */
+static void die_while_saving(void)
 {
+    use_context(NULL);
+    evcl_array big = ramp(EVCL_FLOAT32, EVCL_SHAPE(MIB), 0, 1);
+    signal(SIGXFSZ, SIG_DFL);
+    require(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
+            setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIB, MIB}) == 0);
+    evcl_save(q, getenv("SAVED_FILE"), big, NULL);
+}
+
+TEST(a_kill_during_a_save_leaves_the_old_file)
+{
+    path folder = scratch_folder(), file = path_of("%s/saved.npy", folder.text);
+    assert_ok(evcl_save(q, file.text, FLOATS(1, 2), NULL));
+    pid_t child = start_child("die_while_saving", path_of("SAVED_FILE=%s", file.text).text);
+    assert_int_equal(wait_for_child(child), 128 + SIGXFSZ);
+    require(list_folder(folder.text).bytes > MIB); /* it had got that far, under another name */
+    assert_values(load(file.text), 1, 2);
+    assert_ok(evcl_save(q, file.text, FLOATS(3), NULL));
+    assert_values(load(file.text), 3);
+}
+
+int main(int argc, char **argv)
+{
+    const role roles[] = {ROLE(die_while_saving)};
+    if (play_role(argc, argv, roles, COUNT(roles)))
+        return 0;
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(every_version_order_and_byte_order_gives_the_same_array),
         DEVICE_TEST(unusual_shapes_and_elements),
@@ -191,6 +217,7 @@ int main(void)
         DEVICE_TEST(a_view_is_saved_in_c_order),
         DEVICE_TEST(a_save_replaces_the_file_and_keeps_its_mode_and_links_to_it),
         DEVICE_TEST(a_failed_save_leaves_the_old_file),
+        DEVICE_TEST(a_kill_during_a_save_leaves_the_old_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -52,9 +52,18 @@ static void leave_running_work(void)
     queue_work(NULL);
 }
 
+static void never_called(evcl_status status, void *user)
+{
+    (void)status, (void)user;
+    _exit(1);
+}
+
 static void leave_gated_work(void)
 {
+    void *mapped;
     use_context(NULL);
+    assert_ok(evcl_map(q, &mapped, FLOATS(1), EVCL_MAP_READ_WRITE, NULL));
+    assert_ok(evcl_on_complete(evcl_gate_create(ctx), never_called, NULL));
     queue_work(EVCL_AFTER(evcl_gate_create(ctx)));
     queue_work(EVCL_AFTER(evcl_event_import(ctx, clCreateUserEvent(evcl_context_cl(ctx), NULL))));
 }

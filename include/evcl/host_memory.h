@@ -39,7 +39,7 @@ EVCL_API evcl_status evcl_map(evcl_queue *q, void **first, evcl_array x, evcl_ma
                               const evcl_wait_list *wait_for);
 
 /* Ends a mapping, and does not block. It does so even if the queue has an error or the wait list is refused.
- */
+ * Only if memory or the driver fails this very call does the mapping stay, to be ended again. */
 EVCL_API evcl_event evcl_unmap(evcl_queue *q, void *first, const evcl_wait_list *wait_for);
 
 #endif

@@ -75,7 +75,8 @@ EVCL_API evcl_status evcl_foreign_begin(evcl_queue *q, evcl_foreign *foreign,
 
 /* Ends the access, on the queue that began it, and zeroes *foreign. The event follows all that was enqueued
  * on foreign->queue; for work on other queues, import its events and list them. The access ends even if the
- * queue has an error or the wait list is refused. */
+ * queue has an error or the wait list is refused. Only if memory or the driver fails this very call does it
+ * stay open, with *foreign as it was, to be ended again. */
 EVCL_API evcl_event evcl_foreign_end(evcl_queue *q, evcl_foreign *foreign, const evcl_wait_list *wait_for);
 
 #endif

@@ -39,6 +39,11 @@ const char *evi_os_error_text(void)
     return strerror_r(errno, text, sizeof text) == 0 ? text : "unknown error";
 }
 
+bool evi_os_error_is_passing(void)
+{
+    return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
+}
+
 void *evi_os_allocate_pages(size_t bytes)
 {
     void *pages;
@@ -188,7 +193,7 @@ bool evi_os_make_private_folder(const char *path)
     mkdir(path, 0700);
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode) &&
-           (facts.st_uid == geteuid() || facts.st_uid == 0) && !(facts.st_mode & S_IWOTH);
+           (facts.st_uid == geteuid() || facts.st_uid == 0) && !(facts.st_mode & (S_IWGRP | S_IWOTH));
 }
 
 void evi_os_list_files(const char *folder, void (*visit)(const evi_file_entry *, void *), void *argument)

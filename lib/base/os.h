@@ -15,6 +15,9 @@ unsigned evi_os_processors(void);
 /* The text for errno, valid until this thread asks again. */
 const char *evi_os_error_text(void);
 
+/* Whether that failure was the system's, and says nothing about the path. */
+bool evi_os_error_is_passing(void);
+
 /* Aligned memory, on huge pages if it is large and the system has them. Release it with free(). */
 void *evi_os_allocate_pages(size_t bytes);
 
@@ -40,7 +43,7 @@ typedef struct evi_piece {
 bool evi_os_replace_file(const char *path, const evi_piece *pieces, size_t count, bool users_file);
 
 /* Creates the folder and its parents, private to the user. False also if another user owns it, root aside, or
- * if anyone may write to it. */
+ * if others may write to it. */
 bool evi_os_make_private_folder(const char *path);
 
 typedef struct evi_file_entry {

@@ -18,14 +18,82 @@ void evi_fft_capture_end(void)
         next = draft->next;
         free(draft);
     }
+    for (size_t i = 0; i < current->holdings.count; i++)
+        current->holdings.items[i].release(current->holdings.items[i].thing);
+    evi_vector_free(&current->holdings);
     current = NULL;
+}
+
+static void *hold(void *thing, void (*release)(void *), cl_int *code)
+{
+    if (!current || !thing || evi_vector_push(&current->holdings, (evi_fft_holding){thing, release}))
+        return thing;
+    release(thing);
+    *code = CL_OUT_OF_HOST_MEMORY;
+    return NULL;
+}
+
+/* On its way out of a failure, VkFFT also lets go of some things twice. */
+static cl_int let_go(void *thing, void (*release)(void *))
+{
+    size_t at = current ? current->holdings.count : 0;
+    while (at && current->holdings.items[at - 1].thing != thing)
+        at--;
+    if (at)
+        evi_vector_splice(&current->holdings, at - 1, 1, 0);
+    if (at || !current)
+        release(thing);
+    return CL_SUCCESS;
+}
+
+static void release_buffer(void *buffer)
+{
+    clReleaseMemObject(buffer);
+}
+
+static void release_queue(void *queue)
+{
+    clReleaseCommandQueue(queue);
+}
+
+void *evi_vkfft_keep(void *memory)
+{
+    return hold(memory, free, &(cl_int){0});
+}
+
+void evi_vkfft_free(void *memory)
+{
+    let_go(memory, free);
+}
+
+cl_mem evi_vkfft_create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host, cl_int *code)
+{
+    return hold(clCreateBuffer(context, flags, bytes, host, code), release_buffer, code);
+}
+
+cl_int evi_vkfft_release_buffer(cl_mem buffer)
+{
+    return let_go(buffer, release_buffer);
+}
+
+cl_command_queue evi_vkfft_create_queue(cl_context context, cl_device_id device,
+                                        cl_command_queue_properties properties, cl_int *code)
+{
+    return hold(clCreateCommandQueue(context, device, properties, code), release_queue, code);
+}
+
+cl_int evi_vkfft_release_queue(cl_command_queue queue)
+{
+    return let_go(queue, release_queue);
 }
 
 cl_int evi_vkfft_device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
                              size_t *size_used)
 {
-    if (!current || name != CL_DEVICE_LOCAL_MEM_SIZE)
+    if (!current)
         return clGetDeviceInfo(device, name, size, value, size_used);
+    if (name != CL_DEVICE_LOCAL_MEM_SIZE)
+        return evi_cl_device_info(device, name, size, value);
     memcpy(value, &current->local_bytes, sizeof current->local_bytes);
     return CL_SUCCESS;
 }

@@ -17,6 +17,12 @@ typedef struct evi_fft_draft {
     char source[];
 } evi_fft_draft;
 
+/* Memory, a buffer or a queue that VkFFT has taken. After a failure it forgets some. */
+typedef struct evi_fft_holding {
+    void *thing;
+    void (*release)(void *thing);
+} evi_fft_holding;
+
 typedef struct evi_fft_capture evi_fft_capture;
 
 struct evi_fft_capture {
@@ -25,6 +31,7 @@ struct evi_fft_capture {
                       const size_t *global, const size_t *local);
     evi_error *error;
     evi_fft_draft *drafts;
+    EVI_VECTOR(evi_fft_holding) holdings;
 };
 
 /* For this thread. Close VkFFT before the end. */

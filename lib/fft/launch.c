@@ -58,7 +58,8 @@ static bool prime(const evi_fft_launch *launch, evi_context *context, evi_error 
 static bool build(evi_fft_launch *launch, evi_context *context, const char *source, const char *name,
                   evi_error *error)
 {
-    evi_build request = {context->programs.options, name, context->programs.driver};
+    evi_build request = {
+        .options = context->programs.options, .kernel_name = name, .key = context->programs.driver};
     evi_cache_key_add(&request.key, source);
     evi_program built = {0};
     launch->from_disk = evi_compiler_load(context, &built, &request);
@@ -100,7 +101,7 @@ bool evi_fft_launch_run(const evi_fft_launch *launch, cl_command_queue queue, co
     cl_int code =
         enqueue(&launch->external,
                 &(evi_external_work){.buffers = buffers, .words = (const uint64_t[4]){0}, .lane = queue});
-    return evi_cl_check(error, "filling an FFT's table", code == CL_SUCCESS ? clFinish(queue) : code);
+    return evi_cl_check(error, "filling an FFT's table", code == CL_SUCCESS ? evi_cl_finish(queue) : code);
 }
 
 bool evi_fft_launch_add(evi_call *call, const evi_fft_launch *launch, const evi_operand *operands)

@@ -143,10 +143,8 @@ bool evi_fft_plan_make(evi_fft_plan *plan, evi_context *context, evi_error *erro
     attempt trial = {.context = context,
                      .plan = plan,
                      .tokens = {(cl_mem)&places[0], (cl_mem)&places[1], (cl_mem)&places[2]}};
-    cl_ulong local_bytes = 0;
-    cl_device_id device = context->device.id;
-    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL);
-    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t), &trial.largest_group, NULL);
+    cl_ulong local_bytes = evi_cl_device_number(context->device.id, CL_DEVICE_LOCAL_MEM_SIZE);
+    trial.largest_group = evi_cl_device_number(context->device.id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     while (suits_device(&trial) && local_bytes >= LEAST_LOCAL_BYTES && try_with(&trial, local_bytes, error))
         local_bytes /= 2;
     return error->status == EVCL_OK;

@@ -5,6 +5,7 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* It only writes kernels, once for each plan. Optimising that would take several times longer to compile. */
 #ifdef __clang__
@@ -21,6 +22,13 @@
 #define clReleaseKernel evi_vkfft_release_kernel
 #define clSetKernelArg evi_vkfft_set_argument
 #define clEnqueueNDRangeKernel evi_vkfft_launch
+#define clCreateBuffer evi_vkfft_create_buffer
+#define clReleaseMemObject evi_vkfft_release_buffer
+#define clCreateCommandQueue evi_vkfft_create_queue
+#define clReleaseCommandQueue evi_vkfft_release_queue
+#define malloc(bytes) evi_vkfft_keep(malloc(bytes))
+#define calloc(count, bytes) evi_vkfft_keep(calloc(count, bytes))
+#define free evi_vkfft_free
 
 /* It would print, and change the locale of the whole process. */
 #undef printf
@@ -97,7 +105,8 @@ evi_vkfft *evi_vkfft_open(const evi_vkfft_settings *settings, evi_vkfft_facts *f
         /* Some drivers only find out when a table is first written or used. */
         facts->out_of_memory =
             result == VKFFT_ERROR_MALLOC_FAILED || result == VKFFT_ERROR_FAILED_TO_ALLOCATE ||
-            result == VKFFT_ERROR_FAILED_TO_COPY || result == VKFFT_ERROR_FAILED_TO_SYNCHRONIZE;
+            result == VKFFT_ERROR_FAILED_TO_CREATE_COMMAND_QUEUE || result == VKFFT_ERROR_FAILED_TO_COPY ||
+            result == VKFFT_ERROR_FAILED_TO_SYNCHRONIZE;
         free(vkfft);
         return NULL;
     }

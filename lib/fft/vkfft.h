@@ -53,5 +53,13 @@ extern __typeof__(clCreateKernel) evi_vkfft_create_kernel;
 extern __typeof__(clReleaseKernel) evi_vkfft_release_kernel;
 extern __typeof__(clSetKernelArg) evi_vkfft_set_argument;
 extern __typeof__(clEnqueueNDRangeKernel) evi_vkfft_launch;
+extern __typeof__(clCreateBuffer) evi_vkfft_create_buffer;
+extern __typeof__(clReleaseMemObject) evi_vkfft_release_buffer;
+extern __typeof__(clCreateCommandQueue) evi_vkfft_create_queue;
+extern __typeof__(clReleaseCommandQueue) evi_vkfft_release_queue;
+
+/* And these for its host memory. The first takes what was just allocated, and returns it or NULL. */
+void *evi_vkfft_keep(void *memory);
+void evi_vkfft_free(void *memory);
 
 #endif

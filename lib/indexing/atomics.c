@@ -16,7 +16,8 @@ bool evi_check_atomic_add(evi_call *call, evcl_dtype dtype)
     char *extensions = calloc(length + 1, 1);
     if (!extensions)
         return evi_fail_host_memory(&call->error);
-    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, length, extensions, NULL);
+    evi_cl_check(&call->error, "clGetDeviceInfo",
+                 evi_cl_device_info(device, CL_DEVICE_EXTENSIONS, length, extensions));
     bool found = strstr(extensions, WIDE_ATOMICS);
     free(extensions);
     return found || evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED,

@@ -32,8 +32,8 @@ bool evi_clblast_could_run(const evi_product *product)
 static bool is_aligned(cl_mem buffer)
 {
     void *host = NULL;
-    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
-    return (uintptr_t)host % WIDEST_VECTOR_BYTES == 0;
+    return clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL) == CL_SUCCESS &&
+           (uintptr_t)host % WIDEST_VECTOR_BYTES == 0;
 }
 
 static bool is_column_major(const evcl_array *view)

@@ -106,8 +106,12 @@ static void begin_foreign(evi_call *call, evcl_foreign *foreign, const evcl_fore
     loan->id = ++call->context->last_id;
     loan->queue = call->queue;
     loan->lane = call->lane;
-    loan->ready = evi_node_event(evi_graph_find(&call->context->graph, loan->begun));
-    clRetainEvent(loan->ready);
+    cl_event ready = evi_node_event(evi_graph_find(&call->context->graph, loan->begun));
+    if (!evi_cl_check(&call->error, "clRetainEvent", clRetainEvent(ready))) {
+        evi_loan_release(call->context, loan);
+        return;
+    }
+    loan->ready = ready;
     evi_lane *lane = &call->queue->lanes[call->lane];
     lane->lent = true;
     *foreign = (evcl_foreign){.queue = lane->cl,
@@ -136,8 +140,10 @@ evcl_event evcl_foreign_end(evcl_queue *q, evcl_foreign *foreign, const evcl_wai
         EVI_LIST_EACH (loan, &call.context->loans, evi_loan, link)
             if (loan->queue == call.queue && foreign->private_[0] == call.context->id &&
                 foreign->private_[1] == loan->id) {
-                *foreign = (evcl_foreign){0};
-                return evi_call_conclude(&call, evi_loan_end(&call, loan));
+                evi_ticket end = evi_loan_end(&call, loan);
+                if (end.serial)
+                    *foreign = (evcl_foreign){0};
+                return evi_call_conclude(&call, end);
             }
     evi_error_set(&call.error, EVCL_ERROR_HANDLE, "foreign is not an access that is open on this queue");
     return evi_call_end(&call);

@@ -28,8 +28,9 @@ static bool device_has_format(const evi_context *context, const struct evi_image
 {
     cl_image_format formats[256];
     cl_uint count = 0;
-    clGetSupportedImageFormats(context->cl, CL_MEM_READ_WRITE, evi_image_type(form->rank), EVI_COUNT(formats),
-                               formats, &count);
+    cl_int code;
+    EVI_CL_INSIST(code, clGetSupportedImageFormats(context->cl, CL_MEM_READ_WRITE, evi_image_type(form->rank),
+                                                   EVI_COUNT(formats), formats, &count));
     for (cl_uint i = 0; i < EVI_MIN(count, EVI_COUNT(formats)); i++)
         if (formats[i].image_channel_order == form->order && formats[i].image_channel_data_type == form->type)
             return true;
@@ -43,8 +44,7 @@ static bool take_extents(evi_raw_image *image, evi_call *call)
         {CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH}};
     const int64_t rank = image->form.rank;
     for (int i = 0; i < rank; i++) {
-        size_t limit = 0;
-        clGetDeviceInfo(call->context->device.id, limits[rank == 3][i], sizeof limit, &limit, NULL);
+        size_t limit = evi_cl_device_number(call->context->device.id, limits[rank == 3][i]);
         image->form.extents[i] = image->operand.view.shape[rank - 1 - i];
         if ((size_t)image->form.extents[i] > limit)
             return evi_fail(

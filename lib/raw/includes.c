@@ -53,16 +53,31 @@ static void refuse(expander *state, const char *cause, const char *name)
 }
 
 /* The contents, to be freed; NULL if the path is no regular file that can be read. */
+/* A header that is there but cannot be read now must not give way to another of its name. */
+static void note_unread(expander *state, const evi_text *path)
+{
+    if (evi_os_error_is_passing())
+        evi_error_set(state->error, EVCL_ERROR_IO, "cannot read '%.800s': %s", path->data,
+                      evi_os_error_text());
+}
+
 static char *read_header(expander *state, const evi_text *path)
 {
     int64_t bytes = -1;
-    int file = path->failed ? -1 : evi_os_open(path->data, &bytes);
-    if (file < 0)
+    if (path->failed) {
+        state->out->text.failed = true;
         return NULL;
+    }
+    int file = evi_os_open(path->data, &bytes);
+    if (file < 0) {
+        note_unread(state, path);
+        return NULL;
+    }
     bytes = bytes > LONGEST_TEXT ? LONGEST_TEXT + 1 : bytes;
     char *text = bytes >= 0 ? calloc((size_t)bytes + 1, 1) : NULL;
     state->out->text.failed |= bytes >= 0 && !text;
     if (text && evi_os_read(file, text, (size_t)bytes) < 0) {
+        note_unread(state, path);
         free(text);
         text = NULL;
     }

@@ -140,9 +140,10 @@ bool evi_offsets_splice(evi_text *source, const char *text, const char *name, co
     return false;
 }
 
-bool evi_offsets_arrived(cl_kernel kernel, const evi_signature *signature)
+bool evi_offsets_arrived(cl_kernel kernel, const evi_signature *signature, evi_error *error)
 {
     cl_uint count = 0;
-    return clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL) == CL_SUCCESS &&
+    return evi_cl_check(error, "clGetKernelInfo",
+                        clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL)) &&
            count == signature->count + 1;
 }

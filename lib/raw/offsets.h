@@ -13,6 +13,6 @@
 bool evi_offsets_splice(evi_text *source, const char *text, const char *name, const evi_signature *signature);
 
 /* Whether a kernel that was built from that has the parameter. */
-bool evi_offsets_arrived(cl_kernel kernel, const evi_signature *signature);
+bool evi_offsets_arrived(cl_kernel kernel, const evi_signature *signature, evi_error *error);
 
 #endif

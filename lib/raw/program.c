@@ -68,15 +68,18 @@ typedef struct job {
     evi_cache_key key;
 } job;
 
-static void read_probe(evi_context *context, cl_kernel probe, evi_signature *signature)
+static void read_probe(evi_context *context, cl_kernel probe, evi_signature *signature, evi_error *error)
 {
     const size_t one = 1, bytes = signature->count * sizeof(evi_c_type_facts);
     evi_c_type_facts *facts = calloc(1, bytes);
-    cl_mem buffer = facts ? clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, bytes, facts, NULL) : NULL;
-    bool answered = buffer && clSetKernelArg(probe, 0, sizeof(cl_mem), &buffer) == CL_SUCCESS &&
-                    evi_compiler_run(context, probe, 1, NULL, &one, &one) == CL_SUCCESS &&
-                    clEnqueueReadBuffer(context->programs.first_launches, buffer, CL_TRUE, 0, bytes, facts, 0,
-                                        NULL, NULL) == CL_SUCCESS;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    cl_mem buffer = facts ? clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, bytes, facts, &code) : NULL;
+    bool answered = buffer && (code = clSetKernelArg(probe, 0, sizeof(cl_mem), &buffer)) == CL_SUCCESS &&
+                    (code = evi_compiler_run(context, probe, 1, NULL, &one, &one)) == CL_SUCCESS &&
+                    (code = clEnqueueReadBuffer(context->programs.first_launches, buffer, CL_TRUE, 0, bytes,
+                                                facts, 0, NULL, NULL)) == CL_SUCCESS;
+    if (evi_cl_is_shortage(code))
+        evi_cl_check(error, "asking the compiler about the parameters' types", code);
     for (size_t i = 0; answered && i < signature->count; i++)
         if (facts[i].bytes)
             signature->parameters[i].facts = facts[i];
@@ -86,27 +89,35 @@ static void read_probe(evi_context *context, cl_kernel probe, evi_signature *sig
 }
 
 /* Types that the compiler cannot be asked about stay unknown, and are checked less. */
-static void probe_types(evi_context *context, const char *options, evi_text *whole, evi_signature *signature)
+static void probe_types(evi_context *context, const char *options, evi_text *whole, evi_signature *signature,
+                        evi_error *error)
 {
     evi_program probe = {0};
     if (evi_signature_add_probe(whole, signature, context->device.target.doubles) && !whole->failed &&
-        evi_compile(context, &probe, &(evi_build){.options = options, .kernel_name = EVI_PROBE_NAME},
-                    whole->data, NULL))
-        read_probe(context, probe.kernel, signature);
+        evi_compile(context, &probe,
+                    &(evi_build){.options = options, .kernel_name = EVI_PROBE_NAME, .tentative = true},
+                    whole->data, error))
+        read_probe(context, probe.kernel, signature, error);
+    if (whole->failed)
+        evi_error_set_host_memory(error);
     evi_compiler_discard(&probe);
 }
 
 /* Replaces the entry's kernel by one that takes offsets, if one can be made. */
 static void add_offsets(evi_context *context, evi_program *entry, const evi_build *build,
-                        const evi_raw_source *source, evi_signature *signature)
+                        const evi_raw_source *source, evi_signature *signature, evi_error *error)
 {
+    const evi_build attempt = {
+        .options = build->options, .kernel_name = build->kernel_name, .tentative = true};
     evi_text whole = {0};
     evi_program spliced = {0};
     evi_text_add(&whole, source->library.data);
     signature->takes_offsets = signature->buffer_count &&
                                evi_offsets_splice(&whole, source->text.data, source->name.data, signature) &&
-                               !whole.failed && evi_compile(context, &spliced, build, whole.data, NULL) &&
-                               evi_offsets_arrived(spliced.kernel, signature);
+                               !whole.failed && evi_compile(context, &spliced, &attempt, whole.data, error) &&
+                               evi_offsets_arrived(spliced.kernel, signature, error);
+    if (whole.failed)
+        evi_error_set_host_memory(error);
     if (signature->takes_offsets) {
         evi_compiler_discard(entry);
         entry->program = spliced.program;
@@ -145,14 +156,16 @@ static bool compile(evi_context *context, evi_program *entry, const evi_build *b
         signature = evi_signature_query(entry->kernel, context->device.id, build->kernel_name, error);
     blame_missing_images(context, source->text.data, error);
     if (signature) {
-        probe_types(context, build->options, &whole, signature);
-        add_offsets(context, entry, build, source, signature);
+        probe_types(context, build->options, &whole, signature, error);
+        add_offsets(context, entry, build, source, signature, error);
         entry->notes = signature;
         entry->note_bytes = evi_signature_bytes(signature->count);
-        evi_compiler_store(context, entry, build);
     }
     evi_text_free(&whole);
-    return signature;
+    /* A kernel that a shortage has left without its offsets would stay so in the caches. */
+    if (error->status == EVCL_OK)
+        evi_compiler_store(context, entry, build);
+    return error->status == EVCL_OK;
 }
 
 static bool load(evi_context *context, evi_program *entry, const evi_build *build)
@@ -169,7 +182,8 @@ static bool make(evi_context *context, evi_program *entry, const void *subject, 
     const job *wanted = subject;
     evi_text options = {0};
     evi_text_printf(&options, "%s%s", wanted->source->options.data, wanted->twin ? " -DEVCL_TWIN" : "");
-    const evi_build build = {options.data, wanted->source->name.data, wanted->key};
+    const evi_build build = {
+        .options = options.data, .kernel_name = wanted->source->name.data, .key = wanted->key};
     bool made = options.failed
                     ? evi_fail_host_memory(error)
                     : load(context, entry, &build) || compile(context, entry, &build, wanted->source, error);

@@ -62,7 +62,10 @@ static bool query_opaque(cl_kernel kernel, cl_uint index, evi_parameter *paramet
 {
     static const char *const types[] = {"sampler_t", "image1d_t", "image2d_t", "image3d_t"};
     cl_kernel_arg_access_qualifier access = 0;
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
+    cl_int code =
+        clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
+    if (evi_cl_is_shortage(code))
+        return evi_cl_check(error, "clGetKernelArgInfo", code);
     for (uint32_t rank = 0; rank < EVI_COUNT(types); rank++)
         if (strstr(parameter->type, types[rank])) { /* some compilers put the access first */
             parameter->space = rank ? EVI_SPACE_IMAGE : EVI_SPACE_SAMPLER;

@@ -119,5 +119,8 @@ void evi_build_log_report(cl_program program, cl_device_id device, const char *s
         evi_error_set(error, status, "the driver could not build a kernel, with %s (%d): %s",
                       evi_cl_code_name(code), code, log ? log : "");
     evi_text_free(&errors);
-    keep(log);
+    if (evi_cl_is_shortage(code))
+        free(log);
+    else
+        keep(log);
 }

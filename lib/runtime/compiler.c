@@ -36,14 +36,15 @@ static bool build_kernel(const evi_context *context, evi_program *entry, const e
                          const char *source, evi_error *error)
 {
     cl_int code = clBuildProgram(entry->program, 1, &context->device.id, build->options, NULL, NULL);
-    if (code == CL_SUCCESS)
+    bool built = code == CL_SUCCESS;
+    if (built)
         entry->kernel = clCreateKernel(entry->program, build->kernel_name, &code);
-    else if (error)
+    if (!built && !build->tentative)
         evi_build_log_report(entry->program, context->device.id, source, code, error);
-    if (error && code == CL_INVALID_KERNEL_NAME)
+    if (!build->tentative && code == CL_INVALID_KERNEL_NAME)
         fail_without_kernel(entry->program, build->kernel_name, error);
-    if (error)
-        evi_cl_check(error, "clCreateKernel", code);
+    if (!build->tentative || evi_cl_is_shortage(code))
+        evi_cl_check(error, built ? "clCreateKernel" : "clBuildProgram", code);
     if (code != CL_SUCCESS)
         evi_compiler_discard(entry);
     return code == CL_SUCCESS;
@@ -54,9 +55,8 @@ bool evi_compile(evi_context *context, evi_program *entry, const evi_build *buil
 {
     cl_int code;
     entry->program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
-    if (error)
-        evi_cl_check(error, "clCreateProgramWithSource", code);
-    return entry->program && build_kernel(context, entry, build, source, error);
+    return evi_cl_check(error, "clCreateProgramWithSource", code) &&
+           build_kernel(context, entry, build, source, error);
 }
 
 bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build *build)
@@ -68,7 +68,9 @@ bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build
     const unsigned char *binaries[] = {contents + note_bytes};
     entry->program =
         clCreateProgramWithBinary(context->cl, 1, &context->device.id, &bytes, binaries, NULL, NULL);
-    entry->from_disk = entry->program && build_kernel(context, entry, build, "", NULL);
+    evi_build attempt = *build;
+    attempt.tentative = true;
+    entry->from_disk = entry->program && build_kernel(context, entry, &attempt, "", &(evi_error){0});
     if (entry->from_disk && note_bytes) {
         void *shrunk = realloc(contents, note_bytes);
         entry->notes = shrunk ? shrunk : contents;
@@ -119,5 +121,5 @@ cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensio
         *queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(*queue, kernel, dimensions, offset, global, local, 0, NULL, NULL);
-    return code == CL_SUCCESS ? clFinish(*queue) : code;
+    return code == CL_SUCCESS ? evi_cl_finish(*queue) : code;
 }

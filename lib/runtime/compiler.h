@@ -10,10 +10,10 @@ typedef struct evi_build {
     const char *options; /* all of them */
     const char *kernel_name;
     evi_cache_key key;
+    bool tentative; /* only a shortage is an error, and a failure leaves no log */
 } evi_build;
 
-/* Gives the entry its program and its kernel, or neither. With NULL for `error` a failure is only an attempt,
- * and leaves no log. */
+/* Gives the entry its program and its kernel, or neither. */
 bool evi_compile(evi_context *context, evi_program *entry, const evi_build *build, const char *source,
                  evi_error *error);
 

@@ -6,13 +6,6 @@
 
 #include <string.h>
 
-/* Reads an integer property of any width; 0 if the driver does not have it. */
-static uint64_t number(cl_device_id id, cl_device_info name)
-{
-    uint64_t value = 0;
-    return clGetDeviceInfo(id, name, sizeof value, &value, NULL) == CL_SUCCESS ? value : 0;
-}
-
 enum {
     LONGEST_NAME = 4096
 };
@@ -32,20 +25,21 @@ static void query_names(evi_device *device)
 {
     char name[LONGEST_NAME] = "";
     evcl_device_info *info = &device->info;
-    keep_name(info->name, name, clGetDeviceInfo(device->id, CL_DEVICE_NAME, sizeof name, name, NULL));
-    keep_name(info->vendor, name, clGetDeviceInfo(device->id, CL_DEVICE_VENDOR, sizeof name, name, NULL));
-    keep_name(info->driver, name, clGetDeviceInfo(device->id, CL_DRIVER_VERSION, sizeof name, name, NULL));
-    keep_name(info->platform, name,
-              clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
-    keep_name(device->platform_version, name,
-              clGetPlatformInfo(device->platform, CL_PLATFORM_VERSION, sizeof name, name, NULL));
+    keep_name(info->name, name, evi_cl_device_info(device->id, CL_DEVICE_NAME, sizeof name, name));
+    keep_name(info->vendor, name, evi_cl_device_info(device->id, CL_DEVICE_VENDOR, sizeof name, name));
+    keep_name(info->driver, name, evi_cl_device_info(device->id, CL_DRIVER_VERSION, sizeof name, name));
+    cl_int code;
+    EVI_CL_INSIST(code, clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
+    keep_name(info->platform, name, code);
+    EVI_CL_INSIST(code, clGetPlatformInfo(device->platform, CL_PLATFORM_VERSION, sizeof name, name, NULL));
+    keep_name(device->platform_version, name, code);
 }
 
 static int gpu_group_size(cl_device_id id)
 {
     size_t item_limits[16] = {1};
-    clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_limits, item_limits, NULL);
-    uint64_t limit = EVI_MIN(number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), item_limits[0]);
+    evi_cl_device_info(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_limits, item_limits);
+    uint64_t limit = EVI_MIN(evi_cl_device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), item_limits[0]);
     int size = 256;
     while (size > 1 && (uint64_t)size > limit)
         size /= 2;
@@ -59,8 +53,8 @@ static void choose_workarounds(evi_device *device)
     bool pocl = evi_contains_ignoring_case(device->info.platform, "Portable Computing Language");
     bool nvidia = evi_contains_ignoring_case(device->info.platform, "NVIDIA");
     device->quirks = (evi_quirks){
-        .overlaps_out_of_order =
-            cpu && (number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        .overlaps_out_of_order = cpu && (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) &
+                                         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
         .compiles_at_launch = pocl,
         .widest_launch = pocl ? 1 << 15 : 1 << 30,
         .transfers_block = nvidia,
@@ -73,39 +67,39 @@ static void choose_workarounds(evi_device *device)
         .clang_vectors = pocl && cpu,
         .guard_vector_math = pocl || cpu,
         .guard_halves = pocl,
-        .own_math = cpu && (number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
+        .own_math = cpu && (evi_cl_device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
         .slow_barriers = cpu,
         .gpu_group = gpu_group_size(id),
         .look_back_polls = nvidia ? 1 << 16 : 0,
         .compute_units = device->info.compute_units,
-        .cache_bytes = (int64_t)EVI_MAX(number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 1 << 20),
+        .cache_bytes = (int64_t)EVI_MAX(evi_cl_device_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 1 << 20),
     };
 }
 
 bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
 {
     *device = (evi_device){.id = id, .info.size = sizeof device->info};
-    if (!evi_cl_check(
-            error, "clGetDeviceInfo",
-            clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device->platform, NULL)))
+    if (!evi_cl_check(error, "clGetDeviceInfo",
+                      evi_cl_device_info(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device->platform)))
         return false;
     query_names(device);
     evcl_device_info *info = &device->info;
-    uint64_t type = number(id, CL_DEVICE_TYPE);
+    uint64_t type = evi_cl_device_number(id, CL_DEVICE_TYPE);
     info->type = type & CL_DEVICE_TYPE_GPU   ? EVCL_DEVICE_GPU
                  : type & CL_DEVICE_TYPE_CPU ? EVCL_DEVICE_CPU
                                              : EVCL_DEVICE_OTHER;
-    info->compute_units = (int)EVI_MAX(number(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
-    info->has_float64 = number(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
-    info->shares_host_memory = number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-    info->memory_bytes = number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
-    info->largest_buffer_bytes = number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    device->megahertz = EVI_MAX(number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY), 1);
-    device->largest_arguments = number(id, CL_DEVICE_MAX_PARAMETER_SIZE);
+    info->compute_units = (int)EVI_MAX(evi_cl_device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
+    info->has_float64 = evi_cl_device_number(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    info->shares_host_memory = evi_cl_device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    info->memory_bytes = evi_cl_device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->largest_buffer_bytes = evi_cl_device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    device->megahertz = EVI_MAX(evi_cl_device_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY), 1);
+    device->largest_arguments = evi_cl_device_number(id, CL_DEVICE_MAX_PARAMETER_SIZE);
     device->rounds_division_correctly =
-        number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    device->usable = number(id, CL_DEVICE_AVAILABLE) && number(id, CL_DEVICE_COMPILER_AVAILABLE) &&
-                     number(id, CL_DEVICE_ENDIAN_LITTLE);
+        evi_cl_device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    device->usable = evi_cl_device_number(id, CL_DEVICE_AVAILABLE) &&
+                     evi_cl_device_number(id, CL_DEVICE_COMPILER_AVAILABLE) &&
+                     evi_cl_device_number(id, CL_DEVICE_ENDIAN_LITTLE);
     choose_workarounds(device);
     /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
     uint64_t polls = (uint64_t)device->target.look_back_polls;

@@ -20,7 +20,9 @@ static bool add_devices(device_list *list, cl_platform_id platform, evi_error *e
 {
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) != CL_SUCCESS)
+    cl_int code;
+    EVI_CL_INSIST(code, clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count));
+    if (code != CL_SUCCESS)
         return true; /* one broken driver must not hide the others */
     for (cl_uint i = 0; i < count && i < MOST_DEVICES; i++) {
         evi_device device;
@@ -40,9 +42,10 @@ static bool list_devices(device_list *list, evi_error *error)
         return false;
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
-    bool listed = true;
     pthread_mutex_lock(&one_at_a_time);
-    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS)
+    cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
+    bool listed = !evi_cl_is_shortage(code) || evi_cl_check(error, "clGetPlatformIDs", code);
+    if (code != CL_SUCCESS)
         count = 0;
     for (cl_uint i = 0; listed && i < count && i < MOST_PLATFORMS; i++)
         listed = add_devices(list, platforms[i], error);

@@ -118,7 +118,7 @@ static cl_int send_transfer(const evi_call *call, const evi_command *command, co
                                    WAIT_ARGUMENTS(to));
     if (hand_over) {
         clFlush(to->lane);
-        clSetUserEventStatus(hand_over, CL_COMPLETE);
+        evi_cl_complete(hand_over);
         clReleaseEvent(hand_over);
         to->after->count--;
     }

@@ -19,8 +19,14 @@ evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *
         free(root);
         return NULL;
     }
-    if (source)
-        clRetainEvent(source);
+    if (source && !evi_cl_check(error, "clRetainEvent", clRetainEvent(source))) {
+        if (kind != EVI_NODE_IMPORT) {
+            evi_cl_complete(root->events[0]);
+            clReleaseEvent(root->events[0]);
+        }
+        free(root);
+        return NULL;
+    }
     root->kind = kind;
     root->source = kind == EVI_NODE_BRIDGE ? source : NULL;
     evi_graph_add(&context->graph, root);

@@ -53,7 +53,7 @@ void evi_faults_collect(evi_queue *queue)
     faults->possible = queue->nodes.count > 0;
     evi_fault fault = none;
     evi_error error;
-    evi_error_init(&error, NULL);
+    evi_error_init(&error, "evcl_finish");
     evi_context_unlock(queue->context);
     cl_int code =
         clEnqueueReadBuffer(faults->reader, faults->buffer, CL_TRUE, 0, sizeof fault, &fault, 0, NULL, NULL);
@@ -66,8 +66,9 @@ void evi_faults_collect(evi_queue *queue)
         error.operation = queue->context->fault_sources.items[fault.tag - 1];
         evi_fault_explain(&fault, &error);
     }
-    if (error.status != EVCL_OK && queue->error.status == EVCL_OK)
-        queue->error = error;
+    faults->possible |= code != CL_SUCCESS;
+    if (error.status != EVCL_OK)
+        evi_queue_keep_error(queue, &error);
 }
 
 void evi_faults_release(evi_faults *faults)

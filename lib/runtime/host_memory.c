@@ -31,7 +31,7 @@ cl_mem evi_pinned_create(cl_context context, cl_command_queue queue, size_t byte
 void evi_host_memory_release(evi_host_memory *memory)
 {
     if (memory->mapping_queue) {
-        clFinish(memory->mapping_queue);
+        evi_cl_finish(memory->mapping_queue);
         clReleaseCommandQueue(memory->mapping_queue);
     }
     evi_vector_free(&memory->blocks);

@@ -8,9 +8,7 @@ enum {
 
 bool evi_device_has_images(cl_device_id device)
 {
-    cl_bool supported = CL_FALSE;
-    clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof supported, &supported, NULL);
-    return supported;
+    return evi_cl_device_number(device, CL_DEVICE_IMAGE_SUPPORT);
 }
 
 cl_mem_object_type evi_image_type(int64_t rank)

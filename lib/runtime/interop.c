@@ -204,14 +204,14 @@ static void export(evi_context *context, cl_event *exported, evcl_event event, e
         return;
     const evi_node *node = evi_graph_find(&context->graph, ticket);
     if (node) {
-        *exported = evi_node_event(node);
-        clRetainEvent(*exported);
+        if (evi_cl_check(error, "clRetainEvent", clRetainEvent(evi_node_event(node))))
+            *exported = evi_node_event(node);
         return;
     }
     cl_int code;
     cl_event complete = clCreateUserEvent(context->cl, &code);
     if (evi_cl_check(error, "clCreateUserEvent", code)) {
-        clSetUserEventStatus(complete, CL_COMPLETE);
+        evi_cl_complete(complete);
         *exported = complete;
     }
 }

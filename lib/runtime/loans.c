@@ -43,7 +43,7 @@ evi_loan *evi_loan_begin(evi_call *call)
     return loan;
 }
 
-static void release(evi_context *context, evi_loan *loan)
+void evi_loan_release(evi_context *context, evi_loan *loan)
 {
     for (const evi_lent_range *lent = loan->ranges; lent < loan->ranges + loan->count; lent++) {
         --*outsiders(lent);
@@ -80,7 +80,8 @@ evi_ticket evi_loan_end(evi_call *call, evi_loan *loan)
     if (evi_call_ok(call) && !evi_call_ok(&end))
         call->error = end.error;
     evi_call_release(&end);
-    release(call->context, loan);
+    if (ticket.serial)
+        evi_loan_release(call->context, loan);
     return ticket;
 }
 
@@ -90,7 +91,10 @@ void evi_loans_end_foreign(evi_queue *queue)
         if (loan->queue == queue) {
             evi_call call;
             evi_call_init(&call, "evcl_foreign_end", queue);
-            evi_loan_end(&call, loan);
+            if (!evi_loan_end(&call, loan).serial) { /* and nobody could try again */
+                evi_cl_finish(queue->lanes[loan->lane].cl);
+                evi_loan_release(queue->context, loan);
+            }
             evi_call_release(&call);
         }
 }
@@ -99,15 +103,18 @@ void evi_loans_release(evi_context *context)
 {
     EVI_LIST_EACH (loan, &context->loans, evi_loan, link) {
         if (loan->queue)
-            clFinish(loan->queue->lanes[loan->lane].cl);
+            evi_cl_finish(loan->queue->lanes[loan->lane].cl);
         /* A driver keeps a mapped buffer for ever. */
-        cl_command_queue queue =
-            loan->mapping ? clCreateCommandQueue(context->cl, context->device.id, 0, NULL) : NULL;
+        cl_command_queue queue = NULL;
+        cl_int code;
+        if (loan->mapping)
+            EVI_CL_INSIST(code,
+                          (queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code), code));
         if (queue) {
-            clEnqueueUnmapMemObject(queue, loan->ranges[0].block->buffer, loan->mapping, 0, NULL, NULL);
-            clFinish(queue);
+            evi_cl_unmap(queue, loan->ranges[0].block->buffer, loan->mapping);
+            evi_cl_finish(queue);
             clReleaseCommandQueue(queue);
         }
-        release(context, loan);
+        evi_loan_release(context, loan);
     }
 }

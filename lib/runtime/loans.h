@@ -34,8 +34,13 @@ bool evi_call_lend(evi_call *call, const char *argument, const evcl_array *array
 /* Submits the call, and lends out what it accesses. NULL after an error. */
 evi_loan *evi_loan_begin(evi_call *call);
 
-/* Submits the end of the loan after the call's edges, even if the call has failed, and frees the loan. */
+/* Submits the end of the loan after the call's edges, even if the call has failed, and frees the loan. If
+ * that cannot be enqueued, the ticket is zero and the loan stays: nothing else orders later work after the
+ * outside work. */
 evi_ticket evi_loan_end(evi_call *call, evi_loan *loan);
+
+/* Frees a loan that nothing outside is using. */
+void evi_loan_release(evi_context *context, evi_loan *loan);
 
 /* Ends the foreign accesses of a queue that is being destroyed. */
 void evi_loans_end_foreign(evi_queue *queue);

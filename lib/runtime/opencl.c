@@ -49,7 +49,40 @@ evcl_status evi_cl_status(cl_int code)
 
 cl_int evi_cl_event_state(cl_event event)
 {
-    cl_int state;
-    cl_int code = clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    cl_int state, code;
+    EVI_CL_INSIST(code, clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
     return code == CL_SUCCESS ? state : code;
+}
+
+void evi_cl_complete(cl_event user_event)
+{
+    cl_int code;
+    EVI_CL_INSIST(code, clSetUserEventStatus(user_event, CL_COMPLETE));
+}
+
+cl_int evi_cl_finish(cl_command_queue queue)
+{
+    cl_int first = clFinish(queue), code;
+    if (evi_cl_is_shortage(first))
+        EVI_CL_INSIST(code, clFinish(queue));
+    return first; /* which may be the only report of work that has failed */
+}
+
+void evi_cl_unmap(cl_command_queue queue, cl_mem buffer, void *host)
+{
+    cl_int code;
+    EVI_CL_INSIST(code, clEnqueueUnmapMemObject(queue, buffer, host, 0, NULL, NULL));
+}
+
+cl_int evi_cl_device_info(cl_device_id device, cl_device_info name, size_t room, void *value)
+{
+    cl_int code;
+    EVI_CL_INSIST(code, clGetDeviceInfo(device, name, room, value, NULL));
+    return code;
+}
+
+uint64_t evi_cl_device_number(cl_device_id device, cl_device_info name)
+{
+    uint64_t value = 0;
+    return evi_cl_device_info(device, name, sizeof value, &value) == CL_SUCCESS ? value : 0;
 }

@@ -49,7 +49,7 @@ static void destroy(evi_pool *pool, evi_block *block)
     evi_attachments_move(&pool->due_attachments, &block->attachments);
     evi_hazards_release(&block->hazards);
     if (block->mapped_on) {
-        clEnqueueUnmapMemObject(block->mapped_on, block->buffer, block->host, 0, NULL, NULL);
+        evi_cl_unmap(block->mapped_on, block->buffer, block->host);
         clFlush(block->mapped_on);
     }
     if (block->buffer)
@@ -313,7 +313,8 @@ evi_block *evi_pool_wrap(evi_pool *pool, cl_mem buffer, uint64_t bytes, evi_erro
         block->owners++;
         return block;
     }
-    clRetainMemObject(buffer);
+    if (!evi_cl_check(error, "clRetainMemObject", clRetainMemObject(buffer)))
+        return NULL;
     return evi_pool_adopt_host(pool, buffer, NULL, bytes, error);
 }
 

@@ -70,7 +70,9 @@ static bool launch_on_nothing(evi_context *context, cl_kernel cl, const evi_reci
 static bool build_source(evi_context *context, evi_program *entry, const evi_recipe *recipe,
                          const char *source, evi_error *error)
 {
-    evi_build build = {context->programs.options, EVI_KERNEL_NAME, context->programs.driver};
+    evi_build build = {.options = context->programs.options,
+                       .kernel_name = EVI_KERNEL_NAME,
+                       .key = context->programs.driver};
     evi_cache_key_add(&build.key, source);
     if (evi_compiler_load(context, entry, &build) &&
         launch_on_nothing(context, entry->kernel, recipe, &(evi_error){0}))

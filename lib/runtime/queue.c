@@ -33,7 +33,8 @@ static bool wrap_lane(evi_queue *queue, cl_command_queue wrapped, evi_error *err
     if (queue->timing && !timed)
         return evi_fail(error, EVCL_ERROR_ARGUMENT,
                         "params.timing needs an OpenCL queue with CL_QUEUE_PROFILING_ENABLE");
-    clRetainCommandQueue(wrapped);
+    if (!evi_cl_check(error, "clRetainCommandQueue", clRetainCommandQueue(wrapped)))
+        return false;
     queue->wrapped = true;
     queue->lane_count = queue->lane_limit = 1;
     queue->lanes_in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

@@ -168,10 +168,12 @@ static void block_on(evi_context *context, const evi_node *node)
     while (last_pending > 0 && evi_cl_event_state(node->events[last_pending]) <= CL_COMPLETE)
         last_pending--;
     cl_event event = node->events[last_pending];
-    clRetainEvent(event); /* another thread may retire the node meanwhile */
+    bool held = clRetainEvent(event) == CL_SUCCESS; /* another thread may retire the node meanwhile */
     evi_context_unlock(context);
-    clWaitForEvents(1, &event);
-    clReleaseEvent(event);
+    if (held) {
+        clWaitForEvents(1, &event);
+        clReleaseEvent(event);
+    }
     evi_context_lock(context);
 }
 
@@ -199,7 +201,7 @@ void evi_graph_drain_ungated(evi_context *context)
 
 void evi_graph_open(evi_context *context, evi_node *root)
 {
-    clSetUserEventStatus(evi_node_event(root), CL_COMPLETE);
+    evi_cl_complete(evi_node_event(root));
     retire_with_dependencies(context, root, EVI_BY_APPLICATION);
 }
 

@@ -132,13 +132,13 @@ static void *move_share(void *argument)
         size_t next = work->job->upload ? at : at + CHUNK_BYTES;
         if (work->job->upload)
             memcpy(half_for(work, at), host + at, length_at(work, at));
-        code = clFinish(work->copier->queue);
+        code = evi_cl_finish(work->copier->queue);
         if (code == CL_SUCCESS && next < work->end)
             code = start_chunk(work, next);
         if (code == CL_SUCCESS && !work->job->upload)
             memcpy(host + at, half_for(work, at), length_at(work, at));
     }
-    cl_int last = work->copier->queue ? clFinish(work->copier->queue) : CL_SUCCESS;
+    cl_int last = work->copier->queue ? evi_cl_finish(work->copier->queue) : CL_SUCCESS;
     work->code = code == CL_SUCCESS ? last : code;
     return NULL;
 }
@@ -186,7 +186,7 @@ bool evi_staging_run_one(evi_context *context)
         EVI_LIST_EACH (node, &context->graph.nodes, evi_node, in_graph)
             if (node->ticket.serial == job.serial)
                 node->failure = (evi_failure){.code = code, .origin = node->name};
-    clSetUserEventStatus(job.done, CL_COMPLETE);
+    evi_cl_complete(job.done);
     return true;
 }
 
@@ -195,8 +195,8 @@ void evi_staging_release(evi_staging *staging)
     for (const evi_copier *copier = staging->copiers; copier < staging->copiers + EVI_MOST_COPIERS;
          copier++) {
         if (copier->pinned) {
-            clEnqueueUnmapMemObject(copier->queue, copier->pinned, copier->memory, 0, NULL, NULL);
-            clFinish(copier->queue);
+            evi_cl_unmap(copier->queue, copier->pinned, copier->memory);
+            evi_cl_finish(copier->queue);
             clReleaseMemObject(copier->pinned);
         }
         if (copier->queue)

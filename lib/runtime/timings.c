@@ -8,16 +8,21 @@ enum {
     TIMES_KEPT = 1 << 14
 };
 
+static bool read_time(cl_event event, cl_profiling_info moment, cl_ulong *time)
+{
+    cl_int code;
+    EVI_CL_INSIST(code, clGetEventProfilingInfo(event, moment, sizeof *time, time, NULL));
+    return code == CL_SUCCESS;
+}
+
 static bool read_times(const evi_node *node, evi_times *times)
 {
     *times = (evi_times){.serial = node->ticket.serial};
     bool any = false, gap_is_work = false;
     for (size_t i = 0; i < node->event_count; i++) {
         cl_ulong start, end;
-        if (clGetEventProfilingInfo(node->events[i], CL_PROFILING_COMMAND_START, sizeof start, &start,
-                                    NULL) != CL_SUCCESS ||
-            clGetEventProfilingInfo(node->events[i], CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) !=
-                CL_SUCCESS) {
+        if (!read_time(node->events[i], CL_PROFILING_COMMAND_START, &start) ||
+            !read_time(node->events[i], CL_PROFILING_COMMAND_END, &end)) {
             gap_is_work = any; /* a staged transfer has no times, and fills the gap between its joins */
             continue;
         }
@@ -40,7 +45,8 @@ void evi_timings_keep(evi_context *context, const evi_node *node)
     if (context->trace)
         evi_trace_set_times(context->trace, &times);
     if (timings->ring.count < TIMES_KEPT) {
-        (void)evi_vector_push(&timings->ring, times); /* without memory, asking for it is the error */
+        if (!evi_vector_push(&timings->ring, times))
+            timings->last_lost = EVI_MAX(timings->last_lost, times.serial);
     } else {
         timings->ring.items[timings->oldest] = times;
         timings->oldest = (timings->oldest + 1) % TIMES_KEPT;
@@ -67,6 +73,8 @@ static bool find_times(evcl_event event, const char *subject, const double *seco
             *times = context->timings.ring.items[i];
             found = times->serial == event.private_.serial;
         }
+        if (!found && event.private_.serial <= context->timings.last_lost)
+            evi_error_set_host_memory(error);
         evi_context_leave(context);
     }
     return found ||

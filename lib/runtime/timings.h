@@ -13,7 +13,8 @@ typedef struct evi_times {
 
 typedef struct evi_timings {
     EVI_VECTOR(evi_times) ring;
-    size_t oldest; /* once it is full */
+    size_t oldest;      /* once it is full */
+    uint64_t last_lost; /* the highest serial whose times found no memory */
 } evi_timings;
 
 void evi_timings_keep(evi_context *context, const evi_node *node);
