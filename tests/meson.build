@@ -144,26 +144,33 @@ gated_commands = [[wait_lists]]
 gated_commands += [
   [executable('test_wait_lists_sharing', 'test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
 ]
+# For programs that have the linker replace functions of the static library.
+can_wrap = cc.has_link_argument('-Wl,--wrap=evcl_version') and not get_option('b_lto')
+wrapping = {
+  'objects': test_support.extract_all_objects(recursive: false),
+  'include_directories': [public_headers, private_headers, include_directories('.')],
+  'link_with': libevcl.get_static_lib(),
+  'dependencies': [cmocka, opencl, threads, libm],
+}
 
 # The random graphs again, with the library's write-after-read edges taken out, to show that they notice.
-wrap_hazards = '-Wl,--wrap=evi_hazards_collect'
-if cc.has_link_argument(wrap_hazards) and not get_option('b_lto')
+if can_wrap
   program = executable(
     'test_sabotaged_graphs',
     'test_random_graphs.c',
     'support/sabotage.c',
-    support_sources,
     c_args: '-DSABOTAGE',
-    include_directories: [public_headers, private_headers],
-    link_args: wrap_hazards,
-    link_with: libevcl.get_static_lib(),
-    dependencies: [cmocka, opencl, threads, libm],
+    link_args: '-Wl,--wrap=evi_hazards_collect',
+    kwargs: wrapping,
   )
   foreach variant : ['device', 'lanes']
     environment = test_settings + test_variants[variant]
     test('sabotaged_graphs-' + variant, program, env: environment, suite: 'device', timeout: 1200)
   endforeach
 endif
+
+subdir('faults')
+subdir('fuzz')
 
 if add_languages('cpp', required: false, native: false)
   program = executable(

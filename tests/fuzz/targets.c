@@ -1,0 +1,220 @@
+#include "targets.h"
+
+#include "idle_driver.h"
+#include "runtime/disk_cache.h"
+#include "support/device.h"
+
+#include <errno.h>
+
+enum {
+    MOST_FIELDS = 6
+};
+
+/* An input's parts, between lines of "--". Those that it lacks are empty. */
+typedef struct fields {
+    char *of[MOST_FIELDS];
+} fields;
+
+static fields split(const char *data, size_t bytes)
+{
+    fields parts = {{memcpy(allocate(bytes), data, bytes)}};
+    for (int i = 1; i < MOST_FIELDS; i++) {
+        char *last = parts.of[i - 1], *line = strstr(last, "\n--\n");
+        parts.of[i] = line ? line + 4 : last + strlen(last);
+        if (line)
+            *line = '\0';
+    }
+    return parts;
+}
+
+static const char *scratch_file(void)
+{
+    static path file;
+    if (!*file.text)
+        file = path_of("%s/input", scratch_folder().text);
+    return file.text;
+}
+
+/* While there is a header, it is every file whose name ends in ".h", and no other can be opened. */
+static const char *header;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+__typeof__(evi_os_open) __real_evi_os_open, __wrap_evi_os_open;
+
+int __wrap_evi_os_open(const char *name, int64_t *bytes)
+{
+    if (!header)
+        return __real_evi_os_open(name, bytes);
+    const char *suffix = strrchr(name, '.');
+    errno = ENOENT;
+    if (!suffix || strcmp(suffix, ".h") != 0)
+        return -1;
+    write_file(scratch_file(), header, strlen(header));
+    return __real_evi_os_open(scratch_file(), bytes);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* The length of the input picks the schedule. */
+static void begin(size_t bytes)
+{
+    use_context(EVCL_PARAMS(context, .device = "0", .no_disk_cache = true,
+                            .schedule = bytes % 2 ? EVCL_SCHEDULE_CPU : EVCL_SCHEDULE_GPU));
+}
+
+static void end(void)
+{
+    evcl_context_destroy(ctx);
+    set_compiler_answers("", "");
+    header = NULL;
+}
+
+/* A refusal has a message of one line, which names the call. */
+static bool accepted(evcl_status status, const evcl_queue *queue)
+{
+    const char *message = evcl_message(queue);
+    require(status == EVCL_OK ||
+            (strncmp(message, "evcl_", 5) == 0 && strstr(message, ": ") && !strchr(message, '\n')));
+    return status == EVCL_OK;
+}
+
+/* An output is a whole array, or else untouched. */
+static void check_outcome(evcl_array output)
+{
+    if (!accepted(evcl_finish(q), q))
+        require(!output.dtype);
+    else if (output.dtype)
+        assert_ok(evcl_array_status(output));
+}
+
+static evcl_array blank(evcl_dtype dtype, evcl_shape shape)
+{
+    evcl_array x = {0};
+    assert_ok(evcl_event_status(evcl_empty(q, &x, dtype, shape, NULL)));
+    return x;
+}
+
+static void npy(const char *data, size_t bytes)
+{
+    evcl_array x = {0};
+    begin(bytes);
+    write_file(scratch_file(), data, bytes);
+    evcl_load(q, &x, scratch_file(), NULL);
+    check_outcome(x);
+    require(pool_stats().peak_bytes <= 4 * bytes + 1024 && evcl_nbytes(x) <= bytes);
+    end();
+}
+
+static void expression(const char *data, size_t bytes)
+{
+    fields parts = split(data, bytes);
+    evcl_array result = {0};
+    begin(bytes);
+    evcl_array y = blank(EVCL_FLOAT64, EVCL_SHAPE(4));
+    evcl_eval(q, parts.of[0],
+              EVCL_NAMES(evcl_let("x", blank(EVCL_FLOAT32, EVCL_SHAPE(3, 4))), evcl_bind("y", &y),
+                         evcl_let("i", blank(EVCL_INT32, EVCL_SHAPE(4))),
+                         evcl_let("m", blank(EVCL_BOOL, EVCL_SHAPE(3, 4))),
+                         evcl_let("c", blank(EVCL_COMPLEX64, EVCL_SHAPE(2, 1, 4))),
+                         evcl_let("s", blank(EVCL_UINT64, EVCL_SHAPE(3))), evcl_let("a", evcl_float(0.5))),
+              EVCL_PARAMS(eval, .result = &result, .allow_wait = true), NULL);
+    check_outcome(result);
+    end();
+    free(parts.of[0]);
+}
+
+/* The argument list, a body that is also a reduction's map, a preamble, and a header. */
+static void snippet(const char *data, size_t bytes)
+{
+    static const char *const folders[] = {"headers"};
+    fields parts = split(data, bytes);
+    evcl_elementwise_kernel *elementwise;
+    evcl_reduction_kernel *reduction;
+    evcl_array result = {0};
+    begin(bytes);
+    header = parts.of[3];
+    const evcl_array values[] = {blank(EVCL_FLOAT32, EVCL_SHAPE(5)), blank(EVCL_INT32, EVCL_SHAPE(5)),
+                                 evcl_int(2), blank(EVCL_FLOAT32, EVCL_SHAPE(5))};
+    evcl_arguments arguments = {1, values};
+    for (const char *c = parts.of[0]; *c && arguments.count < COUNT(values); c++)
+        arguments.count += *c == ',';
+    if (accepted(evcl_elementwise_kernel_create(&elementwise, ctx,
+                                                EVCL_PARAMS(elementwise_kernel, .arguments = parts.of[0],
+                                                            .body = parts.of[1], .preamble = parts.of[2],
+                                                            .include_folder_count = 1,
+                                                            .include_folders = folders)),
+                 NULL))
+        evcl_elementwise_run(q, elementwise, &arguments, NULL, NULL);
+    check_outcome(result);
+    if (accepted(
+            evcl_reduction_kernel_create(&reduction, ctx,
+                                         EVCL_PARAMS(reduction_kernel, .arguments = parts.of[0],
+                                                     .map = parts.of[1], .neutral = "0", .reduce = "a + b")),
+            NULL))
+        evcl_reduction_run(q, &result, reduction, &arguments, NULL, NULL);
+    check_outcome(result);
+    end();
+    free(parts.of[0]);
+}
+
+/* The source of a kernel called k, its signature, the options, a header, and the compiler's complaints. */
+static void raw_kernel(const char *data, size_t bytes)
+{
+    fields parts = split(data, bytes);
+    evcl_raw_kernel *kernel;
+    begin(bytes);
+    header = parts.of[3];
+    set_compiler_answers(parts.of[1], parts.of[4]);
+    evcl_array x = blank(EVCL_FLOAT32, EVCL_SHAPE(8));
+    if (accepted(evcl_raw_kernel_create(&kernel, ctx, parts.of[0], "k",
+                                        EVCL_PARAMS(raw_kernel, .options = parts.of[2])),
+                 NULL))
+        evcl_raw_run(q, kernel, EVCL_ARGS(part(x, 4, 8), evcl_int(1), evcl_local_memory(16)), NULL, NULL);
+    check_outcome((evcl_array){0});
+    end();
+    free(parts.of[0]);
+}
+
+static bool loads(const evi_disk_cache *cache, const char *file, const char *data, size_t bytes)
+{
+    size_t note_bytes, binary_bytes;
+    write_file(file, data, bytes);
+    unsigned char *contents = evi_disk_cache_load(cache, (evi_cache_key){0}, &note_bytes, &binary_bytes);
+    if (!contents)
+        return false;
+    size_t both = note_bytes + binary_bytes;
+    require(binary_bytes && both < bytes && memcmp(contents, data + bytes - both, both) == 0);
+    free(contents);
+    return true;
+}
+
+/* The input is first an entry's file, and then the contents of a sound one, which its last bytes damage. */
+static void cache_entry(const char *data, size_t bytes)
+{
+    static path folder;
+    if (!*folder.text)
+        folder = scratch_folder();
+    const evi_disk_cache cache = {folder.text, UINT64_MAX};
+    const path file = path_of("%s/%032d.kernel", folder.text, 0);
+    loads(&cache, file.text, data, bytes);
+    if (bytes < 4)
+        return;
+    const uint8_t *choice = (const uint8_t *)data + bytes - 4;
+    size_t note_bytes = choice[0] % bytes, stored_bytes;
+    evi_disk_cache_store(&cache, (evi_cache_key){0}, (evi_piece){data, note_bytes},
+                         (evi_piece){data + note_bytes, bytes - note_bytes});
+    char *stored = read_file(file.text, &stored_bytes);
+    size_t at = (size_t)(choice[1] << 8 | choice[2]) % stored_bytes;
+    require(loads(&cache, file.text, stored, stored_bytes) && !loads(&cache, file.text, stored, at));
+    stored[at] = (char)(stored[at] ^ (choice[3] ? choice[3] : 1));
+    require(!loads(&cache, file.text, stored, stored_bytes));
+    free(stored);
+}
+
+const target targets[] = {
+    {"npy", npy},
+    {"expression", expression},
+    {"snippet", snippet},
+    {"raw_kernel", raw_kernel},
+    {"cache_entry", cache_entry},
+    {0},
+};
