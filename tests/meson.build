@@ -144,6 +144,7 @@ gated_commands = [[wait_lists]]
 gated_commands += [
   [executable('test_wait_lists_sharing', 'test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
 ]
+
 # For programs that have the linker replace functions of the static library.
 can_wrap = cc.has_link_argument('-Wl,--wrap=evcl_version') and not get_option('b_lto')
 wrapping = {

@@ -29,6 +29,8 @@ bool judge(place at, evcl_status status, const evcl_queue *queue)
 {
     if (status == EVCL_OK)
         return true;
+    if (status == EVCL_ERROR_UNSUPPORTED && !*current.function) /* by this device, or this build */
+        skip();
     const char *message = evcl_message(queue);
     if (!has_failed && !(layer_has_struck() && suits_fault(status, message) && strstr(message, "evcl_")))
         fail_at(at, "\"%s\", with the message \"%s\"", evcl_status_string(status), message);
@@ -91,14 +93,14 @@ static void play(const scenario *played, const fault *planned, uint64_t usual_by
 static void describe_turn(const scenario *played, const char *part)
 {
     snprintf(description, sizeof description, "%s, %s call %d of %s%s", played->name, part, current.turn,
-             current.function, current.lasting ? " and all like it" : "");
+             *current.function ? current.function : "nothing", current.lasting ? " and all like it" : "");
     note_case("%s", description);
 }
 
 /* Whether the scenario got an error. */
 static bool take_turn(const scenario *played, const fault *planned)
 {
-    current = planned ? *planned : (fault){.function = "nothing"};
+    current = planned ? *planned : (fault){.function = ""};
     describe_turn(played, "with a fault in");
     alarm(HANG_SECONDS);
     layer_forget_held();
