@@ -22,6 +22,7 @@ opencl = dependency('OpenCL', required: false)
 if not opencl.found()
   opencl = cc.find_library('OpenCL', has_headers: 'CL/cl.h')
 endif
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
 threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 python3 = find_program('python3')
@@ -43,10 +44,11 @@ if cmocka.found() or not meson.is_subproject()
 endif
 if cmocka.found()
   subdir('tests')
+  subdir('tests/mpi')
   subdir('tests/api')
   subdir('tests/packaging')
 endif
 
-install_subdir('include/evcl', install_dir: get_option('includedir'))
+install_subdir('include/evcl', install_dir: get_option('includedir'), exclude_files: mpi.found() ? [] : 'mpi.h')
 # Kernels get it from the library. This copy is for people and editors to read.
 install_data('clsrc/evcl/device.h', install_dir: get_option('datadir') / 'evcl')

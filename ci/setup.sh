@@ -71,7 +71,7 @@ install_python_tools() {
 
 install_test_tools() {
     install_packages "${BUILD_PACKAGES[@]}" pocl-opencl-icd libcmocka-dev libdlpack-dev g++ locales
-    install_packages cmake git groff-base
+    install_packages cmake git groff-base libopenmpi-dev openmpi-bin
     install_python_tools
 }
 
@@ -81,5 +81,5 @@ configure() {
 }
 
 configure_for_tests() {
-    configure -Dwerror=true -Dtests=enabled -Dvkfft=enabled -Dclblast=enabled -Dpython="$PYTHON_ENV/bin/python"
+    configure -Dwerror=true -Dtests=enabled -Dvkfft=enabled -Dclblast=enabled -Dmpi=enabled -Dpython="$PYTHON_ENV/bin/python"
 }

@@ -18,3 +18,6 @@ foreach name : [
 ]
   examples += executable(name, name + '.c', dependencies: [evcl_dep, libm])
 endforeach
+if mpi.found()
+  data_parallel = executable('data_parallel', 'data_parallel.c', dependencies: [evcl_mpi_dep, libm])
+endif

@@ -288,3 +288,7 @@ import('pkgconfig').generate(
   description: 'NumPy-style arrays on any OpenCL device, with explicit events',
   libraries: opencl,
 )
+
+if mpi.found()
+  subdir('mpi')
+endif

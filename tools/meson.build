@@ -55,3 +55,11 @@ evcl_command = executable(
   dependencies: [opencl, threads, libm],
   install: true,
 )
+
+if mpi.found()
+  mpi_bench = executable(
+    'evcl-mpi-bench',
+    files('bench/mpi.c', 'bench/report.c'),
+    dependencies: [evcl_mpi_dep, libm],
+  )
+endif

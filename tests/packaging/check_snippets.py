@@ -1,6 +1,7 @@
 """Compiles and runs the C in the README and the docs: check_snippets.py SOURCE_FOLDER LIBRARY COMPILER...
 
 A snippet without main() runs with a context `ctx` and a queue `q`, which must end up without an error.
+One that includes <evcl/mpi.h> is a whole program, and runs on two ranks if libevcl-mpi was built.
 """
 
 import re
@@ -30,11 +31,24 @@ int main(void)
 """
 
 
+def for_mpi(root, library):
+    """The flags and the launcher of a snippet that uses libevcl-mpi, or None if there is no such library."""
+    folder = library.parent / "mpi"
+    if not (folder / "libevcl-mpi.so").exists():
+        return None
+    flags = subprocess.check_output(["mpicc", "-show"], text=True).split()[1:]
+    return [*flags, f"-L{folder}", f"-Wl,-rpath,{folder}", "-levcl-mpi"], [root / "tests/mpi/mpirun.sh", "-n", "2"]
+
+
 def main(root, library, compiler):
     checked = 0
     for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         for snippet in re.findall(r"^```c\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
             print(page.name, snippet.splitlines()[0], flush=True)
+            extras = for_mpi(root, library) if "<evcl/mpi.h>" in snippet else ([], [])
+            if extras is None:
+                continue
+            libraries, launcher = extras
             with tempfile.TemporaryDirectory() as folder:
                 source = Path(folder) / "snippet.c"
                 source.write_text(
@@ -43,8 +57,9 @@ def main(root, library, compiler):
                     else FRAME.replace("    SNIPPET", textwrap.indent(snippet, "    "))
                 )
                 flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{root}/include", f"-Wl,-rpath,{library.parent}"]
-                subprocess.run([*compiler, *flags, source, library, "-lOpenCL", "-lm"], cwd=folder, check=True)
-                printed = subprocess.run(["./a.out"], cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+                command = [*compiler, *flags, source, *libraries, library, "-lOpenCL", "-lm"]
+                subprocess.run(command, cwd=folder, check=True)
+                printed = subprocess.check_output([*launcher, "./a.out"], cwd=folder, text=True)
             promised = re.findall(r"/\* prints (.*?) \*/", snippet)
             assert printed.splitlines() == promised, f"it printed {printed!r}, but its comments say {promised}"
             checked += 1
