@@ -184,6 +184,28 @@ TEST(signals_count_in_order_and_waits_in_any)
     assert_finishes(q);
 }
 
+/* The caller may be the one who has yet to signal. */
+TEST(no_call_blocks_at_the_backlog_while_any_wait_is_open)
+{
+    enum {
+        BACKLOG = 4
+    };
+    evcl_queue *other = new_queue(NULL);
+    use_queue(EVCL_PARAMS(queue, .backlog = BACKLOG));
+    evcl_shared_event *older = new_shared_event(), *newer = new_shared_event();
+    evcl_event first = evcl_shared_event_await(other, older, 1, NULL);
+    evcl_event second = evcl_shared_event_await(other, newer, 1, NULL);
+    evcl_event last = evcl_join(q, EVCL_AFTER(first, second));
+    evcl_shared_event_signal(other, newer, 1, NULL);
+    assert_ok(evcl_wait(second));
+    uint64_t waits = counters().host_waits;
+    for (int i = 0; i < 3 * BACKLOG; i++)
+        last = evcl_join(q, EVCL_AFTER(last));
+    require(counters().host_waits == waits);
+    evcl_shared_event_signal(other, older, 1, NULL);
+    assert_finishes(q);
+}
+
 /* Publishes an array, signals 1, and at a nudge stops in the way that ENDING names. */
 static void stop_early(void)
 {
@@ -344,6 +366,7 @@ int main(int argc, char **argv)
         DEVICE_TEST(rounds_run_between_two_contexts_of_one_process),
         DEVICE_TEST(rounds_run_between_2_3_and_4_processes),
         DEVICE_TEST(signals_count_in_order_and_waits_in_any),
+        DEVICE_TEST(no_call_blocks_at_the_backlog_while_any_wait_is_open),
         DEVICE_TEST(a_count_that_cannot_be_reached_is_an_error),
         DEVICE_TEST(destroying_a_context_fails_its_waits_and_what_follows_them),
         DEVICE_TEST(bad_calls_are_refused),

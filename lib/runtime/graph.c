@@ -48,11 +48,25 @@ void evi_node_recycle(evi_graph *graph, evi_node *node)
     graph->spare_count++;
 }
 
-static void update_gated(const evi_graph *graph, evi_node *node)
+static void inherit_root(const evi_graph *graph, evi_node *node, evi_ticket earlier)
 {
-    node->gated = node->kind != EVI_NODE_WORK || evi_graph_is_gated(graph, node->lane_predecessor);
-    for (size_t i = 0; i < node->dependency_count && !node->gated; i++)
-        node->gated = evi_graph_is_gated(graph, node->dependencies[i]);
+    const evi_node *from = evi_graph_find(graph, earlier);
+    if (from && from->newest_root.serial > node->newest_root.serial)
+        node->newest_root = from->newest_root;
+}
+
+static void update_gated(evi_graph *graph, evi_node *node)
+{
+    node->newest_root = node->kind == EVI_NODE_WORK ? (evi_ticket){0} : node->ticket;
+    inherit_root(graph, node, node->lane_predecessor);
+    for (size_t i = 0; i < node->dependency_count; i++)
+        inherit_root(graph, node, node->dependencies[i]);
+    node->gated = node->newest_root.serial != 0;
+    if (node->gated) {
+        evi_node *root = evi_graph_find(graph, node->newest_root);
+        uint64_t *until = root ? &root->last_follower : &graph->stale_until;
+        *until = EVI_MAX(*until, node->ticket.serial);
+    }
 }
 
 void evi_graph_add(evi_graph *graph, evi_node *node)
@@ -65,6 +79,8 @@ void evi_graph_add(evi_graph *graph, evi_node *node)
     node->foreign =
         node->queue ? node->queue->wrapped || node->lane >= EVCL_MAX_LANES : node->kind == EVI_NODE_IMPORT;
     graph->foreign_nodes += node->foreign;
+    graph->imports += node->kind == EVI_NODE_IMPORT;
+    graph->bridges += node->kind == EVI_NODE_BRIDGE;
     for (size_t i = 0; i < node->block_count; i++)
         node->blocks[i].block->holds++;
     evi_list_append(&graph->nodes, &node->in_graph);
@@ -74,13 +90,16 @@ void evi_graph_add(evi_graph *graph, evi_node *node)
 void evi_graph_refresh_gates(evi_context *context)
 {
     evi_graph *graph = &context->graph;
-    EVI_LIST_EACH (root, &graph->roots, evi_node, in_owner)
-        if (root->kind == EVI_NODE_IMPORT) /* the others are retired as they are opened */
-            evi_graph_poll(context, root->ticket, EVI_BY_LIBRARY);
-    if (graph->gates_changed)
-        EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph)
-            update_gated(graph, node);
-    graph->gates_changed = false;
+    if (graph->imports) /* the other roots are retired as they are opened */
+        EVI_LIST_EACH (root, &graph->roots, evi_node, in_owner)
+            if (root->kind == EVI_NODE_IMPORT)
+                evi_graph_poll(context, root->ticket, EVI_BY_LIBRARY);
+    EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph) {
+        if (node->ticket.serial > graph->stale_until)
+            break;
+        update_gated(graph, node);
+    }
+    graph->stale_until = 0;
 }
 
 /* Puts unvisited nodes on the stack, which is linked through `visitor`. */

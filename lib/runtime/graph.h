@@ -71,6 +71,9 @@ typedef struct evi_node {
     bool awaited;                /* a gate that destroying the context waits for, rather than opens */
     bool usual_size;
 
+    evi_ticket newest_root; /* of those that make it gated: until that one ends, the others do not matter */
+    uint64_t last_follower; /* of a root: the highest serial that has it there */
+
     cl_event source; /* of a bridge: this, or else the next */
     evcl_event foreign_source;
     struct evi_source *listener; /* if any, it is told when the node retires */
@@ -96,9 +99,10 @@ typedef struct evi_graph {
     uint64_t last_serial, last_stamp;
     evi_list nodes, roots; /* by serial */
     size_t sweep_at, foreign_nodes;
-    evi_node *spare_nodes; /* retired ones, linked through `visitor` */
+    size_t imports, bridges; /* among the roots, of which a loop of waits can have a great many */
+    evi_node *spare_nodes;   /* retired ones, linked through `visitor` */
     size_t spare_count;
-    bool gates_changed;
+    uint64_t stale_until;             /* no node with a higher serial is wrongly `gated` */
     bool keeps_history;               /* for a trace: hazards remember the uses that have ended */
     EVI_VECTOR(evi_failure) failures; /* by serial */
     EVI_VECTOR(char *) reasons;       /* which those point to */

@@ -81,7 +81,9 @@ static void retire(evi_context *context, evi_node *node)
     graph->slots.items[node->ticket.slot] = (evi_node_slot){.next_free = graph->first_free};
     graph->first_free = node->ticket.slot + 1;
     graph->foreign_nodes -= node->foreign;
-    graph->gates_changed |= node->kind != EVI_NODE_WORK;
+    graph->imports -= node->kind == EVI_NODE_IMPORT;
+    graph->bridges -= node->kind == EVI_NODE_BRIDGE;
+    graph->stale_until = EVI_MAX(graph->stale_until, node->last_follower);
     evi_list_remove(&graph->nodes, &node->in_graph);
     evi_list_remove(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
     if (node->queue)

@@ -99,7 +99,8 @@ static void *watch(void *argument)
         watcher->has_news = false;
         bridges.count = 0;
         EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
-            if (root->kind == EVI_NODE_BRIDGE && !evi_vector_push(&bridges, root->ticket))
+            if (bridges.count == context->graph.bridges ||
+                (root->kind == EVI_NODE_BRIDGE && !evi_vector_push(&bridges, root->ticket)))
                 break;
         for (size_t i = 0; i < bridges.count; i++)
             active |= open_if_source_ended(context, bridges.items[i]);
