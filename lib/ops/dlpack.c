@@ -97,9 +97,10 @@ static bool plan_export(evi_call *call, exported *tensor, const evcl_array *x, b
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                         "x is read-only, which a legacy tensor cannot say; use evcl_to_dlpack, or a copy");
     tensor->view = *x;
-    tensor->buffer = operand.buffer < 0 ? NULL : call->buffers.items[operand.buffer].block->buffer;
-    if (tensor->buffer)
-        clRetainMemObject(tensor->buffer);
+    cl_mem buffer = operand.buffer < 0 ? NULL : call->buffers.items[operand.buffer].block->buffer;
+    if (buffer && !evi_cl_check(&call->error, "clRetainMemObject", clRetainMemObject(buffer)))
+        return false;
+    tensor->buffer = buffer;
     tensor->attachment = evi_handles_find(call->context, x)->attachment;
     if (tensor->attachment)
         tensor->attachment->users++;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
@@ -104,6 +105,19 @@ WRAP(open64, int, const char *path, int flags, ...)
     int file = fails("open", FILES, EMFILE) ? -1 : __real_open64(path, flags, mode);
     note_taken(file < 0 ? NULL : &descriptors[(size_t)file % sizeof descriptors], "open");
     return file;
+}
+
+WRAP(memfd_create, int, const char *name, unsigned flags)
+{
+    int file = fails("memfd_create", FILES, EMFILE) ? -1 : __real_memfd_create(name, flags);
+    note_taken(file < 0 ? NULL : &descriptors[(size_t)file % sizeof descriptors], "memfd_create");
+    return file;
+}
+
+WRAP(mmap64, void *, void *at, size_t bytes, int access, int flags, int file, off_t offset)
+{
+    return fails("mmap", HOST_MEMORY, ENOMEM) ? MAP_FAILED
+                                              : __real_mmap64(at, bytes, access, flags, file, offset);
 }
 
 /* As on Linux, the descriptor is gone whatever it returns. */

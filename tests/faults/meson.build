@@ -19,6 +19,7 @@ program = executable(
   'turns.c',
   'array_scenarios.c',
   'runtime_scenarios.c',
+  'sharing_scenarios.c',
   'user_code_scenarios.c',
   link_args: wrapped,
   kwargs: wrapping,

@@ -47,6 +47,6 @@ typedef struct scenario {
 #define SCENARIO(function) .name = #function, .play = function
 
 /* Each list ends with a zeroed one. */
-extern const scenario runtime_scenarios[], array_scenarios[], user_code_scenarios[];
+extern const scenario runtime_scenarios[], array_scenarios[], user_code_scenarios[], sharing_scenarios[];
 
 #endif
