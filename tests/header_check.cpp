@@ -18,7 +18,7 @@ static bool lists_hold_their_items()
     return shape.ndim == 2 && shape.dims[0] == 3 && shape.dims[1] == 4 && axes.count == 2 &&
            axes.axis[1] == -1 && EVCL_SHAPE_0D.ndim == 0 && EVCL_DEFAULT_AXES.count == 0 &&
            EVCL_NO_AXES.count == -1 && EVCL_AFTER(evcl_event{}, evcl_event{})->count == 2 &&
-           EVCL_ARGS(evcl_int(1), evcl_float(2))->count == 2 &&
+           EVCL_QUEUES(nullptr, nullptr)->count == 2 && EVCL_ARGS(evcl_int(1), evcl_float(2))->count == 2 &&
            EVCL_NAMES(evcl_let("a", evcl_int(1)))->count == 1 &&
            EVCL_PARAMS(sum, .keepdims = true)->size == sizeof(evcl_sum_params);
 }

@@ -30,6 +30,7 @@ endforeach
 
 test_dependencies = [evcl_dep, cmocka, threads, libm]
 support_sources = files('support/check.c', 'support/device.c', 'support/gated.c', 'support/host.c', 'support/system.c')
+support_sources += files('support/members.c')
 test_support = static_library('support', support_sources, dependencies: test_dependencies)
 
 # What each run of a program adds to the environment. Lanes are what devices without a working out-of-order
@@ -76,6 +77,9 @@ test_programs = {
   'upload_cache': ['device', 'lanes'],
   'lifetimes': ['device', 'lanes'],
   'interplay': ['device', 'staging-lanes'],
+  'copies_across': ['cpu', 'lanes'],
+  'collectives': ['cpu', 'staging-lanes'],
+  'collective_errors': ['device', 'staging-lanes'],
   'eval': ['cpu', 'gpu'],
   'user_elementwise': ['cpu', 'gpu'],
   'user_reductions': ['cpu', 'gpu'],
@@ -143,6 +147,7 @@ endforeach
 gated_commands = [[wait_lists]]
 gated_commands += [
   [executable('test_wait_lists_sharing', 'test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
+  [executable('test_wait_lists_collectives', 'test_wait_lists_collectives.c', link_with: test_support, dependencies: test_dependencies)],
 ]
 
 # For programs that have the linker replace functions of the static library.

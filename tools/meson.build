@@ -22,6 +22,7 @@ evcl_command = executable(
     'bench/ceiling.c',
     'bench/chains.c',
     'bench/convolution.c',
+    'bench/devices.c',
     'bench/fft.c',
     'bench/footprint.c',
     'bench/indexing.c',

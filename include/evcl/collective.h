@@ -15,6 +15,29 @@
 
 #include <evcl/reduction.h>
 
+#define EVCL_MAX_MEMBERS 256
+
+/* A group: EVCL_QUEUES(q0, q1) or &(evcl_queue_list){count, queues}. Like a wait list it is a plain value,
+ * with nothing to create or release. Members may share a context, but not a queue. */
+typedef struct evcl_queue_list {
+    size_t count;
+    evcl_queue *const *queues;
+} evcl_queue_list;
+
+#ifdef __cplusplus
+namespace evcl_detail
+{
+inline evcl_queue_list queues(std::initializer_list<evcl_queue *> members)
+{
+    return evcl_queue_list{members.size(), members.begin()};
+}
+} // namespace evcl_detail
+#define EVCL_QUEUES(...) (evcl_detail::address(evcl_detail::queues({__VA_ARGS__})))
+#else
+#define EVCL_QUEUES(...) \
+    (&(const evcl_queue_list){EVCL_COUNT_OF(evcl_queue *, __VA_ARGS__), (evcl_queue *const[]){__VA_ARGS__}})
+#endif
+
 typedef struct evcl_all_reduce_params {
     size_t size;
 
@@ -30,12 +53,34 @@ typedef struct evcl_all_reduce_params {
 
 typedef evcl_all_reduce_params evcl_reduce_scatter_params;
 
+/* Gives every member the elementwise reduction of all the inputs, which have one shape. They are combined in
+ * the group's order, and float16 in float32. All members get the same bits, even if their devices round
+ * differently. */
+EVCL_API evcl_event evcl_all_reduce(const evcl_queue_list *group, evcl_array *outs, const evcl_array *xs,
+                                    const evcl_all_reduce_params *params, const evcl_wait_list *wait_for);
+
+/* Gives each member only its evcl_shard() of that reduction. In place, its output is that shard of its input.
+ */
+EVCL_API evcl_event evcl_reduce_scatter(const evcl_queue_list *group, evcl_array *outs, const evcl_array *xs,
+                                        const evcl_reduce_scatter_params *params,
+                                        const evcl_wait_list *wait_for);
+
 typedef struct evcl_all_gather_params {
     size_t size;
     uint64_t segment_bytes; /* as in evcl_all_reduce_params */
 } evcl_all_gather_params;
 
 typedef evcl_all_gather_params evcl_broadcast_from_params;
+
+/* Gives every member all the inputs, joined along their first axis, whose lengths may differ. A 0-d input
+ * counts as a vector of one. In place, a member's input is its part of its output. */
+EVCL_API evcl_event evcl_all_gather(const evcl_queue_list *group, evcl_array *outs, const evcl_array *xs,
+                                    const evcl_all_gather_params *params, const evcl_wait_list *wait_for);
+
+/* Gives every member a copy of x, which is an array of member `root`. In place, that member's output is x. */
+EVCL_API evcl_event evcl_broadcast_from(const evcl_queue_list *group, evcl_array *outs, evcl_array x,
+                                        int root, const evcl_broadcast_from_params *params,
+                                        const evcl_wait_list *wait_for);
 
 /* A view of the part of x that falls to `member`, counted from 0, when its first axis is split among
  * `members` as by numpy.array_split(): lengths differ by at most 1, the longer come first, and some may be 0.

@@ -52,8 +52,15 @@ typedef struct evcl_context_params {
 /* On a failure *ctx is NULL and evcl_message(NULL) has the cause. */
 EVCL_API evcl_status evcl_context_create(evcl_context **ctx, const evcl_context_params *params);
 
+/* Splits the device into `count` sub-devices of equally many compute units, and creates a context on each. A
+ * count of 1 gives the whole device. More than the driver can make is EVCL_ERROR_UNSUPPORTED; most GPUs have
+ * no sub-devices. On a failure all `count` contexts are NULL. */
+EVCL_API evcl_status evcl_context_create_split(evcl_context **contexts, int count,
+                                               const evcl_context_params *params);
+
 /* Opens the context's gates, waits for its work, and releases it with its queues and arrays. Imported events
- * are waited for too, so their owner must complete them. NULL and a destroyed context are ignored. */
+ * are waited for too, and so are other contexts' gates that hold up this one's work or a copy of its arrays:
+ * their owner must complete them. NULL and a destroyed context are ignored. */
 EVCL_API void evcl_context_destroy(evcl_context *ctx);
 
 /* Describes the context's device. has_float64 is false if the context acts as if it had none. */

@@ -1,7 +1,11 @@
 /* Making, filling and copying arrays.
  *
  * A dtype of EVCL_DTYPE_DEFAULT takes that of an existing output; else that of `like` or of the values; else
- * the context's default float. */
+ * the context's default float.
+ *
+ * evcl_copy(), evcl_astype() and evcl_fill() also take their source from any other context, without waiting
+ * on the host. The queue's mode of dependencies then holds for the source too. Such a call cannot be
+ * recorded. */
 #ifndef EVCL_CREATION_H
 #define EVCL_CREATION_H
 

@@ -23,7 +23,8 @@ EVCL_API evcl_status evcl_pool_get_stats(const evcl_context *ctx, evcl_pool_stat
 /* Changes the cap; 0 restores the default. Arrays that exist stay, even above it. */
 EVCL_API evcl_status evcl_pool_set_cap(evcl_context *ctx, uint64_t bytes);
 
-/* Empties the upload cache, and returns the idle cached buffers to the driver. It never blocks. */
+/* Empties the upload cache, and returns the idle cached buffers, and the host memory of copies between
+ * contexts, to the driver. It never blocks. */
 EVCL_API evcl_status evcl_pool_trim(evcl_context *ctx);
 
 #endif

@@ -149,11 +149,6 @@ evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction,
     return term;
 }
 
-bool evi_same_elements(const evcl_array *a, const evcl_array *b)
-{
-    return a->offset == b->offset && evi_same_layout(a, b);
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
 bool evi_term_reads(const evi_terms *terms, evi_term *term, const evi_operand *memory)
 {

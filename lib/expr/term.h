@@ -99,8 +99,6 @@ bool evi_term_settle(evi_terms *terms, evi_term *term, const evi_operand *memory
 /* Whether a load under the term, that the current walk has not come to yet, may read some of `memory`. */
 bool evi_term_reads(const evi_terms *terms, evi_term *term, const evi_operand *memory);
 
-bool evi_same_elements(const evcl_array *a, const evcl_array *b);
-
 /* Whether two loads, or two scalars, need only one of a kernel's arguments. */
 bool evi_terms_share_source(const evi_term *a, const evi_term *b);
 

@@ -69,6 +69,11 @@ bool evi_same_layout(const evcl_array *a, const evcl_array *b)
     return same;
 }
 
+bool evi_same_elements(const evcl_array *a, const evcl_array *b)
+{
+    return a->offset == b->offset && evi_same_layout(a, b);
+}
+
 evcl_array evi_dense_layout(evcl_dtype dtype, const evcl_shape *shape)
 {
     evcl_array array = {.dtype = dtype, .ndim = shape->ndim};

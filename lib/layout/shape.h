@@ -48,6 +48,9 @@ bool evi_array_has_shape(const evcl_array *array, const evcl_shape *shape);
 /* Whether dtype, shape and the strides that matter agree. The offsets need not. */
 bool evi_same_layout(const evcl_array *a, const evcl_array *b);
 
+/* Whether two views of one buffer have the same element in every place. */
+bool evi_same_elements(const evcl_array *a, const evcl_array *b);
+
 /* A C-order layout at offset 0, without a buffer. The shape must be valid. */
 evcl_array evi_dense_layout(evcl_dtype dtype, const evcl_shape *shape);
 

@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "ir/promote.h"
+#include "ops/copy_across.h"
 #include "ops/task.h"
 
 #include <evcl/creation.h>
@@ -30,22 +31,33 @@ bool evi_copy(evi_call *call, const evi_operand *to, const evi_operand *from) /*
     return evi_task_launch(&task);
 }
 
+bool evi_copy_as(evi_call *call, const evi_operand *to, const evi_operand *from, evcl_dtype dtype)
+{
+    if (to->view.dtype == dtype || from->view.dtype == dtype)
+        return evi_copy(call, to, from);
+    evi_task task;
+    const evcl_shape shape = evi_array_shape(&to->view);
+    evi_task_begin(&task, call, &shape, 0);
+    evi_task_write(&task, to, evi_task_read(&task, from, dtype));
+    return evi_task_launch(&task);
+}
+
+bool evi_output_for(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
+                    const evcl_array *source, evi_operand *output)
+{
+    return evi_call_output(call, dtype, shape, output) &&
+           evi_check_scalar_fits(source, dtype, &call->error) &&
+           (evi_broadcasts_to(source, shape) ||
+            evi_fail(&call->error, EVCL_ERROR_SHAPE, "%s, of shape %s, does not broadcast to shape %s",
+                     argument, EVI_ARRAY_SHAPE_TEXT(source), EVI_SHAPE_TEXT(shape)));
+}
+
 bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
                  const evi_operand *source)
 {
     evi_operand output;
-    if (!evi_call_output(call, dtype, shape, &output) ||
-        !evi_check_scalar_fits(&source->view, dtype, &call->error))
-        return false;
-    if (!evi_broadcasts_to(&source->view, shape))
-        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "%s, of shape %s, does not broadcast to shape %s",
-                        argument, EVI_ARRAY_SHAPE_TEXT(&source->view), EVI_SHAPE_TEXT(shape));
-    if (output.view.dtype == dtype || source->view.dtype == dtype)
-        return evi_copy(call, &output, source);
-    evi_task task; /* two conversions: to the result's dtype, and from that to the output's */
-    evi_task_begin(&task, call, shape, 0);
-    evi_task_write(&task, &output, evi_task_read(&task, source, dtype));
-    return evi_task_launch(&task);
+    return evi_output_for(call, dtype, shape, argument, &source->view, &output) &&
+           evi_copy_as(call, &output, source, dtype);
 }
 
 evcl_dtype evi_creation_dtype(evi_call *call, evcl_dtype dtype, const evcl_array *model)
@@ -74,12 +86,25 @@ static void assign(evi_call *call, const char *argument, const evcl_array *value
     evi_produce(call, dtype, &shape, argument, &source);
 }
 
+static evcl_event end_assigning(evi_call *call, const char *argument, const evcl_array *value,
+                                const evcl_wait_list *wait_for)
+{
+    if (evi_is_of_another_context(call, value)) {
+        const evcl_array *out = evi_call_existing_output(call);
+        const evcl_shape shape = out ? evi_array_shape(out) : EVCL_SHAPE_0D;
+        return evi_call_end_with_copy_across(call, EVCL_DTYPE_DEFAULT, out ? &shape : NULL, argument, value,
+                                             wait_for);
+    }
+    if (evi_call_ok(call))
+        assign(call, argument, value);
+    return evi_call_end(call);
+}
+
 evcl_event evcl_copy(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_wait_list *wait_for)
 {
     evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        assign(&call, "x", &x);
-    return evi_call_end(&call);
+    evi_call_begin(&call, __func__, q, out, wait_for);
+    return end_assigning(&call, "x", &x, wait_for);
 }
 
 evcl_event evcl_fill(evcl_queue *q, evcl_array *out, evcl_array value, const evcl_wait_list *wait_for)
@@ -88,9 +113,7 @@ evcl_event evcl_fill(evcl_queue *q, evcl_array *out, evcl_array value, const evc
     if (evi_call_begin(&call, __func__, q, out, wait_for) && !evi_call_existing_output(&call))
         evi_error_set(&call.error, EVCL_ERROR_ARGUMENT,
                       "out is a zeroed array, which has no shape to fill; use evcl_full");
-    if (evi_call_ok(&call))
-        assign(&call, "value", &value);
-    return evi_call_end(&call);
+    return end_assigning(&call, "value", &value, wait_for);
 }
 
 evcl_event evcl_astype(evcl_queue *q, evcl_array *out, evcl_array x, evcl_dtype dtype,
@@ -98,7 +121,12 @@ evcl_event evcl_astype(evcl_queue *q, evcl_array *out, evcl_array x, evcl_dtype 
 {
     evi_call call;
     evi_operand source;
-    if (evi_call_begin(&call, __func__, q, out, wait_for) && evi_call_input(&call, "x", &x, &source)) {
+    if (evi_call_begin(&call, __func__, q, out, wait_for) && evi_is_of_another_context(&call, &x)) {
+        const evcl_array *existing = evi_call_existing_output(&call);
+        return evi_call_end_with_copy_across(&call, !dtype && existing ? existing->dtype : dtype, NULL, "x",
+                                             &x, wait_for);
+    }
+    if (evi_call_ok(&call) && evi_call_input(&call, "x", &x, &source)) {
         const evcl_shape shape = evi_array_shape(&x);
         evi_produce(&call, evi_creation_dtype(&call, dtype, &x), &shape, "x", &source);
     }

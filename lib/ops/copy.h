@@ -7,6 +7,13 @@
 /* Broadcasts `from` into `to`, converting as evcl_astype() does. */
 bool evi_copy(evi_call *call, const evi_operand *to, const evi_operand *from);
 
+/* The same by way of `dtype`. */
+bool evi_copy_as(evi_call *call, const evi_operand *to, const evi_operand *from, evcl_dtype dtype);
+
+/* The call's output, for a result of this dtype and shape that is to be made from `source`. */
+bool evi_output_for(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
+                    const evcl_array *source, evi_operand *output);
+
 /* Makes the call's result `source`, broadcast to `shape` and converted to `dtype`. */
 bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
                  const evi_operand *source);

@@ -104,7 +104,8 @@ void evi_compiler_store(const evi_context *context, const evi_program *entry, co
     ready = ready && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(unsigned char *), binaries,
                                       NULL) == CL_SUCCESS;
     for (size_t i = 0; i < count; i++) {
-        if (ready && devices[i] == context->device.id && sizes[i])
+        /* For a sub-device PoCL lists the whole. */
+        if (ready && (count == 1 || devices[i] == context->device.id) && sizes[i])
             evi_disk_cache_store(&context->programs.disk, build->key,
                                  (evi_piece){entry->notes, entry->note_bytes},
                                  (evi_piece){binaries[i], sizes[i]});

@@ -64,6 +64,8 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     context->users = 1;
     pthread_mutex_init(&context->lock, NULL);
     evi_programs_init(&context->programs);
+    evi_watcher_init(&context->watcher);
+    evi_couriers_init(&context->couriers);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||
         !evi_trace_begin_from_environment(context, error) || !evi_registry_add(context, NULL, error)) {
         evi_context_release(context);
@@ -95,6 +97,9 @@ void evi_context_quiesce(evi_context *context)
     evi_error unreported = {0};
     evi_graph_drain_ungated(context);
     evi_watcher_stop(context);
+    if (!context->staging.jobs
+             .count) /* which nobody would run; else once more, for the last bridges opened */
+        evi_graph_drain_ungated(context);
     if (context->trace)
         evi_trace_end(context, &unreported);
 }
@@ -107,6 +112,7 @@ void evi_context_release(evi_context *context)
     evi_objects_release(context);
     evi_upload_cache_shrink(context, 0);
     evi_staging_release(&context->staging);
+    evi_couriers_release(&context->couriers);
     evi_vector_free(&context->fault_sources);
     evi_timings_release(&context->timings);
     evi_trace_release(context->trace);
@@ -133,7 +139,8 @@ void evcl_context_destroy(evcl_context *ctx)
     evi_context *context = evi_context_enter(evi_id_of(ctx), NULL);
     if (!context)
         return;
-    if (!context->closing && !evi_watcher_is_this_thread(&context->watcher)) {
+    if (!context->couriers.dismissed && !evi_watcher_is_this_thread(&context->watcher)) {
+        evi_couriers_dismiss(context);
         context->closing = true;
         EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
             if (root->kind == EVI_NODE_GATE && !root->awaited)

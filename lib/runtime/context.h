@@ -1,6 +1,7 @@
 #ifndef EVI_CONTEXT_H
 #define EVI_CONTEXT_H
 
+#include "runtime/couriers.h"
 #include "runtime/device.h"
 #include "runtime/handles.h"
 #include "runtime/host_memory.h"
@@ -37,6 +38,7 @@ struct evi_context {
     evi_watcher watcher;
     evi_host_memory host_memory;
     evi_staging staging;
+    evi_couriers couriers;
     evi_upload_cache upload_cache;
     evi_objects objects;
     evi_list loans;

@@ -52,6 +52,7 @@ static void choose_workarounds(evi_device *device)
     bool cpu = device->info.type == EVCL_DEVICE_CPU;
     bool pocl = evi_contains_ignoring_case(device->info.platform, "Portable Computing Language");
     bool nvidia = evi_contains_ignoring_case(device->info.platform, "NVIDIA");
+    bool intel = evi_contains_ignoring_case(device->info.platform, "Intel");
     device->quirks = (evi_quirks){
         .overlaps_out_of_order = cpu && (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) &
                                          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
@@ -60,6 +61,7 @@ static void choose_workarounds(evi_device *device)
         .transfers_block = nvidia,
         .reads_uploads_early = !cpu,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
+        .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
     };
     device->target = (evi_target){
         .gpu_schedule = !cpu,

@@ -1,16 +1,19 @@
 #include "runtime/event.h"
 
+#include "runtime/ancestry.h"
+#include "runtime/queue.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
-                          evi_error *error)
+static evi_node *create_root(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
+                             const evi_ticket *ancestors, size_t ancestor_count, evi_error *error)
 {
     if (!evi_context_check_open(context, error) ||
         (kind == EVI_NODE_BRIDGE && !evi_watcher_wake(context, error)))
         return NULL;
     evi_graph_tidy(context);
-    evi_node *root = evi_node_create(&context->graph, name, 1, 0, 0);
+    evi_node *root = evi_node_create(&context->graph, name, 1, ancestor_count, 0);
     cl_int code = root ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     if (root)
         root->events[root->event_count++] =
@@ -27,12 +30,20 @@ evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *
         free(root);
         return NULL;
     }
+    for (; root->dependency_count < ancestor_count; root->dependency_count++)
+        root->dependencies[root->dependency_count] = ancestors[root->dependency_count];
     root->kind = kind;
     root->source = kind == EVI_NODE_BRIDGE ? source : NULL;
     evi_graph_add(&context->graph, root);
     if (context->trace)
         evi_trace_add(context->trace, root, NULL);
     return root;
+}
+
+evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
+                          evi_error *error)
+{
+    return create_root(context, kind, name, source, NULL, 0, error);
 }
 
 static evi_event_state poll_locked(evi_context *context, evi_ticket ticket, evi_asker asker,
@@ -60,15 +71,26 @@ static void detach(const evi_graph *graph, evi_failure *failure, char reason[EVI
             failure->origin = "a deferred operation";
 }
 
-evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
+/* `listener`, unless it is 0, is the context that is going to watch the event if it is pending. */
+static evi_event_state poll_for(uint32_t listener, evcl_event event, evi_failure *failure,
+                                char reason[EVI_MESSAGE_BYTES])
 {
     evi_context *context = evi_context_enter(event.private_.context, NULL);
     if (!context)
         return EVI_EVENT_ORPHANED;
     evi_event_state state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, failure);
     detach(&context->graph, failure, reason);
+    /* A CPU device stands idle while its cores wait for a poll. */
+    if (listener && state == EVI_EVENT_PENDING && context->device.info.type == EVCL_DEVICE_CPU)
+        evi_watcher_ask_for_nudge(listener,
+                                  evi_node_event(evi_graph_find(&context->graph, evi_ticket_of(event))));
     evi_context_leave(context);
     return state;
+}
+
+evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
+{
+    return poll_for(0, event, failure, reason);
 }
 
 bool evi_event_check_nodeless(evcl_event event, const char *subject, evi_error *error)
@@ -92,8 +114,30 @@ static bool check_outcome(evi_event_state state, const evi_failure *failure, con
     return state != EVI_EVENT_ORPHANED && !failure->code;
 }
 
-bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
-                       evi_error *error)
+static bool has_checked_queue(const evi_context *context)
+{
+    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
+        if (queue->dependencies == EVCL_DEPENDENCIES_CHECKED)
+            return true;
+    return false;
+}
+
+static evi_node *create_bridge(evi_context *context, evcl_event source, bool with_ancestors, evi_error *error)
+{
+    evi_tickets ancestors;
+    evi_small_vector_init(&ancestors);
+    evi_node *bridge = NULL;
+    if (!with_ancestors || evi_ancestors_at_home(context, source, &ancestors) || evi_fail_host_memory(error))
+        bridge = create_root(context, EVI_NODE_BRIDGE, "an event of another context", NULL, ancestors.items,
+                             ancestors.count, error);
+    if (bridge)
+        bridge->foreign_source = source;
+    evi_vector_free(&ancestors);
+    return bridge;
+}
+
+static bool resolve(evi_context *context, evcl_event event, bool with_ancestors, const char *subject,
+                    evi_ticket *ticket, evi_error *error)
 {
     *ticket = (evi_ticket){0};
     if (!evi_event_has_node(event))
@@ -109,21 +153,31 @@ bool evi_event_resolve(evi_context *context, evcl_event event, const char *subje
                           : poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
     } else {
         evi_context_unlock(context); /* no thread holds the locks of two contexts */
-        state = evi_event_poll(event, &failure, reason);
+        state = poll_for(context->id, event, &failure, reason);
         evi_context_lock(context);
     }
     if (own) /* even if it has ended, since a trace shows the edge */
         *ticket = evi_ticket_of(event);
     if (state != EVI_EVENT_PENDING)
         return check_outcome(state, &failure, subject, error);
-    evi_node *node =
-        own ? evi_graph_find(&context->graph, evi_ticket_of(event))
-            : evi_root_create(context, EVI_NODE_BRIDGE, "an event of another context", NULL, error);
-    if (node && !own)
-        node->foreign_source = event;
+    evi_node *node = own ? evi_graph_find(&context->graph, evi_ticket_of(event))
+                         : create_bridge(context, event, with_ancestors, error);
     if (node)
         *ticket = node->ticket;
     return node != NULL;
+}
+
+bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
+                       evi_error *error)
+{
+    bool foreign = evi_event_has_node(event) && event.private_.context != context->id;
+    return resolve(context, event, foreign && has_checked_queue(context), subject, ticket, error);
+}
+
+bool evi_event_resolve_plainly(evi_context *context, evcl_event event, const char *subject,
+                               evi_ticket *ticket, evi_error *error)
+{
+    return resolve(context, event, false, subject, ticket, error);
 }
 
 /* True unless it is pending. */

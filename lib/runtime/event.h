@@ -53,6 +53,10 @@ evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reas
 bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
                        evi_error *error);
 
+/* The same for an edge that no checked queue relies on, which spares the search of ancestry.h. */
+bool evi_event_resolve_plainly(evi_context *context, evcl_event event, const char *subject,
+                               evi_ticket *ticket, evi_error *error);
+
 /* As evcl_wait(). The caller must hold no lock. */
 bool evi_event_wait(evcl_event event, const char *subject, evi_error *error);
 

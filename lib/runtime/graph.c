@@ -109,12 +109,8 @@ static bool visit(evi_graph *graph, const evi_ticket *tickets, size_t count, evi
     for (size_t i = 0; i < count; i++) {
         if (tickets[i].serial == target.serial)
             return true;
-        evi_node *node = tickets[i].serial > target.serial ? evi_graph_find(graph, tickets[i]) : NULL;
-        if (node && node->stamp != graph->last_stamp) {
-            node->stamp = graph->last_stamp;
-            node->visitor = *stack;
-            *stack = node;
-        }
+        if (tickets[i].serial > target.serial)
+            evi_graph_visit(graph, tickets[i], graph->last_stamp, stack);
     }
     return false;
 }

@@ -77,6 +77,7 @@ typedef struct evi_node {
     cl_event source; /* of a bridge: this, or else the next */
     evcl_event foreign_source;
     struct evi_source *listener; /* if any, it is told when the node retires */
+    evi_ticket watched_after;    /* an earlier bridge; nothing is gained by opening this one first */
 
     uint64_t stamp; /* for traversals */
     struct evi_node *visitor;
@@ -124,6 +125,19 @@ static inline evi_node *evi_graph_find(const evi_graph *graph, evi_ticket ticket
 {
     evi_node *node = ticket.slot < graph->slots.count ? graph->slots.items[ticket.slot].node : NULL;
     return node && node->ticket.serial == ticket.serial ? node : NULL;
+}
+
+/* Stamps the node and puts it on a stack that is linked through `visitor`, unless it is stamped or retired.
+ */
+static inline void evi_graph_visit(const evi_graph *graph, evi_ticket ticket, uint64_t stamp,
+                                   evi_node **stack)
+{
+    evi_node *node = evi_graph_find(graph, ticket);
+    if (node && node->stamp != stamp) {
+        node->stamp = stamp;
+        node->visitor = *stack;
+        *stack = node;
+    }
 }
 
 static inline bool evi_graph_is_gated(const evi_graph *graph, evi_ticket ticket)

@@ -69,9 +69,10 @@ static bool fail_without_handle(const evi_context *context, const evcl_array *ar
 {
     uint32_t owner = array->private_.context;
     const char *cause = context && owner == context->id ? "was freed"
-                        : evi_context_exists(owner)     ? "belongs to another context"
-                        : owner                         ? "belongs to a context that was destroyed"
-                                                        : "has no buffer";
+                        : evi_context_exists(owner)
+                            ? "belongs to another context; evcl_copy brings an array over"
+                        : owner ? "belongs to a context that was destroyed"
+                                : "has no buffer";
     return evi_fail(error, EVCL_ERROR_HANDLE, "%s %s", argument, cause);
 }
 

@@ -50,9 +50,8 @@ static cl_mem create_buffer(evi_context *context, size_t bytes, void **host, cl_
     return buffer;
 }
 
-static void *allocate(evi_context *context, size_t bytes, evi_error *error)
+evi_block *evi_host_block_create(evi_context *context, size_t bytes, evi_error *error)
 {
-    evi_host_memory *memory = &context->host_memory;
     void *host = NULL;
     cl_int code = CL_SUCCESS;
     if (!evi_pool_check_size(context, bytes, error))
@@ -61,11 +60,18 @@ static void *allocate(evi_context *context, size_t bytes, evi_error *error)
     evi_block *block = evi_cl_check(error, "allocating host memory", code)
                            ? evi_pool_adopt_host(&context->pool, buffer, host, bytes, error)
                            : NULL;
+    if (block)
+        block->mapped_on = context->host_memory.mapping_queue;
+    return block;
+}
+
+static void *allocate(evi_context *context, size_t bytes, evi_error *error)
+{
+    evi_block *block = evi_host_block_create(context, bytes, error);
     if (!block)
         return NULL;
-    block->mapped_on = memory->mapping_queue;
-    if (evi_vector_push(&memory->blocks, block))
-        return host;
+    if (evi_vector_push(&context->host_memory.blocks, block))
+        return block->host;
     evi_pool_disown(&context->pool, block);
     evi_error_set_host_memory(error);
     return NULL;

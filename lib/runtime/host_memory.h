@@ -12,6 +12,9 @@ typedef struct evi_host_memory {
 /* The allocation that holds all of these bytes, or NULL. */
 evi_block *evi_host_memory_find(const evi_host_memory *memory, const void *host, size_t bytes);
 
+/* Such memory for the library's own use, as a block with one owner. It may drop the lock. */
+evi_block *evi_host_block_create(evi_context *context, size_t bytes, evi_error *error);
+
 /* A pinned buffer that stays mapped at *host. It blocks, and needs no lock. */
 cl_mem evi_pinned_create(cl_context context, cl_command_queue queue, size_t bytes, void **host, cl_int *code);
 

@@ -31,6 +31,7 @@ evcl_status evcl_pool_trim(evcl_context *ctx)
     evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
     if (context) {
         evi_upload_cache_shrink(context, 0);
+        evi_couriers_trim(context);
         evi_pool_shrink(context, 0);
         evi_context_leave(context);
     }

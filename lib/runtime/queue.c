@@ -56,8 +56,8 @@ static bool create_first_lane(evi_queue *queue, int requested_lanes, evi_error *
     return evi_lanes_add(queue, error);
 }
 
-static evi_queue *create(evi_context *context, cl_command_queue wrapped, const evcl_queue_params *params,
-                         evi_error *error)
+evi_queue *evi_queue_create(evi_context *context, cl_command_queue wrapped, const evcl_queue_params *params,
+                            evi_error *error)
 {
     int dependencies = (int)params->dependencies;
     if (!evi_context_check_open(context, error) ||
@@ -94,7 +94,7 @@ evcl_status evi_queue_open(evcl_queue **q, evcl_context *ctx, cl_command_queue w
     bool valid = error->status == EVCL_OK && evi_params_read(&settings, sizeof settings, params, error);
     evi_context *context = valid ? evi_context_enter(evi_id_of(ctx), error) : NULL;
     if (context) {
-        const evi_queue *queue = create(context, wrapped, &settings, error);
+        const evi_queue *queue = evi_queue_create(context, wrapped, &settings, error);
         if (queue)
             *q = evi_token_of(queue->id);
         evi_context_leave(context);

@@ -50,6 +50,10 @@ struct evi_queue {
 evcl_status evi_queue_open(evcl_queue **q, evcl_context *ctx, cl_command_queue wrapped,
                            const evcl_queue_params *params, evi_error *error);
 
+/* The same in a context that the caller has entered. NULL after an error. */
+evi_queue *evi_queue_create(evi_context *context, cl_command_queue wrapped, const evcl_queue_params *params,
+                            evi_error *error);
+
 void evi_queue_release(evi_queue *queue);
 void evi_queue_release_if_unused(evi_queue *queue);
 

@@ -14,7 +14,7 @@ enum {
 static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
 {
     evi_node *bridge = evi_graph_find(&context->graph, ticket);
-    if (!bridge)
+    if (!bridge || evi_graph_find(&context->graph, bridge->watched_after))
         return false;
     evi_failure failure = {.origin = "an imported event"};
     char reason[EVI_MESSAGE_BYTES];
@@ -95,8 +95,7 @@ static void *watch(void *argument)
     long pause = SHORTEST_PAUSE_NS;
     evi_context_lock(context);
     while (!watcher->stopping) {
-        bool active = watcher->has_news;
-        watcher->has_news = false;
+        bool active = atomic_exchange(&watcher->has_news, false);
         bridges.count = 0;
         EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
             if (bridges.count == context->graph.bridges ||
@@ -125,23 +124,42 @@ static void *watch(void *argument)
     return NULL;
 }
 
-static bool start(evi_context *context)
+void evi_watcher_init(evi_watcher *watcher)
 {
-    evi_watcher *watcher = &context->watcher;
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&watcher->wake, &attributes);
     pthread_condattr_destroy(&attributes);
+}
 
+void evi_watcher_nudge(evi_watcher *watcher)
+{
+    watcher->has_news = true;
+    pthread_cond_signal(&watcher->wake);
+}
+
+static void CL_CALLBACK nudge_context(cl_event event, cl_int state, void *token)
+{
+    (void)event;
+    (void)state;
+    evi_registry_nudge(evi_id_of(token));
+}
+
+void evi_watcher_ask_for_nudge(uint32_t context_id, cl_event event)
+{
+    clSetEventCallback(event, CL_COMPLETE, nudge_context, evi_token_of(context_id));
+}
+
+static bool start(evi_context *context)
+{
+    evi_watcher *watcher = &context->watcher;
     /* The application's signals are for its own threads. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     watcher->running = pthread_create(&watcher->thread, NULL, watch, context) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!watcher->running)
-        pthread_cond_destroy(&watcher->wake);
     return watcher->running;
 }
 
@@ -150,8 +168,7 @@ bool evi_watcher_wake(evi_context *context, evi_error *error)
     evi_watcher *watcher = &context->watcher;
     if (watcher->stopping || (!watcher->running && !start(context)))
         return evi_fail(error, EVCL_ERROR_OUT_OF_MEMORY, "the context's helper thread cannot be started");
-    watcher->has_news = true;
-    pthread_cond_signal(&watcher->wake);
+    evi_watcher_nudge(watcher);
     return true;
 }
 
@@ -165,7 +182,6 @@ void evi_watcher_stop(evi_context *context)
     evi_context_unlock(context);
     pthread_join(watcher->thread, NULL);
     evi_context_lock(context);
-    pthread_cond_destroy(&watcher->wake);
     watcher->running = watcher->stopping = false;
 }
 
@@ -177,6 +193,7 @@ bool evi_watcher_is_this_thread(const evi_watcher *watcher)
 void evi_watcher_release(evi_watcher *watcher)
 {
     evi_vector_free(&watcher->callbacks);
+    pthread_cond_destroy(&watcher->wake);
 }
 
 evcl_status evcl_on_complete(evcl_event event, void (*callback)(evcl_status status, void *user), void *user)

@@ -24,6 +24,7 @@ bool bench_transfers(const ceiling *kernels, int repeats);
 bool bench_startup(const ceiling *kernels, int repeats);
 bool bench_footprint(const ceiling *kernels, int repeats);
 bool bench_scaling(const ceiling *kernels, int repeats);
+bool bench_devices(const ceiling *kernels, int repeats);
 bool bench_memory(const ceiling *kernels, int repeats);
 
 #endif

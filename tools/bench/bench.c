@@ -34,6 +34,7 @@ static const area areas[] = {
     {"small_adds", bench_small_adds, true},
     {"launch", bench_launch, true},
     {"transfers", bench_transfers, true},
+    {"devices", bench_devices, true},
     {"startup", bench_startup, true},
     {"footprint", bench_footprint, true},
     {"scaling", bench_scaling, true},
