@@ -64,6 +64,7 @@ test_programs = {
   'cache': ['cpu', 'gpu'],
   'processes': ['cpu', 'gpu'],
   'random_graphs': ['device', 'lanes', 'staging-lanes'],
+  'repeated_calls': ['device', 'lanes'],
   'overlap': ['device', 'lanes'],
   'replay': ['device', 'gpu', 'lanes'],
   'replay_swaps': ['device', 'gpu', 'lanes'],

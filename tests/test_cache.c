@@ -57,6 +57,28 @@ TEST(sizes_and_scalars_are_not_part_of_a_kernel)
     }
 }
 
+/* All of these shapes are in one of the classes that docs/devices.md lists. */
+TEST(nor_are_those_of_a_matrix_in_an_expression)
+{
+    const int64_t shapes[][2] = {{40, 200}, {41, 204}, {33, 260}, {57, 128}, {64, 256}};
+    uint64_t kernels = 0;
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        const double rows = (double)shapes[i][0], factor = (double)i;
+        evcl_array x = ramp(F32, EVCL_SHAPE(shapes[i][0], shapes[i][1]), 1, 0), sums = {0};
+        evcl_array row = ramp(F32, EVCL_SHAPE(shapes[i][1]), 0, 1);
+        char text[64];
+        snprintf(text, sizeof text, "sums = sum(x * a + row + %zu.5, axis=0)", i);
+        evcl_eval(q, text,
+                  EVCL_NAMES(evcl_let("x", x), evcl_let("row", row), evcl_let("a", evcl_float(factor)),
+                             evcl_bind("sums", &sums)),
+                  NULL, NULL);
+        note_case("shape %zu", i);
+        assert_ramp(sums, rows * (2 * factor + 0.5), rows);
+        require(i == 0 || counters().compiles + counters().cache_loads == kernels);
+        kernels = counters().compiles + counters().cache_loads;
+    }
+}
+
 static void compile_nothing(void)
 {
     use_context(NULL);
@@ -318,6 +340,7 @@ int main(int argc, char **argv)
         return 0;
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(sizes_and_scalars_are_not_part_of_a_kernel),
+        DEVICE_TEST(nor_are_those_of_a_matrix_in_an_expression),
         DEVICE_TEST(a_second_context_or_process_compiles_nothing),
         DEVICE_TEST(a_damaged_file_is_compiled_again_and_replaced),
         DEVICE_TEST(a_file_under_another_kernels_name_is_not_run),

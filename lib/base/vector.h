@@ -46,6 +46,10 @@
 #define evi_vector_splice(v, at, removed, added) \
     evi_vector_move_tail((v)->items, &(v)->count, (at), (removed), (added), sizeof(__typeof__(*(v)->items)))
 
+/* In a sorted vector, the position of the first item for which is_before(item, key) is false. */
+#define evi_vector_bisect(v, is_before, key) \
+    evi_bisect((v)->items, (v)->count, sizeof(__typeof__(*(v)->items)), is_before, key)
+
 #define evi_vector_free(v) evi_vector_release((v)->items, (v)->on_heap)
 
 #define EVI_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
@@ -57,5 +61,19 @@ bool evi_vector_grow(void *items_pointer, size_t *capacity, bool *on_heap, size_
 void evi_vector_move_tail(void *items, size_t *count, size_t at, size_t removed, size_t added,
                           size_t item_size);
 void evi_vector_release(void *items, bool on_heap);
+
+static inline size_t evi_bisect(const void *items, size_t count, size_t item_size,
+                                bool (*is_before)(const void *item, const void *key), const void *key)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (is_before((const char *)items + middle * item_size, key))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "ops/task.h"
+#include "runtime/recent_calls.h"
 
 /* Checks the inputs and finds the shape that they broadcast to. */
 static bool take_inputs(evi_call *call, const char *const *names, const evcl_array *const *arrays, int count,
@@ -16,26 +17,34 @@ static bool take_inputs(evi_call *call, const char *const *names, const evcl_arr
     return true;
 }
 
+static bool plan_builtin(evi_call *call, evi_op op, const evcl_array *const *arrays, bool binary)
+{
+    evi_operand inputs[2], output;
+    evcl_dtype dtypes[2];
+    evcl_shape shape;
+    if (!take_inputs(call, (const char *const[]){"x", "y"}, arrays, 1 + binary, inputs, &shape) ||
+        !evi_resolve_op(op, arrays, call->context->default_float, dtypes, &call->error) ||
+        !evi_call_output(call, evi_op_result(op, dtypes[0]), &shape, &output))
+        return false;
+    evi_task task;
+    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    evi_ref first = evi_task_read(&task, &inputs[0], dtypes[0]);
+    evi_ref result = binary ? evi_body_binary(body, op, first, evi_task_read(&task, &inputs[1], dtypes[1]))
+                            : evi_body_unary(body, op, first);
+    evi_task_write(&task, &output, result);
+    return evi_task_launch(&task);
+}
+
 static evcl_event builtin(const char *name, evi_op op, evcl_queue *q, evcl_array *out, const evcl_array *x,
                           const evcl_array *y, const evcl_wait_list *wait_for)
 {
     const evcl_array *const arrays[] = {x, y};
-    evi_operand inputs[2], output;
-    evcl_dtype dtypes[2];
-    evcl_shape shape;
+    evi_call_signature signature;
     evi_call call;
     if (evi_call_begin(&call, name, q, out, wait_for) &&
-        take_inputs(&call, (const char *const[]){"x", "y"}, arrays, y ? 2 : 1, inputs, &shape) &&
-        evi_resolve_op(op, arrays, call.context->default_float, dtypes, &call.error) &&
-        evi_call_output(&call, evi_op_result(op, dtypes[0]), &shape, &output)) {
-        evi_task task;
-        evi_body *body = evi_task_begin(&task, &call, &shape, 0);
-        evi_ref first = evi_task_read(&task, &inputs[0], dtypes[0]);
-        evi_ref result = y ? evi_body_binary(body, op, first, evi_task_read(&task, &inputs[1], dtypes[1]))
-                           : evi_body_unary(body, op, first);
-        evi_task_write(&task, &output, result);
-        evi_task_launch(&task);
-    }
+        !evi_recent_calls_load(&call, &signature, op, arrays, y ? 2 : 1) &&
+        plan_builtin(&call, op, arrays, y != NULL))
+        evi_recent_calls_note(&call, &signature);
     return evi_call_end(&call);
 }
 

@@ -3,6 +3,7 @@
 #include "base/params.h"
 #include "runtime/loans.h"
 #include "runtime/queue.h"
+#include "runtime/recent_calls.h"
 #include "runtime/recording.h"
 #include "runtime/settings.h"
 
@@ -121,6 +122,7 @@ void evi_context_release(evi_context *context)
         evi_queue_release(queue);
     evi_pool_release(&context->pool);
     evi_host_memory_release(&context->host_memory);
+    evi_recent_calls_release(context);
     evi_programs_release(&context->programs);
     evi_graph_release(&context->graph);
     evi_hazards_release(&context->host_hazards);

@@ -16,6 +16,18 @@
 
 #include <stdatomic.h>
 
+enum {
+    EVI_RECENT_CALLS = 256
+};
+
+typedef struct evi_recent_call evi_recent_call;
+
+/* See recent_calls.h. */
+typedef struct evi_recent_slot {
+    uint64_t last_missed; /* the hash of that call */
+    evi_recent_call *kept;
+} evi_recent_slot;
+
 struct evi_context {
     /* Fixed at creation. */
     uint32_t id;
@@ -35,6 +47,7 @@ struct evi_context {
     evi_handles handles;
     evi_programs programs;
     evi_kernel_arguments kernel_arguments;
+    evi_recent_slot recent_calls[EVI_RECENT_CALLS];
     evi_watcher watcher;
     evi_host_memory host_memory;
     evi_staging staging;

@@ -1,17 +1,14 @@
 #include "runtime/hazards.h"
 
+static bool ends_by(const void *use, const void *position)
+{
+    return ((const evi_use *)use)->range.end <= *(const int64_t *)position;
+}
+
 /* The first write that ends after `position`. */
 static size_t first_write_after(const evi_uses *writes, int64_t position)
 {
-    size_t low = 0, high = writes->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (writes->items[middle].range.end <= position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return evi_vector_bisect(writes, ends_by, &position);
 }
 
 static bool add_edge(const evi_graph *graph, const evi_use *use, evi_tickets *edges)

@@ -47,18 +47,15 @@ bool evi_registry_before_driver_use(evi_error *error)
     return check_not_forked(error);
 }
 
+static bool is_older(const void *listed, const void *id)
+{
+    return ((const entry *)listed)->id < *(const uint32_t *)id;
+}
+
 /* The first entry whose id is not below `id`. */
 static size_t position_of(uint32_t id)
 {
-    size_t low = 0, high = registry.entries.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (registry.entries.items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return evi_vector_bisect(&registry.entries, is_older, &id);
 }
 
 static const entry *find(uint32_t id)

@@ -11,18 +11,15 @@ enum {
     FEWEST_NODES_TO_SWEEP = 64
 };
 
+static bool is_earlier(const void *failure, const void *serial)
+{
+    return ((const evi_failure *)failure)->serial < *(const uint64_t *)serial;
+}
+
 /* The first failure whose serial is not below `serial`. */
 static size_t failure_position(const evi_graph *graph, uint64_t serial)
 {
-    size_t low = 0, high = graph->failures.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (graph->failures.items[middle].serial < serial)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return evi_vector_bisect(&graph->failures, is_earlier, &serial);
 }
 
 const evi_failure *evi_graph_failure(const evi_graph *graph, uint64_t serial)

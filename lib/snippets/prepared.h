@@ -2,14 +2,8 @@
 #ifndef EVI_PREPARED_H
 #define EVI_PREPARED_H
 
+#include "runtime/kept_plan.h"
 #include "snippets/plans.h"
-
-/* Which of the plan's buffers an argument is in. */
-typedef struct evi_planned_array {
-    int argument, buffer;
-    bool read, written, wrapped;
-    evi_range extent;
-} evi_planned_array;
 
 typedef struct evi_prepared {
     evi_object object;
@@ -19,14 +13,8 @@ typedef struct evi_prepared {
 
     uint64_t changes; /* counts them, for planning drops the lock */
     bool planned;
-    bool reshaped;       /* a layout or the range has changed since the last run */
-    bool shares_buffers; /* so the plan depends on how arguments overlap */
-    bool swapped;        /* some array is another of the same layout, and is unchecked */
-    EVI_VECTOR(evi_planned_array) arrays;
-    EVI_VECTOR(evi_call_buffer) buffers; /* without blocks */
-    EVI_VECTOR(evi_call_access) accesses;
-    EVI_VECTOR(evi_command) commands;
-    EVI_VECTOR(uint64_t) words;
+    bool reshaped; /* a layout or the range has changed since the last run */
+    evi_kept_plan plan;
     EVI_VECTOR(evi_variable_use) scalars; /* whose ids are the arguments' indices */
 
     int count;

@@ -35,44 +35,22 @@ static bool plan_afresh(const evi_prepared *prepared, evi_call *call, evcl_array
     return planned;
 }
 
-static bool list_array(evi_prepared *prepared, const evi_call *draft, int a)
-{
-    const evi_handle *handle = evi_handles_find(draft->context, &prepared->values[a]);
-    const evi_parameter *parameter =
-        a < prepared->snippet->argument_count ? &prepared->snippet->arguments[a] : NULL;
-    evi_planned_array array = {a,
-                               EVI_NO_BUFFER,
-                               parameter && parameter->read,
-                               !parameter || parameter->written,
-                               handle->block && handle->block->wrapped,
-                               {0, 0}};
-    evi_array_extent(&prepared->values[a], &array.extent);
-    for (size_t b = 0; handle->block && b < draft->buffers.count; b++)
-        if (draft->buffers.items[b].block == handle->block)
-            array.buffer = (int)b;
-    for (size_t i = 0; i < prepared->arrays.count; i++)
-        prepared->shares_buffers |= array.buffer >= 0 && prepared->arrays.items[i].buffer == array.buffer;
-    return evi_vector_push(&prepared->arrays, array);
-}
+_Static_assert(EVI_MAX_PARAMETERS + 1 <= EVI_MOST_KEPT_ARRAYS, "a plan has room for every argument");
 
 static bool keep(evi_prepared *prepared, evi_call *draft)
 {
-    prepared->arrays.count = prepared->buffers.count = prepared->accesses.count = 0;
-    prepared->commands.count = prepared->words.count = prepared->scalars.count = 0;
-    prepared->shares_buffers = prepared->swapped = false;
-    bool kept = evi_vector_copy(&prepared->buffers, &draft->buffers) &&
-                evi_vector_copy(&prepared->accesses, &draft->accesses) &&
-                evi_vector_copy(&prepared->commands, &draft->commands) &&
-                evi_vector_copy(&prepared->words, &draft->words) &&
+    const evi_snippet *snippet = prepared->snippet;
+    prepared->scalars.count = 0;
+    bool kept = evi_kept_plan_take(&prepared->plan, draft) &&
                 evi_vector_copy(&prepared->scalars, &draft->step->variables);
-    for (size_t b = 0; b < prepared->buffers.count; b++)
-        prepared->buffers.items[b].block = NULL;
     for (int a = 0; kept && a < prepared->count; a++) {
+        const evi_parameter *parameter = a < snippet->argument_count ? &snippet->arguments[a] : NULL;
         if (evi_is_scalar(&prepared->values[a]))
             continue;
         if (!evi_handles_find(draft->context, &prepared->values[a]))
             return true; /* it was freed during a compilation, which the next plan will say */
-        kept = list_array(prepared, draft, a);
+        kept = evi_kept_plan_add_array(&prepared->plan, draft, a, &prepared->values[a],
+                                       parameter && parameter->read, !parameter || parameter->written);
     }
     prepared->planned = kept;
     return kept || evi_fail_host_memory(&draft->error);
@@ -100,46 +78,6 @@ bool evi_prepared_plan(evi_prepared *prepared, evi_call *call)
     return evi_call_ok(call);
 }
 
-/* Whether the arrays that were swapped in lie within buffers of their own, of the kind that was planned for.
- */
-static bool swaps_fit(const evi_prepared *prepared, evi_context *context)
-{
-    const evi_block *blocks[EVI_MAX_PARAMETERS + 1];
-    for (size_t i = 0; i < prepared->arrays.count; i++) {
-        const evi_planned_array *array = &prepared->arrays.items[i];
-        const evi_handle *handle = evi_handles_find(context, &prepared->values[array->argument]);
-        blocks[i] = handle ? handle->block : NULL;
-        if (!blocks[i] || blocks[i]->wrapped != array->wrapped ||
-            !evi_range_covers(handle->bounds, array->extent))
-            return false;
-        for (size_t k = 0; k < i; k++)
-            if (blocks[k] == blocks[i])
-                return false;
-    }
-    return true;
-}
-
-/* False, with the call untouched, if an array is gone or out of use. A new plan then finds the words for it.
- */
-static bool take_buffers(const evi_prepared *prepared, evi_call *call)
-{
-    evi_call_buffer *buffers = call->buffers.items;
-    for (size_t b = 0; b < prepared->buffers.count; b++)
-        buffers[b] = prepared->buffers.items[b];
-    for (size_t i = 0; i < prepared->arrays.count; i++) {
-        const evi_planned_array *array = &prepared->arrays.items[i];
-        const evi_handle *handle = evi_handles_find(call->context, &prepared->values[array->argument]);
-        if (!handle || (handle->block && !evi_block_is_available(handle->block, array->read, array->written)))
-            return false;
-        if (array->buffer >= 0)
-            buffers[array->buffer].block = handle->block;
-    }
-    for (; call->buffers.count < prepared->buffers.count; call->buffers.count++)
-        if (buffers[call->buffers.count].block)
-            buffers[call->buffers.count].block->owners++;
-    return true;
-}
-
 static bool load_afresh(const evi_prepared *prepared, evi_call *call)
 {
     evcl_array values[EVI_MAX_PARAMETERS + 1];
@@ -151,23 +89,17 @@ bool evi_prepared_load(evi_prepared *prepared, evi_call *call)
 {
     if (call->step || call->context->trace) /* which want more than a plan keeps */
         return load_afresh(prepared, call);
-    if (prepared->swapped && prepared->planned)
-        prepared->planned = swaps_fit(prepared, call->context);
-    prepared->swapped = false;
     bool reshaped = prepared->reshaped;
     prepared->reshaped = false;
     if (reshaped) /* and it may be so before every run, when keeping a plan would not pay */
         return load_afresh(prepared, call);
     if (!prepared->planned && !evi_prepared_plan(prepared, call))
         return false;
-    if (!evi_vector_reserve(&call->buffers, prepared->buffers.count))
-        return evi_fail_host_memory(&call->error);
-    if (!take_buffers(prepared, call))
-        return load_afresh(prepared, call);
-    return (evi_vector_copy(&call->accesses, &prepared->accesses) &&
-            evi_vector_copy(&call->commands, &prepared->commands) &&
-            evi_vector_copy(&call->words, &prepared->words)) ||
-           evi_fail_host_memory(&call->error);
+    const evcl_array *arguments[EVI_MAX_PARAMETERS + 1];
+    for (int a = 0; a < prepared->count; a++)
+        arguments[a] = &prepared->values[a];
+    prepared->planned = evi_kept_plan_load(&prepared->plan, call, arguments);
+    return prepared->planned ? evi_call_ok(call) : load_afresh(prepared, call);
 }
 
 static bool have_one_layout(const evcl_array *a, const evcl_array *b)
@@ -191,7 +123,7 @@ static bool patch_scalar(evi_prepared *prepared, int index, const evcl_array *va
         if (evi_dtype_is_integer(value->dtype) && evi_dtype_is_integer(use->dtype) &&
             evi_scalar_outside(value, use->dtype))
             return false;
-        prepared->words.items[use->word] = evi_argument_scalar(value, use->dtype, use->part);
+        prepared->plan.words.items[use->word] = evi_argument_scalar(value, use->dtype, use->part);
         used = true;
     }
     return used;
@@ -200,10 +132,8 @@ static bool patch_scalar(evi_prepared *prepared, int index, const evcl_array *va
 void evi_prepared_set(evi_prepared *prepared, int index, const evcl_array *value)
 {
     prepared->reshaped |= !have_one_layout(&prepared->values[index], value);
-    prepared->planned =
-        prepared->planned && !prepared->reshaped &&
-        (evi_is_scalar(value) ? patch_scalar(prepared, index, value) : !prepared->shares_buffers);
-    prepared->swapped |= !evi_is_scalar(value);
+    prepared->planned = prepared->planned && !prepared->reshaped &&
+                        (!evi_is_scalar(value) || patch_scalar(prepared, index, value));
     prepared->values[index] = *value;
     prepared->changes++;
 }
@@ -212,11 +142,7 @@ void evi_prepared_release(evi_context *context, evi_object *object)
 {
     evi_prepared *prepared = (evi_prepared *)object;
     (void)context;
-    evi_vector_free(&prepared->arrays);
-    evi_vector_free(&prepared->buffers);
-    evi_vector_free(&prepared->accesses);
-    evi_vector_free(&prepared->commands);
-    evi_vector_free(&prepared->words);
+    evi_kept_plan_release(&prepared->plan);
     evi_vector_free(&prepared->scalars);
     free(prepared);
 }
