@@ -31,6 +31,7 @@ void report_begin(bool json, const evcl_context *ctx, int log2_count, int repeat
         printf("%s (%s, driver %s), %s schedule, 2^%d float32 elements, median of %d\n", info.name,
                info.platform, info.driver, schedule, log2_count, repeats);
         printf("%-32s %9s %7s  %-14s %9s %6s\n", "job", "ms", "GB/s", "beside", "its ms", "speed");
+        fflush(stdout);
         return;
     }
     print_text_member("{", "device", info.name);
