@@ -236,7 +236,7 @@ TEST(a_trace_names_the_kernel)
     assert_ok(evcl_trace_end(ctx));
     size_t bytes;
     char *text = read_file(file.text, &bytes);
-    require(strstr(text, "\"name\":\"launch(axpy)\""));
+    require(strstr(text, "\"name\":\"raw_run(axpy)\""));
     free(text);
 }
 
