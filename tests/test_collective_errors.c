@@ -192,6 +192,25 @@ TEST(checked_members_need_every_edge_and_take_the_one_event)
     }
 }
 
+TEST(the_backlog_limit_holds_unless_a_gate_of_any_member_is_in_the_way)
+{
+    form_group(2, MIXED, EVCL_PARAMS(queue, .backlog = 8));
+    evcl_array xs[2], outs[2] = {{0}};
+    make_ramps(xs, 1000);
+    evcl_event events[100], gate = evcl_gate_create(evcl_queue_context(queues[1]));
+    evcl_copy(queues[1], &outs[1], xs[1], EVCL_AFTER(gate));
+    for (size_t i = 0; i < COUNT(events); i++) /* which are also more bridges than one pass looks at */
+        events[i] = evcl_all_reduce(&group, outs, xs, NULL, NULL);
+    assert_int_equal(counters().host_waits, 1); /* for the upload */
+    evcl_array unrelated = {0};
+    assert_ok(evcl_wait(evcl_copy(new_queue(NULL), &unrelated, xs[1], NULL)));
+    assert_held(events[0]);
+    assert_ok(evcl_gate_open(gate));
+    evcl_all_reduce(&group, outs, xs, NULL, NULL);
+    assert_true(evcl_done(events[COUNT(events) - 9]));
+    assert_sum_of_ramps(1, outs[1]);
+}
+
 TEST(contexts_and_arrays_may_go_while_it_runs)
 {
     form_group(3, MIXED, NULL);
@@ -220,6 +239,7 @@ int main(void)
         GROUP_TEST(a_failure_before_one_member_reaches_all),
         GROUP_TEST(edges_are_inferred_for_every_member),
         GROUP_TEST(checked_members_need_every_edge_and_take_the_one_event),
+        GROUP_TEST(the_backlog_limit_holds_unless_a_gate_of_any_member_is_in_the_way),
         GROUP_TEST(contexts_and_arrays_may_go_while_it_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -272,6 +272,24 @@ TEST(a_gather_of_single_elements_makes_a_vector)
     }
 }
 
+static void sum_long_ramps(int count, placement where)
+{
+    form_group(count, where, NULL);
+    evcl_array xs[MOST_MEMBERS];
+    make_ramps(xs, 3 * MIB + 1);
+    evcl_all_reduce(&group, xs, xs, NULL, NULL);
+    for (int m = 0; m < count; m++) {
+        assert_sum_of_ramps(m, xs[m]);
+        require(pool_stats().cached_bytes <= 6 * MIB);
+    }
+}
+
+TEST(the_library_chooses_segments_for_a_long_array)
+{
+    sum_long_ramps(2, OWN_CONTEXTS);
+    sum_long_ramps(3, MIXED);
+}
+
 TEST(scratch_memory_is_small_and_is_used_again)
 {
     form_group(3, STAGED, NULL);
@@ -336,6 +354,7 @@ int main(void)
         GROUP_TEST(members_that_round_differently_get_the_same_bits),
         GROUP_TEST(outputs_that_overlap_inputs_elsewhere_see_them_as_they_were),
         GROUP_TEST(a_gather_of_single_elements_makes_a_vector),
+        GROUP_TEST(the_library_chooses_segments_for_a_long_array),
         GROUP_TEST(scratch_memory_is_small_and_is_used_again),
         GROUP_TEST(threads_use_the_same_contexts_in_opposite_orders),
     };

@@ -153,6 +153,55 @@ TEST(edges_are_checked_on_both_sides)
     for_each_pair(CHECKED, copy_when_checked);
 }
 
+TEST(the_source_is_checked_although_none_of_its_own_queues_is)
+{
+    form_group(2, MIXED, NULL);
+    evcl_array x = ramp_of(0, EVCL_SHAPE(100), -500), values = ramp_of(0, EVCL_SHAPE(100), 0), out = {0};
+    evcl_event gate = evcl_gate_create(ctx), written = evcl_copy(q, &x, values, EVCL_AFTER(gate));
+    become(1);
+    q = new_queue(CHECKED);
+    evcl_event copied = evcl_copy(q, &out, x, EVCL_AFTER(evcl_join(q, EVCL_AFTER(written))));
+    assert_held(copied);
+    assert_refused(evcl_copy(q, &(evcl_array){0}, x, NULL), EVCL_ERROR_DEPENDENCY, "does not wait");
+    assert_ok(evcl_gate_open(gate));
+    assert_ok(evcl_wait(copied));
+    assert_ramp(out, 0, 1);
+}
+
+/* An in-order queue of the application's has commands that evcl knows nothing of, and its buffer has no
+ * pages. */
+TEST(a_wrapped_queue_keeps_its_order_around_a_copy)
+{
+    form_group(2, OWN_CONTEXTS, NULL);
+    const float sent[] = {0, 1, 2, 3};
+    float received[4] = {0};
+    evcl_array x = {0}, out = {0};
+    cl_mem buffer = clCreateBuffer(evcl_context_cl(ctx), CL_MEM_READ_WRITE, sizeof sent, NULL, NULL);
+    assert_ok(evcl_array_wrap(&x, ctx, buffer, EVCL_FLOAT32, EVCL_SHAPE(4)));
+    evcl_upload(q, &x, EVCL_FLOAT32, EVCL_SHAPE(4), sent, sizeof sent, NULL);
+    become(1);
+    out = FLOATS(9, 9, 9, 9);
+    cl_command_queue own = clCreateCommandQueue(evcl_context_cl(ctx), evcl_context_cl_device(ctx), 0, NULL);
+    cl_event gate = clCreateUserEvent(evcl_context_cl(ctx), NULL);
+    const float junk = -1;
+    assert_ok(evcl_queue_wrap(&q, ctx, own, NULL));
+    assert_int_equal(
+        clEnqueueFillBuffer(own, evcl_array_cl(out), &junk, sizeof junk, 0, sizeof sent, 1, &gate, NULL),
+        CL_SUCCESS);
+    evcl_event copy = evcl_copy(q, &out, x, NULL);
+    assert_int_equal(
+        clEnqueueReadBuffer(own, evcl_array_cl(out), CL_FALSE, 0, sizeof received, received, 0, NULL, NULL),
+        CL_SUCCESS);
+    assert_held(copy);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(own);
+    assert_memory_equal(received, sent, sizeof sent);
+    assert_finishes(q);
+    clReleaseEvent(gate);
+    clReleaseCommandQueue(own);
+    clReleaseMemObject(buffer);
+}
+
 static void copy_when_explicit(void)
 {
     evcl_array x = ramp_of(sender, EVCL_SHAPE(100), -500), values = ramp_of(sender, EVCL_SHAPE(100), 0);
@@ -326,6 +375,8 @@ int main(void)
         GROUP_TEST(nothing_goes_through_host_memory_within_one_opencl_context),
         GROUP_TEST(edges_are_inferred_on_both_sides),
         GROUP_TEST(edges_are_checked_on_both_sides),
+        GROUP_TEST(the_source_is_checked_although_none_of_its_own_queues_is),
+        GROUP_TEST(a_wrapped_queue_keeps_its_order_around_a_copy),
         GROUP_TEST(only_listed_edges_hold_in_explicit_mode),
         GROUP_TEST(either_side_may_go_in_flight),
         GROUP_TEST(a_copy_that_races_with_the_end_of_its_source_is_whole_or_refused),

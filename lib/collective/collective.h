@@ -6,6 +6,10 @@
 
 #include <evcl/collective.h>
 
+enum {
+    EVI_MOST_TERMS = 8 /* of one kernel, which keeps its arguments within what every device takes */
+};
+
 typedef enum evi_collective_kind {
     EVI_ALL_REDUCE,
     EVI_REDUCE_SCATTER,
@@ -23,7 +27,7 @@ typedef struct evi_participant {
 typedef struct evi_collective {
     evi_collective_kind kind;
     evcl_reduce_op reduction;
-    uint64_t segment_bytes; /* 0 for the default */
+    uint64_t segment_bytes; /* 0 until the default is chosen */
     int root;
     evi_exchange exchange;
     evi_participant *participants;

@@ -11,7 +11,7 @@
 
 enum {
     USUAL_SEGMENT_BYTES = 4 << 20,
-    SMALLEST_USUAL_SEGMENT_BYTES = 256 << 10
+    SEGMENT_GRAIN = 256 << 10
 };
 
 evcl_array evi_collective_source(const evi_collective *collective, int giver, int taker)
@@ -29,17 +29,45 @@ evcl_array evi_collective_target(const evi_collective *collective, int giver, in
                : *out;
 }
 
+static bool all_reach(evi_collective *collective, int owner, const evi_operand *operand)
+{
+    const evi_part whole = {.member = owner, .operand = *operand};
+    bool reach = true;
+    for (int member = 0; reach && operand->buffer >= 0 && member < collective->exchange.count; member++)
+        reach = evi_exchange_reaches(&collective->exchange, member, &whole);
+    return reach;
+}
+
+static bool needs_scratch_memory(evi_collective *collective)
+{
+    bool needs = collective->kind <= EVI_REDUCE_SCATTER && collective->exchange.count > EVI_MOST_TERMS;
+    for (int member = 0; !needs && member < collective->exchange.count; member++) {
+        const evi_participant *own = &collective->participants[member];
+        needs = (own->gives && !all_reach(collective, member, &own->x)) ||
+                (collective->kind == EVI_ALL_REDUCE && !all_reach(collective, member, &own->out));
+    }
+    return needs;
+}
+
+static uint64_t choose_segment_bytes(evi_collective *collective)
+{
+    uint64_t count = (uint64_t)collective->exchange.count;
+    /* Where nothing is to be pipelined, few large kernels are fastest. A member that reduces holds a segment
+     * of each of the others. */
+    uint64_t bytes = !needs_scratch_memory(collective) ? UINT64_MAX
+                     : collective->kind <= EVI_REDUCE_SCATTER
+                         ? 2 * (uint64_t)USUAL_SEGMENT_BYTES / EVI_MAX(count, 2)
+                         : USUAL_SEGMENT_BYTES;
+    if (collective->kind == EVI_ALL_REDUCE) /* so that each has a share to reduce */
+        bytes = EVI_MIN(bytes, (evcl_nbytes(collective->participants->x.view) + count - 1) / count);
+    return bytes == UINT64_MAX ? bytes : (bytes + SEGMENT_GRAIN - 1) / SEGMENT_GRAIN * SEGMENT_GRAIN;
+}
+
 /* The pieces of what starts from a member, or of what a member reduces. */
 static evi_pieces pieces_at(const evi_collective *collective, int member)
 {
     const evcl_array source = evi_collective_source(collective, member, member);
-    uint64_t bytes = USUAL_SEGMENT_BYTES, count = (uint64_t)collective->exchange.count;
-    /* A member that reduces holds a segment of each of the others. */
-    while (collective->kind <= EVI_REDUCE_SCATTER && bytes > SMALLEST_USUAL_SEGMENT_BYTES &&
-           (bytes * count > 2 * (uint64_t)USUAL_SEGMENT_BYTES ||
-            (collective->kind == EVI_ALL_REDUCE && bytes * count > evcl_nbytes(source))))
-        bytes /= 2;
-    return evi_pieces_of(&source, collective->segment_bytes ? collective->segment_bytes : bytes);
+    return evi_pieces_of(&source, collective->segment_bytes);
 }
 
 typedef struct segment {
@@ -124,6 +152,8 @@ static void schedule_segment(evi_collective *collective, const segment *at, int 
 void evi_collective_schedule(evi_exchange *exchange, void *given)
 {
     evi_collective *collective = given;
+    if (!collective->segment_bytes)
+        collective->segment_bytes = choose_segment_bytes(collective);
     /* Round by round, so that all members have something to do from the start. */
     bool more = true;
     for (int64_t round = 0; more && evi_exchange_ok(exchange); round++) {

@@ -77,8 +77,10 @@ static void begin_sending(evi_call *call, const evi_call *receiving, const evcl_
     evi_call_init(call, error.operation, proxy);
     call->error = error;
     call->dependencies = receiving->dependencies;
-    if (proxy)
-        evi_call_take_wait_list(call, wait_for);
+    if (!proxy)
+        return;
+    context->checks_edges |= call->dependencies == EVCL_DEPENDENCIES_CHECKED;
+    evi_call_take_wait_list(call, wait_for);
 }
 
 static void plan_receiving(evi_call *call, copy_plan *plan, const evcl_shape *shape, const char *argument,

@@ -44,11 +44,11 @@ void evi_exchange_blame(evi_exchange *exchange, int member, const evi_error *err
 {
     if (error->status == EVCL_OK || !evi_exchange_ok(exchange))
         return;
-    const char *cause = error->message + strlen(error->operation) + strlen(": ");
-    if (exchange->names_members)
-        evi_error_set(&exchange->error, error->status, "member %d: %s", member, cause);
-    else
+    size_t name = strlen(exchange->error.operation);
+    if (!exchange->names_members || strncmp(error->message, exchange->error.operation, name) != 0)
         exchange->error = *error;
+    else
+        evi_error_set(&exchange->error, error->status, "member %d%s", member, error->message + name);
 }
 
 evi_call *evi_exchange_lock(const evi_exchange *exchange, int member)
@@ -110,7 +110,6 @@ static void check_and_allocate_outputs(evi_exchange *exchange, evi_member *membe
     /* The only edges left to find are those among members of one context, which nobody could list. */
     if (call->dependencies == EVCL_DEPENDENCIES_CHECKED)
         call->dependencies = EVCL_DEPENDENCIES_INFERRED;
-    evi_graph_refresh_gates(call->context);
     for (size_t i = 0; i < call->edges.count; i++)
         exchange->held |= evi_graph_is_gated(&call->context->graph, call->edges.items[i]);
     allocate(call);
@@ -174,21 +173,35 @@ static void outlast_steps(const evi_exchange *exchange, const evi_member *member
     evi_context_lock(call->context);
 }
 
+/* False if the exit cannot wait for an event that is still pending. One that has failed needs no waiting for.
+ */
+static bool follow_to_the_end(evi_exchange *exchange, int m, evcl_event event)
+{
+    evi_call *call = exchange->members[m].call;
+    evi_error error;
+    evi_error_init(&error, exchange->error.operation);
+    if (evi_exchange_follow(call, event, &error))
+        return true;
+    evi_exchange_blame(exchange, m, &error);
+    evi_context_unlock(call->context);
+    bool ended = evcl_done(event);
+    evi_context_lock(call->context);
+    return ended;
+}
+
 /* Also after an error, since steps may have been enqueued before it. */
 static void leave(evi_exchange *exchange, int m)
 {
     evi_member *member = &exchange->members[m];
     evi_call *call = evi_exchange_lock(exchange, m);
-    evi_error missed = {.operation = exchange->error.operation};
     evi_error_init(&call->error, exchange->error.operation);
-    evi_exchange_follow(call, member->entry, NULL, &missed);
+    bool covers_all = follow_to_the_end(exchange, m, member->entry);
     for (size_t i = 0; i < uses_of_each(exchange); i++)
-        evi_exchange_follow(call, member->last_uses[i], NULL, &missed);
-    evi_exchange_blame(exchange, m, &missed);
-    call->ends_loan = true;
+        covers_all &= follow_to_the_end(exchange, m, member->last_uses[i]);
+    call->ends_loan = true; /* so it inherits a failure, and is not refused for it */
     evi_ticket ticket = evi_submit_now(call);
     member->exit = event_or_none(call, ticket);
-    if (!evi_call_ok(call) || missed.status != EVCL_OK)
+    if (!evi_call_ok(call) || !covers_all)
         outlast_steps(exchange, member);
     if (member->courier && ticket.serial) {
         member->courier->last = ticket;
@@ -205,7 +218,7 @@ static evcl_event join_exits(evi_exchange *exchange)
     evi_call join;
     evi_call_init(&join, exchange->error.operation, evi_exchange_lock(exchange, 0)->queue);
     for (int m = 0; m < exchange->count; m++)
-        evi_exchange_follow(&join, exchange->members[m].exit, NULL, &join.error);
+        evi_exchange_follow(&join, exchange->members[m].exit, &join.error);
     evcl_event event = event_or_none(&join, evi_call_ok(&join) ? evi_submit_now(&join) : (evi_ticket){0});
     evi_exchange_blame(exchange, 0, &join.error);
     evi_call_release(&join);

@@ -33,7 +33,6 @@ typedef struct evi_scratch {
 } evi_scratch;
 
 typedef struct evi_exchange_lane {
-    evi_ticket last_bridge;
     EVI_VECTOR(evi_scratch) scratch; /* a step's temporaries, in their order */
     EVI_VECTOR(evcl_event) slots;    /* for each, the step that emptied it last */
     size_t next_slot, slot_bytes, slot_offset;
@@ -110,7 +109,7 @@ typedef struct evi_step_work {
 void evi_exchange_step(evi_exchange *exchange, evi_part *to, const evi_part *sources, int count,
                        const evi_step_work *work);
 
-/* Makes `call` follow an event of the exchange. `last_bridge`, if not NULL, is the last that its lane has. */
-void evi_exchange_follow(evi_call *call, evcl_event event, evi_ticket *last_bridge, evi_error *error);
+/* Makes `call` follow an event of the exchange. */
+bool evi_exchange_follow(evi_call *call, evcl_event event, evi_error *error);
 
 #endif

@@ -60,29 +60,17 @@ bool evi_exchange_reaches(evi_exchange *exchange, int member, const evi_part *pa
     return evi_exchange_ok(exchange) && find_readable(exchange, member, part);
 }
 
-void evi_exchange_follow(evi_call *call, evcl_event event, evi_ticket *last_bridge, evi_error *error)
+bool evi_exchange_follow(evi_call *call, evcl_event event, evi_error *error)
 {
     evi_ticket ticket;
-    if (!evi_event_resolve_plainly(call->context, event, "work that it follows", &ticket, error) ||
-        !ticket.serial)
-        return;
-    if (!evi_vector_push(&call->edges, ticket))
-        evi_error_set_host_memory(error);
-    if (last_bridge && event.private_.context != call->context->id) {
-        evi_graph_find(&call->context->graph, ticket)->watched_after = *last_bridge;
-        *last_bridge = ticket;
-    }
-}
-
-static evi_exchange_lane *lane_of(const step *s)
-{
-    return &s->exchange->members[s->member].lanes[s->lane];
+    return evi_event_resolve_plainly(call->context, event, "work that it follows", &ticket, error) &&
+           (!ticket.serial || evi_vector_push(&call->edges, ticket) || evi_fail_host_memory(error));
 }
 
 static void follow(step *s, evcl_event event)
 {
     if (!s->exchange->rehearsing && evi_call_ok(&s->call))
-        evi_exchange_follow(&s->call, event, &lane_of(s)->last_bridge, &s->call.error);
+        evi_exchange_follow(&s->call, event, &s->call.error);
 }
 
 static evcl_event *last_use(const evi_exchange *exchange, int owner, int user, int lane)
@@ -129,7 +117,7 @@ static evi_operand operand_over(step *s, evi_block *block, const evi_part *part)
 /* The steps of a lane run in order, so they all have the same memory for their temporaries. */
 static void place_temporaries(step *s)
 {
-    evi_exchange_lane *lane = lane_of(s);
+    evi_exchange_lane *lane = &s->exchange->members[s->member].lanes[s->lane];
     const evi_call *own = s->exchange->members[s->member].call;
     size_t placed = 0;
     for (size_t i = 0; i < s->call.buffers.count; i++) {

@@ -4,7 +4,11 @@
 
 #include <stdlib.h>
 
-typedef EVI_VECTOR(evcl_event) events;
+typedef struct search {
+    uint64_t stamp;
+    bool for_roots; /* it follows lanes as well as edges, and gives up at a root that leads to no context */
+    EVI_VECTOR(evcl_event) open;
+} search;
 
 /* A stamp that no graph will give out itself, so that it lasts while locks are dropped. */
 static uint64_t new_stamp(void)
@@ -13,43 +17,51 @@ static uint64_t new_stamp(void)
     return UINT64_C(1) << 63 | ++searches;
 }
 
-/* Stamps a node and all that it follows within its graph. `beyond`, unless it is NULL, gets the sources of
- * the bridges among them. */
-static bool stamp_ancestors(evi_graph *graph, evi_ticket start, uint64_t stamp, events *beyond)
+/* Stamps a node and all that it follows within its graph, and notes the sources of the bridges among them. */
+static bool search_graph(search *s, evi_graph *graph, evi_ticket start)
 {
     evi_node *stack = NULL;
-    evi_graph_visit(graph, start, stamp, &stack);
+    evi_graph_visit(graph, start, s->stamp, &stack);
     while (stack) {
         const evi_node *node = stack;
         stack = node->visitor;
-        if (beyond && evi_event_has_node(node->foreign_source) &&
-            !evi_vector_push(beyond, node->foreign_source))
+        if (evi_event_has_node(node->foreign_source) ? !evi_vector_push(&s->open, node->foreign_source)
+                                                     : s->for_roots && node->kind != EVI_NODE_WORK)
             return false;
         for (size_t i = 0; i < node->dependency_count; i++)
-            evi_graph_visit(graph, node->dependencies[i], stamp, &stack);
+            evi_graph_visit(graph, node->dependencies[i], s->stamp, &stack);
+        if (s->for_roots)
+            evi_graph_visit(graph, node->lane_predecessor, s->stamp, &stack);
     }
     return true;
 }
 
-static bool search_abroad(uint32_t home, evcl_event foreign, evi_tickets *found)
+/* With `at_home`, it stops at the context's own nodes and lists them there. */
+static bool search_all(evi_context *home, evcl_event start, bool for_roots, evi_tickets *at_home)
 {
-    events open = {0};
-    uint64_t stamp = new_stamp();
-    bool ok = evi_vector_push(&open, foreign);
-    while (ok && open.count) {
-        evcl_event event = open.items[--open.count];
-        if (event.private_.context == home) {
-            ok = evi_vector_push(found, evi_ticket_of(event));
+    search s = {new_stamp(), for_roots, {0}};
+    bool ok = evi_vector_push(&s.open, start);
+    evi_context_unlock(home); /* no thread holds the locks of two contexts */
+    while (ok && s.open.count) {
+        evcl_event event = s.open.items[--s.open.count];
+        if (at_home && event.private_.context == home->id) {
+            ok = evi_vector_push(at_home, evi_ticket_of(event));
             continue;
         }
         evi_context *context = evi_context_enter(event.private_.context, NULL);
         if (context) {
-            ok = stamp_ancestors(&context->graph, evi_ticket_of(event), stamp, &open);
+            ok = search_graph(&s, &context->graph, evi_ticket_of(event));
             evi_context_leave(context);
         }
     }
-    evi_vector_free(&open);
+    evi_context_lock(home);
+    evi_vector_free(&s.open);
     return ok;
+}
+
+bool evi_waits_only_for_devices(evi_context *context, evi_ticket ticket)
+{
+    return search_all(context, evi_event_of(context, ticket), true, NULL);
 }
 
 static int newest_first(const void *a, const void *b)
@@ -60,20 +72,19 @@ static int newest_first(const void *a, const void *b)
 
 bool evi_ancestors_at_home(evi_context *context, evcl_event foreign, evi_tickets *ancestors)
 {
-    evi_context_unlock(context); /* no thread holds the locks of two contexts */
-    bool ok = search_abroad(context->id, foreign, ancestors);
-    evi_context_lock(context);
+    bool ok = search_all(context, foreign, false, ancestors);
     /* Those that others follow are left out, or a long chain would take quadratic memory. */
     qsort(ancestors->items, ancestors->count, sizeof *ancestors->items, newest_first);
-    uint64_t stamp = new_stamp();
+    search implied = {.stamp = new_stamp()};
     size_t kept = 0;
     for (size_t i = 0; i < ancestors->count; i++) {
         const evi_node *node = evi_graph_find(&context->graph, ancestors->items[i]);
-        if (node && node->stamp != stamp) {
-            stamp_ancestors(&context->graph, node->ticket, stamp, NULL);
+        if (node && node->stamp != implied.stamp) {
+            search_graph(&implied, &context->graph, node->ticket);
             ancestors->items[kept++] = node->ticket;
         }
     }
     ancestors->count = kept;
+    evi_vector_free(&implied.open);
     return ok;
 }

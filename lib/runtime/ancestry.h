@@ -1,12 +1,17 @@
-/* Which of a context's nodes an event of another context follows. Checked queues need to know, since a chain
- * of listed edges may leave their context and come back. */
+/* What a node follows, through the bridges between contexts. Both of these need the context's lock, and drop
+ * it. */
 #ifndef EVI_ANCESTRY_H
 #define EVI_ANCESTRY_H
 
 #include "runtime/graph.h"
 
-/* Appends nodes of `context` from which all such nodes can be reached; false if memory ran out. It needs the
- * context's lock, and drops it. */
+/* Which of the context's nodes an event of another context follows. Checked queues need to know, since a
+ * chain of listed edges may leave their context and come back. It appends enough of them to reach the rest
+ * from; false if memory ran out. */
 bool evi_ancestors_at_home(evi_context *context, evcl_event foreign, evi_tickets *ancestors);
+
+/* Whether the node is sure to end without the application's help: the only roots before it, in any context,
+ * are bridges to other contexts. */
+bool evi_waits_only_for_devices(evi_context *context, evi_ticket ticket);
 
 #endif

@@ -65,7 +65,6 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     context->users = 1;
     pthread_mutex_init(&context->lock, NULL);
     evi_programs_init(&context->programs);
-    evi_watcher_init(&context->watcher);
     evi_couriers_init(&context->couriers);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||
         !evi_trace_begin_from_environment(context, error) || !evi_registry_add(context, NULL, error)) {

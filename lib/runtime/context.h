@@ -40,6 +40,7 @@ struct evi_context {
     /* Guards all below, and the context's queues. It is dropped for every wait and every compilation. */
     pthread_mutex_t lock;
     bool closing;
+    bool checks_edges; /* some call in it may be checked */
     evi_list queues;
     evi_graph graph;
     evi_hazards host_hazards; /* over the process's addresses */

@@ -1,7 +1,6 @@
 #include "runtime/event.h"
 
 #include "runtime/ancestry.h"
-#include "runtime/queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,26 +70,15 @@ static void detach(const evi_graph *graph, evi_failure *failure, char reason[EVI
             failure->origin = "a deferred operation";
 }
 
-/* `listener`, unless it is 0, is the context that is going to watch the event if it is pending. */
-static evi_event_state poll_for(uint32_t listener, evcl_event event, evi_failure *failure,
-                                char reason[EVI_MESSAGE_BYTES])
+evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
 {
     evi_context *context = evi_context_enter(event.private_.context, NULL);
     if (!context)
         return EVI_EVENT_ORPHANED;
     evi_event_state state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, failure);
     detach(&context->graph, failure, reason);
-    /* A CPU device stands idle while its cores wait for a poll. */
-    if (listener && state == EVI_EVENT_PENDING && context->device.info.type == EVCL_DEVICE_CPU)
-        evi_watcher_ask_for_nudge(listener,
-                                  evi_node_event(evi_graph_find(&context->graph, evi_ticket_of(event))));
     evi_context_leave(context);
     return state;
-}
-
-evi_event_state evi_event_poll(evcl_event event, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
-{
-    return poll_for(0, event, failure, reason);
 }
 
 bool evi_event_check_nodeless(evcl_event event, const char *subject, evi_error *error)
@@ -112,14 +100,6 @@ static bool check_outcome(evi_event_state state, const evi_failure *failure, con
     if (failure->code)
         evi_failure_explain(failure, subject, error);
     return state != EVI_EVENT_ORPHANED && !failure->code;
-}
-
-static bool has_checked_queue(const evi_context *context)
-{
-    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
-        if (queue->dependencies == EVCL_DEPENDENCIES_CHECKED)
-            return true;
-    return false;
 }
 
 static evi_node *create_bridge(evi_context *context, evcl_event source, bool with_ancestors, evi_error *error)
@@ -153,7 +133,7 @@ static bool resolve(evi_context *context, evcl_event event, bool with_ancestors,
                           : poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
     } else {
         evi_context_unlock(context); /* no thread holds the locks of two contexts */
-        state = poll_for(context->id, event, &failure, reason);
+        state = evi_event_poll(event, &failure, reason);
         evi_context_lock(context);
     }
     if (own) /* even if it has ended, since a trace shows the edge */
@@ -170,8 +150,7 @@ static bool resolve(evi_context *context, evcl_event event, bool with_ancestors,
 bool evi_event_resolve(evi_context *context, evcl_event event, const char *subject, evi_ticket *ticket,
                        evi_error *error)
 {
-    bool foreign = evi_event_has_node(event) && event.private_.context != context->id;
-    return resolve(context, event, foreign && has_checked_queue(context), subject, ticket, error);
+    return resolve(context, event, context->checks_edges, subject, ticket, error);
 }
 
 bool evi_event_resolve_plainly(evi_context *context, evcl_event event, const char *subject,

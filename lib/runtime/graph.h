@@ -77,7 +77,6 @@ typedef struct evi_node {
     cl_event source; /* of a bridge: this, or else the next */
     evcl_event foreign_source;
     struct evi_source *listener; /* if any, it is told when the node retires */
-    evi_ticket watched_after;    /* an earlier bridge; nothing is gained by opening this one first */
 
     uint64_t stamp; /* for traversals */
     struct evi_node *visitor;

@@ -71,6 +71,7 @@ evi_queue *evi_queue_create(evi_context *context, cl_command_queue wrapped, cons
     }
     queue->context = context;
     queue->dependencies = dependencies ? (evcl_dependencies)dependencies : EVCL_DEPENDENCIES_INFERRED;
+    context->checks_edges |= queue->dependencies == EVCL_DEPENDENCIES_CHECKED;
     queue->backlog = params->backlog ? params->backlog : DEFAULT_BACKLOG;
     queue->in_order = params->in_order;
     queue->timing = params->timing;

@@ -145,15 +145,6 @@ bool evi_context_exists(uint32_t id)
     return exists;
 }
 
-void evi_registry_nudge(uint32_t id)
-{
-    pthread_mutex_lock(&registry.lock);
-    const entry *found = find(id);
-    if (found)
-        evi_watcher_nudge(&found->context->watcher);
-    pthread_mutex_unlock(&registry.lock);
-}
-
 static uint32_t next_id(uint32_t after)
 {
     pthread_mutex_lock(&registry.lock);

@@ -37,9 +37,6 @@ void evi_queue_leave(evi_queue *queue);
 /* Whether the id names a context now. It takes no context's lock. */
 bool evi_context_exists(uint32_t id);
 
-/* Nudges the helper thread of the context, if that still exists. It takes no context's lock. */
-void evi_registry_nudge(uint32_t id);
-
 /* Numbers the contexts that EVCL_TRACE applies to, from 1, so that each gets a file of its own. */
 unsigned evi_registry_count_trace(void);
 

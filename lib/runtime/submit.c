@@ -1,5 +1,6 @@
 #include "runtime/submit.h"
 
+#include "runtime/ancestry.h"
 #include "runtime/edges.h"
 #include "runtime/enqueue.h"
 #include "runtime/lanes.h"
@@ -19,8 +20,9 @@ static void respect_backlog(evi_queue *queue)
         if (evi_graph_poll(queue->context, oldest, EVI_BY_LIBRARY))
             continue;
         evi_graph_refresh_gates(queue->context);
-        if (evi_graph_is_gated(&queue->context->graph, oldest))
-            return; /* the caller may be the one who has to open the gate */
+        if (evi_graph_is_gated(&queue->context->graph, oldest) &&
+            (evi_on_a_helper_thread() || !evi_waits_only_for_devices(queue->context, oldest)))
+            return; /* the caller may be the one who has to open the gate, or the bridge */
         wait_on_host(queue->context, oldest);
     }
 }

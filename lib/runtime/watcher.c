@@ -8,13 +8,15 @@
 enum {
     SHORTEST_PAUSE_NS = 20 * 1000,
     LONGEST_PAUSE_NS = 1000 * 1000,
+    OLDEST_BRIDGES = 64,
+    PAUSE_NS_FOR_A_POLL = 4000, /* about ten times what one takes */
     SECOND_NS = 1000 * 1000 * 1000
 };
 
 static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
 {
     evi_node *bridge = evi_graph_find(&context->graph, ticket);
-    if (!bridge || evi_graph_find(&context->graph, bridge->watched_after))
+    if (!bridge)
         return false;
     evi_failure failure = {.origin = "an imported event"};
     char reason[EVI_MESSAGE_BYTES];
@@ -86,6 +88,28 @@ void evi_watcher_stage_or_pause(evi_context *context)
         pause_for(context, SHORTEST_PAUSE_NS);
 }
 
+/* The oldest bridges are the likeliest to be due. The rest of a long backlog is looked at only as often as
+ * passes and pauses have paid for, so that it cannot slow down its own front. */
+static void choose_bridges(const evi_graph *graph, long last_pause, size_t *credit, evi_tickets *chosen)
+{
+    *credit += OLDEST_BRIDGES + (size_t)last_pause / PAUSE_NS_FOR_A_POLL;
+    size_t wanted = *credit < graph->bridges ? OLDEST_BRIDGES : graph->bridges;
+    if (wanted == graph->bridges)
+        *credit = 0;
+    chosen->count = 0;
+    EVI_LIST_EACH (root, &graph->roots, evi_node, in_owner)
+        if (chosen->count == wanted ||
+            (root->kind == EVI_NODE_BRIDGE && !evi_vector_push(chosen, root->ticket)))
+            break;
+}
+
+static _Thread_local bool is_a_helper;
+
+bool evi_on_a_helper_thread(void)
+{
+    return is_a_helper;
+}
+
 static void *watch(void *argument)
 {
     evi_context *context = argument;
@@ -93,14 +117,13 @@ static void *watch(void *argument)
     evi_tickets bridges;
     evi_small_vector_init(&bridges);
     long pause = SHORTEST_PAUSE_NS;
+    size_t credit = 0;
+    is_a_helper = true;
     evi_context_lock(context);
     while (!watcher->stopping) {
-        bool active = atomic_exchange(&watcher->has_news, false);
-        bridges.count = 0;
-        EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
-            if (bridges.count == context->graph.bridges ||
-                (root->kind == EVI_NODE_BRIDGE && !evi_vector_push(&bridges, root->ticket)))
-                break;
+        bool active = watcher->has_news;
+        watcher->has_news = false;
+        choose_bridges(&context->graph, pause, &credit, &bridges);
         for (size_t i = 0; i < bridges.count; i++)
             active |= open_if_source_ended(context, bridges.items[i]);
         evi_source_state sources = evi_watcher_poll_sources(context);
@@ -124,42 +147,23 @@ static void *watch(void *argument)
     return NULL;
 }
 
-void evi_watcher_init(evi_watcher *watcher)
+static bool start(evi_context *context)
 {
+    evi_watcher *watcher = &context->watcher;
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&watcher->wake, &attributes);
     pthread_condattr_destroy(&attributes);
-}
 
-void evi_watcher_nudge(evi_watcher *watcher)
-{
-    watcher->has_news = true;
-    pthread_cond_signal(&watcher->wake);
-}
-
-static void CL_CALLBACK nudge_context(cl_event event, cl_int state, void *token)
-{
-    (void)event;
-    (void)state;
-    evi_registry_nudge(evi_id_of(token));
-}
-
-void evi_watcher_ask_for_nudge(uint32_t context_id, cl_event event)
-{
-    clSetEventCallback(event, CL_COMPLETE, nudge_context, evi_token_of(context_id));
-}
-
-static bool start(evi_context *context)
-{
-    evi_watcher *watcher = &context->watcher;
     /* The application's signals are for its own threads. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     watcher->running = pthread_create(&watcher->thread, NULL, watch, context) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!watcher->running)
+        pthread_cond_destroy(&watcher->wake);
     return watcher->running;
 }
 
@@ -168,7 +172,8 @@ bool evi_watcher_wake(evi_context *context, evi_error *error)
     evi_watcher *watcher = &context->watcher;
     if (watcher->stopping || (!watcher->running && !start(context)))
         return evi_fail(error, EVCL_ERROR_OUT_OF_MEMORY, "the context's helper thread cannot be started");
-    evi_watcher_nudge(watcher);
+    watcher->has_news = true;
+    pthread_cond_signal(&watcher->wake);
     return true;
 }
 
@@ -182,6 +187,7 @@ void evi_watcher_stop(evi_context *context)
     evi_context_unlock(context);
     pthread_join(watcher->thread, NULL);
     evi_context_lock(context);
+    pthread_cond_destroy(&watcher->wake);
     watcher->running = watcher->stopping = false;
 }
 
@@ -193,7 +199,6 @@ bool evi_watcher_is_this_thread(const evi_watcher *watcher)
 void evi_watcher_release(evi_watcher *watcher)
 {
     evi_vector_free(&watcher->callbacks);
-    pthread_cond_destroy(&watcher->wake);
 }
 
 evcl_status evcl_on_complete(evcl_event event, void (*callback)(evcl_status status, void *user), void *user)

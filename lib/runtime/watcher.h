@@ -9,7 +9,6 @@
 #include "runtime/objects.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 typedef struct evi_callback {
     evi_ticket ticket;
@@ -43,16 +42,8 @@ typedef struct evi_watcher {
     EVI_VECTOR(evi_callback) callbacks;
     pthread_t thread;
     pthread_cond_t wake;
-    bool running, stopping;
-    atomic_bool has_news;
+    bool running, stopping, has_news;
 } evi_watcher;
-
-void evi_watcher_init(evi_watcher *watcher);
-
-/* Cuts the thread's pause short. These two need no lock, and without it a nudge may be lost, like the
- * driver's callback that the second one asks for. That only costs the rest of the pause. */
-void evi_watcher_nudge(evi_watcher *watcher);
-void evi_watcher_ask_for_nudge(uint32_t context_id, cl_event event);
 
 /* Starts the thread if need be, and has it look at the bridges as soon as the lock is free. */
 bool evi_watcher_wake(evi_context *context, evi_error *error);
@@ -67,6 +58,10 @@ void evi_watcher_stop(evi_context *context);
 void evi_watcher_stage_or_pause(evi_context *context);
 
 bool evi_watcher_is_this_thread(const evi_watcher *watcher);
+
+/* Of any context. It needs no lock. */
+bool evi_on_a_helper_thread(void);
+
 void evi_watcher_release(evi_watcher *watcher);
 
 #endif
