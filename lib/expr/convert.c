@@ -58,7 +58,8 @@ bool evi_as_bool(evi_machine *m, const evi_value *value, const char *name, bool 
 {
     if (value && (value->kind != EVI_VALUE_NUMBER || value->number.kind > EVI_KIND_SIGNED))
         return fail_kind(m, value, name, "True or False");
-    *result = value ? value->number.integer != 0 : *result;
+    if (value)
+        *result = value->number.integer != 0;
     return true;
 }
 

@@ -165,6 +165,8 @@ evi_c_token evi_c_next(evi_c_reader *reader)
 
 static bool spells(evi_c_token token, const char *spelling, size_t length)
 {
+    if (!token.length) /* the end, or a zeroed token */
+        return !length;
     const char *end = token.start + token.length;
     size_t matched = 0;
     for (const char *at = token.start; at < end; at = past_splices(at + 1))

@@ -32,10 +32,12 @@ static evi_c_walk past_parameters(const evi_macro *macro, const char *name)
 static bool reach(evi_macros *macros, evi_c_token token)
 {
     bool more = false;
-    for (evi_macro *macro = macros->items; macro < macros->items + macros->count; macro++)
+    for (size_t m = 0; m < macros->count; m++) {
+        evi_macro *macro = &macros->items[m];
         if (!macro->reached && token.length == macro->name.length &&
             memcmp(token.start, macro->name.start, token.length) == 0)
             more = macro->reached = true;
+    }
     return more;
 }
 
