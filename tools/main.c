@@ -11,6 +11,7 @@ static const char usage[] =
     "\n"
     "  eval        run a NumPy-style program over .npy files; see evcl eval --help\n"
     "  devices     list the OpenCL devices, and mark the one that evcl would use\n"
+    "  selftest    check the device and its driver; see evcl selftest --help\n"
     "  bench       time operations beside hand-written OpenCL; see evcl bench --help\n"
     "  --version   print the library's version\n"
     "\n"
@@ -23,6 +24,8 @@ static int dispatch(int argc, char **argv)
         return eval_command(argc - 2, argv + 2);
     if (strcmp(command, "devices") == 0)
         return devices_command(argc - 2, argv + 2);
+    if (strcmp(command, "selftest") == 0)
+        return selftest_command(argc - 2, argv + 2);
     if (strcmp(command, "bench") == 0)
         return bench_command(argc - 2, argv + 2);
     if (strcmp(command, "--version") == 0)

@@ -35,3 +35,22 @@ test(
 foreach way : ['subproject', 'tarball']
   test(way, find_program('check_sources.sh'), args: way, env: outside_settings, suite: 'packaging', timeout: 1200)
 endforeach
+
+broken_driver = shared_module(
+  'broken_driver',
+  'broken_driver.c',
+  dependencies: [opencl.partial_dependency(compile_args: true), cc.find_library('dl', required: false)],
+)
+test(
+  'selftest',
+  python3,
+  args: [files('test_selftest.py'), evcl_command, broken_driver],
+  env: test_settings,
+  suite: 'packaging',
+  timeout: 1200,
+)
+foreach schedule : ['cpu', 'gpu']
+  environment = test_settings + test_variants[schedule]
+  arguments = ['selftest', '--timeout', '600']
+  test('selftest-' + schedule, evcl_command, args: arguments, env: environment, suite: 'long', timeout: 3600)
+endforeach

@@ -1,5 +1,6 @@
 /* `evcl bench`: its options, and each job beside its ceiling. */
 #include "../commands.h"
+#include "../options.h"
 #include "areas.h"
 #include "jobs.h"
 #include "startup.h"
@@ -74,18 +75,6 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-static bool parse_number(const char *option, const char *text, int low, int high, int *value)
-{
-    char *end;
-    long number = strtol(text, &end, 10);
-    *value = (int)number;
-    if (*end || number < low || number > high)
-        return fprintf(stderr, "evcl bench: %s takes a number from %d to %d, not '%s'\n", option, low, high,
-                       text),
-               false;
-    return true;
-}
-
 static bool is_job(const char *name)
 {
     for (const job *listed = jobs; listed->name; listed++)
@@ -112,9 +101,9 @@ static bool parse_options(int argc, char **argv, options *parsed)
             continue;
         }
         if (strcmp(word, "--size") == 0)
-            valid = parse_number(word, value, 12, 31, &parsed->log2_count);
+            valid = parse_option_number("bench", word, value, 12, 31, &parsed->log2_count);
         else if (strcmp(word, "--repeats") == 0)
-            valid = parse_number(word, value, 1, MOST_REPEATS, &parsed->repeats);
+            valid = parse_option_number("bench", word, value, 1, MOST_REPEATS, &parsed->repeats);
         else if (strcmp(word, "--device") == 0 && *value)
             parsed->device = value;
         else if (strcmp(word, "--save-data") == 0 && *value)

@@ -1,0 +1,130 @@
+/* `evcl selftest`: its options and its report. */
+#include "../commands.h"
+#include "../options.h"
+#include "check.h"
+#include "facts.h"
+#include "isolation.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    USUAL_TIMEOUT = 60,
+    LONGEST_TIMEOUT = 86400
+};
+
+static const check *const groups[] = {transfer_checks, runtime_checks, number_checks, primitive_checks,
+                                      kernel_checks,   signal_checks,  NULL};
+
+#define EACH_CHECK(item)                                      \
+    for (const check *const *group = groups; *group; group++) \
+        for (const check *item = *group; (item)->name; (item)++) /* NOLINT(bugprone-macro-parentheses) */
+
+static struct {
+    const char *device;
+    int timeout, name_count;
+    char **names;
+} chosen = {.timeout = USUAL_TIMEOUT};
+
+static void print_usage(FILE *stream)
+{
+    fprintf(
+        stream,
+        "usage: evcl selftest [--device DEVICE] [--timeout SECONDS] [CHECK...]\n"
+        "\n"
+        "Compares the device's results with the host's, and prints a report for a bug tracker.\n"
+        "Each check has a process of its own, so the others go on after a crash or a hang.\n"
+        "\n"
+        "  --device DEVICE    an index, cpu, gpu, or part of a name; by default EVCL_DEVICE, else the best\n"
+        "  --timeout SECONDS  when a check counts as hung; by default %d\n"
+        "\n"
+        "Checks, of which all run unless some are named:\n",
+        USUAL_TIMEOUT);
+    EACH_CHECK (listed)
+        fprintf(stream, "  %-16s %s\n", listed->name, listed->summary);
+}
+
+static bool is_check(const char *name)
+{
+    EACH_CHECK (listed)
+        if (strcmp(listed->name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_chosen(const check *candidate)
+{
+    for (int i = 0; i < chosen.name_count; i++)
+        if (strcmp(chosen.names[i], candidate->name) == 0)
+            return true;
+    return chosen.name_count == 0;
+}
+
+/* It gathers the names at the start of argv. */
+static bool parse_options(int argc, char **argv)
+{
+    chosen.names = argv;
+    for (int i = 0; i < argc; i++) {
+        bool is_device = strcmp(argv[i], "--device") == 0, is_timeout = strcmp(argv[i], "--timeout") == 0;
+        if ((is_device || is_timeout) && i + 1 == argc)
+            return fprintf(stderr, "evcl selftest: %s needs a value\n", argv[i]), false;
+        if (is_device) {
+            chosen.device = argv[++i];
+        } else if (is_timeout) {
+            if (!parse_option_number("selftest", "--timeout", argv[++i], 1, LONGEST_TIMEOUT, &chosen.timeout))
+                return false;
+        } else if (is_check(argv[i])) {
+            chosen.names[chosen.name_count++] = argv[i];
+        } else {
+            return fprintf(stderr, "evcl selftest: unknown check or option '%s'\n", argv[i]), false;
+        }
+    }
+    return true;
+}
+
+static void run_on_device(const void *subject)
+{
+    open_device(chosen.device);
+    ((const check *)subject)->run();
+    close_device();
+}
+
+static void print_outcome(const char *name, const outcome *found)
+{
+    static const char *const words[] = {"ok", "skipped", "FAILED", "CRASHED", "HUNG"};
+    printf("%-8s %-16s %5.1f s\n", words[found->verdict - PASSED], name, found->seconds);
+    for (const char *line = found->output; found->verdict != PASSED && *(line += strspn(line, "\n"));) {
+        int length = (int)strcspn(line, "\n");
+        printf("           %.*s\n", length, line);
+        line += length;
+    }
+}
+
+int selftest_command(int argc, char **argv)
+{
+    if (argc > 0 && (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0))
+        return print_usage(stdout), EXIT_SUCCESS;
+    if (!parse_options(argc, argv))
+        return print_usage(stderr), EXIT_USAGE;
+
+    print_host_facts();
+    outcome found = run_isolated(run_on_device, &(check){.run = print_device_facts}, chosen.timeout);
+    if (found.verdict != PASSED)
+        return print_outcome("opening a device", &found), EXIT_FAILURE;
+    printf("%s\n", found.output);
+
+    int passed = 0, skipped = 0, failed = 0;
+    double seconds = found.seconds;
+    EACH_CHECK (listed)
+        if (is_chosen(listed)) {
+            found = run_isolated(run_on_device, listed, chosen.timeout);
+            print_outcome(listed->name, &found);
+            passed += found.verdict == PASSED;
+            skipped += found.verdict == SKIPPED;
+            failed += found.verdict >= FAILED;
+            seconds += found.seconds;
+        }
+    printf("\n%d passed, %d skipped, %d failed, in %.0f s\n", passed, skipped, failed, seconds);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
