@@ -36,7 +36,20 @@ libevcl_mpi = both_libraries(
 )
 
 evcl_mpi_dep = declare_dependency(link_with: libevcl_mpi.get_shared_lib(), dependencies: [evcl_dep, mpi])
-meson.override_dependency('evcl-mpi', evcl_mpi_dep)
+meson.override_dependency('evcl-mpi', evcl_mpi_dep, static: false)
+
+# Through the archive above, Meson would bring the shared libevcl into a parent project's static program.
+mpi_archive = static_library(
+  'evcl-mpi-alone',
+  objects: libevcl_mpi.get_shared_lib().extract_all_objects(recursive: true),
+  dependencies: evcl_static_dep,
+  build_by_default: false,
+)
+meson.override_dependency(
+  'evcl-mpi',
+  declare_dependency(link_with: mpi_archive, dependencies: [evcl_static_dep, mpi]),
+  static: true,
+)
 
 import('pkgconfig').generate(
   libevcl_mpi,

@@ -15,8 +15,9 @@ static bool is_broken_by(const char *way)
     return chosen && strcmp(chosen, way) == 0;
 }
 
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,
-                           void *host, cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t bytes, void *host, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *event)
 {
     __typeof__(clEnqueueReadBuffer) *real;
     *(void **)&real = dlsym(RTLD_NEXT, __func__);
@@ -24,8 +25,8 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     return real(queue, buffer, blocking, offset, bytes - lost, host, wait_count, wait_list, event);
 }
 
-cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id *devices, const char *options,
-                      void(CL_CALLBACK *notify)(cl_program, void *), void *user)
+cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id *devices,
+                      const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *user)
 {
     (void)program, (void)device_count, (void)devices, (void)options, (void)notify, (void)user;
     if (is_broken_by("crash"))

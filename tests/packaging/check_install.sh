@@ -10,7 +10,7 @@ for document in evcl.1 reference.html; do
     [ -n "$(find "$prefix" -name $document)" ] || fail "$document was not installed"
 done
 
-build_with_pkg_config by-pkg-config evcl quickstart.c
+build_with_pkg_config by-pkg-config
 check_programs by-pkg-config
 
 command -v cmake >/dev/null || { echo "pkg-config works, but CMake is not installed"; exit 77; }

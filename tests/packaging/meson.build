@@ -15,6 +15,7 @@ test(
 outside_settings = test_settings + {
   'SOURCE': meson.project_source_root(),
   'BUILD': meson.project_build_root(),
+  'MPI': mpi.found() ? 'enabled' : 'disabled',
   'CC': ' '.join(cc.cmd_array()),
 }
 
@@ -32,8 +33,10 @@ test(
   timeout: 600,
 )
 
-foreach way : ['subproject', 'tarball']
-  test(way, find_program('check_sources.sh'), args: way, env: outside_settings, suite: 'packaging', timeout: 1200)
+# Each compiles the whole library from the tarball, so ci/test has only one.
+check_sources = find_program('check_sources.sh')
+foreach way, suite : {'subproject': 'packaging', 'installed': 'long'}
+  test('tarball-' + way, check_sources, args: way, env: outside_settings, suite: suite, timeout: 1200)
 endforeach
 
 broken_driver = shared_module(

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # Shared by the checks that use evcl as a stranger would. It moves to a scratch folder, which has the main job as
-# quickstart.c. $SOURCE is the checkout, and $CC the compiler.
+# quickstart.c, and one for MPI as ranks.c. $SOURCE is the checkout, $CC the compiler, and $MPI enabled or disabled.
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
 cp "$SOURCE/examples/quickstart.c" .
+awk '/^```$/ && inside { exit } inside; /^```c$/ { inside = 1 }' "$SOURCE/docs/mpi.md" >ranks.c
 read -ra compiler <<<"$CC"
 
 fail() {
@@ -30,11 +31,15 @@ check_linkage() {
     ! loads_evcl "$2" || fail "$2 loads the shared library"
 }
 
-# Both programs of a folder do the main job.
+# A folder's programs are linked as their names say, and do their jobs.
 check_programs() {
     check_linkage "$1/shared" "$1/static"
     expect_output 15000 "$1/shared"
     expect_output 15000 "$1/static"
+    [ "$MPI" = enabled ] || return 0
+    check_linkage "$1/mpi_shared" "$1/mpi_static"
+    expect_output "2 1" "$SOURCE/tests/mpi/mpirun.sh" -n 2 "$1/mpi_shared"
+    expect_output "2 1" "$SOURCE/tests/mpi/mpirun.sh" -n 2 "$1/mpi_static"
 }
 
 # Points pkg-config at the installation below a folder, wherever that was meant to be. Sets $prefix and $libraries.
@@ -46,12 +51,18 @@ use_installation() {
     libraries=$(pkg-config --variable=libdir evcl)
 }
 
-# build_with_pkg_config FOLDER PACKAGE SOURCE: makes FOLDER/shared and FOLDER/static, as docs/installing.md says.
-build_with_pkg_config() {
+# link_both_ways PACKAGE SOURCE OUTPUT_PREFIX, as docs/installing.md says.
+link_both_ways() {
     local shared static
-    read -ra shared <<<"$(pkg-config --cflags --libs "$2")"
-    read -ra static <<<"$(pkg-config --static --cflags --libs "$2" | sed -E 's/-l(evcl[a-z-]*)/-l:lib\1.a/g')"
+    read -ra shared <<<"$(pkg-config --cflags --libs "$1")"
+    read -ra static <<<"$(pkg-config --static --cflags --libs "$1" | sed -E 's/-l(evcl[a-z-]*)/-l:lib\1.a/g')"
+    "${compiler[@]}" "$2" -o "$3shared" "${shared[@]}" -Wl,-rpath,"$libraries"
+    "${compiler[@]}" "$2" -o "$3static" "${static[@]}"
+}
+
+# Makes a folder for check_programs.
+build_with_pkg_config() {
     mkdir "$1"
-    "${compiler[@]}" "$3" -o "$1/shared" "${shared[@]}" -Wl,-rpath,"$libraries"
-    "${compiler[@]}" "$3" -o "$1/static" "${static[@]}"
+    link_both_ways evcl quickstart.c "$1/"
+    [ "$MPI" = disabled ] || link_both_ways evcl-mpi ranks.c "$1/mpi_"
 }

@@ -51,7 +51,7 @@ def report_struct(name: str, body: str) -> Iterator[str]:
 
 
 def report_declaration(declaration: Declaration) -> Iterator[str]:
-    if not declaration.names:
+    if not declaration.names and not re.fullmatch(r"struct \w+", declaration.code):  # which is another library's
         raise ValueError(f"cannot describe: {declaration.code}")
     if declaration.function:
         result, parameters = declaration.code.removeprefix("EVCL_API ").split(declaration.function, 1)
