@@ -47,7 +47,7 @@ def made_up(kind, *rows):
 
 
 def job(name, ms, **peers):
-    return Row("basic", name, ms, timings=[Timing(peer, "plain", time, True, 0) for peer, time in peers.items()])
+    return Row("basic", name, ms, timings=[Timing(peer, "plain", time, "right", 0) for peer, time in peers.items()])
 
 
 def verdict_on(target, results, rule=0):
@@ -69,7 +69,7 @@ class Compare(unittest.TestCase):
         if found["setting"]["kind"] != "CPU":
             self.skipTest("NumPy is only compared with a CPU")
         for row in found["rows"].values():
-            self.assertEqual([(t["peer"], t["right"], t["error"]) for t in row["timings"]], [("NumPy", True, 0)])
+            self.assertEqual([(t["peer"], t["grade"], t["error"]) for t in row["timings"]], [("NumPy", "right", 0)])
 
     def test_a_wrong_peer_is_noticed_and_a_missing_one_named(self):
         python = self.folder / "python"

@@ -11,8 +11,13 @@ from workload import Array, Workload, matrix_of
 # Takes a result's size and its sample. Gives the relative error; infinite if the result is not even of the right kind.
 Check = Callable[[int, Array], float]
 
-# A peer need not be as accurate as evcl. Sums that add one float32 after another are off by nearly this.
-TOLERANCE = 1e-3
+# A peer need not be as accurate as evcl. A sum that adds one float32 after another can even exceed the tolerance, and
+# is then called inexact.
+TOLERANCE, MOST_INEXACT = 1e-3, 2e-2
+
+
+def grade(error: float) -> str:
+    return "right" if error <= TOLERANCE else "inexact" if error <= MOST_INEXACT else "wrong"
 
 
 def equals(size: int, expected: Callable[[Array], Array], scale: float = 1e-3, exact: bool = False) -> Check:

@@ -11,7 +11,7 @@ class Timing:
     peer: str
     form: str
     ms: float
-    right: bool
+    grade: str  # "right", "inexact" or "wrong"
     error: float | None  # relative; None if there is no telling
 
 
@@ -30,11 +30,11 @@ class Row:
     timings: list[Timing] = field(default_factory=list)
 
     def fastest(self, peers: tuple[str, ...] = (), form: str | None = None) -> Timing | None:
-        """Among these peers, or all. A wrong result counts too, unless its peer also has a right one: so
+        """Among these peers, or all. A wrong result counts too, unless its peer also has a sound one: so
         what evcl is held against never gets slower by a peer's fault."""
         timings = [t for t in self.timings if (not peers or t.peer in peers) and form in (None, t.form)]
-        sound = {t.peer for t in timings if t.right}
-        return min((t for t in timings if t.right or t.peer not in sound), key=lambda t: t.ms, default=None)
+        sound = {t.peer for t in timings if t.grade != "wrong"}
+        return min((t for t in timings if t.grade != "wrong" or t.peer not in sound), key=lambda t: t.ms, default=None)
 
     def speed(self, other_ms: float | None) -> float | None:
         """How many times as fast evcl is."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from checks import TOLERANCE, Checks
+from checks import Checks, grade
 from results import Results, Row, Timing
 from workload import Workload
 
@@ -118,6 +118,6 @@ class Comparison:
                 continue
             error = checks.error(row.area, row.job, line["size"], line["sample"])
             known = error if math.isfinite(error) else None
-            row.timings.append(Timing(peer.name, line["form"], line["ms"], error <= TOLERANCE, known))
-            if error > TOLERANCE:
+            row.timings.append(Timing(peer.name, line["form"], line["ms"], grade(error), known))
+            if grade(error) == "wrong":
                 results.problems.append(f"{subject} is wrong" + (f", by {known:.2%}" if known else ""))

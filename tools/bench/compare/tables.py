@@ -35,7 +35,8 @@ def peer_cell(row: Row, timing: Timing | None) -> str:
     speed = row.speed(timing.ms) if timing else None
     if not timing or not speed:
         return ""
-    cell = f"{rounded(timing.ms)} ({ratio(speed)}{'' if timing.right else ', wrong'})"
+    flaw = {"right": "", "wrong": ", wrong"}.get(timing.grade, f", off by {timing.error or 0:.1%}")
+    cell = f"{rounded(timing.ms)} ({ratio(speed)}{flaw})"
     return f"**{cell}**" if speed < 1 else cell
 
 
