@@ -16,7 +16,7 @@ typedef struct partition {
 static bool can_split_equally(const evi_device *device)
 {
     cl_device_partition_property kinds[16] = {0};
-    clGetDeviceInfo(device->id, CL_DEVICE_PARTITION_PROPERTIES, sizeof kinds, kinds, NULL);
+    evi_cl_device_info(device->id, CL_DEVICE_PARTITION_PROPERTIES, sizeof kinds, kinds);
     for (size_t i = 0; i < EVI_COUNT(kinds); i++)
         if (kinds[i] == CL_DEVICE_PARTITION_EQUALLY)
             return true;
@@ -25,8 +25,7 @@ static bool can_split_equally(const evi_device *device)
 
 static bool check_count(const evi_device *device, int count, evi_error *error)
 {
-    cl_uint most = 0;
-    clGetDeviceInfo(device->id, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof most, &most, NULL);
+    cl_uint most = (cl_uint)evi_cl_device_number(device->id, CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
     most = EVI_MIN(most, (cl_uint)device->info.compute_units);
     if (!most || !can_split_equally(device))
         return evi_fail(error, EVCL_ERROR_UNSUPPORTED,

@@ -1,4 +1,4 @@
-/* The C library's part of the layer. Fortified and large-file builds have other names for some calls. */
+/* The C library's part of the layer. Meson asks for large files, which gives some calls a suffix. */
 #include "layer.h"
 
 #include <dirent.h>
@@ -116,8 +116,21 @@ WRAP(memfd_create, int, const char *name, unsigned flags)
 
 WRAP(mmap64, void *, void *at, size_t bytes, int access, int flags, int file, off_t offset)
 {
-    return fails("mmap", HOST_MEMORY, ENOMEM) ? MAP_FAILED
-                                              : __real_mmap64(at, bytes, access, flags, file, offset);
+    void *memory = fails("mmap", HOST_MEMORY, ENOMEM) ? MAP_FAILED
+                                                      : __real_mmap64(at, bytes, access, flags, file, offset);
+    note_taken(memory == MAP_FAILED ? NULL : memory, "mmap");
+    return memory;
+}
+
+WRAP(munmap, int, void *memory, size_t bytes)
+{
+    note_returned(memory);
+    return __real_munmap(memory, bytes);
+}
+
+WRAP(posix_fallocate64, int, int file, off_t offset, off_t bytes)
+{
+    return refuses("posix_fallocate", HOST_MEMORY) ? ENOSPC : __real_posix_fallocate64(file, offset, bytes);
 }
 
 /* As on Linux, the descriptor is gone whatever it returns. */

@@ -18,6 +18,7 @@ program = executable(
   'layer.c',
   'turns.c',
   'array_scenarios.c',
+  'peer_scenarios.c',
   'runtime_scenarios.c',
   'sharing_scenarios.c',
   'user_code_scenarios.c',

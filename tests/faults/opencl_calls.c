@@ -109,6 +109,10 @@ WRAP_CALL(clFinish, BOOKKEEPING, (cl_command_queue queue), (queue))
 WRAP_CALL(clFlush, BOOKKEEPING, (cl_command_queue queue), (queue))
 WRAP_CALL(clWaitForEvents, BOOKKEEPING, (cl_uint count, const cl_event *events), (count, events))
 WRAP_CALL(clSetUserEventStatus, BOOKKEEPING, (cl_event event, cl_int status), (event, status))
+WRAP_CALL(clCreateSubDevices, DRIVER, (cl_device_id device, const cl_device_partition_property *how, cl_uint
+    room, cl_device_id *parts, cl_uint *count), (device, how, room, parts, count))
+WRAP_CALL(clSetEventCallback, DRIVER, (cl_event event, cl_int status, event_callback *callback, void *data),
+    (event, status, callback, data))
 WRAP_CALL(clSetKernelArg, DRIVER, (cl_kernel kernel, cl_uint index, size_t bytes, const void *value), (kernel,
     index, bytes, value))
 WRAP_CALL(clSetMemObjectDestructorCallback, DRIVER, (cl_mem buffer, buffer_callback *callback, void *data),
@@ -170,6 +174,7 @@ WRAP_RETAIN(clRetainContext, cl_context)
 WRAP_RETAIN(clRetainCommandQueue, cl_command_queue)
 WRAP_RETAIN(clRetainMemObject, cl_mem)
 WRAP_RETAIN(clRetainEvent, cl_event)
+WRAP_RELEASE(clReleaseDevice, cl_device_id)
 WRAP_RELEASE(clReleaseContext, cl_context)
 WRAP_RELEASE(clReleaseCommandQueue, cl_command_queue)
 WRAP_RELEASE(clReleaseMemObject, cl_mem)

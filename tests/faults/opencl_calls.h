@@ -5,6 +5,7 @@
 
 typedef void CL_CALLBACK context_callback(const char *, const void *, size_t, void *);
 typedef void CL_CALLBACK program_callback(cl_program, void *);
+typedef void CL_CALLBACK event_callback(cl_event, cl_int, void *);
 typedef void CL_CALLBACK buffer_callback(cl_mem, void *);
 
 /* Since the last call: whether anyone has read that a command failed on the device, and the number of

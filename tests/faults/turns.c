@@ -191,7 +191,7 @@ static void report_hang(int signal)
 int main(int argc, char **argv)
 {
     const scenario *const lists[] = {runtime_scenarios, array_scenarios, user_code_scenarios,
-                                     sharing_scenarios, NULL};
+                                     sharing_scenarios, peer_scenarios,  NULL};
     struct CMUnitTest tests[MOST_SCENARIOS] = {
         DEVICE_TEST(a_header_that_claims_a_huge_array_takes_no_memory)};
     size_t count = 1;

@@ -47,6 +47,7 @@ typedef struct scenario {
 #define SCENARIO(function) .name = #function, .play = function
 
 /* Each list ends with a zeroed one. */
-extern const scenario runtime_scenarios[], array_scenarios[], user_code_scenarios[], sharing_scenarios[];
+extern const scenario runtime_scenarios[], array_scenarios[], user_code_scenarios[], sharing_scenarios[],
+    peer_scenarios[];
 
 #endif
