@@ -27,8 +27,8 @@ bool evi_mpi_operand_open(evi_mpi_operand *operand, evcl_context *work, bool in_
 {
     size_t bytes;
     evcl_dtype dtype = operand->layout.dtype;
-    if (!operand->buffer)
-        return true;
+    if (!operand->buffer) /* an output that another thread freed during the call has elements, and none */
+        return !evcl_size(operand->layout) || evi_fail(error, EVCL_ERROR_HANDLE, "an array was freed");
     if (clGetMemObjectInfo(operand->buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL) != CL_SUCCESS)
         return evi_fail(error, EVCL_ERROR_DEVICE, "the driver does not know an array's buffer");
     evcl_status status = evcl_array_wrap(&operand->whole, work, operand->buffer, dtype,

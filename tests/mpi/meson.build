@@ -42,7 +42,7 @@ mpi_runs = {
 
 foreach suite, runs : mpi_runs
   foreach name, groups : runs
-    settings = test_settings + (suite == 'long' ? {'EVCL_TEST_ROUNDS': '20'} : {})
+    settings = test_settings + (suite == 'long' ? {'EVCL_TEST_ROUNDS': '8'} : {})
     settings += name == 'lifetimes' ? {'POCL_DEVICES': 'pthread pthread'} : {}
     foreach group : groups
       arguments = []

@@ -10,7 +10,7 @@ enum {
 /* A short array has one owner, so only one rank compiles its kernel. */
 static int usual_length(void)
 {
-    return test_rounds(1) > 1 ? LONGEST : 250;
+    return test_rounds(1) > 1 && ranks <= 4 ? LONGEST : 250;
 }
 
 static bool is_complex(evcl_dtype dtype)

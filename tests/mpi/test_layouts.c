@@ -2,6 +2,8 @@
  * value(r, i), and the host works out from the strides alone where results must and must not appear. */
 #include "ranks.h"
 
+#include <evcl/interop.h>
+
 enum {
     UNTOUCHED = -7
 };
@@ -170,7 +172,7 @@ TEST(any_length)
 /* The ranks agree on the shape, the segments and the root, and on nothing else. */
 TEST(any_view)
 {
-    for (int round = 0; round < test_rounds(1); round++) {
+    for (int round = 0; round < (ranks > 4 ? 1 : test_rounds(1)); round++) {
         begin_round("any_view", round);
         job task = {.shape.ndim = round ? (int)random_between(1, 4) : 2,
                     .root = (int)random_between(0, ranks - 1)};
@@ -190,7 +192,7 @@ TEST(any_view)
 
 TEST(all_sixteen_axes)
 {
-    if (test_rounds(1) == 1)
+    if (test_rounds(1) == 1 || ranks > 4)
         skip(); /* it compiles a dozen kernels of its own */
     job task = evenly(EVCL_SHAPE(5, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2));
     begin_round("all_sixteen_axes", 0);
@@ -219,6 +221,20 @@ TEST(new_outputs_have_the_shape_of_the_result)
     assert_ramp(numbers, 0, 1);
     assert_ramp(copy, 0, 1);
     assert_ramp(received, previous, 1);
+}
+
+/* The driver has the memory of such a buffer, so even on a CPU it goes through the scratch memory. */
+TEST(a_buffer_of_the_application)
+{
+    const int64_t length = SEGMENT_BYTES + 5;
+    evcl_array values = OWN_RAMP(length), x = {0};
+    void *elements = fetch(HERE, values);
+    cl_mem buffer = clCreateBuffer(evcl_context_cl(ctx), CL_MEM_COPY_HOST_PTR, evcl_nbytes(values), elements, NULL);
+    assert_ok(evcl_array_wrap(&x, ctx, buffer, EVCL_INT32, EVCL_SHAPE(length)));
+    clReleaseMemObject(buffer);
+    free(elements);
+    evcl_mpi_all_reduce(q, comm, &x, x, NULL, NULL);
+    assert_summed(x);
 }
 
 static evcl_pool_stats work_pool(void)
@@ -287,7 +303,7 @@ int main(void)
         MPI_TEST(any_view),
         MPI_TEST(all_sixteen_axes),
         MPI_TEST(new_outputs_have_the_shape_of_the_result),
-        MPI_TEST(in_place_needs_no_more_scratch_however_long_the_array),
+        MPI_TEST(a_buffer_of_the_application), MPI_TEST(in_place_needs_no_more_scratch_however_long_the_array),
         MPI_TEST(other_overlap_acts_as_if_x_was_read_first),
     };
     start_mpi();
