@@ -22,6 +22,7 @@ typedef struct exported {
 
     /* These outlast the context. */
     cl_mem buffer;
+    cl_context cl; /* on Intel's CPU runtime a buffer does not keep it usable */
     evi_attachment *attachment;
 } exported;
 
@@ -33,6 +34,8 @@ static void delete_exported(exported *tensor)
         if (tensor->buffer)
             clReleaseMemObject(tensor->buffer);
         evi_attachment_drop(tensor->attachment);
+        if (tensor->cl)
+            clReleaseContext(tensor->cl);
     }
     free(tensor);
 }
@@ -101,6 +104,9 @@ static bool plan_export(evi_call *call, exported *tensor, const evcl_array *x, b
     if (buffer && !evi_cl_check(&call->error, "clRetainMemObject", clRetainMemObject(buffer)))
         return false;
     tensor->buffer = buffer;
+    if (!evi_cl_check(&call->error, "clRetainContext", clRetainContext(call->context->cl)))
+        return false;
+    tensor->cl = call->context->cl;
     tensor->attachment = evi_handles_find(call->context, x)->attachment;
     if (tensor->attachment)
         tensor->attachment->users++;
