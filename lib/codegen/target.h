@@ -13,6 +13,7 @@ typedef struct evi_target {
     bool guard_halves;      /* vload_half and vstore_half fault on an unaligned vector */
     bool own_math;          /* use clsrc/item/float32_math.cl */
     bool slow_barriers;     /* a CPU: long code between barriers takes seconds to compile */
+    bool flat_arguments;    /* a struct that is a kernel's argument must not hold arrays */
     int gpu_group;          /* the work-group size of the GPU schedule, a power of two */
     int look_back_polls;    /* how often a work-group may poll for an earlier one's result; 0 for never */
     int compute_units;

@@ -53,6 +53,7 @@ static void choose_workarounds(evi_device *device)
     bool pocl = evi_contains_ignoring_case(device->info.platform, "Portable Computing Language");
     bool nvidia = evi_contains_ignoring_case(device->info.platform, "NVIDIA");
     bool intel = evi_contains_ignoring_case(device->info.platform, "Intel");
+    bool mesa = evi_contains_ignoring_case(device->info.platform, "rusticl");
     device->quirks = (evi_quirks){
         .overlaps_out_of_order = cpu && (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) &
                                          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
@@ -64,13 +65,14 @@ static void choose_workarounds(evi_device *device)
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
     };
     device->target = (evi_target){
-        .gpu_schedule = !cpu,
+        .gpu_schedule = !cpu || mesa, /* whose CPU device imitates a GPU, and cuts long loops short */
         .doubles = device->info.has_float64,
         .clang_vectors = pocl && cpu,
         .guard_vector_math = pocl || cpu,
         .guard_halves = pocl,
         .own_math = cpu && (evi_cl_device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
         .slow_barriers = cpu,
+        .flat_arguments = mesa,
         .gpu_group = gpu_group_size(id),
         .look_back_polls = nvidia ? 1 << 16 : 0,
         .compute_units = device->info.compute_units,

@@ -23,10 +23,20 @@ void fail_at(place at, const char *format, ...)
     abort();
 }
 
+static bool device_lacks_doubles(void)
+{
+    int index = 0;
+    evcl_device_info info = {.size = sizeof info};
+    return evcl_device_choose(NULL, &index) == EVCL_OK && evcl_device_describe(index, &info) == EVCL_OK &&
+           !info.has_float64;
+}
+
 void check_status(place at, evcl_status status, evcl_status expected, const evcl_queue *queue,
                   const char *cause)
 {
     const char *message = evcl_message(queue);
+    if (status != expected && strstr(message, "needs doubles") && device_lacks_doubles())
+        _skip(at.file, at.line);
     if (status != expected)
         fail_at(at, "got \"%s\" instead of \"%s\"; the latest message is \"%s\"", evcl_status_string(status),
                 evcl_status_string(expected), message);
