@@ -34,11 +34,19 @@ def as_strided(x, shape, strides):
 references = types.SimpleNamespace(as_strided=as_strided)
 
 
+# If this is a list, it gets the description and the source of each program's kernels.
+explanations = None
+
+
 def evaluate(text, bindings):
     device = support.device()
     names = Names(len(bindings), (Binding * len(bindings))(*bindings))
-    params = Params(c.sizeof(Params), allow_wait=True)
+    explanation = c.c_char_p()
+    params = Params(c.sizeof(Params), None, None if explanations is None else c.addressof(explanation), True)
     binding.call("eval", binding.Event, device.queue, text.encode(), c.byref(names), c.byref(params), None)
+    if explanation:
+        explanations.append(explanation.value.decode())
+        c.CDLL(None).free(explanation)
     device.finish()
 
 

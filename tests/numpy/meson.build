@@ -28,6 +28,7 @@ numpy_tests = {
   'examples': ['cpu'],
   'restoration': ['cpu'],
   'compare': ['cpu'],
+  'every_kernel': [],
 }
 
 foreach name, quick_schedules : numpy_tests

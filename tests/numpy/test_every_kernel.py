@@ -1,0 +1,83 @@
+"""Runs each kernel of clsrc/ on arrays that are small enough for an interpreter such as Oclgrind.
+
+Lengths are odd and views start off their buffers, so that an access past an edge is one past the allocation.
+"""
+
+import os
+import unittest
+from pathlib import Path
+
+import expressions
+import numpy as np
+import support
+import test_convolution
+import test_indexing
+import test_random
+
+KERNELS = Path(__file__).resolve().parents[2] / "clsrc"
+OTHER_SCHEDULE = {"cpu": "gpu", "gpu": "cpu"}[os.environ["EVCL_SCHEDULE"]]
+
+# Its work-groups talk to each other, which only NVIDIA allows. test_scans runs it.
+UNREACHED = {"gpu/scan_once.cl"}
+
+# The text, the shape of x, and the tolerance.
+PROGRAMS = [
+    ("z = x * 2 + x[::-1]", (1031,), 0),
+    ("z = astype(x[1:], uint8) + astype(x[:-1], uint8)", (1031,), 0),
+    ("z = x + x[0]", (173, 3), 0),
+    ("z = x.T + 1", (67, 131), 0),
+    ("z = astype(x, float16)[:, ::2] * 2", (5, 131), 0),
+    ("z = sum(x)", (70001,), 0),
+    ("z = argmax(x, axis=1)", (7, 1031), 0),
+    ("z = sum(x, axis=1)", (301, 3), 0),
+    ("z = sum(x, axis=0)", (3001, 3), 0),
+    ("z = max(x, axis=1)", (3, 301, 37), 0),
+    ("z = cumulative_sum(x)", (70001,), 0),
+    ("z = cumulative_sum(x, axis=1)", (131, 37), 0),
+    ("z = cumulative_sum(x, axis=0)", (301, 37), 0),
+    ("z = x[x > 3]", (9001,), 0),
+    ("z = sort(x, axis=1)", (9, 37), 0),
+    ("z = argsort(x, axis=1, stable=True)", (3, 1031), 0),
+    ("z = sort(astype(x, int16))", (70001,), 0),
+    ("z = searchsorted(sort(x), x)", (301,), 0),
+    ("z = bincount(astype(x, int32))", (9001,), 0),
+    ("z = take(x, astype(x, int32))", (301,), 0),
+    ("z = evcl.scatter_add(x, astype(x, int32), x)", (301,), 0),
+    ("z = evcl.random_uniform(evcl.random_seed(5), x.shape, float32)", (1031,), 0),
+    ("z = x @ x.T", (19, 23), 0),
+    ("z = evcl.convolve(x, x[:3, :5], 'same', 'wrap')", (19, 37), 0),
+    ("z = sum(x * evcl.convolve_adjoint(x, x[:3, :5], 'same', 'clamp'))", (7, 11), 0),
+    ("z = fft.fft(x, axis=0)", (17, 3), 16),
+    ("z = fft.rfft(x)", (3, 64), 16),
+]
+
+
+def convolve_adjoint(y, kernel, mode, border):
+    impulses = np.eye(y.size, dtype=y.dtype).reshape(-1, *y.shape)
+    return (test_convolution.convolve(impulses, kernel, mode, border).reshape(y.size, -1) @ y.ravel()).reshape(y.shape)
+
+
+class EveryKernel(expressions.TestCase):
+    def test_each_runs_and_agrees_with_numpy(self):
+        vars(expressions.references).update(
+            convolve_adjoint=convolve_adjoint,
+            scatter_add=test_indexing.scatter_add,
+            random_uniform=test_random.random_uniform,
+        )
+        expressions.explanations = []
+        for text, shape, tolerance in PROGRAMS:
+            x = support.generator(text).integers(0, 8, shape).astype(np.float32)  # so that sums are exact
+            self.assert_agrees(text, tolerance=tolerance, x=x)
+
+        run = "".join(expressions.explanations)
+        sources = {path: path.read_text() for path in KERNELS.rglob("*.cl") if path.parent.name != OTHER_SCHEDULE}
+        missed = {
+            path.relative_to(KERNELS).as_posix()
+            for path, source in sources.items()
+            if "void evcl_kernel(" in source and source.splitlines()[0] not in run
+        }
+        self.assertEqual(missed - UNREACHED, set())
+
+
+if __name__ == "__main__":
+    unittest.main()
