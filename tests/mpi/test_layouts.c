@@ -229,7 +229,8 @@ TEST(a_buffer_of_the_application)
     const int64_t length = SEGMENT_BYTES + 5;
     evcl_array values = OWN_RAMP(length), x = {0};
     void *elements = fetch(HERE, values);
-    cl_mem buffer = clCreateBuffer(evcl_context_cl(ctx), CL_MEM_COPY_HOST_PTR, evcl_nbytes(values), elements, NULL);
+    cl_mem buffer =
+        clCreateBuffer(evcl_context_cl(ctx), CL_MEM_COPY_HOST_PTR, evcl_nbytes(values), elements, NULL);
     assert_ok(evcl_array_wrap(&x, ctx, buffer, EVCL_INT32, EVCL_SHAPE(length)));
     clReleaseMemObject(buffer);
     free(elements);
@@ -303,7 +304,8 @@ int main(void)
         MPI_TEST(any_view),
         MPI_TEST(all_sixteen_axes),
         MPI_TEST(new_outputs_have_the_shape_of_the_result),
-        MPI_TEST(a_buffer_of_the_application), MPI_TEST(in_place_needs_no_more_scratch_however_long_the_array),
+        MPI_TEST(a_buffer_of_the_application),
+        MPI_TEST(in_place_needs_no_more_scratch_however_long_the_array),
         MPI_TEST(other_overlap_acts_as_if_x_was_read_first),
     };
     start_mpi();
