@@ -5,6 +5,7 @@
 #include "jobs.h"
 #include "startup.h"
 #include "stopwatch.h"
+#include "sweep.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -39,6 +40,7 @@ static const area areas[] = {
     {"startup", bench_startup, true},
     {"footprint", bench_footprint, true},
     {"scaling", bench_scaling, true},
+    {"sweep", bench_sweep, false},
     {"memory", bench_memory, false},
     {0},
 };
@@ -71,7 +73,9 @@ static void print_usage(FILE *stream)
     for (const area *listed = areas; listed->name; listed++)
         fprintf(stream, listed->by_default ? " %s" : " (%s)", listed->name);
     fputs("\nThose in brackets are long, and only run when they are named. \"" USUAL_JOBS
-          "\" names all the others.\n",
+          "\" names all the others.\n"
+          "The sweep ranks awkward layouts and dtypes by their distance from the ceiling.\n"
+          "sweep:PATTERN, with * and ?, picks some of them.\n",
           stream);
 }
 
@@ -94,6 +98,11 @@ static bool parse_options(int argc, char **argv, options *parsed)
         bool valid = true;
         if (is_job(word)) {
             parsed->names[parsed->name_count++] = argv[i];
+            continue;
+        }
+        if (sweep_select(word)) {
+            static char sweep[] = "sweep";
+            parsed->names[parsed->name_count++] = sweep;
             continue;
         }
         if (strcmp(word, "--json") == 0) {
