@@ -124,7 +124,10 @@ TEST(lowered_and_compiled_snippets_agree)
         evcl_array lowered[OUTPUTS] = {0}, compiled[OUTPUTS] = {0};
         note_case("%s", body.bytes);
         run(body.bytes, FUNCTIONS, in, lowered);
-        run(body.bytes, FUNCTIONS "typedef int not_plain;", in, compiled);
+        /* Newer compilers refuse a < b < c, which is valid C. */
+        run(body.bytes,
+            "#pragma clang diagnostic ignored \"-Wparentheses\"\n" FUNCTIONS "typedef int not_plain;", in,
+            compiled);
         for (int o = 0; o < OUTPUTS; o++) {
             void *ours = fetch(HERE, lowered[o]), *theirs = fetch(HERE, compiled[o]);
             evcl_dtype dtype = lowered[o].dtype;
