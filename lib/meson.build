@@ -38,6 +38,8 @@ library_sources = files(
   'codegen/routine.c',
   'codegen/scan_schedule.c',
   'codegen/schedule.c',
+  'codegen/tile_schedule.c',
+  'codegen/tuning.c',
   'io/array_text.c',
   'io/element_text.c',
   'io/float_digits.c',

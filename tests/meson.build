@@ -92,6 +92,7 @@ test_programs = {
   'raw_launches': ['device', 'lanes'],
   'raw_images': ['device'],
   'device_library': ['device'],
+  'tiles': ['cpu', 'gpu'],
   'scans': ['cpu', 'gpu'],
   'scan_kernels': ['cpu', 'gpu'],
   'selection': ['cpu', 'gpu'],

@@ -10,21 +10,7 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
         cursor_t c = locate_unit(origin(p), p, 0, unit, &left);
         left = LESSER(left, (index_t)(end - unit) * WIDTH);
         unit += (count_t)(left + WIDTH - 1) / WIDTH;
-        while (left > 0) {
-#ifdef LEADING_STREAM /* streaming stores need alignment, which a short first vector brings about */
-            int count = LESSER(left, WIDTH - (c.at[LEADING_STREAM] & (WIDTH - 1)));
-#else
-            int count = LESSER(left, WIDTH);
-#endif
-            if (count == WIDTH) {
-                for (; left >= WIDTH; left -= WIDTH, c = advance_lanes(c, p, WIDTH))
-                    apply(BUFFERS, p, c, WIDTH);
-            } else {
-                apply(BUFFERS, p, c, count);
-                c = advance_lanes(c, p, count);
-                left -= count;
-            }
-        }
+        apply_to_run(BUFFERS, p, c, left);
     }
     settle_stores();
 }

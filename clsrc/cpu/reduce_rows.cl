@@ -1,21 +1,25 @@
 /* A reduction along the axis that is closest in memory, on a CPU. A work-item takes one part of one output, or
  * several whole outputs. */
 
-/* Reads both halves of a run at once: two streams hide more of the latency of memory and of arithmetic than one,
- * and four do no better. Elements go into blocks, and blocks into the total, so no float grows over a long
- * chain. */
-INLINE state_t reduce_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, index_t vectors, state_t total)
+/* Reads a run in WAYS places at once, because each stream has only so many cache lines on their way. Elements go into
+ * blocks, and blocks into the total, so no float grows over a long chain. */
+INLINE state_t reduce_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, count_t vectors, state_t total)
 {
-    index_t middle = vectors / 2 * WIDTH;
-    for (index_t done = 0; done < middle;) {
-        state_t front = neutral(), back = neutral();
-        for (index_t end = LESSER(done + BLOCK / 2 * WIDTH, middle); done < end; done += WIDTH) {
-            front = follow(front, element(BUFFERS, p, advance_lanes(c, p, done), WIDTH));
-            back = follow(back, element(BUFFERS, p, advance_lanes(c, p, middle + done), WIDTH));
-        }
-        total = merge(total, follow(front, back));
+    const index_t way = vectors / WAYS * WIDTH;
+    for (index_t done = 0; done < way;) {
+        state_t blocks[WAYS];
+        UNROLL for (int k = 0; k < WAYS; k++)
+            blocks[k] = neutral();
+        _Pragma("nounroll") for (index_t end = LESSER(done + BLOCK / WAYS * WIDTH, way); done < end; done += WIDTH)
+            UNROLL for (int k = 0; k < WAYS; k++)
+                blocks[k] = follow(blocks[k], element(BUFFERS, p, advance_lanes(c, p, k * way + done), WIDTH));
+        UNROLL for (int k = 1; k < WAYS; k++)
+            blocks[0] = follow(blocks[0], blocks[k]);
+        total = merge(total, blocks[0]);
     }
-    return vectors % 2 ? merge(total, element(BUFFERS, p, advance_lanes(c, p, 2 * middle), WIDTH)) : total;
+    _Pragma("nounroll") for (index_t done = WAYS * way; done < vectors * WIDTH; done += WIDTH)
+        total = merge(total, element(BUFFERS, p, advance_lanes(c, p, done), WIDTH));
+    return total;
 }
 
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)

@@ -1,5 +1,4 @@
-/* A scan across the axis that is closest in memory, on a CPU. A work-item keeps the totals of a tile of columns
- * in its cache, and streams rows past it. */
+/* A scan across the axis that is closest in memory, on a CPU; see columns.cl. */
 
 INLINE void scan_vector(BUFFER_PARAMETERS, const params_t *p, cursor_t c, int count, tally_t *tally)
 {
@@ -9,39 +8,36 @@ INLINE void scan_vector(BUFFER_PARAMETERS, const params_t *p, cursor_t c, int co
         output(BUFFERS, p, c, count, before, tally_total(tally));
 }
 
-INLINE void scan_tile(BUFFER_PARAMETERS, const params_t *p, cursor_t base, index_t length, count_t part,
-                      global state_t *totals)
+INLINE void take_tile(BUFFER_PARAMETERS, const params_t *p, columns_t tile)
 {
+    global state_t *totals = (global state_t *)SCRATCH + tile.unit * p->parts;
     tally_t tallies[TILE];
-    int whole = (count_t)length / WIDTH, tail = (count_t)length % WIDTH, vectors = whole + (tail > 0);
+    const int vectors = tile.whole + (tile.tail > 0);
     for (int v = 0; v < vectors; v++)
-        tally_resume(&tallies[v], totals + v * p->parts, p->phase ? part : 0);
-    count_t step = part * p->steps_per_part, end = LESSER(step + p->steps_per_part, (count_t)p->steps);
-    for (; step < end; step++) {
-        cursor_t c = locate(base, p, KEPT, RANK, step);
-        for (int v = 0; v < whole; v++, c = advance_lanes(c, p, WIDTH))
-            scan_vector(BUFFERS, p, c, WIDTH, &tallies[v]);
-        if (tail)
-            scan_vector(BUFFERS, p, c, tail, &tallies[whole]);
+        tally_resume(&tallies[v], totals + v * p->parts, p->phase ? tile.part : 0);
+    for (; tile.step < tile.end; tile.step++) {
+        const cursor_t row = locate(tile.base, p, KEPT, RANK, tile.step);
+        for (int v = 0; v < tile.whole; v++)
+            scan_vector(BUFFERS, p, advance_lanes(row, p, v * WIDTH), WIDTH, &tallies[v]);
+        if (tile.tail)
+            scan_vector(BUFFERS, p, advance_lanes(row, p, TAIL_COLUMN(tile)), TAIL_COUNT(tile), &tallies[tile.whole]);
     }
     for (int v = 0; v < vectors; v++)
         if (!p->phase)
-            totals[v * p->parts + part] = tally_total(&tallies[v]);
-        else if (part == p->parts - 1)
-            finish(BUFFERS, p, advance_lanes(base, p, v * WIDTH), v < whole ? WIDTH : tail, tally_total(&tallies[v]));
+            totals[v * p->parts + tile.part] = tally_total(&tallies[v]);
+        else if (tile.part == p->parts - 1)
+            finish(BUFFERS, p, advance_lanes(tile.base, p, v < tile.whole ? v * WIDTH : TAIL_COLUMN(tile)),
+                   v < tile.whole ? WIDTH : TAIL_COUNT(tile), tally_total(&tallies[v]));
 }
 
-KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
+INLINE void take_vector(BUFFER_PARAMETERS, const params_t *p, cursor_t c, int count)
 {
-    const params_t *p = &params;
-    count_t part = GROUP_ID % p->parts, unit = GROUP_ID / p->parts * p->units_per_item;
-    count_t end = LESSER(unit + p->units_per_item, (count_t)p->units);
-    while (unit < end) {
-        index_t left;
-        cursor_t base = locate_unit(origin(p), p, 0, unit, &left);
-        left = LESSER(left, (index_t)LESSER(end - unit, TILE) * WIDTH);
-        scan_tile(BUFFERS, p, base, left, part, (global state_t *)SCRATCH + unit * p->parts);
-        unit += (count_t)(left + WIDTH - 1) / WIDTH;
+    state_t total = neutral();
+    _Pragma("nounroll") for (index_t step = 0; step < p->steps; step++) {
+        const cursor_t at = advance(c, p, KEPT, step);
+        const state_t before = total;
+        total = follow(before, element(BUFFERS, p, at, count));
+        output(BUFFERS, p, at, count, before, total);
     }
-    settle_stores();
+    finish(BUFFERS, p, c, count, total);
 }

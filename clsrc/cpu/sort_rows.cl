@@ -89,6 +89,13 @@ KERNEL void evcl_kernel(PARAMETERS)
     BEGIN_ROUTINE
     const long first_row = GROUP_ID * rows_per_group, end_row = min(first_row + rows_per_group, rows);
     for (long row = first_row; row < end_row; row++) {
+#ifdef NETWORK_ROW
+        if (length > 1 && length <= NETWORK_ROW && (row - first_row) % NETWORK_LANES == 0 && row + NETWORK_LANES <= end_row &&
+            sort_by_network(sorted_keys + row * length, keys + row * length, length, (uint)flip)) {
+            row += NETWORK_LANES - 1;
+            continue;
+        }
+#endif
         const row_t from = row_at(keys, values, row * length);
         const row_t to = row_at(sorted_keys, sorted_values, row * length);
         if (length <= SHORT_ROW)

@@ -5,7 +5,7 @@ INLINE state_t reduce_share(BUFFER_PARAMETERS, const params_t *p, cursor_t base,
                             count_t end)
 {
     state_t total = neutral();
-    count_t team = p->team;
+    count_t team = TEAM(p);
     /* Four loads in flight, and no branch between them. */
     for (; count == WIDTH && step + 3 * team < end; step += 4 * team) {
         state_t elements[4];
@@ -22,7 +22,7 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     local state_t shared[GROUP];
     const params_t *p = &params;
-    uint team = p->team, across = GROUP / team, member = (uint)get_local_id(0) / across;
+    uint team = TEAM(p), across = GROUP / team, member = (uint)get_local_id(0) / across;
     count_t strips = ((count_t)p->units + across - 1) / across;
     count_t part = strips ? GROUP_ID / strips : 0;
     count_t unit = (GROUP_ID - part * strips) * across + (uint)get_local_id(0) % across;

@@ -4,7 +4,7 @@
 INLINE single_t reduce_share(BUFFER_PARAMETERS, const params_t *p, cursor_t base, count_t step, count_t end)
 {
     single_t total = neutral_single();
-    count_t team = p->team;
+    count_t team = TEAM(p);
 #if RANK == KEPT + 1
     /* Whole vectors first, four loads in flight and no branch between them. */
     count_t whole = LESSER(end, (count_t)LENGTH(p, LANE_AXIS) / WIDTH);
@@ -29,9 +29,9 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     local single_t shared[GROUP];
     const params_t *p = &params;
-    uint team = p->team, member = (uint)get_local_id(0) % team;
-    count_t part = GROUP_ID % (count_t)p->parts;
-    count_t output = GROUP_ID / (count_t)p->parts * (GROUP / team) + (uint)get_local_id(0) / team;
+    uint team = TEAM(p), member = (uint)get_local_id(0) % team;
+    count_t part = GROUP_ID % PART_COUNT(p);
+    count_t output = GROUP_ID / PART_COUNT(p) * (GROUP / team) + (uint)get_local_id(0) / team;
     bool active = output < (count_t)p->units;
     cursor_t base = locate(origin(p), p, 0, KEPT, active ? output : 0);
     count_t first = part * (count_t)p->steps_per_part;

@@ -2,6 +2,10 @@
  *
  * A team has `team` members, a power of two, whose local ids are `spacing` apart. Member 0 gets the result. */
 
+/* Short reductions are SOLO, and have no time for barriers or for dividing by 1. */
+#define TEAM(p) (SOLO ? 1 : (p)->team)
+#define PART_COUNT(p) (SOLO ? 1 : (count_t)(p)->parts)
+
 #if LANE_AXIS < KEPT
 #define SHARED_STATE state_t
 #define MERGE_SHARED merge
@@ -12,6 +16,7 @@
 
 INLINE SHARED_STATE merge_team(local SHARED_STATE *shared, SHARED_STATE own, int member, int team, int spacing)
 {
+#if !SOLO
     int id = get_local_id(0);
     /* The bound is constant because CPU drivers mistranslate barriers under conditions. */
     for (int distance = GROUP / 2; distance > 0; distance /= 2) {
@@ -21,5 +26,6 @@ INLINE SHARED_STATE merge_team(local SHARED_STATE *shared, SHARED_STATE own, int
         if (member < distance && distance < team)
             own = MERGE_SHARED(own, shared[id + distance * spacing]);
     }
+#endif
     return own;
 }

@@ -42,8 +42,14 @@ static void emit_access(const emitter *e, const char *verb, int s, evi_access ac
                                            [EVI_ACCESS_ALIGNED] = "aligned",
                                            [EVI_ACCESS_STREAMING] = "streaming"};
     const evi_stream *stream = &e->kernel->streams[s];
-    evi_text_printf(e->source, "%s_%s_%s(buffer%d + c.at[%d], lane_stride(p, %d), count", verb,
-                    accesses[access], TYPE(e, stream->dtype), s, s, s);
+    if (evi_access_is_stepped(access))
+        evi_text_printf(e->source, "load_stepped_%s(buffer%d + c.at[%d], %d, count", TYPE(e, stream->dtype),
+                        s, s, access == EVI_ACCESS_STEP_BACK ? -1 : (int)access - EVI_ACCESS_STEP_BACK + 1);
+    else if (evi_access_is_tiled(access))
+        evi_text_printf(e->source, "load_tiled_%s(tile%d + c.at[%d], count", TYPE(e, stream->dtype), s, s);
+    else
+        evi_text_printf(e->source, "%s_%s_%s(buffer%d + c.at[%d], lane_stride(p, %d), count", verb,
+                        accesses[access], TYPE(e, stream->dtype), s, s, s);
 }
 
 static void emit_leaf(const emitter *e, const evi_expression *node)
@@ -226,7 +232,7 @@ void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
 {
     const emitter vectors = {source, kernel, kernel->form.width, "", "state_t"};
     const emitter singles = {source, kernel, 1, "_single", "single_t"};
-    if (kernel->form.skeleton == EVI_SKELETON_MAP) {
+    if (!kernel->form.field_count) {
         evi_text_add(source, "INLINE void apply(" AT_CURSOR ")\n");
         emit_stores(&vectors, EVI_ROLE_WRITE);
         return;

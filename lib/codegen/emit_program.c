@@ -4,16 +4,51 @@
 #include "codegen/arguments.h"
 #include "codegen/library.h"
 #include "codegen/scan_schedule.h"
+#include "codegen/tile_schedule.h"
+#include "codegen/tuning.h"
+
+static void emit_reduction_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+{
+    const evi_kernel_form *form = &kernel->form;
+    bool commutes = true;
+    for (int f = 0; f < form->field_count; f++)
+        commutes &= kernel->fields[f].merge == kernel->fields[f].follow;
+    evi_text_printf(source, "#define COMMUTES %d\n#define SOLO %d\n#define OVERLAPS %d\n", commutes,
+                    form->solo, form->overlaps);
+    evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n#define WAYS %d\n", EVI_CPU_BLOCK,
+                    evi_schedule_tile(target, kernel), evi_schedule_ways(target, kernel));
+    evi_text_add(source, "#define EACH_CONTIGUOUS_READ(DO)");
+    for (int s = 0; s < form->stream_count; s++)
+        if (kernel->streams[s].role == EVI_ROLE_READ && kernel->streams[s].access == EVI_ACCESS_CONTIGUOUS)
+            evi_text_printf(source, " DO(%d)", s);
+    evi_text_add(source, "\n");
+    if (form->skeleton == EVI_SKELETON_REDUCE_STRANDS)
+        evi_text_printf(source, "#define STRAND_AXIS %d\n#define MOST_STRANDS %d\n", form->strand_axis,
+                        EVI_MOST_STRANDS);
+}
 
 static void emit_scan_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
-    bool commutes = true;
-    for (int f = 0; f < kernel->form.field_count; f++)
-        commutes &= kernel->fields[f].merge == kernel->fields[f].follow;
-    evi_text_printf(source, "#define COMMUTES %d\n#define SCRATCH buffer%d\n", commutes,
-                    kernel->form.stream_count - 1);
+    evi_text_printf(source, "#define SCRATCH buffer%d\n", kernel->form.stream_count - 1);
     evi_text_printf(source, "#define DEPTH %d\n#define SLOW_BARRIERS %d\n#define POLLS %d\n",
                     evi_scan_depth(target, kernel), target->slow_barriers, target->look_back_polls);
+}
+
+static void emit_tile_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+{
+    const evi_kernel_form *form = &kernel->form;
+    bool flat = form->skeleton == EVI_SKELETON_MAP_FLAT;
+    evi_text_printf(source, "#define FLAT %d\n#define ROW_AXIS %d\n#define COLUMN_AXIS %d\n", flat,
+                    form->row_axis, form->column_axis);
+    evi_text_printf(source, "#define TILE_SPACE %s\n#define RUNS_ALIGNED %d\n",
+                    target->gpu_schedule ? "local" : "private", flat && target->gpu_schedule);
+    evi_text_printf(source, "#define TILE_ROOM %d\n#define TABLE_ROOM %d\n#define EACH_TILED(DO)",
+                    evi_tile_room(target, kernel), evi_tuning_of(target)->widest_table);
+    for (int s = 0; s < form->stream_count; s++)
+        if (evi_access_is_tiled(kernel->streams[s].access))
+            evi_text_printf(source, " DO(%d, %sx%d, %d)", s, evcl_dtype_name(kernel->streams[s].dtype),
+                            form->width, kernel->streams[s].access - EVI_ACCESS_TILED);
+    evi_text_add(source, "\n");
 }
 
 static void emit_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
@@ -29,8 +64,9 @@ static void emit_form(evi_text *source, const evi_target *target, const evi_kern
     if (form->leading_stream >= 0)
         evi_text_printf(source, "#define LEADING_STREAM %d\n", form->leading_stream);
     if (form->field_count)
-        evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n", EVI_CPU_BLOCK,
-                        evi_schedule_tile(kernel));
+        emit_reduction_form(source, target, kernel);
+    if (evi_kernel_has_tiles(kernel))
+        emit_tile_form(source, target, kernel);
     if (evi_kernel_scans(kernel))
         emit_scan_form(source, target, kernel);
 }
@@ -54,6 +90,14 @@ static void emit_streams(evi_text *source, const evi_kernel *kernel)
     }
     evi_text_printf(source, "#define CONTIGUOUS_STREAMS 0x%x\n#define REPEATED_STREAMS 0x%x\n", contiguous,
                     repeated);
+    if (evi_kernel_has_tiles(kernel) && parameters.data)
+        evi_text_printf(source, "#define MEMORY_PARAMETERS %s\n", parameters.data);
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        if (evi_access_is_tiled(kernel->streams[s].access)) {
+            evi_text_printf(&parameters, ", TILE_SPACE const element_%sx%d *tile%d",
+                            evcl_dtype_name(kernel->streams[s].dtype), kernel->form.width, s);
+            evi_text_printf(&names, ", tile%d", s);
+        }
     source->failed |= parameters.failed || names.failed;
     if (parameters.data && names.data)
         evi_text_printf(source, "#define BUFFER_PARAMETERS %s\n#define BUFFERS %s\n", parameters.data,
@@ -87,11 +131,39 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
     evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
 }
 
+/* The templates that only some accesses need, once for each dtype. */
+static void emit_accesses(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+{
+    uint32_t stepped = 0, tiled = 0;
+    for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
+         stream++) {
+        stepped |= (uint32_t)evi_access_is_stepped(stream->access) << stream->dtype;
+        tiled |= (uint32_t)evi_access_is_tiled(stream->access) << stream->dtype;
+    }
+    if (evi_kernel_has_tiles(kernel)) {
+        evi_library_add_file(source, "item/tiles.cl");
+        evi_library_add_file(source, target->gpu_schedule ? "gpu/tile_steps.cl" : "cpu/tile_steps.cl");
+    }
+    for (evcl_dtype dtype = EVCL_BOOL; (stepped | tiled) >> dtype; dtype++) {
+        if (stepped >> dtype & 1)
+            evi_library_add_template(source, "cpu/stepped.cl", dtype, kernel->form.width);
+        if (tiled >> dtype & 1) {
+            evi_library_add_template(source, "item/tiled.cl", dtype, kernel->form.width);
+            evi_library_add_template(source, target->gpu_schedule ? "gpu/fill_tile.cl" : "cpu/fill_tile.cl",
+                                     dtype, kernel->form.width);
+        }
+    }
+}
+
 static void emit_skeleton(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     static const char *const skeletons[][2] = {
         [EVI_SKELETON_MAP] = {"cpu/map.cl", "gpu/map.cl"},
+        [EVI_SKELETON_MAP_TILES] = {"cpu/map_tiles.cl", "gpu/map_tiles.cl"},
+        [EVI_SKELETON_MAP_FLAT] = {"cpu/map_tiles.cl", "gpu/map_tiles.cl"},
+        [EVI_SKELETON_REDUCE_TILES] = {"cpu/reduce_tiles.cl", NULL},
         [EVI_SKELETON_REDUCE_ROWS] = {"cpu/reduce_rows.cl", "gpu/reduce_rows.cl"},
+        [EVI_SKELETON_REDUCE_STRANDS] = {"cpu/reduce_strands.cl", NULL},
         [EVI_SKELETON_REDUCE_COLUMNS] = {"cpu/reduce_columns.cl", "gpu/reduce_columns.cl"},
         [EVI_SKELETON_SCAN_ROWS] = {"cpu/scan_rows.cl", "gpu/scan_rows.cl"},
         [EVI_SKELETON_SCAN_COLUMNS] = {"cpu/scan_columns.cl", NULL},
@@ -102,6 +174,10 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
         evi_library_add_file(source, scans ? "item/running.cl" : "item/fold.cl");
     if (kernel->form.field_count && target->gpu_schedule)
         evi_library_add_file(source, scans ? "group/scan_tile.cl" : "group/merge.cl");
+    if (!target->gpu_schedule && evi_kernel_lane_axis(kernel) < kernel->form.kept)
+        evi_library_add_file(source, kernel->form.field_count ? "cpu/columns.cl" : "cpu/run.cl");
+    if (!target->gpu_schedule && evi_kernel_has_tiles(kernel))
+        evi_library_add_file(source, "cpu/tile_loop.cl");
     evi_library_add_file(source, skeletons[kernel->form.skeleton][target->gpu_schedule]);
 }
 
@@ -131,6 +207,7 @@ static void emit_program(evi_text *source, const evi_target *target, const void 
     emit_form(source, target, kernel);
     emit_streams(source, kernel);
     emit_library(source, target, kernel);
+    emit_accesses(source, target, kernel);
     evi_emit_callees(source, kernel);
     evi_emit_functions(source, kernel);
     (target->flat_arguments ? emit_flat_entry : emit_skeleton)(source, target, kernel);

@@ -10,7 +10,11 @@
 /* The hand-written loop that the body goes into. They are under clsrc/cpu/ and clsrc/gpu/. */
 typedef enum evi_skeleton {
     EVI_SKELETON_MAP,
+    EVI_SKELETON_MAP_TILES,
+    EVI_SKELETON_MAP_FLAT,       /* tiles whose rows make one run */
+    EVI_SKELETON_REDUCE_TILES,   /* only on a CPU */
     EVI_SKELETON_REDUCE_ROWS,    /* lanes run along a reduced axis */
+    EVI_SKELETON_REDUCE_STRANDS, /* the same for a few neighbours at once, only on a CPU */
     EVI_SKELETON_REDUCE_COLUMNS, /* lanes run along a kept axis */
     EVI_SKELETON_SCAN_ROWS,
     EVI_SKELETON_SCAN_COLUMNS, /* only on a CPU */
@@ -35,11 +39,37 @@ static inline bool evi_role_writes(evi_role role)
 /* How a stream's lanes lie in memory. */
 typedef enum evi_access {
     EVI_ACCESS_STRIDED,
+    EVI_ACCESS_STEP_BACK, /* strides of -1 and of 2 to 4, which a CPU loads as whole vectors */
+    EVI_ACCESS_STEP_2,
+    EVI_ACCESS_STEP_3,
+    EVI_ACCESS_STEP_4,
     EVI_ACCESS_REPEATED,
     EVI_ACCESS_CONTIGUOUS,
     EVI_ACCESS_ALIGNED,
-    EVI_ACCESS_STREAMING /* aligned stores that bypass the caches */
+    EVI_ACCESS_STREAMING, /* aligned stores that bypass the caches */
+    EVI_ACCESS_TILED,     /* contiguous in a copy; clsrc/item/tiles.cl explains these four */
+    EVI_ACCESS_TILED_ACROSS,
+    EVI_ACCESS_TILED_ROW,
+    EVI_ACCESS_TILED_COLUMN
 } evi_access;
+
+/* EVI_ACCESS_STRIDED, which is 0, if the stride has no access of its own. */
+static inline evi_access evi_stepped_access(int64_t stride)
+{
+    return stride == -1                 ? EVI_ACCESS_STEP_BACK
+           : stride >= 2 && stride <= 4 ? (evi_access)(EVI_ACCESS_STEP_BACK + stride - 1)
+                                        : EVI_ACCESS_STRIDED;
+}
+
+static inline bool evi_access_is_stepped(evi_access access)
+{
+    return access >= EVI_ACCESS_STEP_BACK && access <= EVI_ACCESS_STEP_4;
+}
+
+static inline bool evi_access_is_tiled(evi_access access)
+{
+    return access >= EVI_ACCESS_TILED;
+}
 
 /* These structs have no padding: their bytes are the cache key. */
 
@@ -72,7 +102,11 @@ enum {
 
 typedef struct evi_kernel_form {
     uint8_t skeleton, width, kept, rank, wide_index, stream_count, field_count, scalar_words;
-    uint8_t callee_count, zero; /* which stands in for padding */
+    uint8_t callee_count;
+    uint8_t row_axis, column_axis; /* of tiles */
+    uint8_t strand_axis;           /* see clsrc/cpu/reduce_strands.cl */
+    uint8_t solo;           /* a reduction or scan so short that each vector of outputs is done on its own */
+    uint8_t overlaps;       /* a CPU may do some columns twice */
     int16_t leading_stream; /* a stream that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 
@@ -95,6 +129,12 @@ void evi_kernel_from_key(evi_kernel *kernel, const unsigned char *key, size_t le
 static inline bool evi_kernel_scans(const evi_kernel *kernel)
 {
     return kernel->form.skeleton >= EVI_SKELETON_SCAN_ROWS;
+}
+
+static inline bool evi_kernel_has_tiles(const evi_kernel *kernel)
+{
+    return kernel->form.skeleton >= EVI_SKELETON_MAP_TILES &&
+           kernel->form.skeleton <= EVI_SKELETON_REDUCE_TILES;
 }
 
 static inline int evi_kernel_lane_axis(const evi_kernel *kernel)

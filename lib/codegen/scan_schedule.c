@@ -1,16 +1,16 @@
 #include "codegen/scan_schedule.h"
 
 #include "codegen/sizes.h"
+#include "codegen/tuning.h"
 
 #include <math.h>
 
 enum {
-    GROUPS_PER_UNIT = 16, /* to aim for on each compute unit, to even out their load */
     BUSY_GROUPS = 2,      /* on each compute unit; with these, a second pass costs more than it gains */
     STEPS_PER_BYTE = 128, /* in a part, for each byte of its total: scratch memory stays under 1% */
     CPU_SMALLEST_SHARE = 1 << 16, /* elements that are worth a work-item */
+    CPU_TALL_PART = 1 << 15,      /* elements */
     CPU_NARROWEST_TILE = 16,      /* vectors; work-items that share shorter rows fight over cache lines */
-    GPU_STRIP = 32,               /* neighbouring columns that a group scans together */
     GPU_HELD_BYTES = 128,         /* of registers for each work-item's states */
     GPU_CELL_BYTES = 64,          /* of local memory for each work-item's totals */
     GPU_FEWEST_TILES = 4,         /* that are worth a second launch */
@@ -63,16 +63,26 @@ static void split(evi_geometry *g, const evi_kernel *kernel, int64_t parts, int6
                        EVI_MAX(g->steps, 1), granule);
 }
 
-static void share_on_cpu(evi_geometry *g, const evi_kernel *kernel, int64_t cores)
+static void share_on_cpu(evi_geometry *g, const evi_target *target, const evi_kernel *kernel)
 {
+    const int64_t cores = target->compute_units;
     int64_t items = evi_clamp(g->units * g->steps / (CPU_SMALLEST_SHARE / kernel->form.width), 1,
-                              cores * GROUPS_PER_UNIT);
+                              cores * evi_tuning_of(target)->scan_groups_per_unit);
     bool columns = kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS;
     int64_t strips = evi_divide_up(g->units, columns ? CPU_NARROWEST_TILE : 1);
     split(g, kernel, cores > 1 && strips < cores * BUSY_GROUPS ? items / strips : 1, 1);
     /* Columns go fastest in the longest runs that keep every core busy. */
     int64_t shares = evi_divide_up(columns ? EVI_MIN(items, cores * BUSY_GROUPS) : items, g->parts);
     g->units_per_item = evi_divide_up(g->units, EVI_MIN(shares, strips));
+    g->groups = evi_divide_up(g->units, g->units_per_item) * g->parts;
+}
+
+/* A work-item takes one part of all the columns that share cache lines, short enough to stay cached. */
+static void share_tall(evi_geometry *g, const evi_kernel *kernel, int64_t columns)
+{
+    int64_t elements = columns * g->steps * kernel->form.width;
+    split(g, kernel, elements / CPU_TALL_PART, 1);
+    g->units_per_item = columns * EVI_MAX(1, CPU_SMALLEST_SHARE / elements);
     g->groups = evi_divide_up(g->units, g->units_per_item) * g->parts;
 }
 
@@ -101,13 +111,21 @@ static void share_for_one_pass(evi_geometry *g, const evi_target *target, evi_ke
 static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_kernel *kernel, bool across)
 {
     int64_t group = target->gpu_group, depth = evi_scan_depth(target, kernel), units = target->compute_units;
-    int64_t strip = across ? EVI_MIN(GPU_STRIP, evi_power_of_two_below(2 * g->units - 1)) : 1;
+    int64_t strip =
+        across ? EVI_MIN(evi_tuning_of(target)->scan_strip, evi_power_of_two_below(2 * g->units - 1)) : 1;
     g->team = evi_clamp(evi_power_of_two_below(2 * evi_divide_up(g->steps, depth) - 1), 1, group / strip);
     g->units_per_item = across ? group / g->team : 1;
     int64_t tile = g->team * depth, strips = evi_divide_up(g->units, group / g->team);
     bool whole_rows = strips >= units * BUSY_GROUPS || g->steps < GPU_FEWEST_TILES * tile;
-    split(g, kernel, whole_rows ? 1 : units * GROUPS_PER_UNIT / strips, tile);
+    split(g, kernel, whole_rows ? 1 : units * evi_tuning_of(target)->scan_groups_per_unit / strips, tile);
     g->groups = strips * g->parts;
+}
+
+static bool has_lanes_across(const evi_target *target, const evi_loop *loop, bool across)
+{
+    if (target->gpu_schedule || evi_schedule_is_tall(target, loop))
+        return false;
+    return across || (evi_schedule_is_short(target, loop) && evi_schedule_is_large(loop));
 }
 
 evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, bool may_stream,
@@ -117,16 +135,20 @@ evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, b
     kernel->form.kept = (uint8_t)loop->kept;
     kernel->form.rank = (uint8_t)loop->rank;
     kernel->form.skeleton =
-        across && !target->gpu_schedule ? EVI_SKELETON_SCAN_COLUMNS : EVI_SKELETON_SCAN_ROWS;
+        has_lanes_across(target, loop, across) ? EVI_SKELETON_SCAN_COLUMNS : EVI_SKELETON_SCAN_ROWS;
     kernel->form.width = (uint8_t)choose_width(target, loop, kernel, across);
-    kernel->form.leading_stream = (int16_t)evi_schedule_leading_stream(target, loop, kernel, may_stream);
+    kernel->form.leading_stream = (int16_t)evi_schedule_leading_stream(
+        target, loop, kernel, loop->shape[evi_kernel_lane_axis(kernel)], may_stream);
+    evi_schedule_columns(target, loop, may_stream, kernel);
     evi_geometry g = evi_schedule_count(target, loop, kernel);
     if (target->gpu_schedule && can_scan_once(&g, target))
         share_for_one_pass(&g, target, kernel);
     else if (target->gpu_schedule)
         share_on_gpu(&g, target, kernel, across);
+    else if (across && kernel->form.skeleton == EVI_SKELETON_SCAN_ROWS)
+        share_tall(&g, kernel, loop->shape[loop->kept - 1]);
     else
-        share_on_cpu(&g, kernel, target->compute_units);
+        share_on_cpu(&g, target, kernel);
     return g;
 }
 

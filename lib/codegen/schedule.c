@@ -1,18 +1,10 @@
 #include "codegen/schedule.h"
 
 #include "codegen/sizes.h"
+#include "codegen/tile_schedule.h"
+#include "codegen/tuning.h"
 
 #include <stdlib.h>
-
-/* The tuning of one family of devices. */
-typedef struct policy {
-    int vector_bytes;    /* of the widest operand in memory */
-    int groups_per_unit; /* work-groups to aim for on each compute unit, to even out their load */
-    int short_row;       /* reductions up to this long put their lanes across outputs instead */
-} policy;
-
-static const policy cpu_policy = {.vector_bytes = 64, .groups_per_unit = 16, .short_row = 15};
-static const policy gpu_policy = {.vector_bytes = 16, .groups_per_unit = 32, .short_row = 1};
 
 enum {
     /* No accumulator takes more terms than this in sequence, which bounds the rounding error of float sums.
@@ -22,23 +14,11 @@ enum {
     INPUT_PER_PARTIAL = 128,
     CPU_SMALLEST_SHARE = 1 << 14, /* elements that are worth a work-item */
     CPU_SMALLEST_HEAVY_SHARE = 64,
-    CPU_TILE_BYTES = 16 << 10,    /* half of a first-level cache */
-    CPU_LARGEST_CACHE = 32 << 20, /* a larger last level is shared with too many cores to count on */
-    ALIGNED_ROW = 64,             /* vectors; shorter rows would lose more by aligning than they gain */
+    ALIGNED_ROW = 64,  /* vectors; shorter rows would lose more by aligning than they gain */
+    STREAMED_ROW = 16, /* the same on a CPU */
     GPU_LOADS_IN_FLIGHT = 4,
-    GPU_STRIP = 16,       /* neighbouring units of a column reduction: 256 bytes of each row */
     GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
 };
-
-static const policy *policy_of(const evi_target *target)
-{
-    return target->gpu_schedule ? &gpu_policy : &cpu_policy;
-}
-
-int evi_schedule_tile(const evi_kernel *kernel)
-{
-    return CPU_TILE_BYTES / EVI_MAX(1, evi_kernel_state_bytes(kernel) * kernel->form.width);
-}
 
 bool evi_schedule_reads_across(const evi_loop *loop, const evi_kernel *kernel)
 {
@@ -49,18 +29,6 @@ bool evi_schedule_reads_across(const evi_loop *loop, const evi_kernel *kernel)
             return kept < reduced;
     }
     return false;
-}
-
-static evi_skeleton choose_skeleton(const policy *tuning, const evi_loop *loop, const evi_kernel *kernel)
-{
-    if (!kernel->form.field_count)
-        return EVI_SKELETON_MAP;
-    int64_t across = loop->shape[loop->kept - 1], terms = evi_loop_count(loop, loop->kept, loop->rank);
-    if (across == 1)
-        return EVI_SKELETON_REDUCE_ROWS;
-    if (terms <= tuning->short_row && terms < across)
-        return EVI_SKELETON_REDUCE_COLUMNS;
-    return evi_schedule_reads_across(loop, kernel) ? EVI_SKELETON_REDUCE_COLUMNS : EVI_SKELETON_REDUCE_ROWS;
 }
 
 /* The widest element that is moved once for each turn of the loop. */
@@ -75,20 +43,99 @@ static int widest_element(const evi_kernel *kernel)
     return (int)widest;
 }
 
-int evi_schedule_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
+int evi_schedule_ways(const evi_target *target, const evi_kernel *kernel)
 {
-    const policy *tuning = policy_of(target);
+    int reads = 0;
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        reads += kernel->streams[s].role == EVI_ROLE_READ;
+    bool fits_registers =
+        evi_kernel_state_bytes(kernel) * kernel->form.width <= evi_tuning_of(target)->vector_bytes;
+    return reads == 1 && fits_registers && !kernel->form.callee_count ? 4 : 2;
+}
+
+int evi_schedule_tile(const evi_target *target, const evi_kernel *kernel)
+{
+    int state = EVI_MAX(1, evi_kernel_state_bytes(kernel));
+    /* Narrow elements with wide totals would come in runs that are too short. */
+    int spill = !evi_kernel_scans(kernel) && state >= 4 * widest_element(kernel) ? 4 : 1;
+    return spill * evi_tuning_of(target)->totals_bytes / (state * kernel->form.width);
+}
+
+int evi_schedule_full_width(const evi_target *target, const evi_kernel *kernel)
+{
+    const evi_tuning *tuning = evi_tuning_of(target);
     int64_t width = EVI_MIN(16, tuning->vector_bytes / widest_element(kernel));
     if (target->gpu_schedule && kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS)
         width = EVI_MIN(width, evi_power_of_two_below(GPU_SHARED_BYTES / evi_kernel_state_bytes(kernel)));
-    /* Many rows that are all shorter than a vector go faster without. A single short row keeps the kernel of
-     * long ones, which saves a compilation. */
-    int64_t row = loop->shape[evi_kernel_lane_axis(kernel)];
-    if (evi_kernel_is_heavy(kernel))
-        return 1;
     for (int i = 0; i < kernel->form.callee_count; i++)
         width = EVI_MIN(width, tuning->vector_bytes / EVI_MAX(1, kernel->callees[i].function->pointee_bytes));
-    return row < width && evi_loop_count(loop, 0, loop->rank) > row ? 1 : (int)width;
+    return evi_kernel_is_heavy(kernel) ? 1 : (int)width;
+}
+
+int evi_schedule_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
+{
+    int width = evi_schedule_full_width(target, kernel);
+    int64_t row = loop->shape[evi_kernel_lane_axis(kernel)];
+    /* A single short row keeps the kernel of long ones, which saves a compilation. */
+    if (row >= width || evi_loop_count(loop, 0, loop->rank) <= row)
+        return width;
+    return !target->gpu_schedule && evi_schedule_is_large(loop) ? (int)evi_power_of_two_below(row) : 1;
+}
+
+bool evi_schedule_is_tall(const evi_target *target, const evi_loop *loop)
+{
+    return !target->gpu_schedule && evi_schedule_is_large(loop) &&
+           evi_stepped_access(loop->shape[loop->kept - 1]) &&
+           loop->shape[loop->rank - 1] >= evi_tuning_of(target)->short_row;
+}
+
+bool evi_schedule_is_short(const evi_target *target, const evi_loop *loop)
+{
+    int64_t terms = evi_loop_count(loop, loop->kept, loop->rank), longest = evi_tuning_of(target)->short_sum;
+    if (!evi_schedule_is_large(loop)) /* then only rows that are shorter than a vector get another kernel */
+        longest = EVI_MIN(longest, 15);
+    return terms <= longest && terms < loop->shape[loop->kept - 1];
+}
+
+static bool reduces_short_rows(const evi_target *target, const evi_loop *loop)
+{
+    int last = loop->rank - 1;
+    return !target->gpu_schedule && last > loop->kept && loop->shape[last] <= EVI_MOST_STRANDS &&
+           loop->shape[last - 1] >= evi_tuning_of(target)->short_row && evi_schedule_is_large(loop);
+}
+
+static evi_skeleton choose_skeleton(const evi_target *target, evi_loop *loop, evi_kernel *kernel)
+{
+    if (!kernel->form.field_count)
+        return EVI_SKELETON_MAP;
+    bool across = loop->shape[loop->kept - 1] > 1 &&
+                  (evi_schedule_is_short(target, loop) || evi_schedule_reads_across(loop, kernel));
+    if (across ? !evi_schedule_is_tall(target, loop) : !reduces_short_rows(target, loop))
+        return across ? EVI_SKELETON_REDUCE_COLUMNS : EVI_SKELETON_REDUCE_ROWS;
+    if (!across)
+        evi_loop_move_axis(loop, loop->rank - 1, loop->kept);
+    kernel->form.strand_axis = (uint8_t)(loop->kept - across);
+    return EVI_SKELETON_REDUCE_STRANDS;
+}
+
+void evi_schedule_columns(const evi_target *target, const evi_loop *loop, bool may_stream, evi_kernel *kernel)
+{
+    evi_kernel_form *form = &kernel->form;
+    bool columns = !target->gpu_schedule && form->field_count && evi_kernel_lane_axis(kernel) < loop->kept;
+    form->solo = columns && loop->rank == loop->kept + 1 && evi_schedule_is_short(target, loop) &&
+                 evi_schedule_is_large(loop);
+    form->overlaps = columns && loop->shape[loop->kept - 1] >= form->width;
+    /* Doing an element twice must be the same as doing it once. Without `may_stream` it could be an input. */
+    for (int s = 0; s < form->stream_count; s++)
+        if (kernel->streams[s].role == EVI_ROLE_WRITE_ANYWHERE ||
+            (kernel->streams[s].role == EVI_ROLE_WRITE_EACH && !may_stream))
+            form->overlaps = false;
+}
+
+int64_t evi_schedule_cpu_items(const evi_target *target, int64_t elements)
+{
+    return evi_clamp(elements / CPU_SMALLEST_SHARE, 1,
+                     (int64_t)target->compute_units * evi_tuning_of(target)->groups_per_unit);
 }
 
 /* Elements that take long, and unequally so, go to a CPU in many small shares. */
@@ -98,13 +145,21 @@ static void share_heavy_map(evi_geometry *g, int64_t usual_items)
     g->groups = (g->units - 1) / g->units_per_item + 1;
 }
 
+static bool is_along_run(const evi_kernel *kernel, int axis)
+{
+    if (!evi_kernel_has_tiles(kernel))
+        return axis == evi_kernel_lane_axis(kernel);
+    return axis >= (kernel->form.skeleton == EVI_SKELETON_MAP_FLAT ? kernel->form.row_axis
+                                                                   : kernel->form.column_axis);
+}
+
 /* Whether the walk is at a multiple of the width whenever `leader` is, or with NULL, at every vector. */
 static bool stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const evi_walk *walk,
                           const evi_walk *leader)
 {
     int64_t bits = walk->offset - (leader ? leader->offset : 0);
     for (int axis = 0; axis < loop->rank; axis++)
-        if (axis != evi_kernel_lane_axis(kernel) && loop->shape[axis] > 1)
+        if (!is_along_run(kernel, axis) && loop->shape[axis] > 1)
             bits |= walk->strides[axis] - (leader ? leader->strides[axis] : 0);
     return bits % kernel->form.width == 0;
 }
@@ -113,7 +168,7 @@ static bool stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const 
  * if it is not aligned already. A CPU aligns the output of a map or a scan if it is to bypass the caches. */
 static int role_to_align(const evi_target *target, const evi_kernel *kernel)
 {
-    if (kernel->form.skeleton == EVI_SKELETON_MAP)
+    if (!kernel->form.field_count)
         return EVI_ROLE_WRITE;
     if (target->gpu_schedule)
         return kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS ? EVI_ROLE_READ : -1;
@@ -121,11 +176,12 @@ static int role_to_align(const evi_target *target, const evi_kernel *kernel)
 }
 
 int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
-                                bool may_stream)
+                                int64_t run, bool may_stream)
 {
     int lane_axis = evi_kernel_lane_axis(kernel), role = role_to_align(target, kernel), s = 0;
+
     if (role < 0 || kernel->form.width == 1 ||
-        loop->shape[lane_axis] < (int64_t)ALIGNED_ROW * kernel->form.width)
+        (target->gpu_schedule && run < (int64_t)ALIGNED_ROW * kernel->form.width))
         return -1;
     while (s < loop->walk_count && kernel->streams[s].role != role)
         s++;
@@ -138,7 +194,9 @@ int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, 
     if (target->gpu_schedule)
         return stays_aligned(loop, kernel, &loop->walks[s], NULL) ? -1 : s;
     int64_t bytes = evi_loop_count(loop, 0, loop->rank) * (int64_t)evi_dtype_size(kernel->streams[s].dtype);
-    return may_stream && target->clang_vectors && bytes >= EVI_MIN(target->cache_bytes, CPU_LARGEST_CACHE)
+    return may_stream && target->clang_vectors && evi_tuning_bypasses_caches(target, bytes) &&
+                   (run >= (int64_t)STREAMED_ROW * kernel->form.width ||
+                    stays_aligned(loop, kernel, &loop->walks[s], NULL))
                ? s
                : -1;
 }
@@ -157,25 +215,49 @@ static int64_t affordable_parts(const evi_geometry *g, const evi_kernel *kernel)
            (INPUT_PER_PARTIAL * evi_divide_up(evi_kernel_state_bytes(kernel), widest_element(kernel)));
 }
 
-static void share_on_cpu(evi_geometry *g, const evi_kernel *kernel, int64_t units_per_row, int64_t most_items)
+static int64_t count_units_per_row(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
 {
-    int64_t items = evi_clamp(g->units * g->steps / (CPU_SMALLEST_SHARE / kernel->form.width), 1, most_items);
+    return evi_divide_up(loop->shape[evi_kernel_lane_axis(kernel)], kernel->form.width) +
+           evi_schedule_spare_units(target, kernel);
+}
+
+/* A work-item takes whole sets of strands. Each half of a run is one chain. */
+static void share_strands(evi_geometry *g, const evi_loop *loop, const evi_kernel *kernel, int64_t items)
+{
+    int64_t strands = loop->shape[kernel->form.strand_axis],
+            outputs = kernel->form.strand_axis < loop->kept ? strands : 1;
+    g->steps /= strands / outputs;
+    evi_schedule_split(g, items * outputs / g->units, (int64_t)2 * LONGEST_CHAIN, 2);
+    g->units_per_item = evi_divide_up(g->units / outputs, evi_divide_up(items, g->parts)) * outputs;
+}
+
+static void share_on_cpu(evi_geometry *g, const evi_target *target, const evi_loop *loop,
+                         const evi_kernel *kernel)
+{
+    int64_t items = evi_schedule_cpu_items(target, g->units * g->steps * kernel->form.width);
     if (kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS) {
-        int64_t block = evi_clamp(units_per_row, 1, EVI_CPU_BLOCK);
+        int64_t block = evi_clamp(count_units_per_row(target, loop, kernel), 1, EVI_CPU_BLOCK);
         evi_schedule_split(g, items / g->units, LONGEST_CHAIN * block, block);
     } else if (kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS) {
-        int64_t parts = items / evi_divide_up(g->units, evi_schedule_tile(kernel));
+        int64_t parts = items / evi_divide_up(g->units, evi_schedule_tile(target, kernel));
         evi_schedule_split(g, EVI_MIN(parts, affordable_parts(g, kernel)), (int64_t)4 * LONGEST_CHAIN, 4);
     }
-    g->units_per_item = evi_divide_up(g->units, evi_divide_up(items, g->parts));
+    if (kernel->form.skeleton == EVI_SKELETON_REDUCE_STRANDS)
+        share_strands(g, loop, kernel, items);
+    else
+        g->units_per_item = evi_divide_up(g->units, evi_divide_up(items, g->parts));
     g->groups = evi_divide_up(g->units, g->units_per_item) * g->parts;
 }
 
-static void share_on_gpu(evi_geometry *g, const evi_kernel *kernel, int group, int64_t wanted_groups)
+static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_kernel *kernel,
+                         int64_t wanted_groups)
 {
+    const int group = target->gpu_group;
     bool rows = kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS;
     if (kernel->form.field_count) {
-        int64_t across = rows ? 1 : EVI_MIN(GPU_STRIP, evi_power_of_two_below(2 * g->units - 1));
+        int64_t across =
+            rows ? 1
+                 : EVI_MIN(evi_tuning_of(target)->reduction_strip, evi_power_of_two_below(2 * g->units - 1));
         g->team = evi_clamp(evi_power_of_two_below(g->steps / GPU_LOADS_IN_FLIGHT), 1, group / across);
         int64_t round = g->team * GPU_LOADS_IN_FLIGHT;
         /* Another launch only pays once each work-item would otherwise go through many rounds. */
@@ -192,12 +274,6 @@ static void share_on_gpu(evi_geometry *g, const evi_kernel *kernel, int group, i
     g->groups = evi_divide_up(g->units, group / g->team) * g->parts;
 }
 
-static int64_t count_units_per_row(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
-{
-    return evi_divide_up(loop->shape[evi_kernel_lane_axis(kernel)], kernel->form.width) +
-           evi_schedule_spare_units(target, kernel);
-}
-
 evi_geometry evi_schedule_count(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
 {
     evi_geometry g = {1, 1, 1, 1, 1, 1, 1, 1};
@@ -208,24 +284,33 @@ evi_geometry evi_schedule_count(const evi_target *target, const evi_loop *loop, 
     return g;
 }
 
-evi_geometry evi_schedule_work(const evi_target *target, const evi_loop *loop, bool may_stream,
-                               evi_kernel *kernel)
+evi_geometry evi_schedule_work(const evi_target *target, evi_loop *loop, bool may_stream, evi_kernel *kernel)
 {
-    const policy *tuning = policy_of(target);
-    kernel->form.kept = (uint8_t)loop->kept;
-    kernel->form.rank = (uint8_t)loop->rank;
-    kernel->form.skeleton = (uint8_t)choose_skeleton(tuning, loop, kernel);
-    kernel->form.width = (uint8_t)evi_schedule_width(target, loop, kernel);
-    kernel->form.leading_stream = (int16_t)evi_schedule_leading_stream(target, loop, kernel, may_stream);
+    evi_kernel_form *form = &kernel->form;
+    evi_geometry g;
+    /* An earlier stage may have set these. */
+    form->strand_axis = form->row_axis = form->column_axis = form->solo = form->overlaps = 0;
+    form->kept = (uint8_t)loop->kept;
+    form->rank = (uint8_t)loop->rank;
+    if (evi_tile_schedule(target, loop, may_stream, kernel, &g))
+        return g;
+    form->skeleton = (uint8_t)choose_skeleton(target, loop, kernel);
 
-    evi_geometry g = evi_schedule_count(target, loop, kernel);
-    int64_t wanted_groups = (int64_t)target->compute_units * tuning->groups_per_unit;
+    form->width = (uint8_t)evi_schedule_width(target, loop, kernel);
+    form->leading_stream = (int16_t)evi_schedule_leading_stream(
+        target, loop, kernel, loop->shape[evi_kernel_lane_axis(kernel)], may_stream);
+
+    evi_schedule_columns(target, loop, may_stream, kernel);
+    g = evi_schedule_count(target, loop, kernel);
+    int64_t wanted_groups = (int64_t)target->compute_units * evi_tuning_of(target)->groups_per_unit;
     if (target->gpu_schedule)
-        share_on_gpu(&g, kernel, target->gpu_group, wanted_groups);
-    else if (kernel->form.skeleton == EVI_SKELETON_MAP && evi_kernel_is_heavy(kernel))
+        share_on_gpu(&g, target, kernel, wanted_groups);
+    else if (form->skeleton == EVI_SKELETON_MAP && evi_kernel_is_heavy(kernel))
         share_heavy_map(&g, wanted_groups);
     else
-        share_on_cpu(&g, kernel, count_units_per_row(target, loop, kernel), wanted_groups);
+        share_on_cpu(&g, target, loop, kernel);
+    form->solo |= target->gpu_schedule && form->field_count && g.team == 1 && g.parts == 1 &&
+                  evi_schedule_is_large(loop);
     return g;
 }
 
@@ -237,15 +322,22 @@ static evi_access choose_access(const evi_target *target, const evi_loop *loop, 
     int64_t stride = loop->shape[lane_axis] > 1 ? loop->walks[s].strides[lane_axis] : 1;
     bool one_at_a_time =
         kernel->form.width == 1 || (stream->role == EVI_ROLE_WRITE && lane_axis >= loop->kept);
-    if (one_at_a_time || (stride != 0 && stride != 1))
+    if (evi_access_is_tiled(stream->access))
+        return stream->access;
+    if (one_at_a_time)
         return EVI_ACCESS_STRIDED;
+    if (stride != 0 && stride != 1)
+        return !target->gpu_schedule && stream->role == EVI_ROLE_READ && evi_schedule_is_large(loop)
+                   ? evi_stepped_access(stride)
+                   : EVI_ACCESS_STRIDED;
     if (stride == 0)
         return EVI_ACCESS_REPEATED;
     if (!target->gpu_schedule) /* which loads unaligned vectors as fast, and so needs no second kernel */
         return s == leader ? EVI_ACCESS_STREAMING : EVI_ACCESS_CONTIGUOUS;
-    bool aligned = stream->role != EVI_ROLE_POSITION &&
-                   kernel->form.width * (int)evi_dtype_size(stream->dtype) <= gpu_policy.vector_bytes &&
-                   stays_aligned(loop, kernel, &loop->walks[s], leader >= 0 ? &loop->walks[leader] : NULL);
+    bool aligned =
+        stream->role != EVI_ROLE_POSITION &&
+        kernel->form.width * (int)evi_dtype_size(stream->dtype) <= evi_tuning_of(target)->vector_bytes &&
+        stays_aligned(loop, kernel, &loop->walks[s], leader >= 0 ? &loop->walks[leader] : NULL);
     return aligned ? EVI_ACCESS_ALIGNED : EVI_ACCESS_CONTIGUOUS;
 }
 

@@ -5,7 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Each has a row in tuning.c. The GPUs come last. */
+typedef enum evi_family {
+    EVI_FAMILY_CPU,
+    EVI_FAMILY_INTEL_CPU, /* any CPU under Intel's runtime */
+    EVI_FAMILY_NVIDIA,    /* and GPUs of no other family */
+    EVI_FAMILY_AMD_GPU,
+    EVI_FAMILY_INTEL_GPU
+} evi_family;
+
 typedef struct evi_target {
+    evi_family family;
     bool gpu_schedule;
     bool doubles;
     bool clang_vectors;     /* the compiler is Clang, and its vector builtins beat OpenCL's */

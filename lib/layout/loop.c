@@ -113,6 +113,21 @@ void evi_loop_simplify(evi_loop *loop, evi_axis_set reduced, bool reducing, cons
         loop->walks[w] = out.walks[w];
 }
 
+static void move_entry(int64_t *entries, int from, int to)
+{
+    int64_t moved = entries[from];
+    for (int step = from < to ? 1 : -1; from != to; from += step)
+        entries[from] = entries[from + step];
+    entries[to] = moved;
+}
+
+void evi_loop_move_axis(evi_loop *loop, int from, int to)
+{
+    move_entry(loop->shape, from, to);
+    for (int w = 0; w < loop->walk_count; w++)
+        move_entry(loop->walks[w].strides, from, to);
+}
+
 int64_t evi_loop_count(const evi_loop *loop, int begin, int end)
 {
     int64_t count = 1;

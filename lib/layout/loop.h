@@ -31,6 +31,9 @@ typedef struct evi_loop {
 void evi_loop_simplify(evi_loop *loop, evi_axis_set reduced, bool reducing, const int *deciders,
                        int decider_count);
 
+/* Moves an axis to another place, and leaves the others in their order. */
+void evi_loop_move_axis(evi_loop *loop, int from, int to);
+
 /* The product of the lengths of axes [begin, end). */
 int64_t evi_loop_count(const evi_loop *loop, int begin, int end);
 

@@ -99,7 +99,7 @@ static void copy_task(evi_task *task, const evi_task *whole, bool written)
  * and outermost for columns. */
 static evi_walk partials_walk(const evi_task *task, int64_t parts)
 {
-    bool rows = task->kernel.form.skeleton == EVI_SKELETON_REDUCE_ROWS;
+    bool rows = task->kernel.form.skeleton != EVI_SKELETON_REDUCE_COLUMNS;
     evi_walk walk = {0};
     int64_t stride = rows ? parts : 1;
     for (int axis = task->loop.kept - 1; axis >= 0; axis--) {

@@ -1,5 +1,6 @@
 #include "random/draw.h"
 
+#include "codegen/tuning.h"
 #include "indexing/operands.h"
 #include "ops/copy.h"
 #include "ops/routine.h"
@@ -7,7 +8,6 @@
 enum {
     CPU_BLOCKS = 4,      /* to a run: one 512-bit vector of words */
     CPU_SHARE = 1 << 10, /* pairs of runs for a work-item */
-    CPU_LARGEST_CACHE = 32 << 20,
     GPU_SHARE = 4
 };
 
@@ -79,7 +79,7 @@ static bool fill_row(evi_call *call, const evi_operand *row, const evi_operand *
     evi_routine_number(&routine, "low", (int64_t)draw->low);
     evi_routine_number(&routine, "span", (int64_t)draw->span);
     evi_routine_number(&routine, "unfair", (int64_t)unfair_products(draw));
-    evi_routine_number(&routine, "bypass_caches", bytes >= EVI_MIN(target->cache_bytes, CPU_LARGEST_CACHE));
+    evi_routine_number(&routine, "bypass_caches", !gpu && evi_tuning_bypasses_caches(target, bytes));
     return evi_routine_launch(&routine, (blocks + group_blocks - 1) / group_blocks);
 }
 

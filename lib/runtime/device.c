@@ -46,6 +46,21 @@ static int gpu_group_size(cl_device_id id)
     return size;
 }
 
+static evi_family family_of(const evi_device *device)
+{
+    enum {
+        AMD_VENDOR_ID = 0x1002,
+        INTEL_VENDOR_ID = 0x8086
+    };
+    if (device->info.type == EVCL_DEVICE_CPU)
+        return evi_contains_ignoring_case(device->info.platform, "Intel") ? EVI_FAMILY_INTEL_CPU
+                                                                          : EVI_FAMILY_CPU;
+    uint64_t vendor = evi_cl_device_number(device->id, CL_DEVICE_VENDOR_ID);
+    return vendor == AMD_VENDOR_ID     ? EVI_FAMILY_AMD_GPU
+           : vendor == INTEL_VENDOR_ID ? EVI_FAMILY_INTEL_GPU
+                                       : EVI_FAMILY_NVIDIA;
+}
+
 static void choose_workarounds(evi_device *device)
 {
     cl_device_id id = device->id;
@@ -65,6 +80,7 @@ static void choose_workarounds(evi_device *device)
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
     };
     device->target = (evi_target){
+        .family = family_of(device),
         .gpu_schedule = !cpu || mesa, /* whose CPU device imitates a GPU, and cuts long loops short */
         .doubles = device->info.has_float64,
         .clang_vectors = pocl && cpu,

@@ -3,6 +3,7 @@
 #include "sorting/radix.h"
 
 #include "codegen/sizes.h"
+#include "codegen/tuning.h"
 #include "ops/routine.h"
 #include "sorting/keys.h"
 
@@ -10,9 +11,8 @@ enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
     CPU_SHORT_ROW = 128,      /* up to here comparing all pairs beats counting digits */
+    CPU_NETWORK_ROW = 2048,   /* up to here a network beats four passes */
     CPU_CACHED_ROW = 1 << 16, /* not worth sharing among cores */
-    CPU_GROUPS_PER_UNIT = 4,
-    GPU_GROUPS_PER_UNIT = 32,
     GPU_ROW_ITEMS = 9,
     GPU_LONG_ROW_ITEMS = 17,
     GPU_BAND = 8,                   /* counts that fill a sector of memory */
@@ -29,6 +29,11 @@ typedef struct chunking {
 static const evi_target *target_of(const evi_radix_sort *sort)
 {
     return &sort->call->context->device.target;
+}
+
+static int64_t wanted_groups(const evi_target *target)
+{
+    return (int64_t)target->compute_units * evi_tuning_of(target)->sort_groups_per_unit;
 }
 
 evi_radix_sort evi_radix_describe(evi_call *call, const evcl_array *keys, bool descending)
@@ -56,8 +61,7 @@ static bool takes_whole_rows(const evi_radix_sort *sort)
     if (target->gpu_schedule)
         return sort->length <= (int64_t)target->gpu_group * row_items(sort);
     return sort->length <= CPU_CACHED_ROW ||
-           (sort->length <= LONGEST_CHUNK &&
-            sort->rows >= (int64_t)target->compute_units * CPU_GROUPS_PER_UNIT);
+           (sort->length <= LONGEST_CHUNK && sort->rows >= wanted_groups(target));
 }
 
 evi_sort_route evi_radix_route(const evi_radix_sort *sort)
@@ -168,9 +172,13 @@ static bool sort_whole_rows(const evi_radix_sort *sort)
         rows_per_group = target->gpu_group / evi_divide_up(sort->length, row_items(sort));
         evi_routine_constant(&routine, "ITEMS", row_items(sort));
     } else {
-        rows_per_group = evi_divide_up(sort->rows, (int64_t)target->compute_units * CPU_GROUPS_PER_UNIT);
+        rows_per_group = evi_divide_up(sort->rows, wanted_groups(target));
         evi_routine_dtype(&routine, "OFFSET", EVCL_UINT32, 1);
         evi_routine_include(&routine, "cpu/digits.cl");
+        if (!sort->has_values && evi_dtype_size(sort->key_dtype) <= 4) {
+            evi_routine_constant(&routine, "NETWORK_ROW", sort->bits == 32 ? CPU_NETWORK_ROW : CPU_SHORT_ROW);
+            evi_routine_include(&routine, "cpu/sort_network.cl");
+        }
         evi_routine_constant(&routine, "SHORT_ROW", CPU_SHORT_ROW);
         evi_routine_constant(&routine, "CACHED_ROW", CPU_CACHED_ROW);
         evi_routine_number(&routine, "passes", sort->bits / DIGIT_BITS);
@@ -191,8 +199,7 @@ static bool needs_table(const evi_radix_sort *sort, const chunking *cut)
 static bool cut_into_chunks(const evi_radix_sort *sort, chunking *cut)
 {
     const evi_target *target = target_of(sort);
-    int64_t groups =
-        (int64_t)target->compute_units * (target->gpu_schedule ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT);
+    int64_t groups = wanted_groups(target);
     int64_t length = evi_divide_up(sort->length, evi_divide_up(groups, sort->rows));
     length = EVI_MAX(length, SHORTEST_CHUNK_BYTES / (int64_t)evi_dtype_size(sort->key_dtype));
     cut->length = EVI_MIN(evi_divide_up(length, CHUNK_STEP) * CHUNK_STEP, LONGEST_CHUNK);

@@ -34,23 +34,21 @@ def as_strided(x, shape, strides):
 references = types.SimpleNamespace(as_strided=as_strided)
 
 
-# If this is a list, it gets the description and the source of each program's kernels.
-explanations = None
-
-
-def evaluate(text, bindings):
+def evaluate(text, bindings, sources=None):
+    """The list `sources` gets the description of the kernels."""
     device = support.device()
     names = Names(len(bindings), (Binding * len(bindings))(*bindings))
     explanation = c.c_char_p()
-    params = Params(c.sizeof(Params), None, None if explanations is None else c.addressof(explanation), True)
+    wanted = None if sources is None else c.addressof(explanation)
+    params = Params(c.sizeof(Params), explanation=wanted, allow_wait=True)
     binding.call("eval", binding.Event, device.queue, text.encode(), c.byref(names), c.byref(params), None)
     if explanation:
-        explanations.append(explanation.value.decode())
+        sources.append(explanation.value.decode())
         c.CDLL(None).free(explanation)
     device.finish()
 
 
-def with_evcl(text, inputs, outputs):
+def with_evcl(text, inputs, outputs, sources=None):
     """The last values of the names in `outputs`. Arrays among the inputs keep their strides."""
     device = support.device()
     try:
@@ -58,7 +56,7 @@ def with_evcl(text, inputs, outputs):
         device.arrays += results
         bindings = [Binding(name.encode(), None, device.put(value)) for name, value in inputs.items()]
         bindings += [Binding(name.encode(), c.pointer(result)) for name, result in zip(outputs, results, strict=True)]
-        evaluate(text, bindings)
+        evaluate(text, bindings, sources)
         return {name: device.get(result) for name, result in zip(outputs, results, strict=True)}
     finally:
         device.free_all()

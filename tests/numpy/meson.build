@@ -10,6 +10,7 @@ numpy_tests = {
   'elementwise': ['cpu', 'gpu'],
   'reductions': ['cpu', 'gpu'],
   'scans': ['cpu', 'gpu'],
+  'schedules': ['cpu', 'gpu'],
   'selection': ['cpu', 'gpu'],
   'sorting': ['cpu', 'gpu'],
   'indexing': ['cpu', 'gpu'],
@@ -29,6 +30,7 @@ numpy_tests = {
   'restoration': ['cpu'],
   'compare': ['cpu'],
   'every_kernel': [],
+  'random_layouts': [],
 }
 
 foreach name, quick_schedules : numpy_tests

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import expressions
 import numpy as np
+import numpy.fft  # noqa: F401 - it only joins NumPy's namespace on demand
 import support
 import test_convolution
-import test_indexing
+import test_indexing  # noqa: F401 - for its references
 import test_random
 
 KERNELS = Path(__file__).resolve().parents[2] / "clsrc"
@@ -27,22 +28,29 @@ PROGRAMS = [
     ("z = x + x[0]", (173, 3), 0),
     ("z = x.T + 1", (67, 131), 0),
     ("z = astype(x, float16)[:, ::2] * 2", (5, 131), 0),
+    ("z = x * x.T", (183, 183), 0),
+    ("z = x * x[0] + x[:, :1]", (11003, 3), 0),
+    ("z = copy(astype(x, uint8).T)", (3, 11003), 0),
+    ("z = x[::3] + x[1::3][::-1]", (98309,), 0),
     ("z = sum(x)", (70001,), 0),
     ("z = argmax(x, axis=1)", (7, 1031), 0),
     ("z = sum(x, axis=1)", (301, 3), 0),
     ("z = sum(x, axis=0)", (3001, 3), 0),
     ("z = max(x, axis=1)", (3, 301, 37), 0),
+    ("z = sum(x, axis=1)", (11003, 3), 0),
+    ("z = sum(x, axis=0)", (11003, 3), 0),
+    ("z = sum(x * x.T, axis=1)", (183, 183), 0),
     ("z = cumulative_sum(x)", (70001,), 0),
     ("z = cumulative_sum(x, axis=1)", (131, 37), 0),
     ("z = cumulative_sum(x, axis=0)", (301, 37), 0),
     ("z = x[x > 3]", (9001,), 0),
-    ("z = sort(x, axis=1)", (9, 37), 0),
+    ("z = sort(x, axis=1)", (131, 37), 0),
     ("z = argsort(x, axis=1, stable=True)", (3, 1031), 0),
     ("z = sort(astype(x, int16))", (70001,), 0),
     ("z = searchsorted(sort(x), x)", (301,), 0),
     ("z = bincount(astype(x, int32))", (9001,), 0),
     ("z = take(x, astype(x, int32))", (301,), 0),
-    ("z = evcl.scatter_add(x, astype(x, int32), x)", (301,), 0),
+    ("z = x + 1; evcl.scatter_add(z, astype(x, int32), x)", (301,), 0),
     ("z = evcl.random_uniform(evcl.random_seed(5), x.shape, float32)", (1031,), 0),
     ("z = x @ x.T", (19, 23), 0),
     ("z = evcl.convolve(x, x[:3, :5], 'same', 'wrap')", (19, 37), 0),
@@ -61,15 +69,16 @@ class EveryKernel(expressions.TestCase):
     def test_each_runs_and_agrees_with_numpy(self):
         vars(expressions.references).update(
             convolve_adjoint=convolve_adjoint,
-            scatter_add=test_indexing.scatter_add,
             random_uniform=test_random.random_uniform,
         )
-        expressions.explanations = []
+        explanations = []
         for text, shape, tolerance in PROGRAMS:
             x = support.generator(text).integers(0, 8, shape).astype(np.float32)  # so that sums are exact
-            self.assert_agrees(text, tolerance=tolerance, x=x)
+            with self.subTest(text=text, shape=shape):
+                expected = expressions.with_numpy(text, {"x": x}, ["z"])["z"]
+                self.assert_close(expressions.with_evcl(text, {"x": x}, ["z"], explanations)["z"], expected, tolerance)
 
-        run = "".join(expressions.explanations)
+        run = "".join(explanations)
         sources = {path: path.read_text() for path in KERNELS.rglob("*.cl") if path.parent.name != OTHER_SCHEDULE}
         missed = {
             path.relative_to(KERNELS).as_posix()

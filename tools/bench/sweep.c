@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-
     SMALLEST_CEILING = 1 << 12 /* elements */
 };
 

@@ -148,7 +148,8 @@ bool sweep_check(evcl_queue *q, const sweep_job *job, evcl_array result)
     for (int64_t i = 0; i < samples; i++) {
         double expected = expect(job, i ? last * i / (samples - 1) : 0);
         double tolerance = result.dtype == EVCL_FLOAT16 ? 1e-3 : 1e-6;
-        if (!check_result(fabs(decode(result.dtype, found[i]) - expected) <= tolerance * expected, job->row->name))
+        if (!check_result(fabs(decode(result.dtype, found[i]) - expected) <= tolerance * expected,
+                          job->row->name))
             return false;
     }
     return true;

@@ -1,0 +1,67 @@
+/* Template: loads from a tile's copy of a stream, which holds the elements' bits as they were in memory. */
+
+#if IS_HALF
+#define WORD ushort
+#else
+#define WORD UNSIGNED
+#endif
+#define WORDS VECTOR(WORD)
+
+#if !IS_COMPLEX
+typedef WORD FN(element);
+#elif BITS == 32
+typedef ulong FN(element);
+#else
+typedef ulong2 FN(element);
+#endif
+
+/* A type that may alias the elements, as the parts of a complex one do. */
+typedef WORD __attribute__((may_alias)) FN(word);
+
+/* Vector `which` of the words at `at`. Past `count` elements, it repeats the last. */
+INLINE WORDS FN(load_words)(TILE_SPACE const FN(element) *at, int which, int count)
+{
+    const int parts = 1 + IS_COMPLEX;
+    TILE_SPACE const FN(word) *words = (TILE_SPACE const FN(word) *)at;
+#if LANES > 1 && defined(EVCL_CLANG_VECTORS)
+    typedef WORDS unaligned __attribute__((aligned(1)));
+    if (count == LANES)
+        return *(const unaligned *)(words + which * LANES);
+#elif LANES > 1
+    if (count == LANES)
+        return RUNS_ALIGNED ? ((TILE_SPACE const WORDS *)words)[which] : PASTE(vload, LANES)(which, words);
+#endif
+    union {
+        WORDS all;
+        WORD at[LANES];
+    } lanes;
+    UNROLL for (int k = 0; k < LANES; k++) {
+        int word = which * LANES + k;
+        lanes.at[k] = words[LESSER(word / parts, count - 1) * parts + word % parts];
+    }
+    return lanes.all;
+}
+
+INLINE T FN(load_tiled)(TILE_SPACE const FN(element) *at, int count)
+{
+    WORDS bits = FN(load_words)(at, 0, count);
+#if IS_COMPLEX
+    VECTOR(SCALAR) low = AS(VECTOR(SCALAR), bits), high = AS(VECTOR(SCALAR), FN(load_words)(at, 1, count));
+#if LANES > 1
+    return FN(complex)((VECTOR(SCALAR))(low.even, high.even), (VECTOR(SCALAR))(low.odd, high.odd));
+#else
+    return FN(complex)(low, high);
+#endif
+#elif IS_HALF && LANES > 1
+    return PASTE(vloada_half, LANES)(0, (const half *)&bits);
+#elif IS_HALF
+    return vload_half(0, (const half *)&bits);
+#elif IS_BOOL
+    return TO_BOOL(bits != (T)0);
+#else
+    return AS(VECTOR(SCALAR), bits);
+#endif
+}
+
+#undef WORD
+#undef WORDS

@@ -1,0 +1,51 @@
+#include "codegen/tuning.h"
+
+#include "base/vector.h"
+
+#define CPU_DEFAULTS                                                                          \
+    .vector_bytes = 64, .groups_per_unit = 16, .short_sum = 32, .scan_groups_per_unit = 16,   \
+    .sort_groups_per_unit = 4, .short_row = 64, .widest_table = 1024, .tile_side_bytes = 512, \
+    .totals_bytes = 16 << 10, .largest_cache = 32 << 20
+
+/* Each work-item moves 16 bytes at once, and a row of a tile is one cache line of 128. */
+#define GPU_DEFAULTS \
+    .vector_bytes = 16, .short_sum = 1, .short_row = 16, .widest_table = 128, .tile_side_bytes = 128
+
+static const evi_tuning tunings[] = {
+    /* Measured with PoCL 3.1 and 7.1 on two cores with AVX2. */
+    [EVI_FAMILY_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10},
+
+    /* Measured on the same cores. */
+    [EVI_FAMILY_INTEL_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10},
+
+    /* Measured on an H100 and an H200, but for the tiles, which are unmeasured. */
+    [EVI_FAMILY_NVIDIA] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
+                           .sort_groups_per_unit = 32, .tile_bytes = 16 << 10, .reduction_strip = 16,
+                           .scan_strip = 32},
+
+    /* Unmeasured. A unit holds about as many work-items as NVIDIA's, but only 64 KB of local memory, which
+     * has to serve several groups. A wavefront of 64 wants strips that wide. */
+    [EVI_FAMILY_AMD_GPU] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
+                            .sort_groups_per_unit = 32, .tile_bytes = 8 << 10, .reduction_strip = 16,
+                            .scan_strip = 64},
+
+    /* Unmeasured. What the driver counts as a unit is one vector engine, of which 8 or 16 share a core and
+     * its local memory, so each gets far fewer groups. */
+    [EVI_FAMILY_INTEL_GPU] = {GPU_DEFAULTS, .groups_per_unit = 4, .scan_groups_per_unit = 2,
+                              .sort_groups_per_unit = 4, .tile_bytes = 8 << 10, .reduction_strip = 16,
+                              .scan_strip = 32},
+};
+
+const evi_tuning *evi_tuning_of(const evi_target *target)
+{
+    if (target->gpu_schedule == (target->family >= EVI_FAMILY_NVIDIA))
+        return &tunings[target->family];
+    /* A GPU sets private memory aside for every work-item that it could run. */
+    static const evi_tuning cpu_schedule_on_a_gpu = {CPU_DEFAULTS, .tile_bytes = 32 << 10};
+    return target->gpu_schedule ? &tunings[EVI_FAMILY_NVIDIA] : &cpu_schedule_on_a_gpu;
+}
+
+bool evi_tuning_bypasses_caches(const evi_target *target, int64_t bytes)
+{
+    return bytes >= EVI_MIN(target->cache_bytes, evi_tuning_of(target)->largest_cache);
+}

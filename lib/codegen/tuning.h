@@ -1,0 +1,37 @@
+/* The numbers that fit the schedules to each family of devices. None of them affects whether a kernel is
+ * right. */
+#ifndef EVI_TUNING_H
+#define EVI_TUNING_H
+
+#include "codegen/target.h"
+
+typedef struct evi_tuning {
+    int vector_bytes;    /* of the widest operand in memory */
+    int groups_per_unit; /* work-groups to aim for on each compute unit, to even out their load */
+    int short_sum;       /* reductions up to this long put their lanes across outputs instead */
+
+    int scan_groups_per_unit;
+    int sort_groups_per_unit;
+
+    /* Maps in tiles. */
+    int short_row;       /* rows with fewer elements are joined into longer runs */
+    int widest_table;    /* the most columns of a tile whose places come from a table */
+    int tile_bytes;      /* for the copies of all its operands together */
+    int tile_side_bytes; /* of a transposing tile: what a CPU reads at a stretch, and a GPU writes */
+
+    /* Only for the CPU schedule. */
+    int totals_bytes;  /* of the running results of a column reduction or scan */
+    int largest_cache; /* a larger last level is shared with too many cores to count on */
+
+    /* Only for the GPU schedule. */
+    int reduction_strip; /* neighbouring vectors of a column reduction */
+    int scan_strip;      /* neighbouring columns that a group scans together */
+} evi_tuning;
+
+/* The GPU schedule on a CPU gets NVIDIA's, so that tests reach it. */
+const evi_tuning *evi_tuning_of(const evi_target *target);
+
+/* Whether a CPU should write an output of this size past its caches. */
+bool evi_tuning_bypasses_caches(const evi_target *target, int64_t bytes);
+
+#endif

@@ -1,0 +1,151 @@
+"""The loops that only large arrays of awkward layouts get. Each case shows in its kernel's source that it got them.
+
+All the shapes of a case share a kernel or two. Values are small integers, so that every order of summing is exact.
+"""
+
+import os
+import re
+import unittest
+
+import expressions
+import numpy as np
+import support
+
+GPU = os.environ.get("EVCL_SCHEDULE") == "gpu"
+TILES, FLAT = r"define FLAT 0", r"define FLAT 1"
+GATHERED, ACROSS, ROW, COLUMN = (rf"EACH_TILED.* DO\(\d+, \w+, {kind}\)" for kind in range(4))
+TABLE = r"define RANK 4.*ROW_AXIS [01]\n#define COLUMN_AXIS 2"
+SOLO, STEPPED, OVERLAPS = r"define SOLO 1", r"load_stepped_\w+\(buffer", r"define OVERLAPS 1"
+
+
+def values(dtype, *shape):
+    """At an odd offset in their buffer, which they end with."""
+    rng = support.generator(dtype, shape)
+    size = int(np.prod(shape))
+    base = rng.integers(0, 2 if dtype == "bool" else 8, size + 1).astype(dtype)
+    if base.dtype.kind == "c":
+        base.imag = rng.integers(0, 8, size + 1)
+    return base[1:].reshape(shape)
+
+
+class Case(expressions.TestCase):
+    def dtypes(self, *quick):
+        return [dtype.name for dtype in self.device.dtypes if support.FULL or dtype.name in quick]
+
+    def check(self, text, cpu, gpu=None, outputs="z", **inputs):
+        """`cpu` and `gpu` are patterns for the source under each schedule, by default the same."""
+        with self.subTest(text=text, **{name: (x.dtype.name, x.shape, x.strides) for name, x in inputs.items()}):
+            sources = []
+            expected = expressions.with_numpy(text, inputs, outputs.split())
+            for name, actual in expressions.with_evcl(text, inputs, outputs.split(), sources).items():
+                self.assert_same(actual, expected[name], signed_zeros=False)
+            for pattern in gpu if GPU and gpu is not None else cpu:
+                self.assertTrue(re.search(pattern, sources[0], re.DOTALL), f"the source lacks {pattern}")
+
+
+class Maps(Case):
+    def test_transposed_operands(self):
+        for dtype in self.dtypes("uint8", "float32"):
+            for rows, columns in ((131, 517), (1025, 259), (5, 7001), (17, 2051)):
+                x, y = values(dtype, rows, columns), values(dtype, columns, rows).T
+                self.check("z = x * y", [TILES, ACROSS], x=x, y=y)
+                self.check("z = x * y", [TILES, ACROSS], x=x[::-1], y=y[:, ::-1])
+
+    def test_several_dtypes_in_one_tile(self):
+        x, y, m = (values(dtype, 2, 300, 2 * 67)[:, :, ::-2].mT for dtype in ("complex64", "float16", "bool"))
+        self.check("z = where(m, x, y)", [TILES, GATHERED], [TILES, ACROSS], x=x, y=y, m=m)
+
+    def test_transposing_many_short_axes(self):
+        self.check("z = copy(x)", [TILES, ACROSS, TABLE], x=values("uint16", 7, 11, 53, 9).T)
+
+    def test_planes_become_pixels_and_back(self):
+        for dtype in self.dtypes("uint8"):
+            for channels in (2, 3, 4, 5, 15):
+                self.check("z = copy(x)", [FLAT, ACROSS], x=values(dtype, channels, 17001).T)
+            lanes = [] if dtype == "complex128" and GPU else [TILES, STEPPED]
+            self.check("z = copy(x)", lanes, [TILES, ACROSS], x=values(dtype, 17001, 3).T)
+
+    def test_short_rows_with_every_kind_of_operand(self):
+        for dtype in self.dtypes("float32"):
+            for blocks, rows, columns in ((3, 4001, 3), (2, 1100, 15), (30, 611, 2)):
+                x, padded = values(dtype, blocks, rows, columns), values(dtype, blocks, rows, columns + 1)
+                self.check(
+                    "z = x * row + column * padded",
+                    [FLAT, ROW, COLUMN, GATHERED],
+                    x=x,
+                    row=values(dtype, blocks, 1, columns),
+                    column=values(dtype, blocks, rows, 1),
+                    padded=padded[:, :, :0:-1],
+                )
+
+    def test_many_short_axes_in_place(self):
+        x, y = values("int32", 2003, 3, 2, 5), values("int32", 2003, 3, 1, 5)
+        self.check("x += y; z = x", [FLAT, GATHERED], x=x, y=y)
+
+    def test_an_output_with_gaps_between_short_rows(self):
+        x, y = values("int16", 12001, 5), values("int16", 12001, 3)
+        self.check("x[:, 1:4] = y + 1; z = x", [TILES, STEPPED], [], x=x, y=y)
+
+    def test_a_matrix_and_its_own_transpose(self):
+        self.check("x *= x.T; z = x", [TILES, ACROSS], x=values("float32", 301, 301))
+
+    def test_small_steps(self):
+        for dtype in self.dtypes("float16"):
+            a, b, c, d = (values(dtype, 33001 * abs(step) - abs(step) + 1)[::step] for step in (-1, 2, 3, 4))
+            self.check("z = a * b + c * d", [rf"\], {step}, count" for step in (-1, 2, 3, 4)], [], a=a, b=b, c=c, d=d)
+
+
+class Reductions(Case):
+    def test_few_terms_for_many_outputs(self):
+        for dtype in self.dtypes("float32"):
+            x = values(dtype, 11003, 3)
+            self.check("z = sum(x, 1); k = argmax(x, 1)", [SOLO, STEPPED, OVERLAPS], [SOLO], "z k", x=x)
+        self.check("z = max(x, 0)", [SOLO, OVERLAPS], [SOLO], x=values("int16", 3, 11003))
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU has loops of its own for these")
+    def test_tall_matrices(self):
+        x = values("int32", 40001, 3).copy()
+        x[[39999, 40000, 20000, 20016], [0, 1, 2, 2]] = 9
+        self.check("z = argmax(x, 0)", [STEPPED, "define STRAND_AXIS 0"], [], x=x)
+        for columns in (8, 11, 15):
+            self.check("z = sum(x, 0)", [OVERLAPS, "define WIDTH 8"], [], x=values("float32", 4999, columns))
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU has a loop of its own for these")
+    def test_operands_in_different_orders(self):
+        for rows, columns in ((301, 1003), (17, 4001)):
+            x, y = values("float32", 2, rows, columns), values("float32", 2, columns, rows).mT
+            self.check("z = sum(x * y, 2)", [TILES, ACROSS, "define ROW_AXIS 1"], [], x=x, y=y)
+            self.check("z = argmax(x[0] * y[0])", [TILES, ACROSS, "define KEPT 1"], [], x=x, y=y)
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU has a loop of its own for these")
+    def test_all_of_many_short_rows(self):
+        x = values("int32", 20001, 4).copy()
+        x[[7001, 7000, 15000], [0, 2, 0]] = 9
+        self.check("z = argmax(x)", ["define STRAND_AXIS 1"], [], x=x[:, :3])
+
+
+@unittest.skipIf(GPU and not support.FULL, "only a CPU has loops of its own for these")
+class ScansAndSorts(Case):
+    def test_short_and_tall_scans(self):
+        self.check("z = cumsum(x, 1)", [SOLO, STEPPED, OVERLAPS], [], x=values("float32", 11003, 3))
+        for shape in ((50001, 3), (1, 11003, 3)):
+            self.check("z = cumsum(x, -2)", [STEPPED], [], x=values("float32", *shape))
+
+    def test_batches_of_rows_go_through_a_network(self):
+        rng = support.generator("network")
+        for dtype in (dtype for dtype in self.dtypes("float32") if np.dtype(dtype).itemsize <= 4):
+            for length in (2, 3, 31, 128, 1000, 2048, 2049):
+                x = support.random_values(rng, np.dtype(dtype), (1203 if length < 1000 else 150, length))
+                if x.dtype.kind == "f":  # which a network must leave to a stable sort, and what it can take
+                    x[9, :2], x[17, -2:], x[40, :2], x[41, :2] = (0, -0.0), (np.nan, 1), (0, np.inf), (-np.inf, 0)
+                sources = []
+                actual = expressions.with_evcl("z = sort(x)", {"x": x}, ["z"], sources)["z"]
+                self.assert_same(actual, np.sort(x, stable=True))
+                self.assertTrue(GPU or "sort_by_network" in sources[0])
+                if x.dtype.kind == "f":
+                    actual = expressions.with_evcl("z = sort(x, descending=True)", {"x": x}, ["z"])["z"]
+                    self.assert_same(actual, -np.sort(-x, stable=True))
+
+
+if __name__ == "__main__":
+    unittest.main()
