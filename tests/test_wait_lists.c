@@ -372,6 +372,21 @@ TEST(foreign_work)
     }
 }
 
+TEST(deferred_work)
+{
+    evcl_array x;
+    evcl_deferred work;
+    evcl_event changed = change_behind_gate(&x);
+    evcl_event event = GATED(evcl_defer, q, &work, NULL, EVCL_AFTER(changed));
+    assert_held(work.ready);
+    evcl_gate_open(gate);
+    assert_ok(evcl_wait(work.ready));
+    assert_values(x, 2, 3);
+    assert_held(event);
+    evcl_gate_open(work.gate);
+    assert_ok(evcl_wait(event));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -395,6 +410,7 @@ int main(void)
         TRIALS(waiting_saving_and_formatting),
         TRIALS(mapping),
         TRIALS(foreign_work),
+        TRIALS(deferred_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
