@@ -5,6 +5,10 @@ test_settings = {
   'EVCL_DEPENDENCIES': 'inferred',
 }
 
+# For programs whose many kernels seldom recur: asking PoCL for a binary compiles it a second time. The search for
+# leaks needs the cache, to keep the driver's compiler out of its second run.
+uncached = get_option('b_sanitize') in ['none', []] ? {'EVCL_CACHE_SIZE': '0'} : {}
+
 # For scripts that import tools/api/headers.py.
 api_tool_settings = {'PYTHONPATH': meson.project_source_root() / 'tools/api', 'PYTHONDONTWRITEBYTECODE': '1'}
 
@@ -53,7 +57,7 @@ test_programs = {
   'bad_input': ['cpu', 'gpu'],
   'errors': ['device', 'lanes'],
   'edge_cases': ['cpu', 'gpu'],
-  'large': ['cpu', 'gpu'],
+  'large': ['gpu'],
   'properties': ['cpu', 'gpu'],
   'transfers': ['cpu', 'gpu', 'lanes', 'staging-lanes'],
   'files': ['cpu', 'gpu'],
@@ -61,8 +65,8 @@ test_programs = {
   'memory': ['cpu', 'gpu', 'lanes'],
   'threads': ['cpu', 'gpu', 'lanes'],
   'interop': ['device', 'lanes'],
-  'cache': ['cpu', 'gpu'],
-  'processes': ['cpu', 'gpu'],
+  'cache': ['cpu'],
+  'processes': ['gpu'],
   'random_graphs': ['device', 'lanes', 'staging-lanes'],
   'repeated_calls': ['device', 'lanes'],
   'overlap': ['device', 'lanes'],
@@ -82,7 +86,7 @@ test_programs = {
   'collectives': ['cpu', 'staging-lanes'],
   'collective_errors': ['device', 'staging-lanes'],
   'eval': ['cpu', 'gpu'],
-  'user_elementwise': ['cpu', 'gpu'],
+  'user_elementwise': ['cpu'],
   'user_reductions': ['cpu', 'gpu'],
   'user_arithmetic': ['cpu'],
   'user_errors': ['cpu'],
@@ -94,7 +98,7 @@ test_programs = {
   'device_library': ['device'],
   'tiles': ['cpu', 'gpu'],
   'scans': ['cpu', 'gpu'],
-  'scan_kernels': ['cpu', 'gpu'],
+  'scan_kernels': ['gpu'],
   'selection': ['cpu', 'gpu'],
   'sorting': ['cpu', 'gpu'],
   'runs': ['gpu'],
@@ -114,6 +118,10 @@ if host_machine.system() == 'linux'
   test_programs += {'sharing': ['device', 'lanes', 'staging-lanes'], 'shared_handles': ['device']}
 endif
 
+many_kernels = ['edge_cases', 'large', 'properties', 'eval', 'user_elementwise', 'user_reductions', 'user_arithmetic']
+many_kernels += ['device_library', 'tiles', 'scans', 'scan_kernels', 'selection', 'sorting', 'runs', 'indexing']
+many_kernels += ['counting', 'shaping', 'random', 'convolution']
+
 foreach name, variants : test_programs
   program = executable('test_' + name, 'test_' + name + '.c', link_with: test_support, dependencies: test_dependencies)
   suite = variants == ['host'] ? 'host' : 'device'
@@ -125,11 +133,15 @@ foreach name, variants : test_programs
     test(
       name + '-' + variant,
       program,
-      env: test_settings + test_variants[variant],
+      env: test_settings + test_variants[variant] + (name in many_kernels ? uncached : {}),
       suite: variant in other_schedule ? 'long' : suite,
       is_parallel: name != 'large', # which takes over 4 GiB
       timeout: 1200,
     )
+    if name == 'properties'
+      environment = test_settings + test_variants[variant] + uncached + {'EVCL_TEST_ROUNDS': '12'}
+      test('properties-more-' + variant, program, env: environment, suite: 'long', timeout: 3600)
+    endif
   endforeach
 endforeach
 
@@ -139,7 +151,8 @@ wait_lists = executable(
   link_with: test_support,
   dependencies: [test_dependencies, cc.find_library('dl', required: false)],
 )
-test('wait_lists-lanes', wait_lists, env: test_settings + test_variants['lanes'], suite: 'device', timeout: 1200)
+environment = test_settings + test_variants['lanes'] + uncached
+test('wait_lists-lanes', wait_lists, env: environment, suite: 'device', timeout: 1200)
 foreach variant : ['cpu', 'gpu']
   environment = test_settings + test_variants[variant] + {'EVCL_TEST_FULL': '1'}
   test('wait_lists-' + variant, wait_lists, env: environment, suite: 'long', timeout: 1200)

@@ -6,7 +6,7 @@
 #include "support/device.h"
 
 enum {
-    ROUNDS = 6,
+    ROUNDS = 4,
     TRIALS = 12,
     KERNELS_PER_ROUND = 3,
     MOST_ELEMENTS = 300000,

@@ -43,7 +43,7 @@ test(
   'api-gates',
   python3,
   args: [files('test_gates.py'), gate_arguments],
-  env: test_settings + api_tool_settings,
+  env: test_settings + uncached + api_tool_settings,
   suite: 'device',
   timeout: 1800,
 )

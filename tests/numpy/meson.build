@@ -40,9 +40,8 @@ foreach name, quick_schedules : numpy_tests
       python,
       args: files('test_@0@.py'.format(name)),
       depends: [libevcl.get_shared_lib(), evcl_command, examples],
-      env: test_settings + {
+      env: test_settings + uncached + {
         'EVCL_SCHEDULE': schedule,
-        'EVCL_CACHE_SIZE': '0', # few kernels recur, and asking PoCL for a binary compiles it a second time
         'EVCL_LIBRARY': libevcl.get_shared_lib().full_path(),
         'EVCL_BUILD': meson.project_build_root(),
         'PYTHONDONTWRITEBYTECODE': '1',

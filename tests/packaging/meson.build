@@ -7,8 +7,9 @@ test(
   'snippets',
   python3,
   args: [files('check_snippets.py'), meson.project_source_root(), libevcl.get_shared_lib(), cc.cmd_array()],
-  env: test_settings,
+  env: test_settings + uncached,
   suite: 'packaging',
+  priority: 1,
   timeout: 600,
 )
 
