@@ -3,19 +3,20 @@
 #define LANES_RANKED 8
 #define ORDERS PASTE(ORDER, LANES_RANKED)
 
-/* How many elements go before each of those in one vector. A true comparison is -1. */
+/* How many elements go before each of those in one vector. A true comparison is -1, and Oclgrind miscounts
+ * if those are subtracted. */
 INLINE ORDERS rank_vector(const ORDER *orders, int length, int first)
 {
     const ORDERS own = vload8(0, orders + first), positions = (ORDERS)(0, 1, 2, 3, 4, 5, 6, 7) + (ORDER)first;
     ORDERS ranks = 0;
     int other = 0;
     for (; other < first; other++)
-        ranks -= AS(ORDERS, orders[other] <= own);
+        ranks += AS(ORDERS, orders[other] <= own);
     for (; other < min(first + LANES_RANKED, length); other++)
-        ranks -= AS(ORDERS, (orders[other] < own) | ((orders[other] == own) & ((ORDER)other < positions)));
+        ranks += AS(ORDERS, (orders[other] < own) | ((orders[other] == own) & ((ORDER)other < positions)));
     for (; other < length; other++)
-        ranks -= AS(ORDERS, orders[other] < own);
-    return ranks;
+        ranks += AS(ORDERS, orders[other] < own);
+    return -ranks;
 }
 
 /* Comparing all pairs has no branch to mispredict and no table to clear. */

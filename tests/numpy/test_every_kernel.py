@@ -18,8 +18,9 @@ import test_random
 KERNELS = Path(__file__).resolve().parents[2] / "clsrc"
 OTHER_SCHEDULE = {"cpu": "gpu", "gpu": "cpu"}[os.environ["EVCL_SCHEDULE"]]
 
-# Its work-groups talk to each other, which only NVIDIA allows. test_scans runs it.
-UNREACHED = {"gpu/scan_once.cl"}
+# The first one's work-groups talk to each other, which only NVIDIA allows; test_scans runs it. The second only runs
+# where work-groups are too small for VkFFT.
+UNREACHED = {"gpu/scan_once.cl", "fft/pass.cl"}
 
 # The text, the shape of x, and the tolerance.
 PROGRAMS = [
