@@ -43,7 +43,7 @@ static void copies_between_contexts(void)
     evcl_array back = {0};
     begin_with_peer();
     evcl_copy(q, &out[0], theirs, NULL);
-    if (judge(HERE, evcl_take_error(q), q))
+    if (judge(HERE, evcl_finish(q), q)) /* or else timing would decide whether the next one is gated */
         evcl_copy(peer, &back, part(out[0], 1, 6), NULL);
     if (both_finished())
         assert_peers_ramp(back, 11, 1);

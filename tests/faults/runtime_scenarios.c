@@ -80,7 +80,7 @@ static void an_existing_output_keeps_its_values_or_gets_all_new_ones(void)
     out[0] = ramp(F32, EVCL_SHAPE(6), 1, 1);
     layer_arm(true);
     evcl_event event = evcl_add(q, EVCL_OUT(part(out[0], 1, 6)), part(out[0], 0, 5), evcl_float(2), NULL);
-    bool accepted = evcl_event_status(event) == EVCL_OK;
+    bool accepted = evcl_event_status(event) == EVCL_OK || take_seen_failure(); /* it may have run already */
     finished(q);
     if (accepted)
         assert_values(out[0], 1, 3, 4, 5, 6, 7);
