@@ -218,6 +218,23 @@ TEST(a_destroyed_context_is_refused)
     assert_int_equal(evcl_record_end(q, NULL), EVCL_ERROR_HANDLE);
 }
 
+/* Waiting would let the driver do the work on this thread, and hide that it has lost its own. */
+TEST(queues_can_go_the_moment_their_work_ends)
+{
+    evcl_array x = FLOATS(0);
+    for (int i = 0; i < 500; i++) {
+        evcl_queue *brief;
+        assert_ok(evcl_queue_create(&brief, ctx, NULL));
+        evcl_event gate = evcl_gate_create(ctx);
+        evcl_event added = evcl_add(brief, &x, x, evcl_int(1), EVCL_AFTER(gate));
+        assert_ok(evcl_gate_open(gate));
+        while (!evcl_done(added))
+            sched_yield();
+        evcl_queue_destroy(brief);
+    }
+    assert_values(x, 500);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +244,7 @@ int main(void)
         DEVICE_TEST(the_event_of_a_refused_call_is_refused),
         DEVICE_TEST(an_event_that_failed_on_the_device_is_refused),
         DEVICE_TEST(a_destroyed_context_is_refused),
+        DEVICE_TEST(queues_can_go_the_moment_their_work_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

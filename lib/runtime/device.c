@@ -70,8 +70,9 @@ static void choose_workarounds(evi_device *device)
     bool intel = evi_contains_ignoring_case(device->info.platform, "Intel");
     bool mesa = evi_contains_ignoring_case(device->info.platform, "rusticl");
     device->quirks = (evi_quirks){
-        .overlaps_out_of_order = cpu && (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) &
-                                         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        .overlaps_out_of_order =
+            cpu && !intel &&
+            (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
         .compiles_at_launch = pocl,
         .widest_launch = pocl ? 1 << 15 : 1 << 30,
         .transfers_block = nvidia,

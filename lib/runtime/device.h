@@ -7,7 +7,8 @@
 
 typedef struct evi_quirks {
     /* NVIDIA accepts an out-of-order queue and runs it in order. Only CPU drivers are known to overlap work
-     * in one; everywhere else that takes several in-order queues. */
+     * in one; everywhere else that takes several in-order queues. So it does on Intel's CPU runtime, whose
+     * worker waits for itself for ever if it is the last to hold an out-of-order queue. */
     bool overlaps_out_of_order;
 
     /* PoCL generates machine code at a kernel's first launch, on a worker thread. A binary fetched before
