@@ -79,7 +79,6 @@ static void choose_workarounds(evi_device *device)
         .reads_uploads_early = !cpu,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
-        .finishes_queues_at_exit = cpu && intel,
     };
     device->target = (evi_target){
         .family = family_of(device),

@@ -35,10 +35,6 @@ typedef struct evi_quirks {
     /* A driver may work on a copy of such pages. PoCL and Intel's CPU runtime are known not to, so their
      * kernels can read the pages of another context's buffer. */
     bool computes_in_host_pages;
-
-    /* At exit, Intel's CPU runtime finishes each queue that is still held. It can crash or hang on one with
-     * work behind a user event. */
-    bool finishes_queues_at_exit;
 } evi_quirks;
 
 typedef struct evi_device {

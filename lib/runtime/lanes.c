@@ -41,19 +41,6 @@ bool evi_lanes_start_timing(evi_queue *queue, int index, evi_error *error)
                         clEnqueueBarrierWithWaitList(lane->cl, 1, &last, NULL));
 }
 
-void evi_lanes_renew(evi_queue *queue)
-{
-    for (evi_lane *lane = queue->lanes + queue->wrapped; lane < queue->lanes + queue->lane_count; lane++) {
-        cl_command_queue older = lane->untimed;
-        if (!open_lane(queue, lane, false, &(evi_error){0}))
-            continue;
-        if (older)
-            clReleaseCommandQueue(older);
-        clReleaseCommandQueue(lane->untimed);
-        lane->untimed = NULL;
-    }
-}
-
 /* A chain stays on its lane: whatever is ahead of a dependency there has to run first anyway. */
 int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_tickets *edges)
 {

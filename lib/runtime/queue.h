@@ -72,10 +72,6 @@ int evi_lanes_choose_foreign(evi_queue *queue, evi_error *error);
 /* Makes the lane keep device times from now on, unless it is the application's. */
 bool evi_lanes_start_timing(evi_queue *queue, int lane, evi_error *error);
 
-/* Leaves the work that is queued to the driver, and goes on with new OpenCL queues. They are out of order, so
- * that later work lists all of that work which it needs. */
-void evi_lanes_renew(evi_queue *queue);
-
 /* The lane for work that follows `edges`, none of which is retired; -1 after an error. */
 int evi_lanes_choose(evi_queue *queue, const evi_tickets *edges, evi_error *error);
 

@@ -164,9 +164,6 @@ static void drain_contexts(void)
         if (!context)
             continue;
         evi_context_quiesce(context);
-        EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
-            if (context->device.quirks.finishes_queues_at_exit && queue->nodes.first)
-                evi_lanes_renew(queue);
         evi_context_leave(context);
     }
 }
