@@ -90,8 +90,9 @@ static void emit_streams(evi_text *source, const evi_kernel *kernel)
     }
     evi_text_printf(source, "#define CONTIGUOUS_STREAMS 0x%x\n#define REPEATED_STREAMS 0x%x\n", contiguous,
                     repeated);
-    if (evi_kernel_has_tiles(kernel) && parameters.data)
-        evi_text_printf(source, "#define MEMORY_PARAMETERS %s\n", parameters.data);
+    if (parameters.data && names.data) /* before the tiles join them */
+        evi_text_printf(source, "#define MEMORY_PARAMETERS %s\n#define MEMORY_BUFFERS %s\n", parameters.data,
+                        names.data);
     for (int s = 0; s < kernel->form.stream_count; s++)
         if (evi_access_is_tiled(kernel->streams[s].access)) {
             evi_text_printf(&parameters, ", TILE_SPACE const element_%sx%d *tile%d",
@@ -126,6 +127,11 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
         dtypes |= kernel->callees[i].function->dtypes | UINT32_C(1) << kernel->callees[i].dtype;
         with_math |= kernel->callees[i].function->needs_math;
     }
+    /* These get their templates even if the body turns out not to need their values. */
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        if (evi_access_is_stepped(kernel->streams[s].access) ||
+            evi_access_is_tiled(kernel->streams[s].access))
+            dtypes |= UINT32_C(1) << kernel->streams[s].dtype;
     evi_library_add_file(source, "item/prelude.cl");
     evi_library_add_file(source, "item/cursor.cl");
     evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
@@ -192,11 +198,11 @@ static void emit_flat_entry(evi_text *source, const evi_target *target, const ev
     evi_text_add(source, "#undef " EVI_KERNEL_NAME "\ntypedef struct {");
     for (size_t i = 0; i < words; i++)
         evi_text_printf(source, " long word%zu;", i);
-    evi_text_add(source, " } flat_t;\nKERNEL void " EVI_KERNEL_NAME "(BUFFER_PARAMETERS, flat_t flat)\n{\n"
+    evi_text_add(source, " } flat_t;\nKERNEL void " EVI_KERNEL_NAME "(MEMORY_PARAMETERS, flat_t flat)\n{\n"
                          "    const params_t params = {");
     for (size_t i = 0; i < words; i++)
         evi_text_printf(source, "flat.word%zu, ", i);
-    evi_text_add(source, "};\n    evcl_skeleton(BUFFERS, params);\n}\n");
+    evi_text_add(source, "};\n    evcl_skeleton(MEMORY_BUFFERS, params);\n}\n");
 }
 
 static void emit_program(evi_text *source, const evi_target *target, const void *subject)

@@ -40,6 +40,7 @@ PROGRAMS = [
     ("z = max(x, axis=1)", (3, 301, 37), 0),
     ("z = sum(x, axis=1)", (11003, 3), 0),
     ("z = sum(x, axis=0)", (11003, 3), 0),
+    ("z = sum(x[:, :, 3::4], axis=1)", (2048, 8, 8), 0),
     ("z = sum(x * x.T, axis=1)", (183, 183), 0),
     ("z = cumulative_sum(x)", (70001,), 0),
     ("z = cumulative_sum(x, axis=1)", (131, 37), 0),

@@ -102,6 +102,9 @@ class Reductions(Case):
             self.check("z = sum(x, 1); k = argmax(x, 1)", [SOLO, STEPPED, OVERLAPS], [SOLO], "z k", x=x)
         self.check("z = max(x, 0)", [SOLO, OVERLAPS], [SOLO], x=values("int16", 3, 11003))
 
+    def test_an_operand_whose_values_do_not_matter(self):
+        self.check("z = sum(isfinite(x))", [], x=values("int16", 200000)[::2])
+
     @unittest.skipIf(GPU and not support.FULL, "only a CPU has loops of its own for these")
     def test_tall_matrices(self):
         x = values("int32", 40001, 3).copy()
