@@ -5,6 +5,7 @@ foreach name : [
   'fdtd',
   'filterbank',
   'itemsets',
+  'kmeans',
   'mandelbrot',
   'monte_carlo',
   'networks',
