@@ -70,13 +70,13 @@ typedef struct evcl_roll_params {
 EVCL_API evcl_event evcl_roll(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape shifts,
                               const evcl_roll_params *params, const evcl_wait_list *wait_for);
 
-/* What two places on each side of 1 2 3 become. */
+/* What two places on each side of 1 2 3 become. Each has the value of the evcl_border that does the same. */
 typedef enum evcl_pad_mode {
     EVCL_PAD_CONSTANT = 0, /* 0 0 1 2 3 0 0 */
     EVCL_PAD_EDGE,         /* 1 1 1 2 3 3 3 */
-    EVCL_PAD_REFLECT,      /* 3 2 1 2 3 2 1 */
     EVCL_PAD_SYMMETRIC,    /* 2 1 1 2 3 3 2 */
-    EVCL_PAD_WRAP          /* 2 3 1 2 3 1 2 */
+    EVCL_PAD_WRAP,         /* 2 3 1 2 3 1 2 */
+    EVCL_PAD_REFLECT       /* 3 2 1 2 3 2 1 */
 } evcl_pad_mode;
 
 typedef struct evcl_pad_params {

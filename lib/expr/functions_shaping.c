@@ -131,7 +131,7 @@ static evi_value *pad(evi_machine *m, const evi_builtin *self, evi_value *const 
     evcl_shape before, after;
     int mode = 0;
     (void)self;
-    if (!evi_as_choice(m, arguments[2], "mode", "constant|edge|reflect|symmetric|wrap", &mode) ||
+    if (!evi_as_choice(m, arguments[2], "mode", "constant|edge|symmetric|wrap|reflect", &mode) ||
         !evi_as_array(m, arguments[0], "x", &x) || !read_margins(m, arguments[1], x.ndim, &before, &after) ||
         !evi_as_array(m, arguments[3], "constant_values", &params.value))
         return NULL;

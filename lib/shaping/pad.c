@@ -121,7 +121,7 @@ static bool take_value(evi_call *call, padding *work)
 {
     const evcl_pad_params *params = &work->params;
     work->inputs[1] = (evi_operand){evcl_int(0), EVI_NO_BUFFER};
-    if ((unsigned)params->mode > EVCL_PAD_WRAP)
+    if ((unsigned)params->mode > EVCL_PAD_REFLECT)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.mode is %d, which is no evcl_pad_mode",
                         (int)params->mode);
     if (evi_array_is_zeroed(&params->value))
