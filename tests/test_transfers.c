@@ -147,7 +147,7 @@ TEST(only_the_elements_shown_leave_the_device)
     assert_int_equal(counters().download_bytes, (6 + 4) * sizeof(int32_t));
 }
 
-TEST(a_failed_format_leaves_the_text_alone)
+TEST(a_failed_format_gives_no_text)
 {
     char before[] = "before", *text = before;
     evcl_array x = FLOATS(1);
@@ -157,7 +157,7 @@ TEST(a_failed_format_leaves_the_text_alone)
                      EVCL_ERROR_ARGUMENT);
     check_status(HERE, evcl_take_error(q), EVCL_ERROR_ARGUMENT, q, "line_width");
     assert_int_equal(evcl_format(q, NULL, x, NULL, NULL), EVCL_ERROR_ARGUMENT);
-    assert_ptr_equal(text, before);
+    assert_null(text);
 }
 
 int main(void)
@@ -173,7 +173,7 @@ int main(void)
         DEVICE_TEST(dense_transfers_are_counted_and_need_no_kernel),
         DEVICE_TEST(arrays_are_formatted_as_numpy_prints_them),
         DEVICE_TEST(only_the_elements_shown_leave_the_device),
-        DEVICE_TEST(a_failed_format_leaves_the_text_alone),
+        DEVICE_TEST(a_failed_format_gives_no_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

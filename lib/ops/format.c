@@ -51,6 +51,8 @@ evcl_status evcl_format(evcl_queue *q, char **text, evcl_array x, const evcl_for
     evi_call call;
     evi_operand shown;
     evcl_format_params options;
+    if (text)
+        *text = NULL;
     if (evi_call_begin(&call, __func__, q, NULL, wait_for) &&
         (text || evi_fail(&call.error, EVCL_ERROR_ARGUMENT, "text is NULL")) &&
         evi_params_read(&options, sizeof options, params, &call.error) &&
