@@ -152,10 +152,21 @@ static bool give_new(ending *end, evcl_array *out, evi_term *term)
            add_store(end, NULL, term, target);
 }
 
+/* Stacking them would hide that a function has several results. */
+static bool check_single(evi_machine *m, const char *name, const evi_value *value)
+{
+    for (int i = 0; value->kind == EVI_VALUE_TUPLE && i < value->count; i++)
+        if (value->items[i]->kind == EVI_VALUE_ARRAY)
+            return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                            "%.100s is a tuple of %d results, not one array; unpack or index it", name,
+                            value->count);
+    return true;
+}
+
 static bool give(ending *end, const char *name, evcl_array *out, evi_value *given)
 {
     evi_machine *m = end->m;
-    evi_value *value = evi_as_operand(m, given, name);
+    evi_value *value = check_single(m, name, given) ? evi_as_operand(m, given, name) : NULL;
     if (!value)
         return false;
     /* As in evcl_copy(), a number takes the output's dtype if it is of that kind or a lower one. */

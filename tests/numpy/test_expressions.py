@@ -220,6 +220,7 @@ class Errors(expressions.TestCase):
             ("z = sin()", "sin: it needs the argument 'x'"),
             ("z = sin(x, x)", "it takes at most 1"),
             ("z = max(x[:0])", "no result over an empty axis"),
+            ("z = evcl.top_k(x, 2)", "z is a tuple of 2 results"),
             ("z = x(1)", "an array cannot be called"),
             ("z = sin + 1", "not a function"),
             ("z = x @ x", "the summed axes have lengths 4 and 3"),
