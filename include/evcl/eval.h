@@ -55,7 +55,7 @@ inline evcl_names names(std::initializer_list<evcl_binding> bindings)
 typedef struct evcl_eval_params {
     size_t size;
 
-    /* An output for the last statement, if that is a bare expression. */
+    /* An output for the last statement, if that is a bare expression. Otherwise it is left alone. */
     evcl_array *result;
 
     /* Gets a description of the kernels, with their source. Release it with free(). */

@@ -16,8 +16,8 @@ typedef struct evcl_interp_params {
     double period;
 
     /* The precision of the whole computation and of the result: float32 or float64, or their complex forms
-     * for a complex result. By default float64, as in NumPy; or the context's default float, unless one of
-     * the arrays has doubles. */
+     * for a complex result. By default float64 if one of the arrays has doubles, and else the context's
+     * default float. */
     evcl_dtype dtype;
 
     uint32_t reserved; /* zero */

@@ -31,6 +31,7 @@
 
 #include <evcl/arguments.h>
 #include <evcl/event.h>
+#include <evcl/view.h>
 
 typedef struct evcl_elementwise_kernel evcl_elementwise_kernel;
 typedef struct evcl_reduction_kernel evcl_reduction_kernel;

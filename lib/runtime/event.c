@@ -88,8 +88,10 @@ bool evi_event_check_nodeless(evcl_event event, const char *subject, evi_error *
                         "%s is of a recorded operation, and only has a meaning within that recording",
                         subject);
     evcl_status status = event.private_.serial ? EVCL_OK : (evcl_status)event.private_.slot;
-    return status == EVCL_OK || evi_fail(error, status, "%s is of a call that was refused: %s", subject,
-                                         evcl_status_string(status));
+    return status == EVCL_OK ||
+           evi_fail(error, status,
+                    "%s is of a call that was refused: %s; evcl_message() of its queue has the cause",
+                    subject, evcl_status_string(status));
 }
 
 static bool check_outcome(evi_event_state state, const evi_failure *failure, const char *subject,

@@ -119,6 +119,10 @@ class Examples(unittest.TestCase):
             spectrum = abs(np.fft.rfft(history * np.hanning(history.size), 2**20))
             self.assertAlmostEqual(found, spectrum.argmax() * 2 * np.pi / (0.5 * 2**20), delta=1e-3 * k)
 
+    def test_kmeans(self):
+        found = np.array(re.findall(r"found \((.*?), (.*?)\)", self.output_of("kmeans")), float)
+        np.testing.assert_allclose(found, [[-4, -3], [-2, 4], [3, -4], [5, 2]], atol=0.05)
+
     def test_bad_usage(self):
         for command in (["mandelbrot"], ["mandelbrot", "x.png", "0", "5"], ["recurrence", "1x"], ["fdtd", "7"]):
             result = run(f"examples/{command[0]}", *command[1:])
