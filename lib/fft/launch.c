@@ -89,6 +89,8 @@ bool evi_fft_launch_prepare(evi_fft_launch *launch, evi_context *context, const 
         launch->table_bytes += bytes;
     }
     evi_text text = {0};
+    if (context->device.quirks.repeats_local_loads)
+        evi_text_add(&text, "#define __local volatile local\n");
     add_with_offsets(&text, source, name);
     bool built = text.failed ? evi_fail_host_memory(error) : build(launch, context, text.data, name, error);
     evi_text_free(&text);

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "runtime/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -79,6 +80,7 @@ static void choose_workarounds(evi_device *device)
         .reads_uploads_early = !cpu,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
+        .repeats_local_loads = pocl && cpu && strtol(device->info.driver, NULL, 10) >= 7,
     };
     device->target = (evi_target){
         .family = family_of(device),

@@ -35,6 +35,10 @@ typedef struct evi_quirks {
     /* A driver may work on a copy of such pages. PoCL and Intel's CPU runtime are known not to, so their
      * kernels can read the pages of another context's buffer. */
     bool computes_in_host_pages;
+
+    /* To carry a value past a barrier, PoCL 7 may load it again from local memory that has since been
+     * overwritten. Some of VkFFT's kernels then give wrong results. */
+    bool repeats_local_loads;
 } evi_quirks;
 
 typedef struct evi_device {
