@@ -131,8 +131,7 @@ static bool try_with(attempt *trial, cl_ulong local_bytes, evi_error *error)
 static bool suits_device(const attempt *trial)
 {
     const evi_fft_form *form = &trial->plan->form;
-    bool cut_down =
-        trial->context->device.quirks.compiles_at_launch && trial->largest_group < POCL_WORK_GROUP;
+    bool cut_down = trial->context->device.quirks.is_pocl && trial->largest_group < POCL_WORK_GROUP;
     return trial->largest_group >= LEAST_WORK_GROUP &&
            !(cut_down && form->inner > 1 && needs_bluestein(form->length));
 }

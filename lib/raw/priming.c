@@ -8,7 +8,7 @@
 bool evi_needs_priming(const evi_device *device)
 {
     const char *name = device->info.name, *release = device->info.driver;
-    return device->quirks.compiles_at_launch && release[0] >= '3' && release[0] <= '5' && release[1] == '.' &&
+    return device->quirks.is_pocl && release[0] >= '3' && release[0] <= '5' && release[1] == '.' &&
            (strstr(name, "pthread-") == name || (strstr(name, "cpu-") == name && !strstr(name, "minimal")));
 }
 

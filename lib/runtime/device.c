@@ -70,12 +70,14 @@ static void choose_workarounds(evi_device *device)
     bool nvidia = evi_contains_ignoring_case(device->info.platform, "NVIDIA");
     bool intel = evi_contains_ignoring_case(device->info.platform, "Intel");
     bool mesa = evi_contains_ignoring_case(device->info.platform, "rusticl");
+    bool llvmpipe = mesa && cpu;
     device->quirks = (evi_quirks){
+        .is_pocl = pocl,
         .overlaps_out_of_order =
             cpu && !intel &&
             (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-        .compiles_at_launch = pocl,
-        .widest_launch = pocl ? 1 << 15 : 1 << 30,
+        .compiles_at_launch = pocl || llvmpipe,
+        .widest_launch = pocl || llvmpipe ? 1 << 15 : 1 << 30,
         .transfers_block = nvidia,
         .reads_uploads_early = !cpu,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
@@ -84,7 +86,7 @@ static void choose_workarounds(evi_device *device)
     };
     device->target = (evi_target){
         .family = family_of(device),
-        .gpu_schedule = !cpu || mesa, /* whose CPU device imitates a GPU, and cuts long loops short */
+        .gpu_schedule = !cpu || llvmpipe, /* which imitates a GPU, and cuts long loops short */
         .doubles = device->info.has_float64,
         .clang_vectors = pocl && cpu,
         .guard_vector_math = pocl || cpu,

@@ -6,6 +6,8 @@
 #include "runtime/opencl.h"
 
 typedef struct evi_quirks {
+    bool is_pocl; /* for workarounds that are explained where they apply */
+
     /* NVIDIA accepts an out-of-order queue and runs it in order. Only CPU drivers are known to overlap work
      * in one; everywhere else that takes several in-order queues. So it does on Intel's CPU runtime, whose
      * worker waits for itself for ever if it is the last to hold an out-of-order queue. */
@@ -13,7 +15,7 @@ typedef struct evi_quirks {
 
     /* PoCL generates machine code at a kernel's first launch, on a worker thread. A binary fetched before
      * that lacks the code, and a process that exits during it crashes in LLVM's destructors. So each new
-     * kernel is run once, on nothing, as part of compiling it. */
+     * kernel is run once, on nothing, as part of compiling it. Mesa's CPU device is alike. */
     bool compiles_at_launch;
 
     /* The most work-items in one dimension of a launch; more go into a second. Some drivers count them in 32

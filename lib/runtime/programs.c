@@ -19,7 +19,7 @@ bool evi_programs_configure(evi_programs *programs, const evi_device *device,
 {
     /* Clang counts its warnings and errors on the application's stderr, unless it is to draw no carets. PoCL
      * does not list that option, but passes on all that follows a tab in a definition. */
-    bool pocl = device->quirks.compiles_at_launch;
+    bool pocl = device->quirks.is_pocl;
     snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s",
              pocl ? " -DEVCL_QUIET\t-fno-caret-diagnostics" : "",
              params->fast_math                   ? " -cl-fast-relaxed-math"
