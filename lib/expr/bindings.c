@@ -152,11 +152,12 @@ static bool give_new(ending *end, evcl_array *out, evi_term *term)
            add_store(end, NULL, term, target);
 }
 
-/* Stacking them would hide that a function has several results. */
+/* A tuple of single values becomes a vector. Stacking arrays would hide that a function has several results.
+ */
 static bool check_single(evi_machine *m, const char *name, const evi_value *value)
 {
     for (int i = 0; value->kind == EVI_VALUE_TUPLE && i < value->count; i++)
-        if (value->items[i]->kind == EVI_VALUE_ARRAY)
+        if (value->items[i]->kind == EVI_VALUE_ARRAY && value->items[i]->view.ndim > 0)
             return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
                             "%.100s is a tuple of %d results, not one array; unpack or index it", name,
                             value->count);

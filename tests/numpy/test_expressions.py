@@ -6,6 +6,7 @@ import expressions
 import numpy as np
 import support
 import test_elementwise
+from binding import RefusedError
 
 X = np.arange(12, dtype=np.float32).reshape(3, 4) - 3
 V = np.array([3, -1, 4, 1, -5, 9], np.int32)
@@ -182,6 +183,10 @@ class Splitting(expressions.TestCase):
 
 
 class Errors(expressions.TestCase):
+    def test_several_results_are_not_one_output(self):
+        with self.assertRaisesRegex(RefusedError, "z is a tuple of 2 results"):
+            expressions.with_evcl("z = evcl.top_k(x, 2)", {"x": np.arange(4, dtype=np.float32)}, ["z"])
+
     def test_each_names_its_place_and_its_cause(self):
         for text, cause in (
             ("z = x +", "line 1, column 8: expected an expression, but the statement ends"),
@@ -220,7 +225,6 @@ class Errors(expressions.TestCase):
             ("z = sin()", "sin: it needs the argument 'x'"),
             ("z = sin(x, x)", "it takes at most 1"),
             ("z = max(x[:0])", "no result over an empty axis"),
-            ("z = evcl.top_k(x, 2)", "z is a tuple of 2 results"),
             ("z = x(1)", "an array cannot be called"),
             ("z = sin + 1", "not a function"),
             ("z = x @ x", "the summed axes have lengths 4 and 3"),
