@@ -12,10 +12,10 @@
     .vector_bytes = 16, .short_sum = 1, .short_row = 16, .widest_table = 128, .tile_side_bytes = 128
 
 static const evi_tuning tunings[] = {
-    /* Measured with PoCL 3.1 and 7.1 on two cores with AVX2. */
+    /* Tuned with PoCL 3.1 on two cores with AVX2, and checked with 7.1. */
     [EVI_FAMILY_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10},
 
-    /* Measured on the same cores. */
+    /* PoCL's numbers, checked on the same cores. */
     [EVI_FAMILY_INTEL_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10},
 
     /* Measured on an H100 and an H200, but for the tiles, which are unmeasured. */
