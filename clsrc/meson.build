@@ -38,6 +38,7 @@ embedded_kernels = custom_target(
     'gpu/pack.cl',
     'gpu/reduce_columns.cl',
     'gpu/reduce_rows.cl',
+    'gpu/scan_columns.cl',
     'gpu/scan_once.cl',
     'gpu/scan_rows.cl',
     'gpu/sort_count.cl',

@@ -13,8 +13,6 @@ enum {
     NOBODY = 65534
 };
 
-static char *program;
-
 #define assert_unopened(text, status, cause) check_unopened(HERE, text, status, cause)
 static void check_unopened(place at, const char *text, evcl_status status, const char *cause)
 {
@@ -94,7 +92,7 @@ static void own(void)
     send_handle(parent, array_handle(small_array()));
     send_handle(parent, event_handle(new_shared_event()));
     if (is_nudged(parent))
-        require(execlp(program, program, "own", (char *)NULL) == 0);
+        start_again_as("own");
 }
 
 TEST(a_reused_process_id_is_not_the_owner)
@@ -271,7 +269,6 @@ TEST(the_limits_of_the_process_are_errors)
 int main(int argc, char **argv)
 {
     static const role roles[] = {ROLE(own), ROLE(open_as_nobody)};
-    program = argv[0];
     if (play_role(argc, argv, roles, COUNT(roles)))
         return 0;
     const struct CMUnitTest tests[] = {

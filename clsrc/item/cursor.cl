@@ -87,14 +87,13 @@ INLINE cursor_t locate_unit(cursor_t c, const params_t *p, int begin, count_t un
     return advance_lanes(locate(c, p, begin, LANE_AXIS, row), p, column);
 }
 
-/* The same over the kept axes, on a GPU, where unaligned access costs up to a third of the bandwidth. So all units
- * move back to a boundary of the leading stream, which shortens the first of each row and may empty the last. */
-INLINE cursor_t locate_aligned_unit(const params_t *p, count_t unit, index_t *left)
+/* On a GPU, unaligned access costs a third of the bandwidth or more. So all units move back to a boundary of the leading
+ * stream, which shortens the first of each run and may empty the last. */
+INLINE cursor_t align_unit(cursor_t c, const params_t *p, bool first, index_t *left)
 {
-    cursor_t c = locate_unit(origin(p), p, 0, unit, left);
 #ifdef LEADING_STREAM
     int excess = c.at[LEADING_STREAM] & (WIDTH - 1);
-    if (*left == LENGTH(p, LANE_AXIS)) {
+    if (first) {
         *left = LESSER(*left, WIDTH - excess);
     } else {
         c = advance_lanes(c, p, -excess);
@@ -102,4 +101,10 @@ INLINE cursor_t locate_aligned_unit(const params_t *p, count_t unit, index_t *le
     }
 #endif
     return c;
+}
+
+INLINE cursor_t locate_aligned_unit(const params_t *p, count_t unit, index_t *left)
+{
+    cursor_t c = locate_unit(origin(p), p, 0, unit, left);
+    return align_unit(c, p, *left == LENGTH(p, LANE_AXIS), left);
 }

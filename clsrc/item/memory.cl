@@ -43,47 +43,67 @@ INLINE void FN(store_strided)(global STORED *at, index_t stride, int count, T va
 
 #if LANES > 1
 
+/* Halves move as integers. PoCL's vload_half8 faults on an unaligned address, and NVIDIA's vstorea_half8 stores lane by
+ * lane, at half of the bandwidth. */
 #if IS_HALF
-#define READ_ALIGNED(at) PASTE(vloada_half, LANES)(0, at)
-#define WRITE_ALIGNED(at, value) PASTE(vstorea_half, LANES)(value, 0, at)
-#ifndef EVCL_GUARD_HALVES
-#define READ_UNALIGNED(at) PASTE(vload_half, LANES)(0, at)
-#define WRITE_UNALIGNED(at, value) PASTE(vstore_half, LANES)(value, 0, at)
-#else
-#define READ_UNALIGNED(at) FN(read_halves)(at)
-#define WRITE_UNALIGNED(at, value) FN(write_halves)(at, value)
+#define MOVED ushort
+#define LOADED(bits) FN(from_half_bits)(bits)
+#define TO_STORE(value) FN(to_half_bits)(value)
 
-/* PoCL's vload_half and vstore_half fault on an unaligned vector, so the bits go through an aligned one. */
-INLINE T FN(read_halves)(global const half *at)
+typedef union {
+    VECTOR(ushort) all;
+    ushort at[LANES];
+} FN(half_bits);
+
+INLINE T FN(from_half_bits)(VECTOR(ushort) bits)
 {
-    VECTOR(ushort) bits = PASTE(vload, LANES)(0, (global const ushort *)at);
+#ifdef __NV_CL_C_VERSION
+    const FN(half_bits) from = {bits};
+    FN(lanes) to;
+    UNROLL for (int k = 0; k < LANES; k++) {
+        float lane;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(lane) : "h"(from.at[k]));
+        to.at[k] = lane;
+    }
+    return to.all;
+#else
     return PASTE(vloada_half, LANES)(0, (const half *)&bits);
+#endif
 }
 
-INLINE void FN(write_halves)(global half *at, T value)
+INLINE VECTOR(ushort) FN(to_half_bits)(T value)
 {
-    VECTOR(ushort) bits;
-    PASTE(vstorea_half, LANES)(value, 0, (half *)&bits);
-    PASTE(vstore, LANES)(bits, 0, (global ushort *)at);
+    FN(half_bits) to;
+#ifdef __NV_CL_C_VERSION
+    UNROLL for (int k = 0; k < LANES; k++) {
+        ushort lane;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(lane) : "f"(FN(lane)(value, k)));
+        to.at[k] = lane;
+    }
+#else
+    PASTE(vstorea_half, LANES)(value, 0, (half *)&to.all);
+#endif
+    return to.all;
 }
-#endif
 #else
-#define READ_ALIGNED(at) (*(global const T *)(at))
-#define WRITE_ALIGNED(at, value) (*(global T *)(at) = (value))
-#ifdef EVCL_CLANG_VECTORS
-typedef T FN(unaligned) __attribute__((aligned(BITS / 8)));
-#define READ_UNALIGNED(at) (*(global const FN(unaligned) *)(at))
-#define WRITE_UNALIGNED(at, value) (*(global FN(unaligned) *)(at) = (value))
-#else
-#define READ_UNALIGNED(at) PASTE(vload, LANES)(0, at)
-#define WRITE_UNALIGNED(at, value) PASTE(vstore, LANES)(value, 0, at)
-#endif
-#endif
-
+#define MOVED SCALAR
+#define TO_STORE(value) (value)
 #if IS_BOOL
 #define LOADED(value) TO_BOOL((value) != (T)0)
 #else
 #define LOADED(value) (value)
+#endif
+#endif
+
+#define READ_ALIGNED(at) (*(global const VECTOR(MOVED) *)(at))
+#define WRITE_ALIGNED(at, value) (*(global VECTOR(MOVED) *)(at) = TO_STORE(value))
+#ifdef EVCL_CLANG_VECTORS
+typedef VECTOR(MOVED) FN(unaligned) __attribute__((aligned(sizeof(MOVED))));
+#define READ_UNALIGNED(at) (*(global const FN(unaligned) *)(at))
+#define WRITE_UNALIGNED(at, value) (*(global FN(unaligned) *)(at) = TO_STORE(value))
+#else
+#define READ_UNALIGNED(at) PASTE(vload, LANES)(0, (global const MOVED *)(at))
+#define WRITE_UNALIGNED(at, value) PASTE(vstore, LANES)(TO_STORE(value), 0, (global MOVED *)(at))
 #endif
 
 INLINE T FN(load_contiguous)(global const STORED *at, index_t stride, int count)
@@ -125,13 +145,7 @@ INLINE void FN(store_streaming)(global STORED *at, index_t stride, int count, T 
 {
 #ifdef EVCL_CLANG_VECTORS
     if (count == LANES) {
-#if IS_HALF
-        VECTOR(ushort) bits;
-        PASTE(vstorea_half, LANES)(value, 0, (half *)&bits);
-        __builtin_nontemporal_store(bits, (global VECTOR(ushort) *)at);
-#else
-        __builtin_nontemporal_store(value, (global T *)at);
-#endif
+        __builtin_nontemporal_store(TO_STORE(value), (global VECTOR(MOVED) *)at);
         return;
     }
 #endif
@@ -142,6 +156,8 @@ INLINE void FN(store_streaming)(global STORED *at, index_t stride, int count, T 
 #undef READ_UNALIGNED
 #undef WRITE_ALIGNED
 #undef WRITE_UNALIGNED
+#undef MOVED
 #undef LOADED
+#undef TO_STORE
 
 #endif

@@ -53,7 +53,7 @@ INLINE T FN(load_tiled)(TILE_SPACE const FN(element) *at, int count)
     return FN(complex)(low, high);
 #endif
 #elif IS_HALF && LANES > 1
-    return PASTE(vloada_half, LANES)(0, (const half *)&bits);
+    return FN(from_half_bits)(bits);
 #elif IS_HALF
     return vload_half(0, (const half *)&bits);
 #elif IS_BOOL

@@ -41,7 +41,7 @@ static void emit_tile_form(evi_text *source, const evi_target *target, const evi
     evi_text_printf(source, "#define FLAT %d\n#define ROW_AXIS %d\n#define COLUMN_AXIS %d\n", flat,
                     form->row_axis, form->column_axis);
     evi_text_printf(source, "#define TILE_SPACE %s\n#define RUNS_ALIGNED %d\n",
-                    target->gpu_schedule ? "local" : "private", flat && target->gpu_schedule);
+                    target->gpu_schedule ? "local" : "private", flat && target->gpu_schedule && form->leading_stream < 0);
     evi_text_printf(source, "#define TILE_ROOM %d\n#define TABLE_ROOM %d\n#define EACH_TILED(DO)",
                     evi_tile_room(target, kernel), evi_tuning_of(target)->widest_table);
     for (int s = 0; s < form->stream_count; s++)
@@ -114,6 +114,15 @@ static bool needs_math(const evi_body *body, const evi_expression *node)
     return node->op == EVI_OP_POW || evi_op_describe(node->op)->promotion == EVI_PROMOTE_TO_FLOAT;
 }
 
+/* A bit for each dtype of a stream with such an access. */
+static uint32_t dtypes_accessed(const evi_kernel *kernel, bool (*is_such)(evi_access access))
+{
+    uint32_t dtypes = 0;
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        dtypes |= (uint32_t)is_such(kernel->streams[s].access) << kernel->streams[s].dtype;
+    return dtypes;
+}
+
 static void emit_library(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     uint32_t dtypes = 0;
@@ -128,10 +137,7 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
         with_math |= kernel->callees[i].function->needs_math;
     }
     /* These get their templates even if the body turns out not to need their values. */
-    for (int s = 0; s < kernel->form.stream_count; s++)
-        if (evi_access_is_stepped(kernel->streams[s].access) ||
-            evi_access_is_tiled(kernel->streams[s].access))
-            dtypes |= UINT32_C(1) << kernel->streams[s].dtype;
+    dtypes |= dtypes_accessed(kernel, evi_access_is_stepped) | dtypes_accessed(kernel, evi_access_is_tiled);
     evi_library_add_file(source, "item/prelude.cl");
     evi_library_add_file(source, "item/cursor.cl");
     evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
@@ -140,12 +146,8 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
 /* The templates that only some accesses need, once for each dtype. */
 static void emit_accesses(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
-    uint32_t stepped = 0, tiled = 0;
-    for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
-         stream++) {
-        stepped |= (uint32_t)evi_access_is_stepped(stream->access) << stream->dtype;
-        tiled |= (uint32_t)evi_access_is_tiled(stream->access) << stream->dtype;
-    }
+    uint32_t stepped = dtypes_accessed(kernel, evi_access_is_stepped),
+             tiled = dtypes_accessed(kernel, evi_access_is_tiled);
     if (evi_kernel_has_tiles(kernel)) {
         evi_library_add_file(source, "item/tiles.cl");
         evi_library_add_file(source, target->gpu_schedule ? "gpu/tile_steps.cl" : "cpu/tile_steps.cl");
@@ -172,13 +174,13 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
         [EVI_SKELETON_REDUCE_STRANDS] = {"cpu/reduce_strands.cl", NULL},
         [EVI_SKELETON_REDUCE_COLUMNS] = {"cpu/reduce_columns.cl", "gpu/reduce_columns.cl"},
         [EVI_SKELETON_SCAN_ROWS] = {"cpu/scan_rows.cl", "gpu/scan_rows.cl"},
-        [EVI_SKELETON_SCAN_COLUMNS] = {"cpu/scan_columns.cl", NULL},
+        [EVI_SKELETON_SCAN_COLUMNS] = {"cpu/scan_columns.cl", "gpu/scan_columns.cl"},
         [EVI_SKELETON_SCAN_ONCE] = {NULL, "gpu/scan_once.cl"},
     };
     bool scans = evi_kernel_scans(kernel);
     if (kernel->form.field_count)
         evi_library_add_file(source, scans ? "item/running.cl" : "item/fold.cl");
-    if (kernel->form.field_count && target->gpu_schedule)
+    if (kernel->form.field_count && target->gpu_schedule && kernel->form.skeleton != EVI_SKELETON_SCAN_COLUMNS)
         evi_library_add_file(source, scans ? "group/scan_tile.cl" : "group/merge.cl");
     if (!target->gpu_schedule && evi_kernel_lane_axis(kernel) < kernel->form.kept)
         evi_library_add_file(source, kernel->form.field_count ? "cpu/columns.cl" : "cpu/run.cl");

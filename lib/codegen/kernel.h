@@ -17,7 +17,7 @@ typedef enum evi_skeleton {
     EVI_SKELETON_REDUCE_STRANDS, /* the same for a few neighbours at once, only on a CPU */
     EVI_SKELETON_REDUCE_COLUMNS, /* lanes run along a kept axis */
     EVI_SKELETON_SCAN_ROWS,
-    EVI_SKELETON_SCAN_COLUMNS, /* only on a CPU */
+    EVI_SKELETON_SCAN_COLUMNS, /* on a GPU, only short ones */
     EVI_SKELETON_SCAN_ONCE     /* one long row in a single pass, only on some GPUs */
 } evi_skeleton;
 

@@ -14,6 +14,7 @@ enum {
     GPU_HELD_BYTES = 128,         /* of registers for each work-item's states */
     GPU_CELL_BYTES = 64,          /* of local memory for each work-item's totals */
     GPU_FEWEST_TILES = 4,         /* that are worth a second launch */
+    GPU_SHORT_COLUMN = 32,        /* elements that one work-item scans alone, if its neighbours lie beside it */
     ONCE_FEWEST_STEPS =
         64, /* for each work-item of a group on each unit; a shorter row is read again from the cache */
     ONCE_CACHED_BYTES = 120 << 10 /* of the last cache, for each compute unit: under a third of an H100's */
@@ -48,7 +49,8 @@ static bool follows_by_lane(const evi_kernel *kernel)
 
 static int choose_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel, bool across)
 {
-    if (target->gpu_schedule ? across : kernel->form.callee_count && follows_by_lane(kernel))
+    if (target->gpu_schedule ? across || kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS
+                             : kernel->form.callee_count && follows_by_lane(kernel))
         return 1;
     int64_t affordable = (target->gpu_schedule ? 32 : 128) / evi_kernel_padded_state_bytes(kernel);
     return (int)EVI_MIN(evi_schedule_width(target, loop, kernel), evi_power_of_two_below(affordable));
@@ -123,7 +125,10 @@ static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_ke
 
 static bool has_lanes_across(const evi_target *target, const evi_loop *loop, bool across)
 {
-    if (target->gpu_schedule || evi_schedule_is_tall(target, loop))
+    if (target->gpu_schedule)
+        return evi_schedule_is_large(loop) && loop->rank == loop->kept + 1 &&
+               loop->shape[loop->kept] <= (across ? GPU_SHORT_COLUMN : evi_tuning_of(target)->short_sum);
+    if (evi_schedule_is_tall(target, loop))
         return false;
     return across || (evi_schedule_is_short(target, loop) && evi_schedule_is_large(loop));
 }
@@ -141,7 +146,9 @@ evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, b
         target, loop, kernel, loop->shape[evi_kernel_lane_axis(kernel)], may_stream);
     evi_schedule_columns(target, loop, may_stream, kernel);
     evi_geometry g = evi_schedule_count(target, loop, kernel);
-    if (target->gpu_schedule && can_scan_once(&g, target))
+    if (target->gpu_schedule && kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS)
+        g.groups = evi_divide_up(g.units, target->gpu_group);
+    else if (target->gpu_schedule && can_scan_once(&g, target))
         share_for_one_pass(&g, target, kernel);
     else if (target->gpu_schedule)
         share_on_gpu(&g, target, kernel, across);

@@ -179,9 +179,9 @@ int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, 
                                 int64_t run, bool may_stream)
 {
     int lane_axis = evi_kernel_lane_axis(kernel), role = role_to_align(target, kernel), s = 0;
+    int64_t shortest = role == EVI_ROLE_WRITE ? evi_tuning_of(target)->aligned_output : ALIGNED_ROW;
 
-    if (role < 0 || kernel->form.width == 1 ||
-        (target->gpu_schedule && run < (int64_t)ALIGNED_ROW * kernel->form.width))
+    if (role < 0 || kernel->form.width == 1 || (target->gpu_schedule && run < shortest * kernel->form.width))
         return -1;
     while (s < loop->walk_count && kernel->streams[s].role != role)
         s++;
@@ -249,15 +249,36 @@ static void share_on_cpu(evi_geometry *g, const evi_target *target, const evi_lo
     g->groups = evi_divide_up(g->units, g->units_per_item) * g->parts;
 }
 
-static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_kernel *kernel,
-                         int64_t wanted_groups)
+/* Whether some operands lie along the reduced axis, and others across it. */
+static bool has_mixed_orders(const evi_loop *loop, const evi_kernel *kernel)
+{
+    bool along = false, across = false;
+    for (int s = 0; s < loop->walk_count; s++) {
+        int64_t kept = llabs(loop->walks[s].strides[loop->kept - 1]),
+                reduced = llabs(loop->walks[s].strides[loop->rank - 1]);
+        if (kernel->streams[s].role == EVI_ROLE_READ && kept && reduced)
+            *(kept < reduced ? &across : &along) = true;
+    }
+    return along && across;
+}
+
+/* How many neighbouring units a work-group takes at least. */
+static int64_t choose_strip(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
+{
+    const evi_tuning *tuning = evi_tuning_of(target);
+    bool rows = kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS;
+    if (has_mixed_orders(loop, kernel))
+        return rows ? tuning->mixed_rows : tuning->mixed_strip;
+    return rows ? 1 : tuning->reduction_strip;
+}
+
+static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_loop *loop,
+                         const evi_kernel *kernel, int64_t wanted_groups)
 {
     const int group = target->gpu_group;
     bool rows = kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS;
     if (kernel->form.field_count) {
-        int64_t across =
-            rows ? 1
-                 : EVI_MIN(evi_tuning_of(target)->reduction_strip, evi_power_of_two_below(2 * g->units - 1));
+        int64_t across = EVI_MIN(choose_strip(target, loop, kernel), evi_power_of_two_below(2 * g->units - 1));
         g->team = evi_clamp(evi_power_of_two_below(g->steps / GPU_LOADS_IN_FLIGHT), 1, group / across);
         int64_t round = g->team * GPU_LOADS_IN_FLIGHT;
         /* Another launch only pays once each work-item would otherwise go through many rounds. */
@@ -304,7 +325,7 @@ evi_geometry evi_schedule_work(const evi_target *target, evi_loop *loop, bool ma
     g = evi_schedule_count(target, loop, kernel);
     int64_t wanted_groups = (int64_t)target->compute_units * evi_tuning_of(target)->groups_per_unit;
     if (target->gpu_schedule)
-        share_on_gpu(&g, target, kernel, wanted_groups);
+        share_on_gpu(&g, target, loop, kernel, wanted_groups);
     else if (form->skeleton == EVI_SKELETON_MAP && evi_kernel_is_heavy(kernel))
         share_heavy_map(&g, wanted_groups);
     else

@@ -8,7 +8,6 @@
 /* Each has a row in tuning.c. The GPUs come last. */
 typedef enum evi_family {
     EVI_FAMILY_CPU,
-    EVI_FAMILY_INTEL_CPU, /* any CPU under Intel's runtime */
     EVI_FAMILY_NVIDIA,    /* and GPUs of no other family */
     EVI_FAMILY_AMD_GPU,
     EVI_FAMILY_INTEL_GPU
@@ -20,7 +19,6 @@ typedef struct evi_target {
     bool doubles;
     bool clang_vectors;     /* the compiler is Clang, and its vector builtins beat OpenCL's */
     bool guard_vector_math; /* the library's vector functions cannot be trusted with extreme lanes */
-    bool guard_halves;      /* vload_half and vstore_half fault on an unaligned vector */
     bool own_math;          /* use clsrc/item/float32_math.cl */
     bool slow_barriers;     /* a CPU: long code between barriers takes seconds to compile */
     bool flat_arguments;    /* a struct that is a kernel's argument must not hold arrays */

@@ -8,7 +8,6 @@
 enum {
     MOST_TILED_STREAMS = 8,
     SMALLEST_ROOM = 1024,    /* elements; no table is wider */
-    GPU_SMALLEST_TILE = 256, /* elements that are worth a work-group */
     CPU_RUN = 1024,        /* elements of a flat tile; memory would stand idle while a longer one is copied */
     CPU_WIDEST_FLAT = 256, /* columns of a transposed operand */
     CPU_SPILL = 16,        /* elements that a copy may write past its last */
@@ -116,12 +115,21 @@ static bool broadcasts_rows(const evi_target *target, const evi_loop *loop, cons
     return cheap;
 }
 
+/* A GPU stores the vectors of a row lane by lane, unless they are aligned or the row is long enough to shift. */
+static bool has_short_rows(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
+{
+    const evi_tuning *tuning = evi_tuning_of(target);
+    int64_t row = loop->shape[loop->rank - 1];
+    return row < tuning->short_row || (target->gpu_schedule && row % kernel->form.width &&
+                                       row < (int64_t)tuning->aligned_output * kernel->form.width);
+}
+
 /* Brings the axis for the tile's rows next to those of its columns. */
 static bool choose_axes(const evi_target *target, evi_loop *loop, const evi_kernel *kernel, tiling *plan)
 {
     const evi_tuning *tuning = evi_tuning_of(target);
     int last = loop->rank - 1, first = last, transposed = find_transposed_axis(loop, kernel);
-    if (transposed < 0 && loop->shape[last] >= tuning->short_row && !broadcasts_rows(target, loop, kernel))
+    if (transposed < 0 && !has_short_rows(target, loop, kernel) && !broadcasts_rows(target, loop, kernel))
         return false;
     while (first > 1 && evi_loop_count(loop, first - 1, loop->rank) <= tuning->widest_table &&
            can_run_from(loop, kernel, first - 1))
@@ -217,11 +225,12 @@ static bool has_access(const evi_kernel *kernel, evi_access access)
 }
 
 /* The columns of a tile that is not flat, in whole sides. */
-static int64_t choose_columns(const evi_target *target, const evi_kernel *kernel, int64_t capacity,
-                              int64_t all_rows)
+static int64_t choose_columns(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
+                              int64_t capacity, int64_t all_rows)
 {
     const evi_tuning *tuning = evi_tuning_of(target);
-    int64_t side = (int64_t)tuning->tile_side_bytes / tuning->vector_bytes * kernel->form.width;
+    bool unaligned = target->gpu_schedule && evi_schedule_leading_stream(target, loop, kernel, INT64_MAX, false) >= 0;
+    int64_t side = (int64_t)(unaligned ? tuning->unaligned_side_bytes : tuning->tile_side_bytes) / tuning->vector_bytes * kernel->form.width;
     if (!target->gpu_schedule)
         all_rows =
             EVI_MIN(all_rows, EVI_MAX(side, tuning->tile_side_bytes / EVI_MAX(tiled_bytes(kernel), 1)));
@@ -241,7 +250,7 @@ static evi_geometry cut_tiles(const evi_target *target, const evi_loop *loop, co
             EVI_MAX(CPU_RUN,
                     !flat ? 0 : columns * (has_access(kernel, EVI_ACCESS_TILED_ACROSS) ? 128 : form->width)));
     if (!flat && form->column_axis == loop->rank - 1)
-        columns = EVI_MIN(all_columns, choose_columns(target, kernel, capacity, all_rows));
+        columns = EVI_MIN(all_columns, choose_columns(target, loop, kernel, capacity, all_rows));
     int64_t pitch = flat ? columns : pitch_for(target, kernel, columns);
     int64_t rows =
         EVI_MAX(1, EVI_MIN(capacity / columns, (evi_tile_room(target, kernel) - CPU_SPILL) / pitch));
@@ -289,16 +298,13 @@ bool evi_tile_schedule(const evi_target *target, evi_loop *loop, bool may_stream
     int64_t area = geometry->steps * geometry->steps_per_part;
     /* A GPU's aligned accesses rely on each flat tile starting at a whole vector. */
     bool ragged = plan.flat && area % form->width && geometry->steps < loop->shape[plan.row_axis];
-    if (target->gpu_schedule && (area < GPU_SMALLEST_TILE || ragged)) {
+    if (target->gpu_schedule && (area < evi_tuning_of(target)->smallest_tile || ragged)) {
         form->row_axis = form->column_axis = 0;
         for (int s = 0; s < form->stream_count; s++)
             kernel->streams[s].access = EVI_ACCESS_STRIDED;
         return false;
     }
-    form->leading_stream =
-        (int16_t)(target->gpu_schedule
-                      ? -1
-                      : evi_schedule_leading_stream(target, loop, kernel,
-                                                    plan.flat ? area : geometry->steps_per_part, may_stream));
+    form->leading_stream = (int16_t)evi_schedule_leading_stream(
+        target, loop, kernel, plan.flat ? area : geometry->steps_per_part, may_stream);
     return true;
 }

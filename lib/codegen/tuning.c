@@ -7,16 +7,14 @@
     .sort_groups_per_unit = 4, .short_row = 64, .widest_table = 1024, .tile_side_bytes = 512, \
     .totals_bytes = 16 << 10, .largest_cache = 32 << 20
 
-/* Each work-item moves 16 bytes at once, and a row of a tile is one cache line of 128. */
+/* Each work-item moves 16 bytes at once. */
 #define GPU_DEFAULTS \
-    .vector_bytes = 16, .short_sum = 1, .short_row = 16, .widest_table = 128, .tile_side_bytes = 128
+    .vector_bytes = 16, .short_sum = 4, .short_row = 16, .widest_table = 128, .tile_side_bytes = 256, \
+    .mixed_strip = 4, .mixed_rows = 64, .aligned_output = 8, .unaligned_side_bytes = 512, .smallest_tile = 768
 
 static const evi_tuning tunings[] = {
-    /* Tuned with PoCL 3.1 on two cores with AVX2, and checked with 7.1. */
+    /* Tuned with PoCL 3.1 on two cores with AVX2, and checked with 7.1 and with Intel's runtime. */
     [EVI_FAMILY_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10},
-
-    /* PoCL's numbers, checked on the same cores. */
-    [EVI_FAMILY_INTEL_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10},
 
     /* Measured on an H100 and an H200, but for the tiles, which are unmeasured. */
     [EVI_FAMILY_NVIDIA] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,

@@ -25,6 +25,11 @@ typedef struct evi_tuning {
 
     /* Only for the GPU schedule. */
     int reduction_strip; /* neighbouring vectors of a column reduction */
+    int mixed_strip;     /* the same if some operands are transposed, */
+    int mixed_rows;      /* and the neighbouring rows of a row reduction then */
+    int aligned_output;  /* vectors; a map's shorter rows are not shifted into alignment */
+    int unaligned_side_bytes;
+    int smallest_tile;
     int scan_strip;      /* neighbouring columns that a group scans together */
 } evi_tuning;
 

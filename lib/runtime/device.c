@@ -54,8 +54,7 @@ static evi_family family_of(const evi_device *device)
         INTEL_VENDOR_ID = 0x8086
     };
     if (device->info.type == EVCL_DEVICE_CPU)
-        return evi_contains_ignoring_case(device->info.platform, "Intel") ? EVI_FAMILY_INTEL_CPU
-                                                                          : EVI_FAMILY_CPU;
+        return EVI_FAMILY_CPU;
     uint64_t vendor = evi_cl_device_number(device->id, CL_DEVICE_VENDOR_ID);
     return vendor == AMD_VENDOR_ID     ? EVI_FAMILY_AMD_GPU
            : vendor == INTEL_VENDOR_ID ? EVI_FAMILY_INTEL_GPU
@@ -90,7 +89,6 @@ static void choose_workarounds(evi_device *device)
         .doubles = device->info.has_float64,
         .clang_vectors = pocl && cpu,
         .guard_vector_math = pocl || cpu,
-        .guard_halves = pocl,
         .own_math = cpu && (evi_cl_device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
         .slow_barriers = cpu,
         .flat_arguments = mesa,

@@ -45,6 +45,7 @@ PROGRAMS = [
     ("z = cumulative_sum(x)", (70001,), 0),
     ("z = cumulative_sum(x, axis=1)", (131, 37), 0),
     ("z = cumulative_sum(x, axis=0)", (301, 37), 0),
+    ("z = cumulative_sum(x, axis=0)", (5, 7001), 0),
     ("z = x[x > 3]", (9001,), 0),
     ("z = sort(x, axis=1)", (131, 37), 0),
     ("z = argsort(x, axis=1, stable=True)", (3, 1031), 0),

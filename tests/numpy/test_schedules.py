@@ -16,6 +16,7 @@ TILES, FLAT = r"define FLAT 0", r"define FLAT 1"
 GATHERED, ACROSS, ROW, COLUMN = (rf"EACH_TILED.* DO\(\d+, \w+, {kind}\)" for kind in range(4))
 TABLE = r"define RANK 4.*ROW_AXIS [01]\n#define COLUMN_AXIS 2"
 SOLO, STEPPED, OVERLAPS = r"define SOLO 1", r"load_stepped_\w+\(buffer", r"define OVERLAPS 1"
+SHIFTED = r"define LEADING_STREAM"
 
 
 def values(dtype, *shape):
@@ -86,6 +87,14 @@ class Maps(Case):
         x, y = values("int16", 12001, 5), values("int16", 12001, 3)
         self.check("x[:, 1:4] = y + 1; z = x", [TILES, STEPPED], [], x=x, y=y)
 
+    def test_a_gpu_shifts_the_runs_of_a_tile_into_alignment(self):
+        for dtype in self.dtypes("float16"):
+            for start in (1, 6):
+                x, y = values(dtype, 203, 301), values(dtype, 290, 203).T
+                self.check(f"x[:, {start}:{start + 290}] = y; z = x", [TILES], [TILES, SHIFTED], x=x, y=y)
+        x, y = values("float32", 11003, 3), values("float32", 3)
+        self.check("x[2:] += y; z = x", [FLAT], [FLAT, SHIFTED], x=x, y=y)
+
     def test_a_matrix_and_its_own_transpose(self):
         self.check("x *= x.T; z = x", [TILES, ACROSS], x=values("float32", 301, 301))
 
@@ -113,7 +122,6 @@ class Reductions(Case):
         for columns in (8, 11, 15):
             self.check("z = sum(x, 0)", [OVERLAPS, "define WIDTH 8"], [], x=values("float32", 4999, columns))
 
-    @unittest.skipIf(GPU and not support.FULL, "only a CPU has a loop of its own for these")
     def test_operands_in_different_orders(self):
         for rows, columns in ((301, 1003), (17, 4001)):
             x, y = values("float32", 2, rows, columns), values("float32", 2, columns, rows).mT
@@ -127,13 +135,19 @@ class Reductions(Case):
         self.check("z = argmax(x)", ["define STRAND_AXIS 1"], [], x=x[:, :3])
 
 
-@unittest.skipIf(GPU and not support.FULL, "only a CPU has loops of its own for these")
 class ScansAndSorts(Case):
-    def test_short_and_tall_scans(self):
-        self.check("z = cumsum(x, 1)", [SOLO, STEPPED, OVERLAPS], [], x=values("float32", 11003, 3))
+    def test_short_scans(self):
+        alone = ["Many short scans on a GPU"]
+        self.check("z = cumsum(x, 1)", [SOLO, STEPPED, OVERLAPS], alone, x=values("float32", 11003, 3))
+        for rows in (4, 5, 32):
+            self.check("z = cumsum(x, 0)", [SOLO], alone, x=values("float32", rows, 9001))
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU has a loop of its own for these")
+    def test_tall_scans(self):
         for shape in ((50001, 3), (1, 11003, 3)):
             self.check("z = cumsum(x, -2)", [STEPPED], [], x=values("float32", *shape))
 
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU has a network")
     def test_batches_of_rows_go_through_a_network(self):
         rng = support.generator("network")
         for dtype in (dtype for dtype in self.dtypes("float32") if np.dtype(dtype).itemsize <= 4):

@@ -121,6 +121,18 @@ bool play_role(int argc, char **argv, const role *roles, size_t count)
     fail_at(HERE, "there is no role %s", argv[1]);
 }
 
+static void restore_driver_list(void)
+{
+    if (*driver_list.text)
+        setenv(DRIVER_LIST, driver_list.text, 1);
+}
+
+void start_again_as(const char *role_name)
+{
+    restore_driver_list();
+    require(execlp(program, program, role_name, (char *)NULL) == 0);
+}
+
 pid_t spawn_self(const char *const *arguments)
 {
     char *argv[16] = {program};
@@ -128,8 +140,7 @@ pid_t spawn_self(const char *const *arguments)
         require(i + 2 < COUNT(argv));
         argv[i + 1] = (char *)arguments[i];
     }
-    if (*driver_list.text)
-        setenv(DRIVER_LIST, driver_list.text, 1);
+    restore_driver_list();
     pid_t child;
     require(program && posix_spawnp(&child, program, NULL, NULL, argv, environ) == 0);
     return child;

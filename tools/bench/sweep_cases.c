@@ -18,6 +18,8 @@ const sweep_case sweep_cases[MOST_CASES + 1] = {
     {"add_backwards", SWEEP_ADD, F32, {REST}, BACKWARDS, DENSE, 0},
     {"add_padded", SWEEP_ADD, F32, {REST, ODD_SIDE}, PADDED, DENSE, 0},
     {"add_padded_3", SWEEP_ADD, F32, {REST, 3}, PADDED, DENSE, 0},
+    {"add_padded_21", SWEEP_ADD, F32, {REST, 21}, PADDED, DENSE, 0},
+    {"add_padded_50", SWEEP_ADD, F32, {REST, 50}, PADDED, DENSE, 0},
     {"add_padded_100", SWEEP_ADD, F32, {REST, 100}, PADDED, DENSE, 0},
     {"copy_backwards_3", SWEEP_COPY, F32, {REST, 3}, BACKWARDS, ABSENT, 0},
 
@@ -28,6 +30,7 @@ const sweep_case sweep_cases[MOST_CASES + 1] = {
     {"transpose_to_20", SWEEP_COPY, F32, {REST, 20}, FORTRAN, ABSENT, 0},
     {"transpose_from_20", SWEEP_COPY, F32, {20, REST}, FORTRAN, ABSENT, 0},
     {"transpose_stack_8", SWEEP_COPY, F32, {REST, 8, 8}, LAST_TWO, ABSENT, 0},
+    {"transpose_stack_16", SWEEP_COPY, F32, {REST, 16, 16}, LAST_TWO, ABSENT, 0},
     {"transpose_stack_100", SWEEP_COPY, F32, {REST, 100, 100}, LAST_TWO, ABSENT, 0},
     {"transpose_3_axes", SWEEP_COPY, F32, {250, REST, 250}, FORTRAN, ABSENT, 0},
     {"transpose_7_axes", SWEEP_COPY, F32, {10, 10, 10, REST, 10, 10, 10}, FORTRAN, ABSENT, 0},
@@ -67,6 +70,7 @@ const sweep_case sweep_cases[MOST_CASES + 1] = {
     {"dot_3_columns", SWEEP_DOT, F32, {REST, 3}, DENSE, DENSE, 1},
     {"dot_backwards", SWEEP_DOT, F32, {REST}, DENSE, BACKWARDS, 0},
     {"dot_mixed", SWEEP_DOT, F32, {REST, SIDE}, DENSE, FORTRAN, 1},
+    {"dot_mixed_axis0", SWEEP_DOT, F32, {REST, SIDE}, DENSE, FORTRAN, 0},
 
     {"scan_3_rows", SWEEP_SCAN, F32, {3, REST}, DENSE, ABSENT, 0},
     {"scan_3_columns", SWEEP_SCAN, F32, {REST, 3}, DENSE, ABSENT, 1},
@@ -83,6 +87,8 @@ const sweep_case sweep_cases[MOST_CASES + 1] = {
     {"uint8_backwards", SWEEP_COPY, EVCL_UINT8, {REST}, BACKWARDS, ABSENT, 0},
     {"uint8_add_row_3", SWEEP_ADD, EVCL_UINT8, {REST, 3}, DENSE, ROW, 0},
     {"uint8_transpose", SWEEP_COPY, EVCL_UINT8, {REST, SIDE}, FORTRAN, ABSENT, 0},
+    {"uint8_transpose_odd", SWEEP_COPY, EVCL_UINT8, {ODD_SIDE, ODD_SIDE}, FORTRAN, ABSENT, 0},
+    {"uint8_padded_100", SWEEP_COPY, EVCL_UINT8, {REST, 100}, PADDED, ABSENT, 0},
     {"uint8_to_pixels", SWEEP_COPY, EVCL_UINT8, {REST, 1920, 3}, LAST_FIRST, ABSENT, 0},
     {"uint8_to_planes", SWEEP_COPY, EVCL_UINT8, {3, REST, 1920}, FIRST_LAST, ABSENT, 0},
     {"uint8_sum", SWEEP_SUM, EVCL_UINT8, {REST}, DENSE, ABSENT, ALL_AXES},
