@@ -1,4 +1,5 @@
 /* Arrays and events between processes: values, order, and failures that cross over. */
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for vfork() */
 #include "support/peers.h"
 
 #include <signal.h>
@@ -206,6 +207,18 @@ TEST(no_call_blocks_at_the_backlog_while_any_wait_is_open)
     assert_finishes(q);
 }
 
+/* As it does under NVIDIA's driver when a forked child lives on. */
+static void die_while_the_memory_stays(peer parent)
+{
+    /* NOLINTBEGIN(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork): sharing the memory is the point */
+    if (vfork() == 0) {
+        kill(getppid(), SIGKILL);
+        is_nudged(parent);
+        _exit(0);
+    }
+    /* NOLINTEND(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork) */
+}
+
 /* Publishes an array, signals 1, and at a nudge stops in the way that ENDING names. */
 static void stop_early(void)
 {
@@ -243,6 +256,8 @@ static void stop_early(void)
         evcl_context_destroy(ctx);
     if (strcmp(ending, "kill") == 0 || (strcmp(ending, "fork-and-kill") == 0 && fork() > 0))
         raise(SIGKILL);
+    if (strcmp(ending, "leave-memory") == 0)
+        die_while_the_memory_stays(parent);
     is_nudged(parent); /* the wait must fail while this process, or its forked child, lives on */
     _exit(0);
 }
@@ -260,6 +275,7 @@ TEST(a_count_that_cannot_be_reached_is_an_error)
         {"exit", "has ended", 0},
         {"kill", "has ended", 128 + SIGKILL},
         {"fork-and-kill", "has ended", 128 + SIGKILL},
+        {"leave-memory", "has ended", 128 + SIGKILL},
     };
     evcl_queue *other = new_queue(NULL);
     for (size_t i = 0; i < COUNT(cases); i++) {

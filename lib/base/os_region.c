@@ -23,7 +23,9 @@ void evi_os_region_unmap(const evi_region *region)
 
 #if defined(__linux__) && defined(MFD_ALLOW_SEALING) && defined(F_OFD_SETLK)
 
+#include <poll.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 
 enum {
     SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL
@@ -123,10 +125,28 @@ bool evi_os_region_open(evi_region *region, const evi_region_address *address)
     return map(region, file) || give_up(file, errno);
 }
 
-bool evi_os_region_has_creator(const evi_region *region)
+/* False where the system cannot tell, as before Linux 5.3. */
+static bool has_ended(uint32_t process)
+{
+#ifdef SYS_pidfd_open
+    struct pollfd watch = {.fd = (int)syscall(SYS_pidfd_open, (pid_t)process, 0), .events = POLLIN};
+    if (watch.fd < 0)
+        return errno == ESRCH;
+    bool ended = poll(&watch, 1, 0) > 0;
+    close(watch.fd);
+    return ended;
+#else
+    return (void)process, false;
+#endif
+}
+
+/* The lock can outlast its process: NVIDIA's driver keeps the mappings of a dead one for as long as a forked
+ * child has the driver's descriptors. */
+bool evi_os_region_has_creator(const evi_region *region, uint32_t creator)
 {
     struct flock lock = {.l_type = F_WRLCK};
-    return fcntl((int)region->address.file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    return fcntl((int)region->address.file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK &&
+           !has_ended(creator);
 }
 
 #else
@@ -144,9 +164,9 @@ bool evi_os_region_open(evi_region *region, const evi_region_address *address)
     return evi_os_region_create(region, 0, NULL);
 }
 
-bool evi_os_region_has_creator(const evi_region *region)
+bool evi_os_region_has_creator(const evi_region *region, uint32_t creator)
 {
-    (void)region;
+    (void)region, (void)creator;
     return false;
 }
 

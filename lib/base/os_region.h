@@ -27,8 +27,9 @@ bool evi_os_region_create(evi_region *region, size_t bytes, uint64_t *nonce);
  * ESTALE if nothing is there any more, or something else. */
 bool evi_os_region_open(evi_region *region, const evi_region_address *address);
 
-/* Whether the process that created the region still has it mapped. Its forked children do not count. */
-bool evi_os_region_has_creator(const evi_region *region);
+/* Whether the process that created the region, whose id is `creator`, lives and still has it mapped. Its
+ * forked children do not count. */
+bool evi_os_region_has_creator(const evi_region *region, uint32_t creator);
 
 /* Both are needed, in either order: one ends the address, and the other the memory. */
 void evi_os_region_close(const evi_region *region);

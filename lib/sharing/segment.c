@@ -71,6 +71,7 @@ bool evi_segment_create(evi_segment *segment, evi_segment_kind kind, size_t data
         return fail_by_errno("created", error);
     segment->kind = kind;
     evi_segment_header_of(segment)->nonce = segment->nonce;
+    evi_segment_header_of(segment)->creator = segment->region.address.process;
     return true;
 }
 

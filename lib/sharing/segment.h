@@ -31,6 +31,7 @@ typedef struct evi_segment_header {
     _Atomic uint64_t count; /* of an event */
     atomic_uint ended;      /* not 0 once the count is final, and `reason` says why */
     char reason[1024];
+    uint32_t creator; /* its process id */
 } evi_segment_header;
 
 typedef struct evi_segment {

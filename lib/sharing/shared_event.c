@@ -84,7 +84,7 @@ static bool has_reached(const shared_event *event, uint64_t count, evi_error *er
     if (header->count >= count)
         return true;
     /* In this order, because the creator may signal, end and exit between any two looks. */
-    bool alive = evi_os_region_has_creator(&event->segment.region);
+    bool alive = evi_os_region_has_creator(&event->segment.region, header->creator);
     bool ended = header->ended;
     uint64_t reached = header->count;
     if (reached < count && (ended || !alive)) {
