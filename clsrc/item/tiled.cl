@@ -23,7 +23,20 @@ INLINE WORDS FN(load_words)(TILE_SPACE const FN(element) *at, int which, int cou
 {
     const int parts = 1 + IS_COMPLEX;
     TILE_SPACE const FN(word) *words = (TILE_SPACE const FN(word) *)at;
-#if LANES > 1 && defined(EVCL_CLANG_VECTORS)
+#if defined(TILES_IN_BANKS) && !RUNS_ALIGNED && LANES >= 4 && (IS_HALF || BITS < 32)
+    if (count == LANES) { /* which may read 4 bytes more; a copy has room for that */
+        const int excess = (size_t)at & 3;
+        typedef uint __attribute__((may_alias)) bank_t;
+        TILE_SPACE const bank_t *banks = (TILE_SPACE const bank_t *)((TILE_SPACE const uchar *)at - excess);
+        union {
+            WORDS all;
+            uint at[sizeof(WORDS) / 4];
+        } joined;
+        UNROLL for (int k = 0; k < sizeof(WORDS) / 4; k++)
+            joined.at[k] = ((ulong)banks[k + 1] << 32 | banks[k]) >> 8 * excess;
+        return joined.all;
+    }
+#elif LANES > 1 && defined(EVCL_CLANG_VECTORS)
     typedef WORDS unaligned __attribute__((aligned(1)));
     if (count == LANES)
         return *(const unaligned *)(words + which * LANES);

@@ -41,7 +41,8 @@ static void emit_tile_form(evi_text *source, const evi_target *target, const evi
     evi_text_printf(source, "#define FLAT %d\n#define ROW_AXIS %d\n#define COLUMN_AXIS %d\n", flat,
                     form->row_axis, form->column_axis);
     evi_text_printf(source, "#define TILE_SPACE %s\n#define RUNS_ALIGNED %d\n",
-                    target->gpu_schedule ? "local" : "private", flat && target->gpu_schedule && form->leading_stream < 0);
+                    target->gpu_schedule ? "local" : "private",
+                    flat && target->gpu_schedule && form->leading_stream < 0);
     evi_text_printf(source, "#define TILE_ROOM %d\n#define TABLE_ROOM %d\n#define EACH_TILED(DO)",
                     evi_tile_room(target, kernel), evi_tuning_of(target)->widest_table);
     for (int s = 0; s < form->stream_count; s++)
@@ -180,7 +181,8 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
     bool scans = evi_kernel_scans(kernel);
     if (kernel->form.field_count)
         evi_library_add_file(source, scans ? "item/running.cl" : "item/fold.cl");
-    if (kernel->form.field_count && target->gpu_schedule && kernel->form.skeleton != EVI_SKELETON_SCAN_COLUMNS)
+    if (kernel->form.field_count && target->gpu_schedule &&
+        kernel->form.skeleton != EVI_SKELETON_SCAN_COLUMNS)
         evi_library_add_file(source, scans ? "group/scan_tile.cl" : "group/merge.cl");
     if (!target->gpu_schedule && evi_kernel_lane_axis(kernel) < kernel->form.kept)
         evi_library_add_file(source, kernel->form.field_count ? "cpu/columns.cl" : "cpu/run.cl");

@@ -14,7 +14,7 @@ enum {
     GPU_HELD_BYTES = 128,         /* of registers for each work-item's states */
     GPU_CELL_BYTES = 64,          /* of local memory for each work-item's totals */
     GPU_FEWEST_TILES = 4,         /* that are worth a second launch */
-    GPU_SHORT_COLUMN = 32,        /* elements that one work-item scans alone, if its neighbours lie beside it */
+    GPU_SHORT_COLUMN = 32, /* elements that one work-item scans alone, if its neighbours lie beside it */
     ONCE_FEWEST_STEPS =
         64, /* for each work-item of a group on each unit; a shorter row is read again from the cache */
     ONCE_CACHED_BYTES = 120 << 10 /* of the last cache, for each compute unit: under a third of an H100's */

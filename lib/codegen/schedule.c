@@ -14,7 +14,7 @@ enum {
     INPUT_PER_PARTIAL = 128,
     CPU_SMALLEST_SHARE = 1 << 14, /* elements that are worth a work-item */
     CPU_SMALLEST_HEAVY_SHARE = 64,
-    ALIGNED_ROW = 64,  /* vectors; shorter rows would lose more by aligning than they gain */
+    ALIGNED_ROW = 64,  /* vectors; a reduction of shorter rows would lose more by aligning than it gains */
     STREAMED_ROW = 16, /* the same on a CPU */
     GPU_LOADS_IN_FLIGHT = 4,
     GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
@@ -179,7 +179,7 @@ int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, 
                                 int64_t run, bool may_stream)
 {
     int lane_axis = evi_kernel_lane_axis(kernel), role = role_to_align(target, kernel), s = 0;
-    int64_t shortest = role == EVI_ROLE_WRITE ? evi_tuning_of(target)->aligned_output : ALIGNED_ROW;
+    int64_t shortest = role == EVI_ROLE_WRITE ? evi_tuning_of(target)->shifted_row : ALIGNED_ROW;
 
     if (role < 0 || kernel->form.width == 1 || (target->gpu_schedule && run < shortest * kernel->form.width))
         return -1;
@@ -278,7 +278,8 @@ static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_lo
     const int group = target->gpu_group;
     bool rows = kernel->form.skeleton == EVI_SKELETON_REDUCE_ROWS;
     if (kernel->form.field_count) {
-        int64_t across = EVI_MIN(choose_strip(target, loop, kernel), evi_power_of_two_below(2 * g->units - 1));
+        int64_t across =
+            EVI_MIN(choose_strip(target, loop, kernel), evi_power_of_two_below(2 * g->units - 1));
         g->team = evi_clamp(evi_power_of_two_below(g->steps / GPU_LOADS_IN_FLIGHT), 1, group / across);
         int64_t round = g->team * GPU_LOADS_IN_FLIGHT;
         /* Another launch only pays once each work-item would otherwise go through many rounds. */

@@ -8,7 +8,7 @@
 /* Each has a row in tuning.c. The GPUs come last. */
 typedef enum evi_family {
     EVI_FAMILY_CPU,
-    EVI_FAMILY_NVIDIA,    /* and GPUs of no other family */
+    EVI_FAMILY_NVIDIA, /* and GPUs of no other family */
     EVI_FAMILY_AMD_GPU,
     EVI_FAMILY_INTEL_GPU
 } evi_family;

@@ -7,12 +7,14 @@
 
 enum {
     MOST_TILED_STREAMS = 8,
-    SMALLEST_ROOM = 1024,    /* elements; no table is wider */
+    SMALLEST_ROOM = 1024,  /* elements; no table is wider */
     CPU_RUN = 1024,        /* elements of a flat tile; memory would stand idle while a longer one is copied */
     CPU_WIDEST_FLAT = 256, /* columns of a transposed operand */
     CPU_SPILL = 16,        /* elements that a copy may write past its last */
     CPU_LINE_BYTES = 64,
     GPU_BANK_BYTES = 4,
+    GPU_BANKS = 32,
+    GPU_SMALLEST_TILE = 768,    /* elements that are worth a work-group */
     GPU_WIDEST_INTERLEAVED = 15 /* columns; more would meet in the banks of a tile without padding */
 };
 
@@ -115,13 +117,14 @@ static bool broadcasts_rows(const evi_target *target, const evi_loop *loop, cons
     return cheap;
 }
 
-/* A GPU stores the vectors of a row lane by lane, unless they are aligned or the row is long enough to shift. */
+/* A GPU stores the vectors of a row lane by lane, unless they are aligned or the row is long enough to shift.
+ */
 static bool has_short_rows(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
 {
     const evi_tuning *tuning = evi_tuning_of(target);
     int64_t row = loop->shape[loop->rank - 1];
     return row < tuning->short_row || (target->gpu_schedule && row % kernel->form.width &&
-                                       row < (int64_t)tuning->aligned_output * kernel->form.width);
+                                       row < (int64_t)tuning->shifted_row * kernel->form.width);
 }
 
 /* Brings the axis for the tile's rows next to those of its columns. */
@@ -209,11 +212,13 @@ static void add_row_axes(evi_loop *loop, const evi_kernel *kernel, tiling *plan,
 }
 
 /* The padding keeps the rows of a copy out of each other's banks, or cache sets. */
-static int64_t pitch_for(const evi_target *target, const evi_kernel *kernel, int64_t columns)
+static int64_t pitch_for(const evi_target *target, const evi_kernel *kernel, int64_t rows, int64_t columns)
 {
     int64_t unit = EVI_MAX(1, (target->gpu_schedule ? GPU_BANK_BYTES : CPU_LINE_BYTES) /
                                   EVI_MAX(tiled_bytes(kernel), 1));
-    return (evi_divide_up(columns, unit) | 1) * unit;
+    /* With few rows, work-items fill several banks of each at once. */
+    int64_t spread = target->gpu_schedule && rows <= GPU_BANKS / 2 ? GPU_BANKS / rows : 0;
+    return ((evi_divide_up(columns, unit) + spread) | 1) * unit;
 }
 
 static bool has_access(const evi_kernel *kernel, evi_access access)
@@ -229,8 +234,11 @@ static int64_t choose_columns(const evi_target *target, const evi_loop *loop, co
                               int64_t capacity, int64_t all_rows)
 {
     const evi_tuning *tuning = evi_tuning_of(target);
-    bool unaligned = target->gpu_schedule && evi_schedule_leading_stream(target, loop, kernel, INT64_MAX, false) >= 0;
-    int64_t side = (int64_t)(unaligned ? tuning->unaligned_side_bytes : tuning->tile_side_bytes) / tuning->vector_bytes * kernel->form.width;
+    /* A GPU's write to a part of a cache line is slow, so unaligned rows get fewer ends. */
+    bool unaligned =
+        target->gpu_schedule && evi_schedule_leading_stream(target, loop, kernel, INT64_MAX, false) >= 0;
+    int64_t side =
+        (int64_t)tuning->tile_side_bytes * (unaligned ? 2 : 1) / tuning->vector_bytes * kernel->form.width;
     if (!target->gpu_schedule)
         all_rows =
             EVI_MIN(all_rows, EVI_MAX(side, tuning->tile_side_bytes / EVI_MAX(tiled_bytes(kernel), 1)));
@@ -251,7 +259,7 @@ static evi_geometry cut_tiles(const evi_target *target, const evi_loop *loop, co
                     !flat ? 0 : columns * (has_access(kernel, EVI_ACCESS_TILED_ACROSS) ? 128 : form->width)));
     if (!flat && form->column_axis == loop->rank - 1)
         columns = EVI_MIN(all_columns, choose_columns(target, loop, kernel, capacity, all_rows));
-    int64_t pitch = flat ? columns : pitch_for(target, kernel, columns);
+    int64_t pitch = flat ? columns : pitch_for(target, kernel, all_rows, columns);
     int64_t rows =
         EVI_MAX(1, EVI_MIN(capacity / columns, (evi_tile_room(target, kernel) - CPU_SPILL) / pitch));
     if (rows > form->width && rows < all_rows) /* so that runs start at whole vectors */
@@ -298,7 +306,7 @@ bool evi_tile_schedule(const evi_target *target, evi_loop *loop, bool may_stream
     int64_t area = geometry->steps * geometry->steps_per_part;
     /* A GPU's aligned accesses rely on each flat tile starting at a whole vector. */
     bool ragged = plan.flat && area % form->width && geometry->steps < loop->shape[plan.row_axis];
-    if (target->gpu_schedule && (area < evi_tuning_of(target)->smallest_tile || ragged)) {
+    if (target->gpu_schedule && (area < GPU_SMALLEST_TILE || ragged)) {
         form->row_axis = form->column_axis = 0;
         for (int s = 0; s < form->stream_count; s++)
             kernel->streams[s].access = EVI_ACCESS_STRIDED;

@@ -25,11 +25,9 @@ typedef struct evi_tuning {
 
     /* Only for the GPU schedule. */
     int reduction_strip; /* neighbouring vectors of a column reduction */
-    int mixed_strip;     /* the same if some operands are transposed, */
-    int mixed_rows;      /* and the neighbouring rows of a row reduction then */
-    int aligned_output;  /* vectors; a map's shorter rows are not shifted into alignment */
-    int unaligned_side_bytes;
-    int smallest_tile;
+    int mixed_strip;     /* the same if its operands lie in different orders, */
+    int mixed_rows;      /* and the neighbouring rows of such a row reduction */
+    int shifted_row;     /* a map's rows of at least this many vectors are shifted into alignment */
     int scan_strip;      /* neighbouring columns that a group scans together */
 } evi_tuning;
 
