@@ -203,6 +203,7 @@ TEST(top_k_is_the_start_of_a_sort)
         check_rows(HERE, values, &made, size[2], false);
         check_rows(HERE, indices, &made, size[2], true);
         check_rows(HERE, front, &made, size[2], false);
+        assert_finishes(q); /* with k of 0, nothing above waits for the upload */
         free_sample(&made);
     }
 }
