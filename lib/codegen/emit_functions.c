@@ -1,6 +1,7 @@
 /* Writes a body as the functions that its skeleton calls. Node n becomes the variable v<n>. */
 #include "codegen/emit.h"
 
+#include "base/vector.h"
 #include "codegen/library.h"
 
 #include <stddef.h>
@@ -13,6 +14,7 @@ typedef struct emitter {
     const evi_kernel *kernel;
     int lanes;
     const char *suffix, *state;
+    bool fills_holes; /* Mesa 22 loses fields when it copies a struct that has unnamed padding */
 } emitter;
 
 typedef struct type_name {
@@ -186,18 +188,43 @@ static void emit_state_function(const emitter *e, const char *name, const char *
         emit_nodes(e, used, false);
     evi_text_printf(e->source, "    %s state = {", e->state);
     for (int f = 0; f < count; f++)
-        evi_text_printf(e->source, "%sv%d", f ? ", " : "", results[f]);
+        evi_text_printf(e->source, "%s.field%d = v%d", f ? ", " : "", f, results[f]);
     evi_text_add(e->source, "};\n    return state;\n}\n");
+}
+
+/* Fields that fill each lane's bytes from `offset` to a multiple of `alignment`, which is returned. */
+static size_t emit_padding(const emitter *e, size_t offset, size_t alignment)
+{
+    for (size_t size = 1; size < alignment; size *= 2)
+        if (offset & size) {
+            evi_text_printf(e->source, "    %s%.0d padding%zu;\n",
+                            evi_c_type_of(evi_dtype_of(EVI_KIND_UNSIGNED, size))->scalar,
+                            e->lanes > 1 ? e->lanes : 0, offset);
+            offset += size;
+        }
+    return offset;
+}
+
+static void emit_state_type(const emitter *e)
+{
+    size_t offset = 0, strictest = 1;
+    evi_text_add(e->source, "typedef struct {\n");
+    for (int f = 0; f < e->kernel->form.field_count; f++) {
+        evcl_dtype held = evi_kernel_held_as(e->kernel, f);
+        size_t alignment = e->fills_holes ? evi_dtype_size(evi_dtype_real(held)) : 1;
+        offset = emit_padding(e, offset, alignment) + evi_dtype_size(held);
+        strictest = EVI_MAX(strictest, alignment);
+        evi_text_printf(e->source, "    %s field%d;\n", TYPE(e, field_dtype(e->kernel, f)), f);
+    }
+    emit_padding(e, offset, strictest);
+    evi_text_printf(e->source, "} %s;\n", e->state);
 }
 
 static void emit_reduction(const emitter *e, bool finishes)
 {
     char pair[64];
     snprintf(pair, sizeof pair, "%s left, %s right", e->state, e->state);
-    evi_text_add(e->source, "typedef struct {\n");
-    for (int f = 0; f < e->kernel->form.field_count; f++)
-        evi_text_printf(e->source, "    %s field%d;\n", TYPE(e, field_dtype(e->kernel, f)), f);
-    evi_text_printf(e->source, "} %s;\n", e->state);
+    emit_state_type(e);
     emit_state_function(e, "neutral", "void", offsetof(evi_field, neutral));
     emit_state_function(e, "follow", pair, offsetof(evi_field, follow));
     if (!evi_kernel_scans(e->kernel))
@@ -212,7 +239,7 @@ static void emit_state_lane(const emitter *e)
 {
     evi_text_add(e->source, "INLINE single_t state_lane(state_t state, int k)\n{\n    single_t single = {");
     for (int f = 0; f < e->kernel->form.field_count; f++)
-        evi_text_printf(e->source, "%slane_%s(state.field%d, k)", f ? ", " : "",
+        evi_text_printf(e->source, "%s.field%d = lane_%s(state.field%d, k)", f ? ", " : "", f,
                         TYPE(e, field_dtype(e->kernel, f)), f);
     evi_text_add(e->source, "};\n    return single;\n}\n");
 }
@@ -228,10 +255,10 @@ static void emit_scan(const emitter *e)
     emit_stores(e, EVI_ROLE_WRITE_EACH);
 }
 
-void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
+void evi_emit_functions(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
-    const emitter vectors = {source, kernel, kernel->form.width, "", "state_t"};
-    const emitter singles = {source, kernel, 1, "_single", "single_t"};
+    const emitter vectors = {source, kernel, kernel->form.width, "", "state_t", target->plain_structs};
+    const emitter singles = {source, kernel, 1, "_single", "single_t", target->plain_structs};
     if (!kernel->form.field_count) {
         evi_text_add(source, "INLINE void apply(" AT_CURSOR ")\n");
         emit_stores(&vectors, EVI_ROLE_WRITE);

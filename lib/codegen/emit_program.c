@@ -219,8 +219,8 @@ static void emit_program(evi_text *source, const evi_target *target, const void 
     emit_library(source, target, kernel);
     emit_accesses(source, target, kernel);
     evi_emit_callees(source, kernel);
-    evi_emit_functions(source, kernel);
-    (target->flat_arguments ? emit_flat_entry : emit_skeleton)(source, target, kernel);
+    evi_emit_functions(source, target, kernel);
+    (target->plain_structs ? emit_flat_entry : emit_skeleton)(source, target, kernel);
     evi_emit_user_code(source, start, target, kernel);
 }
 

@@ -101,6 +101,9 @@ static evi_ref position_of_extreme(evi_task *task, const fold *how, evi_ref elem
             stride *= task->loop.shape[axis];
         }
     evi_ref here = evi_task_position(task, &c_order, stride);
+    if (task->call->context->device.target.plain_structs &&
+        evi_dtype_size(evi_body_dtype(body, element)) == 1)
+        element = evi_body_cast(body, element, EVCL_INT32); /* Mesa 22 loses the position beside a byte */
     task->ordered_stream = task->kernel.form.stream_count - 1;
 
     /* The neutral state only survives if every element equals its value, and then position 0 is right. */

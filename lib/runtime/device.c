@@ -91,7 +91,7 @@ static void choose_workarounds(evi_device *device)
         .guard_vector_math = pocl || cpu,
         .own_math = cpu && (evi_cl_device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
         .slow_barriers = cpu,
-        .flat_arguments = mesa,
+        .plain_structs = mesa,
         .gpu_group = gpu_group_size(id),
         .look_back_polls = nvidia ? 1 << 16 : 0,
         .compute_units = device->info.compute_units,

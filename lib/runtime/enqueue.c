@@ -175,6 +175,7 @@ static cl_int send(evi_call *call, const evi_node *node, evi_command *command, c
         return clEnqueueUnmapMemObject(to->lane, buffer, command->host, WAIT_ARGUMENTS(to));
     case EVI_COMMAND_STAGED_UPLOAD:
     case EVI_COMMAND_STAGED_DOWNLOAD:
+        clFlush(to->lane); /* Mesa 22 would report the start only when the whole batch has ended */
         return evi_staging_add(call->context,
                                &(evi_staged_job){.upload = command->kind == EVI_COMMAND_STAGED_UPLOAD,
                                                  .buffer = buffer,

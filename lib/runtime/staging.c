@@ -85,6 +85,7 @@ typedef struct share {
     const evi_staged_job *job;
     size_t begin, end;
     cl_int code;
+    cl_event moving; /* the chunk that the device has, or NULL */
 } share;
 
 static cl_int prepare(const evi_context *context, evi_copier *copier)
@@ -110,15 +111,30 @@ static size_t length_at(const share *work, size_t at)
     return EVI_MIN(work->end - at, CHUNK_BYTES);
 }
 
-static cl_int start_chunk(const share *work, size_t at)
+static cl_int start_chunk(share *work, size_t at)
 {
     const evi_staged_job *job = work->job;
     cl_command_queue queue = work->copier->queue;
-    cl_int code = job->upload ? clEnqueueWriteBuffer(queue, job->buffer, CL_FALSE, job->offset + at,
-                                                     length_at(work, at), half_for(work, at), 0, NULL, NULL)
-                              : clEnqueueReadBuffer(queue, job->buffer, CL_FALSE, job->offset + at,
-                                                    length_at(work, at), half_for(work, at), 0, NULL, NULL);
+    size_t offset = job->offset + at, length = length_at(work, at);
+    char *half = half_for(work, at);
+    cl_int code =
+        job->upload
+            ? clEnqueueWriteBuffer(queue, job->buffer, CL_FALSE, offset, length, half, 0, NULL, &work->moving)
+            : clEnqueueReadBuffer(queue, job->buffer, CL_FALSE, offset, length, half, 0, NULL, &work->moving);
     return code == CL_SUCCESS ? clFlush(queue) : code;
+}
+
+/* By its event, because Mesa 22's clFinish() does not wait for what was flushed before. */
+static cl_int end_chunk(share *work)
+{
+    if (!work->moving)
+        return CL_SUCCESS;
+    cl_int code;
+    EVI_CL_INSIST(code, clWaitForEvents(1, &work->moving));
+    cl_int state = evi_cl_event_state(work->moving);
+    clReleaseEvent(work->moving);
+    work->moving = NULL;
+    return state < CL_COMPLETE ? state : code;
 }
 
 static void *move_share(void *argument)
@@ -132,13 +148,13 @@ static void *move_share(void *argument)
         size_t next = work->job->upload ? at : at + CHUNK_BYTES;
         if (work->job->upload)
             memcpy(half_for(work, at), host + at, length_at(work, at));
-        code = evi_cl_finish(work->copier->queue);
+        code = end_chunk(work);
         if (code == CL_SUCCESS && next < work->end)
             code = start_chunk(work, next);
         if (code == CL_SUCCESS && !work->job->upload)
             memcpy(host + at, half_for(work, at), length_at(work, at));
     }
-    cl_int last = work->copier->queue ? evi_cl_finish(work->copier->queue) : CL_SUCCESS;
+    cl_int last = end_chunk(work);
     work->code = code == CL_SUCCESS ? last : code;
     return NULL;
 }
@@ -153,8 +169,8 @@ static cl_int move(evi_context *context, const evi_staged_job *job)
     for (int i = 0; i < count; i++) {
         size_t begin = chunks * (size_t)i / (size_t)count * CHUNK_BYTES,
                end = chunks * (size_t)(i + 1) / (size_t)count * CHUNK_BYTES;
-        shares[i] =
-            (share){context, &context->staging.copiers[i], job, begin, EVI_MIN(end, job->bytes), CL_SUCCESS};
+        shares[i] = (share){
+            context, &context->staging.copiers[i], job, begin, EVI_MIN(end, job->bytes), CL_SUCCESS, NULL};
         started[i] = i > 0 && pthread_create(&threads[i], NULL, move_share, &shares[i]) == 0;
     }
     cl_int code = CL_SUCCESS;
