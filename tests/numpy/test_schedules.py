@@ -73,6 +73,7 @@ class Maps(Case):
                 self.check(
                     "z = x * row + column * padded",
                     [FLAT, ROW, COLUMN, GATHERED],
+                    [] if x.itemsize >= 8 else None,  # three such copies do not fit a GPU's tile
                     x=x,
                     row=values(dtype, blocks, 1, columns),
                     column=values(dtype, blocks, rows, 1),
@@ -91,7 +92,8 @@ class Maps(Case):
         for dtype in self.dtypes("float16"):
             for start in (1, 6):
                 x, y = values(dtype, 203, 301), values(dtype, 290, 203).T
-                self.check(f"x[:, {start}:{start + 290}] = y; z = x", [TILES], [TILES, SHIFTED], x=x, y=y)
+                gpu = [TILES] if dtype == "complex128" else [TILES, SHIFTED]  # whose vectors have one lane
+                self.check(f"x[:, {start}:{start + 290}] = y; z = x", [TILES], gpu, x=x, y=y)
         x, y = values("float32", 11003, 3), values("float32", 3)
         self.check("x[2:] += y; z = x", [FLAT], [FLAT, SHIFTED], x=x, y=y)
 
