@@ -17,6 +17,7 @@ enum {
     ALIGNED_ROW = 64,  /* vectors; a reduction of shorter rows would lose more by aligning than it gains */
     STREAMED_ROW = 16, /* the same on a CPU */
     GPU_LOADS_IN_FLIGHT = 4,
+    GPU_FEW_VECTORS = 4,
     GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
 };
 
@@ -72,10 +73,25 @@ int evi_schedule_full_width(const evi_target *target, const evi_kernel *kernel)
     return evi_kernel_is_heavy(kernel) ? 1 : (int)width;
 }
 
+/* On a GPU, single elements do better for an output with gaps, where each lane of a vector would write to a
+ * sector of its own; and for a few columns, where the work-items of short vectors would hold up the others. */
+static bool shuns_vectors(const evi_loop *loop, const evi_kernel *kernel, int width)
+{
+    int lane_axis = evi_kernel_lane_axis(kernel);
+    if (kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS)
+        return loop->shape[lane_axis] % width && loop->shape[lane_axis] < (int64_t)GPU_FEW_VECTORS * width;
+    for (int s = 0; s < loop->walk_count && kernel->form.skeleton == EVI_SKELETON_MAP; s++)
+        if (kernel->streams[s].role == EVI_ROLE_WRITE && loop->walks[s].strides[lane_axis] != 1)
+            return true;
+    return false;
+}
+
 int evi_schedule_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel)
 {
     int width = evi_schedule_full_width(target, kernel);
     int64_t row = loop->shape[evi_kernel_lane_axis(kernel)];
+    if (target->gpu_schedule && evi_schedule_is_large(loop) && shuns_vectors(loop, kernel, width))
+        return 1;
     /* A single short row keeps the kernel of long ones, which saves a compilation. */
     if (row >= width || evi_loop_count(loop, 0, loop->rank) <= row)
         return width;

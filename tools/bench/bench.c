@@ -232,6 +232,7 @@ int bench_command(int argc, char **argv)
         return startup_child(argc - 1, argv + 1);
     if (!parse_options(argc, argv, &chosen))
         return print_usage(stderr), EXIT_USAGE;
+    startup_note_environment();
     int index;
     evcl_device_info info = {.size = sizeof info};
     if (evcl_device_choose(chosen.device, &index) != EVCL_OK || evcl_device_describe(index, &info) != EVCL_OK)

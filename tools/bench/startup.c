@@ -99,6 +99,16 @@ int startup_child(int argc, char **argv)
     return fputs("evcl bench: " CHILD_OPTION " is only for the benchmark's own use\n", stderr), EXIT_USAGE;
 }
 
+/* The Khronos loader cuts this variable short as it reads it, so children would see only the first driver. */
+#define DRIVER_LIST "OCL_ICD_FILENAMES"
+static char *driver_list;
+
+void startup_note_environment(void)
+{
+    const char *drivers = getenv(DRIVER_LIST);
+    driver_list = drivers ? strdup(drivers) : NULL;
+}
+
 typedef struct children {
     char device[16];
     evcl_device_info info;
@@ -149,6 +159,8 @@ bool bench_startup(const ceiling *kernels, int repeats)
     if (!check_unqueued(evcl_device_choose(kernels->data->device, &index)) ||
         !check_unqueued(evcl_device_describe(index, &work.info)))
         return false;
+    if (driver_list)
+        setenv(DRIVER_LIST, driver_list, true);
     snprintf(work.device, sizeof work.device, "%d", index);
     const entrant entrants[] = {{run_process, &work, EXAMPLE}, {run_process, &work, BARE_CONTEXT}};
     if (!race(entrants, 2, repeats, seconds) || !run_process(&work, COUNT_COMPILES) ||

@@ -7,4 +7,7 @@
 /* Takes the arguments after that option, and returns the exit status. */
 int startup_child(int argc, char **argv);
 
+/* Before the first use of OpenCL. */
+void startup_note_environment(void);
+
 #endif
