@@ -96,13 +96,47 @@ INLINE VECTOR(ushort) FN(to_half_bits)(T value)
 #endif
 
 #define READ_ALIGNED(at) (*(global const VECTOR(MOVED) *)(at))
+#if defined(__NV_CL_C_VERSION) && BITS * LANES == (IS_HALF ? 256 : 128) && (IS_HALF || BITS < 32)
+#define WRITE_ALIGNED(at, value) FN(write_words)((global uint4 *)(at), as_uint4(TO_STORE(value)))
+
+/* NVIDIA would store four lanes at a time. The moves keep it from seeing that the words hold narrower ones. */
+INLINE void FN(write_words)(global uint4 *at, uint4 words)
+{
+    uint a, b, c, d;
+    asm("mov.b32 %0, %1;" : "=r"(a) : "r"(words.x));
+    asm("mov.b32 %0, %1;" : "=r"(b) : "r"(words.y));
+    asm("mov.b32 %0, %1;" : "=r"(c) : "r"(words.z));
+    asm("mov.b32 %0, %1;" : "=r"(d) : "r"(words.w));
+    *at = (uint4)(a, b, c, d);
+}
+#else
 #define WRITE_ALIGNED(at, value) (*(global VECTOR(MOVED) *)(at) = TO_STORE(value))
+#endif
 #ifdef EVCL_CLANG_VECTORS
 typedef VECTOR(MOVED) FN(unaligned) __attribute__((aligned(sizeof(MOVED))));
 #define READ_UNALIGNED(at) (*(global const FN(unaligned) *)(at))
 #define WRITE_UNALIGNED(at, value) (*(global FN(unaligned) *)(at) = TO_STORE(value))
 #else
+#if defined(__NV_CL_C_VERSION) && LANES >= 4 && (IS_HALF || BITS < 32)
+#define READ_UNALIGNED(at) FN(read_words)((global const uchar *)(at))
+
+/* NVIDIA would load lane by lane. Each of these words holds a byte of the vector, and so lies in its allocation. */
+INLINE VECTOR(MOVED) FN(read_words)(global const uchar *at)
+{
+    typedef uint __attribute__((may_alias)) word_t;
+    const int count = sizeof(VECTOR(MOVED)) / 4, excess = (size_t)at & 3;
+    global const word_t *words = (global const word_t *)(at - excess);
+    union {
+        VECTOR(MOVED) all;
+        uint at[sizeof(VECTOR(MOVED)) / 4];
+    } joined;
+    UNROLL for (int k = 0; k < count; k++)
+        joined.at[k] = BYTES_FROM(words[k], words[k + (k + 1 < count || excess)], excess);
+    return joined.all;
+}
+#else
 #define READ_UNALIGNED(at) PASTE(vload, LANES)(0, (global const MOVED *)(at))
+#endif
 #define WRITE_UNALIGNED(at, value) PASTE(vstore, LANES)(TO_STORE(value), 0, (global MOVED *)(at))
 #endif
 

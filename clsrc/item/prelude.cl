@@ -26,6 +26,9 @@
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 
+/* The uint that starts `first` bytes into two neighbouring ones. */
+#define BYTES_FROM(low, high, first) (uint)(((ulong)(high) << 32 | (low)) >> 8 * (first))
+
 #define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
 
 /* Drivers limit each dimension of a launch, so a large one has a second. */

@@ -33,7 +33,7 @@ INLINE WORDS FN(load_words)(TILE_SPACE const FN(element) *at, int which, int cou
             uint at[sizeof(WORDS) / 4];
         } joined;
         UNROLL for (int k = 0; k < sizeof(WORDS) / 4; k++)
-            joined.at[k] = ((ulong)banks[k + 1] << 32 | banks[k]) >> 8 * excess;
+            joined.at[k] = BYTES_FROM(banks[k], banks[k + 1], excess);
         return joined.all;
     }
 #elif LANES > 1 && defined(EVCL_CLANG_VECTORS)
