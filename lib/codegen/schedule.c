@@ -74,7 +74,8 @@ int evi_schedule_full_width(const evi_target *target, const evi_kernel *kernel)
 }
 
 /* On a GPU, single elements do better for an output with gaps, where each lane of a vector would write to a
- * sector of its own; and for a few columns, where the work-items of short vectors would hold up the others. */
+ * sector of its own; and for a few columns, where the work-items of short vectors would hold up the others.
+ */
 static bool shuns_vectors(const evi_loop *loop, const evi_kernel *kernel, int width)
 {
     int lane_axis = evi_kernel_lane_axis(kernel);

@@ -99,22 +99,38 @@ void evi_loans_end_foreign(evi_queue *queue)
         }
 }
 
+/* Any but the application's, which may have work of its own behind a gate. NULL if there is none. */
+static cl_command_queue idle_lane(const evi_context *context)
+{
+    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
+        if (!queue->wrapped && queue->lane_count)
+            return queue->lanes[0].cl;
+    return NULL;
+}
+
+/* A driver keeps a mapped buffer for ever. */
+static void unmap_at_last(const evi_context *context, const evi_loan *loan)
+{
+    cl_command_queue lane = idle_lane(context), own = NULL;
+    cl_int code;
+    if (!lane)
+        EVI_CL_INSIST(code,
+                      (lane = own = clCreateCommandQueue(context->cl, context->device.id, 0, &code), code));
+    if (lane) {
+        evi_cl_unmap(lane, loan->ranges[0].block->buffer, loan->mapping);
+        evi_cl_finish(lane);
+    }
+    if (own)
+        clReleaseCommandQueue(own);
+}
+
 void evi_loans_release(evi_context *context)
 {
     EVI_LIST_EACH (loan, &context->loans, evi_loan, link) {
         if (loan->queue)
             evi_cl_finish(loan->queue->lanes[loan->lane].cl);
-        /* A driver keeps a mapped buffer for ever. */
-        cl_command_queue queue = NULL;
-        cl_int code;
         if (loan->mapping)
-            EVI_CL_INSIST(code,
-                          (queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code), code));
-        if (queue) {
-            evi_cl_unmap(queue, loan->ranges[0].block->buffer, loan->mapping);
-            evi_cl_finish(queue);
-            clReleaseCommandQueue(queue);
-        }
+            unmap_at_last(context, loan);
         evi_loan_release(context, loan);
     }
 }
