@@ -344,6 +344,9 @@ TEST(a_device_splits_into_equal_parts_or_says_why_not)
 {
     evcl_context *parts[2] = {ctx, ctx}, **many = allocate(100000 * sizeof(evcl_context *));
     int units = device_info().compute_units;
+    cl_uint most_parts = 0;
+    clGetDeviceInfo(evcl_context_cl_device(ctx), CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof most_parts,
+                    &most_parts, NULL);
     assert_fails(evcl_context_create_split(NULL, 2, NULL), EVCL_ERROR_ARGUMENT, "contexts is NULL");
     assert_fails(evcl_context_create_split(parts, 0, NULL), EVCL_ERROR_ARGUMENT, "count is 0");
     assert_fails(evcl_context_create_split(many, 100000, NULL), EVCL_ERROR_UNSUPPORTED, "sub-devices");
@@ -353,8 +356,7 @@ TEST(a_device_splits_into_equal_parts_or_says_why_not)
     require(!parts[0] && !parts[1]);
     for (int count = 1; count <= 2; count++) {
         evcl_status status = evcl_context_create_split(parts, count, NULL);
-        if (count == 2 && (units < 2 || device_info().type != EVCL_DEVICE_CPU) &&
-            status == EVCL_ERROR_UNSUPPORTED)
+        if (count == 2 && most_parts < 2 && status == EVCL_ERROR_UNSUPPORTED)
             return;
         assert_ok(status);
         for (int i = 0; i < count; i++) {
