@@ -65,7 +65,7 @@ static bool pump(evcl_queue *q, slot *slots, FILE *input, FILE *output, char **p
             chunk->done = enqueue_chunk(q, chunk);
     }
     evcl_pool_stats pool = {.size = sizeof pool};
-    evcl_pool_get_stats(evcl_queue_context(q), &pool);
+    evcl_pool_describe(evcl_queue_context(q), &pool);
     fprintf(stderr, "\r%llu bytes done, with a peak of %llu MiB in the pool\n", written,
             (unsigned long long)pool.peak_bytes >> 20);
     return true;

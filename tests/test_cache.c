@@ -161,9 +161,12 @@ TEST(a_folder_that_cannot_be_used_only_costs_time)
     use_cache(path_of("%s/below", file.text).text);
     run_kernel(0);
 
-    require(chmod(folder.text, 0500) == 0); /* which does not stop root */
+    require(chmod(folder.text, 0500) == 0);
+    bool obeys = obey_permissions(true);
     use_cache(folder.text);
     run_kernel(0);
+    obey_permissions(false);
+    require(!obeys || list_folder(folder.text).count == 0);
     require(chmod(folder.text, 0700) == 0);
 
     folder = scratch_folder();

@@ -179,7 +179,7 @@ TEST(structs_are_filled_up_to_their_size)
     assert_ok(evcl_context_counters(ctx, &older));
     assert_int_equal(older.operations, 1);
     assert_int_equal(older.launches, 77);
-    assert_fails(evcl_pool_get_stats(ctx, &(evcl_pool_stats){0}), EVCL_ERROR_ARGUMENT, "size field");
+    assert_fails(evcl_pool_describe(ctx, &(evcl_pool_stats){0}), EVCL_ERROR_ARGUMENT, "size field");
     assert_fails(evcl_context_device(ctx, NULL), EVCL_ERROR_ARGUMENT, "NULL");
 }
 

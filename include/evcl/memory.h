@@ -18,7 +18,7 @@ typedef struct evcl_pool_stats {
     uint64_t reuses;       /* requests served from the cache */
 } evcl_pool_stats;
 
-EVCL_API evcl_status evcl_pool_get_stats(const evcl_context *ctx, evcl_pool_stats *stats);
+EVCL_API evcl_status evcl_pool_describe(const evcl_context *ctx, evcl_pool_stats *stats);
 
 /* Changes the cap; 0 restores the default. Arrays that exist stay, even above it. */
 EVCL_API evcl_status evcl_pool_set_cap(evcl_context *ctx, uint64_t bytes);

@@ -2,7 +2,7 @@
 #include "base/params.h"
 #include "runtime/context.h"
 
-evcl_status evcl_pool_get_stats(const evcl_context *ctx, evcl_pool_stats *stats)
+evcl_status evcl_pool_describe(const evcl_context *ctx, evcl_pool_stats *stats)
 {
     evi_error error = {.operation = __func__};
     evi_context *context = evi_context_enter(evi_id_of(ctx), &error);

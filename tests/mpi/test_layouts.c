@@ -241,7 +241,7 @@ TEST(a_buffer_of_the_application)
 static evcl_pool_stats work_pool(void)
 {
     evcl_pool_stats stats = {.size = sizeof stats};
-    assert_ok(evcl_pool_get_stats(evcl_mpi_work_context(comm), &stats));
+    assert_ok(evcl_pool_describe(evcl_mpi_work_context(comm), &stats));
     return stats;
 }
 

@@ -59,7 +59,7 @@ evcl_counters counters(void)
 evcl_pool_stats pool_stats(void)
 {
     evcl_pool_stats result = {.size = sizeof result};
-    assert_ok(evcl_pool_get_stats(ctx, &result));
+    assert_ok(evcl_pool_describe(ctx, &result));
     return result;
 }
 

@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for syscall() */
 #include "system.h"
 
 #include <dirent.h>
@@ -6,6 +7,11 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#endif
 
 extern char **environ;
 
@@ -76,6 +82,19 @@ char *read_file(const char *name, size_t *bytes)
 bool file_exists(const char *name)
 {
     return access(name, F_OK) == 0;
+}
+
+bool obey_permissions(bool obey)
+{
+#ifdef __linux__
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+    require(syscall(SYS_capget, &header, sets) == 0);
+    sets[0].effective = sets[0].permitted & ~(obey ? CAP_TO_MASK(CAP_DAC_OVERRIDE) : 0);
+    return syscall(SYS_capset, &header, sets) == 0;
+#else
+    return (void)obey, geteuid() != 0;
+#endif
 }
 
 static int by_name(const void *a, const void *b)

@@ -22,6 +22,9 @@ char *read_file(const char *name, size_t *bytes);
 
 bool file_exists(const char *name);
 
+/* Whether this thread is held to the permissions of files, even as root. False where that cannot be had. */
+bool obey_permissions(bool obey);
+
 /* The sorted names in a folder, hidden ones too, and the sum of their sizes. */
 typedef struct listing {
     size_t count, bytes;

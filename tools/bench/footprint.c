@@ -9,7 +9,7 @@
 static bool note_temporaries(const workload *data, double input_bytes, double *most_percent)
 {
     evcl_pool_stats stats = {.size = sizeof stats};
-    if (!finish(data->q) || !check_unqueued(evcl_pool_get_stats(data->ctx, &stats)))
+    if (!finish(data->q) || !check_unqueued(evcl_pool_describe(data->ctx, &stats)))
         return false;
     *most_percent = fmax(*most_percent, 100 * (double)stats.cached_bytes / input_bytes);
     return true;
