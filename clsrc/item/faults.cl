@@ -28,7 +28,8 @@ static void report_fault(global int *faults, int tag, int kind, long value, long
 INLINE void FN(check_index)(T *index, const T *length, global int *faults, const T *tag)
 {
     const int kind = (SCALAR)-1 < 0 ? FAULT_INDEX : FAULT_UNSIGNED_INDEX;
-    T given = *index, from_start = given + (given < (T)0 ? *length : (T)0);
+    /* By its sign bit, because Mesa 22 miscompiles `<` between a widened int and a constant. */
+    T given = *index, from_start = given + (kind == FAULT_INDEX ? (given >> 63) & *length : (T)0);
     INTS inside = AS(UINTS, from_start) < AS(UINTS, *length);
     *index = from_start;
     if (EVERY(inside))
@@ -45,7 +46,7 @@ INLINE void FN(check_index)(T *index, const T *length, global int *faults, const
 /* Reports a fault of this kind if the value is negative. */
 INLINE void FN(report_negative)(const T *value, const T *kind, global int *faults, const T *tag)
 {
-    if ((long)*value < 0)
+    if ((ulong)*value >> 63)
         report_fault(faults, *tag, *kind, *value, 0);
 }
 #endif
