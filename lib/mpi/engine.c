@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -231,8 +232,11 @@ bool evi_mpi_engine_destroy(evi_mpi_engine *engine)
 {
     if (engine->running)
         pthread_join(engine->thread, NULL);
-    if (engine->in_use_by_mpi)
+    if (engine->in_use_by_mpi) { /* which has failed, and may write there until the process ends */
+        static _Atomic(evi_mpi_engine *) kept;
+        engine->kept_before = atomic_exchange(&kept, engine);
         return false;
+    }
     bool drained = !engine->abandoned;
     evi_mpi_rounds_release(&engine->rounds);
     evcl_context_destroy(engine->site.work);

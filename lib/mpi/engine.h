@@ -23,7 +23,8 @@ typedef struct evi_mpi_engine {
     evi_list waiting;       /* calls that are not ready, the oldest first */
     evi_link *next_to_poll; /* among those, beyond the oldest */
     bool said_leaving, said_gone, abandoned;
-    bool in_use_by_mpi; /* after a failure, so its memory must stay */
+    bool in_use_by_mpi;                 /* after a failure, so its memory must stay */
+    struct evi_mpi_engine *kept_before; /* so that leak checkers find those that are kept on purpose */
 } evi_mpi_engine;
 
 /* It takes over the site's work context, whatever it returns, and makes no MPI call yet. */

@@ -117,7 +117,7 @@ static cl_int send_transfer(const evi_call *call, const evi_command *command, co
         code = clEnqueueReadBuffer(to->lane, buffer, CL_FALSE, command->offset, command->bytes, command->host,
                                    WAIT_ARGUMENTS(to));
     if (hand_over) {
-        clFlush(to->lane);
+        evi_cl_flush(to->lane);
         evi_cl_complete(hand_over);
         clReleaseEvent(hand_over);
         to->after->count--;
@@ -175,7 +175,7 @@ static cl_int send(evi_call *call, const evi_node *node, evi_command *command, c
         return clEnqueueUnmapMemObject(to->lane, buffer, command->host, WAIT_ARGUMENTS(to));
     case EVI_COMMAND_STAGED_UPLOAD:
     case EVI_COMMAND_STAGED_DOWNLOAD:
-        clFlush(to->lane); /* Mesa 22 would report the start only when the whole batch has ended */
+        evi_cl_flush(to->lane); /* Mesa 22 would report the start only when the whole batch has ended */
         return evi_staging_add(call->context,
                                &(evi_staged_job){.upload = command->kind == EVI_COMMAND_STAGED_UPLOAD,
                                                  .buffer = buffer,
@@ -237,7 +237,7 @@ bool evi_enqueue(evi_call *call, evi_node *node)
         after.count = !call->queue->lanes[node->lane].in_order || is_staged(command);
     }
     /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
-    clFlush(to.lane);
+    evi_cl_flush(to.lane);
     evi_vector_free(&after);
     return evi_call_ok(call);
 }

@@ -60,6 +60,12 @@ void evi_cl_complete(cl_event user_event)
     EVI_CL_INSIST(code, clSetUserEventStatus(user_event, CL_COMPLETE));
 }
 
+void evi_cl_flush(cl_command_queue queue)
+{
+    cl_int code;
+    EVI_CL_INSIST(code, clFlush(queue));
+}
+
 cl_int evi_cl_finish(cl_command_queue queue)
 {
     cl_int first = clFinish(queue), code;

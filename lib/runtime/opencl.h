@@ -36,6 +36,7 @@ static inline bool evi_cl_is_shortage(cl_int code)
 
 /* These insist. */
 void evi_cl_complete(cl_event user_event);
+void evi_cl_flush(cl_command_queue queue);
 cl_int evi_cl_finish(cl_command_queue queue);
 void evi_cl_unmap(cl_command_queue queue, cl_mem buffer, void *host);
 cl_int evi_cl_device_info(cl_device_id device, cl_device_info name, size_t room, void *value);
