@@ -50,7 +50,7 @@ cl_int evi_send_gated(evi_side_queues *queues, const evi_external_work *work, ev
     evi_side_queue *queue = choose_queue(queues, work, &code);
     if (!queue)
         return code;
-    clFlush(work->lane); /* another queue may only wait for flushed events */
+    evi_cl_flush(work->lane); /* another queue may only wait for flushed events */
     code = send_behind_barrier(queue->cl, work, send, subject);
     /* After a failure the barrier may still be there, so the queue is not free yet. */
     cl_event last = code == CL_SUCCESS ? *work->done : NULL;
@@ -59,7 +59,7 @@ cl_int evi_send_gated(evi_side_queues *queues, const evi_external_work *work, ev
             clReleaseEvent(queue->last);
         queue->last = last;
     }
-    clFlush(queue->cl);
+    evi_cl_flush(queue->cl);
     return code;
 }
 

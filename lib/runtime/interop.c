@@ -176,7 +176,7 @@ static evcl_event import(evi_context *context, cl_event event, evi_error *error)
     if (state <= CL_COMPLETE)
         return (evcl_event){0};
     if (queue)
-        clFlush(queue);
+        evi_cl_flush(queue);
     /* Only a command of our own OpenCL context can go into wait lists as it is. */
     const evi_node *root = evi_root_create(
         context, queue && owner == context->cl ? EVI_NODE_IMPORT : EVI_NODE_BRIDGE, name, event, error);

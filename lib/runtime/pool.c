@@ -50,7 +50,7 @@ static void destroy(evi_pool *pool, evi_block *block)
     evi_hazards_release(&block->hazards);
     if (block->mapped_on) {
         evi_cl_unmap(block->mapped_on, block->buffer, block->host);
-        clFlush(block->mapped_on);
+        evi_cl_flush(block->mapped_on);
     }
     if (block->buffer)
         clReleaseMemObject(block->buffer);
