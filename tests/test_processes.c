@@ -72,6 +72,7 @@ TEST(returning_from_main_with_live_arrays_and_queued_work)
 {
     path ours = path_of("EVCL_CACHE_DIR=%s", scratch_folder().text),
          drivers = path_of("POCL_CACHE_DIR=%s", scratch_folder().text);
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* the children free nothing, on purpose */
     assert_child_succeeds("leave_running_work", ours.text, drivers.text); /* cold */
     assert_child_succeeds("leave_running_work", ours.text, drivers.text);
     assert_child_succeeds("leave_gated_work", ours.text, drivers.text);

@@ -109,8 +109,7 @@ static evi_program *create(evi_context *context, const evi_program_request *requ
         free(entry);
         return NULL;
     }
-    if (!entry->from_disk)
-        evi_registry_drain_at_exit(EVI_STAGE_COMPILER);
+    evi_registry_drain_at_exit(entry->from_disk ? EVI_STAGE_LOADER : EVI_STAGE_COMPILER);
     entry->hash = hash;
     entry->key_length = request->key_length;
     memcpy(entry->key, request->key, request->key_length);

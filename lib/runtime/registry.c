@@ -18,7 +18,7 @@ static struct {
     uint32_t last_id;
     atomic_bool forked;
     atomic_uint traces;
-    atomic_bool drains_after[2];
+    atomic_bool drains_after[EVI_STAGE_COMPILER + 1];
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void note_fork(void)

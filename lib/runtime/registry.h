@@ -41,9 +41,10 @@ bool evi_context_exists(uint32_t id);
 unsigned evi_registry_count_trace(void);
 
 /* Exit handlers run in reverse order, and ours must run before the driver's. A driver adds some when it makes
- * a context and more when it first compiles, so ours is added after each of those. */
+ * a context and more when it first loads or compiles a kernel, so ours is added after each of those. */
 typedef enum evi_driver_stage {
     EVI_STAGE_CONTEXT,
+    EVI_STAGE_LOADER,
     EVI_STAGE_COMPILER
 } evi_driver_stage;
 void evi_registry_drain_at_exit(evi_driver_stage stage);
