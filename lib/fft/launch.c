@@ -69,10 +69,9 @@ static bool build(evi_fft_launch *launch, evi_context *context, const char *sour
     launch->kernel = built.kernel;
     if (!prime(launch, context, error))
         return false;
-    if (!launch->from_disk) {
+    if (!launch->from_disk)
         evi_compiler_store(context, &built, &request);
-        evi_registry_drain_at_exit(EVI_STAGE_COMPILER);
-    }
+    evi_registry_drain_at_exit(launch->from_disk ? EVI_STAGE_LOADER : EVI_STAGE_COMPILER);
     return true;
 }
 
