@@ -6,3 +6,8 @@
 #else
 #define PREFETCH(at) prefetch(at, 1)
 #endif
+
+INLINE index_t place_in(patch_t patch, int row, int column)
+{
+    return patch.first + row * patch.down + (HAS_TABLE ? patch.table[column] : column * patch.along);
+}

@@ -58,11 +58,6 @@ INLINE patch_t patch_of(const params_t *p, tile_t tile, int s, TILE_SPACE const 
     return patch;
 }
 
-INLINE index_t place_in(patch_t patch, int row, int column)
-{
-    return patch.first + row * patch.down + (HAS_TABLE ? patch.table[column] : column * patch.along);
-}
-
 /* Where the run of a row starts. A tiled stream then counts within its copy. */
 INLINE cursor_t locate_run(const params_t *p, tile_t tile, int row)
 {

@@ -21,15 +21,28 @@ enum {
     GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
 };
 
+/* Where a stream's neighbours in memory lie. One that is not read, or stands still either way, has no say. */
+typedef enum grain {
+    NO_GRAIN,
+    ALONG_REDUCED,
+    ACROSS_REDUCED
+} grain;
+
+static grain grain_of(const evi_loop *loop, const evi_kernel *kernel, int s)
+{
+    int64_t kept = llabs(loop->walks[s].strides[loop->kept - 1]),
+            reduced = llabs(loop->walks[s].strides[loop->rank - 1]);
+    if (kernel->streams[s].role != EVI_ROLE_READ || !kept || !reduced)
+        return NO_GRAIN;
+    return kept < reduced ? ACROSS_REDUCED : ALONG_REDUCED;
+}
+
 bool evi_schedule_reads_across(const evi_loop *loop, const evi_kernel *kernel)
 {
-    for (int s = 0; s < loop->walk_count; s++) {
-        int64_t kept = llabs(loop->walks[s].strides[loop->kept - 1]),
-                reduced = llabs(loop->walks[s].strides[loop->rank - 1]);
-        if (kernel->streams[s].role == EVI_ROLE_READ && kept && reduced)
-            return kept < reduced;
-    }
-    return false;
+    grain first = NO_GRAIN;
+    for (int s = 0; s < loop->walk_count && first == NO_GRAIN; s++)
+        first = grain_of(loop, kernel, s);
+    return first == ACROSS_REDUCED;
 }
 
 /* The widest element that is moved once for each turn of the loop. */
@@ -269,14 +282,10 @@ static void share_on_cpu(evi_geometry *g, const evi_target *target, const evi_lo
 /* Whether some operands lie along the reduced axis, and others across it. */
 static bool has_mixed_orders(const evi_loop *loop, const evi_kernel *kernel)
 {
-    bool along = false, across = false;
-    for (int s = 0; s < loop->walk_count; s++) {
-        int64_t kept = llabs(loop->walks[s].strides[loop->kept - 1]),
-                reduced = llabs(loop->walks[s].strides[loop->rank - 1]);
-        if (kernel->streams[s].role == EVI_ROLE_READ && kept && reduced)
-            *(kept < reduced ? &across : &along) = true;
-    }
-    return along && across;
+    bool seen[ACROSS_REDUCED + 1] = {0};
+    for (int s = 0; s < loop->walk_count; s++)
+        seen[grain_of(loop, kernel, s)] = true;
+    return seen[ALONG_REDUCED] && seen[ACROSS_REDUCED];
 }
 
 /* How many neighbouring units a work-group takes at least. */
