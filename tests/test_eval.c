@@ -46,10 +46,11 @@ TEST(the_recurrence_is_one_pass_and_stays_on_the_device)
         host_k = sqrt(LENGTH * host_a * host_b);
     }
     const evcl_counters after = counters();
-    /* A sum takes a second launch, and with work-groups of one perhaps a third. */
+    /* A sum takes a second launch, and a third in a GPU's work-groups of one. */
     const char *largest_group = getenv("POCL_MAX_WORK_GROUP_SIZE");
-    uint64_t most_launches = largest_group && strcmp(largest_group, "1") == 0 ? 3 : 2;
-    assert_in_range(after.launches - before.launches, 2 * ROUNDS, most_launches * ROUNDS);
+    bool lone =
+        largest_group && strcmp(largest_group, "1") == 0 && evcl_context_schedule(ctx) == EVCL_SCHEDULE_GPU;
+    assert_int_equal(after.launches - before.launches, (lone ? 3 : 2) * ROUNDS);
     require(after.downloads == before.downloads && after.uploads == before.uploads &&
             after.host_waits == before.host_waits);
     require(pool_stats().peak_bytes < 3.03 * LENGTH * sizeof(float));

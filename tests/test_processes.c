@@ -72,8 +72,12 @@ TEST(returning_from_main_with_live_arrays_and_queued_work)
 {
     path ours = path_of("EVCL_CACHE_DIR=%s", scratch_folder().text),
          drivers = path_of("POCL_CACHE_DIR=%s", scratch_folder().text);
-    setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* the children free nothing, on purpose */
-    assert_child_succeeds("leave_running_work", ours.text, drivers.text); /* cold */
+    /* PoCL leaks when it compiles, as the first child does whatever the suite's caches hold. */
+    const char *given = getenv("LSAN_OPTIONS");
+    const path usual = path_of("%s", given ? given : "");
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+    assert_child_succeeds("leave_running_work", ours.text, drivers.text);
+    setenv("LSAN_OPTIONS", usual.text, 1);
     assert_child_succeeds("leave_running_work", ours.text, drivers.text);
     assert_child_succeeds("leave_gated_work", ours.text, drivers.text);
 }
