@@ -76,6 +76,7 @@ embedded_kernels = custom_target(
     'item/packed.cl',
     'item/philox.cl',
     'item/prelude.cl',
+    'item/product.cl',
     'item/real.cl',
     'item/running.cl',
     'item/runs.cl',

@@ -21,10 +21,10 @@ if localedef.found()
   endif
 endif
 
-foreach name : ['array_text', 'npy_header']
+foreach name : ['array_text', 'intervals', 'npy_header']
   program = executable(
     'test_' + name,
-    'test_' + name + '.c',
+    ['test_' + name + '.c', 'support/check.c', 'support/host.c'],
     include_directories: [public_headers, private_headers],
     link_with: libevcl.get_static_lib(),
     dependencies: [cmocka, opencl, threads, libm],
@@ -32,7 +32,7 @@ foreach name : ['array_text', 'npy_header']
   test(name, program, env: test_settings, suite: 'host', timeout: 120)
 endforeach
 
-test_dependencies = [evcl_dep, cmocka, threads, libm]
+test_dependencies = [evcl_dep, cmocka, threads, libm, cc.find_library('dl', required: false)]
 support_sources = files('support/check.c', 'support/device.c', 'support/gated.c', 'support/host.c', 'support/system.c')
 support_sources += files('support/members.c')
 test_support = static_library('support', support_sources, dependencies: test_dependencies)
@@ -56,6 +56,13 @@ test_programs = {
   'devices': ['device'],
   'bad_input': ['cpu', 'gpu'],
   'errors': ['device', 'lanes'],
+  'failures': ['cpu', 'gpu', 'lanes'],
+  'gates': ['cpu', 'gpu', 'lanes'],
+  'drivers': ['device'],
+  'accuracy': ['cpu', 'gpu'],
+  'narrowing': ['cpu', 'gpu'],
+  'refused_programs': ['cpu', 'gpu'],
+  'pool_budget': ['cpu', 'gpu'],
   'edge_cases': ['cpu'],
   'large': ['gpu'],
   'properties': ['gpu'],
@@ -120,7 +127,7 @@ endif
 
 many_kernels = ['edge_cases', 'large', 'properties', 'eval', 'user_elementwise', 'user_reductions', 'user_arithmetic']
 many_kernels += ['device_library', 'tiles', 'scans', 'scan_kernels', 'selection', 'sorting', 'runs', 'indexing']
-many_kernels += ['counting', 'shaping', 'random', 'convolution']
+many_kernels += ['accuracy', 'narrowing', 'refused_programs', 'counting', 'shaping', 'random', 'convolution']
 
 foreach name, variants : test_programs
   program = executable('test_' + name, 'test_' + name + '.c', link_with: test_support, dependencies: test_dependencies)
@@ -149,7 +156,7 @@ wait_lists = executable(
   'test_wait_lists',
   files('test_wait_lists.c', 'support/commands.c', 'support/trials.c'),
   link_with: test_support,
-  dependencies: [test_dependencies, cc.find_library('dl', required: false)],
+  dependencies: test_dependencies,
 )
 environment = test_settings + test_variants['lanes'] + uncached
 test('wait_lists-lanes', wait_lists, env: environment, suite: 'device', timeout: 1200)

@@ -285,7 +285,7 @@ static void fail_the_source(void)
     assert_ok(evcl_gate_fail(gate, EVCL_ERROR_IO, "the disk is gone"));
     assert_fails(evcl_wait(copy), EVCL_ERROR_IO, "the disk is gone");
     check_status(HERE, evcl_finish(q), EVCL_ERROR_IO, q, "the disk is gone");
-    assert_refused(evcl_copy(q, &out, x, NULL), EVCL_ERROR_IO, "x was not written");
+    assert_refused(evcl_copy(q, &out, x, NULL), EVCL_ERROR_IO, "the disk is gone");
     evcl_copy(q, &out, values, NULL);
     assert_ramp(out, 7, 1);
 }

@@ -1,20 +1,13 @@
 /* Expressions from C: bindings, fusion, events and errors. tests/numpy/ checks the language against Python.
  */
-#include "support/device.h"
+#include "support/programs.h"
 
 #include <pthread.h>
 
 #define F32 EVCL_FLOAT32
-#define BIND(name) evcl_bind(#name, &(name))
-#define LET(name) evcl_let(#name, name)
 
 static const char step[] =
     "c = a; d = b; a = (c + d) * fac1 / k; b = c * fac2; f += a*b + a*a; k = sqrt(sum(a * b))";
-
-static evcl_event eval(const char *text, const evcl_names *names)
-{
-    return evcl_eval(q, text, names, NULL, NULL);
-}
 
 static float value_of(evcl_array x)
 {
@@ -157,7 +150,6 @@ TEST(a_refused_program_changes_nothing)
         {"z = whole = x", "cannot go into whole", EVCL_ERROR_DTYPE},
         {"z = stale", "stale was freed", EVCL_ERROR_HANDLE},
         {"z = z + x", "'z' is an output, and has no value yet", EVCL_ERROR_ARGUMENT},
-        {"x += x", "the program gives no value to 'z'", EVCL_ERROR_ARGUMENT},
         {"z = x; scalar = 2", "scalar is a scalar", EVCL_ERROR_ARGUMENT},
         {"z = fixed = x", "fixed is read-only", EVCL_ERROR_ARGUMENT},
         {"z = x; fixed += x", "fixed is read-only", EVCL_ERROR_ARGUMENT},

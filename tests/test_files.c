@@ -2,9 +2,11 @@
 #include "support/device.h"
 #include "support/system.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #define HEADER(descr, fortran, shape) \
@@ -164,7 +166,7 @@ TEST(a_failed_save_leaves_the_old_file)
 
     /* A limit on file sizes stands in for a full disk. */
     struct rlimit usual;
-    require(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    require(getrlimit(RLIMIT_FSIZE, &usual) == 0);
     require(setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIB, usual.rlim_max}) == 0);
     evcl_status status = evcl_save(q, file.text, big, NULL);
     require(setrlimit(RLIMIT_FSIZE, &usual) == 0);
@@ -180,32 +182,101 @@ TEST(a_failed_save_leaves_the_old_file)
     assert_int_equal(list_folder(folder.text).count, 1);
 }
 
-/* The limit's signal ends the process in the middle of its write. */
-static void die_while_saving(void)
+static void die(int number)
 {
-    use_context(NULL);
-    evcl_array big = ramp(EVCL_FLOAT32, EVCL_SHAPE(MIB), 0, 1);
-    signal(SIGXFSZ, SIG_DFL);
-    require(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
-            setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIB, MIB}) == 0);
-    evcl_save(q, getenv("SAVED_FILE"), big, NULL);
+    (void)number;
+    raise(SIGKILL);
 }
 
-TEST(a_kill_during_a_save_leaves_the_old_file)
+static void save_until_killed(void)
 {
-    path folder = scratch_folder(), file = path_of("%s/saved.npy", folder.text);
-    assert_ok(evcl_save(q, file.text, FLOATS(1, 2), NULL));
-    pid_t child = start_child("die_while_saving", path_of("SAVED_FILE=%s", file.text).text);
-    assert_int_equal(wait_for_child(child), 128 + SIGXFSZ);
-    require(list_folder(folder.text).bytes > MIB); /* it had got that far, under another name */
-    assert_values(load(file.text), 1, 2);
+    use_context(NULL);
+    evcl_array big = ramp(EVCL_FLOAT32, EVCL_SHAPE(4 * MIB), 0, 1);
+    /* Counting only the process's own time, so that it strikes within a save. */
+    require(signal(SIGPROF, die) != SIG_ERR &&
+            setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 50000}, NULL) == 0);
+    for (;;)
+        assert_ok(evcl_save(q, getenv("SAVED_FILE"), big, NULL));
+}
+
+TEST(a_kill_during_a_save_leaves_a_whole_file)
+{
+    path file = path_of("%s/saved.npy", scratch_folder().text);
+    assert_ok(evcl_save(q, file.text, FLOATS(0, 1), NULL));
+    pid_t child = start_child("save_until_killed", path_of("SAVED_FILE=%s", file.text).text);
+    assert_int_equal(wait_for_child(child), 128 + SIGKILL);
+    assert_ramp(load(file.text), 0, 1);
+}
+
+TEST(a_dangling_link_gets_its_target)
+{
+    path folder = scratch_folder(), first = path_of("%s/first", folder.text),
+         second = path_of("%s/second", folder.text);
+    require(symlink("second", first.text) == 0 &&
+            symlink(path_of("%s/made.csv", folder.text).text, second.text) == 0);
+    assert_ok(evcl_save(q, first.text, FLOATS(3), NULL));
+    struct stat facts;
+    require(lstat(first.text, &facts) == 0 && S_ISLNK(facts.st_mode) && lstat(second.text, &facts) == 0 &&
+            S_ISLNK(facts.st_mode));
+    assert_values(load(path_of("%s/made.csv", folder.text).text), 3);
+    require(unlink(second.text) == 0 && symlink("first", second.text) == 0);
+    assert_kept(evcl_save(q, first.text, FLOATS(3), NULL), EVCL_ERROR_IO, "symbolic links");
+}
+
+TEST(the_owner_stays)
+{
+    path file = path_of("%s/saved.npy", scratch_folder().text);
+    write_file(file.text, "", 0);
+    if (chown(file.text, 1234, 4321) != 0)
+        skip();
     assert_ok(evcl_save(q, file.text, FLOATS(3), NULL));
-    assert_values(load(file.text), 3);
+    struct stat facts;
+    require(stat(file.text, &facts) == 0 && facts.st_uid == 1234 && facts.st_gid == 4321 &&
+            facts.st_size > 0);
+}
+
+TEST(an_open_descriptor_is_written_as_a_stream)
+{
+    path log = path_of("%s/log", scratch_folder().text);
+    write_file(log.text, "before", 6);
+    int file = open(log.text, O_WRONLY | O_APPEND), ends[2];
+    assert_ok(evcl_save(q, path_of("/dev/fd/%d", file).text, FLOATS(3), NULL));
+    require(write(file, "after", 5) == 5 && close(file) == 0);
+    size_t bytes;
+    char *contents = read_file(log.text, &bytes);
+    require(bytes == 6 + DATA_START + 4 + 5 && memcmp(contents, "before\x93NUMPY", 12) == 0 &&
+            strcmp(contents + bytes - 5, "after") == 0);
+    free(contents);
+
+    require(pipe(ends) == 0 && close(ends[0]) == 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR);
+    assert_kept(evcl_save(q, path_of("/dev/fd/%d", ends[1]).text, FLOATS(3), NULL), EVCL_ERROR_IO, "pipe");
+    close(ends[1]);
+}
+
+TEST(several_files_are_replaced_together_or_not_at_all)
+{
+    path folder = scratch_folder(), a = path_of("%s/a", folder.text), b = path_of("%s/b", folder.text),
+         again = path_of("%s/./a", folder.text);
+    evcl_array bad = {0};
+    assert_ok(
+        evcl_save_all(q, (const char *[]){a.text, b.text}, (evcl_array[]){FLOATS(1), FLOATS(2)}, 2, NULL));
+    assert_kept(
+        evcl_save_all(q, (const char *[]){a.text, again.text}, (evcl_array[]){FLOATS(3), FLOATS(4)}, 2, NULL),
+        EVCL_ERROR_ARGUMENT, "both");
+    assert_kept(evcl_save_all(q, NULL, &bad, 1, NULL), EVCL_ERROR_ARGUMENT, "paths is NULL");
+    evcl_queue *other = new_queue(NULL);
+    evcl_take(other, &bad, FLOATS(1), VECTOR(EVCL_INT32, 5), NULL, NULL);
+    assert_kept(evcl_save_all(q, (const char *[]){a.text, b.text}, (evcl_array[]){FLOATS(3), bad}, 2, NULL),
+                EVCL_ERROR_BOUNDS, "index 5");
+    evcl_finish(q);
+    assert_values(load(a.text), 1);
+    assert_values(load(b.text), 2);
+    assert_int_equal(list_folder(folder.text).count, 2);
 }
 
 int main(int argc, char **argv)
 {
-    const role roles[] = {ROLE(die_while_saving)};
+    const role roles[] = {ROLE(save_until_killed)};
     if (play_role(argc, argv, roles, COUNT(roles)))
         return 0;
     const struct CMUnitTest tests[] = {
@@ -217,7 +288,11 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_view_is_saved_in_c_order),
         DEVICE_TEST(a_save_replaces_the_file_and_keeps_its_mode_and_links_to_it),
         DEVICE_TEST(a_failed_save_leaves_the_old_file),
-        DEVICE_TEST(a_kill_during_a_save_leaves_the_old_file),
+        DEVICE_TEST(a_kill_during_a_save_leaves_a_whole_file),
+        DEVICE_TEST(a_dangling_link_gets_its_target),
+        DEVICE_TEST(the_owner_stays),
+        DEVICE_TEST(an_open_descriptor_is_written_as_a_stream),
+        DEVICE_TEST(several_files_are_replaced_together_or_not_at_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

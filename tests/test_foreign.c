@@ -130,17 +130,16 @@ TEST(conflicts_are_refused_until_the_end)
     assert_values(x, 1, 2, 3, 4, 0, 0, 0, 0);
 }
 
-TEST(eight_accesses_are_open_at_a_time_each_with_its_own_queue)
+TEST(many_accesses_are_open_at_a_time_each_with_its_own_queue)
 {
     evcl_array x = FLOATS(1, 2);
-    evcl_foreign open[8], ninth;
+    evcl_foreign open[40];
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < COUNT(open); i++) {
             open[i] = begin(READING(x), NULL);
             for (size_t k = 0; k < i; k++)
                 assert_ptr_not_equal(open[i].queue, open[k].queue);
         }
-        assert_kept(evcl_foreign_begin(q, &ninth, READING(x), NULL), EVCL_ERROR_UNSUPPORTED, "8");
         for (size_t i = 0; i < COUNT(open); i++)
             assert_ok(evcl_event_status(evcl_foreign_end(q, &open[i], NULL)));
     }
@@ -207,7 +206,7 @@ int main(void)
         DEVICE_TEST(work_on_another_raw_queue_uses_the_wait_list_and_is_imported),
         DEVICE_TEST(a_gated_access_does_not_hold_up_the_next),
         DEVICE_TEST(conflicts_are_refused_until_the_end),
-        DEVICE_TEST(eight_accesses_are_open_at_a_time_each_with_its_own_queue),
+        DEVICE_TEST(many_accesses_are_open_at_a_time_each_with_its_own_queue),
         DEVICE_TEST(bad_beginnings),
         DEVICE_TEST(an_access_ends_once_and_only_on_its_queue),
         DEVICE_TEST(an_access_ends_in_spite_of_an_error),

@@ -58,7 +58,6 @@ TEST(a_fault_belongs_to_the_queue_that_ran_it)
     evcl_replay(other, recording, SWAPS({good, part(bad, 1, 3)}), NULL);
     assert_finishes(q);
     check_status(HERE, evcl_finish(other), EVCL_ERROR_BOUNDS, other, "evcl_take: index 7");
-    assert_values(out, 2, 0);
     evcl_replay(q, recording, NULL, NULL);
     assert_values(out, 3, 1);
 }

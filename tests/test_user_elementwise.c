@@ -151,7 +151,7 @@ TEST(doubtful_uses_keep_their_meaning)
         x, evcl_output(&sums));
     assert_values(sums, 10, 10, 10, 10);
     RUN(ELEMENTWISE("const int *x, const int *y, int *next, int *hidden, int *z",
-                    "next[i] = i + 1 < n ? (&(x[i]))[1] : 0; hidden[i] = FIRST + y[i];"
+                    "next[i] = i < 3 ? (&(x[i]))[1] : 0; hidden[i] = FIRST + y[i];"
                     "if (i & 1) { z[i] = 0; } /* z[i] = 1; */",
                     .preamble = "#define FIRST ELEMENT(0)\n#define ELEMENT(k) y[k]"),
         x, x, evcl_output(&next), evcl_output(&hidden), z);

@@ -329,6 +329,10 @@ TEST(waiting_saving_and_formatting)
     GATED_BLOCKING(gate, evcl_save, q, file.text, x, EVCL_AFTER(changed));
     assert_ok(evcl_wait(evcl_load(q, &loaded, file.text, NULL)));
     assert_values(loaded, 2, 3);
+    changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_save_all, q, (const char *[]){file.text}, &x, 1, EVCL_AFTER(changed));
+    assert_ok(evcl_wait(evcl_load(q, &loaded, file.text, NULL)));
+    assert_values(loaded, 2, 3);
 
     char *text = NULL;
     changed = change_behind_gate(&x);

@@ -7,7 +7,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
+
+enum {
+    MOST_PRINTED_VALUES = 1 << 16
+};
 
 typedef struct session {
     const eval_options *options;
@@ -15,7 +21,8 @@ typedef struct session {
     evcl_queue *q;
     evcl_program *program;
     evcl_binding *bindings; /* the inputs', and then the outputs' */
-    evcl_array *outputs, result;
+    evcl_array *outputs, *results;
+    FILE *text; /* where results are printed */
 } session;
 
 static bool finish(evcl_queue *q)
@@ -23,12 +30,26 @@ static bool finish(evcl_queue *q)
     return evcl_finish(q) == EVCL_OK || complain("%s", without_function(evcl_message(q)));
 }
 
+/* Text must then stay out of the way of the array. A terminal shows both anyway. */
+static bool saves_to_standard_output(const eval_options *options)
+{
+    struct stat standard, file;
+    for (int i = 0; i < options->output_count; i++)
+        if (is_dash(options->outputs[i].text) ||
+            (fstat(STDOUT_FILENO, &standard) == 0 && stat(options->outputs[i].text, &file) == 0 &&
+             !S_ISCHR(file.st_mode) && file.st_dev == standard.st_dev && file.st_ino == standard.st_ino))
+            return true;
+    return false;
+}
+
 static bool open_session(session *s)
 {
     const eval_options *options = s->options;
     s->bindings = calloc((size_t)(options->input_count + options->output_count) + 1, sizeof *s->bindings);
     s->outputs = calloc((size_t)options->output_count + 1, sizeof *s->outputs);
-    if (!s->bindings || !s->outputs)
+    s->results = calloc(MOST_PRINTED_VALUES + 1, sizeof *s->results);
+    s->text = saves_to_standard_output(options) ? stderr : stdout;
+    if (!s->bindings || !s->outputs || !s->results)
         return complain("out of host memory");
     /* The calls here list no events, so their edges must be inferred whatever EVCL_DEPENDENCIES says. */
     return (evcl_context_create(&s->ctx, EVCL_PARAMS(context, .device = options->device)) == EVCL_OK &&
@@ -46,7 +67,7 @@ static bool bind_names(session *s)
         const assignment *input = &options->inputs[i];
         evcl_array value = {0};
         if (!read_number(input->text, &value))
-            evcl_load(s->q, &value, input->text, NULL);
+            evcl_load(s->q, &value, is_dash(input->text) ? "/dev/stdin" : input->text, NULL);
         if (evcl_take_error(s->q) != EVCL_OK)
             return complain("%s: %s", input->name, without_function(evcl_message(s->q)));
         s->bindings[i] = evcl_let(input->name, value);
@@ -83,26 +104,29 @@ static bool run_program(session *s)
     char *explanation = NULL;
     const evcl_names names = {(size_t)options->input_count + (size_t)options->output_count, s->bindings};
     double start = now();
-    evcl_event event = evcl_program_run(s->q, s->program, &names,
-                                        EVCL_PARAMS(eval, .result = &s->result,
-                                                    .explanation = options->explain ? &explanation : NULL,
-                                                    .allow_wait = true),
-                                        NULL);
+    evcl_event event = evcl_program_run(
+        s->q, s->program, &names,
+        EVCL_PARAMS(eval, .result = s->results, .result_capacity = MOST_PRINTED_VALUES,
+                    .explanation = options->explain ? &explanation : NULL, .allow_wait = true),
+        NULL);
     bool ran = finish(s->q) && (!options->time || report_time(s, event, now() - start));
     if (ran && explanation)
-        fputs(explanation, stdout);
+        fputs(explanation, s->text);
     free(explanation);
+    for (int i = 0; ran && i < options->output_count; i++)
+        ran = s->outputs[i].dtype || complain("the program gives no value to '%s'", options->outputs[i].name);
     return ran;
 }
 
-static bool print_result(const session *s)
+static bool print_results(const session *s)
 {
-    char *text = NULL;
-    if (!s->result.dtype)
-        return true;
-    evcl_format(s->q, &text, s->result, NULL, NULL);
-    bool printed = finish(s->q) && puts(text) >= 0;
-    free(text);
+    bool printed = true;
+    for (const evcl_array *result = s->results; printed && result->dtype; result++) {
+        char *text = NULL;
+        evcl_format(s->q, &text, *result, NULL, NULL);
+        printed = finish(s->q) && fprintf(s->text, "%s\n", text) >= 0;
+        free(text);
+    }
     return printed;
 }
 
@@ -113,13 +137,14 @@ int eval_command(int argc, char **argv)
     if (status == EXIT_SUCCESS && !options.help) {
         session s = {.options = &options};
         /* Nothing is saved if the printing fails, which main() then reports. */
-        bool done = open_session(&s) && bind_names(&s) && run_program(&s) && print_result(&s) &&
+        bool done = open_session(&s) && bind_names(&s) && run_program(&s) && print_results(&s) &&
                     fflush(stdout) == 0 &&
                     save_outputs(s.q, options.outputs, s.outputs, options.output_count);
         status = done ? EXIT_SUCCESS : EXIT_FAILURE;
         evcl_context_destroy(s.ctx);
         free(s.bindings);
         free(s.outputs);
+        free(s.results);
     }
     eval_options_release(&options);
     return status;

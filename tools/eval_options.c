@@ -2,12 +2,15 @@
 
 #include "commands.h"
 
+#include <evcl/eval.h>
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const char synopsis[] =
     "usage: evcl eval [OPTION...] PROGRAM [NAME=FILE.npy | NAME=NUMBER]... [-o NAME=FILE.npy]...\n";
@@ -18,7 +21,8 @@ static const char details[] =
     "\n"
     "  evcl eval 'z = x * y + sin(x); s = sum(z, axis=0)' x=x.npy y=2.5 -o z=z.npy -o s=s.npy\n"
     "\n"
-    "A last statement that is a bare expression is printed.\n"
+    "A last statement that is a bare expression is printed, and of a tuple each value. In place of\n"
+    "PROGRAM or a FILE, - is standard input or output.\n"
     "\n"
     "  -o NAME=FILE     save the last value of NAME; a run that fails changes no file\n"
     "  --device DEVICE  an index, cpu, gpu, or part of a name; by default EVCL_DEVICE, else the best\n"
@@ -43,6 +47,11 @@ const char *without_function(const char *message)
 {
     const char *colon = strstr(message, ": ");
     return colon && strncmp(message, "evcl_", 5) == 0 ? colon + 2 : message;
+}
+
+bool is_dash(const char *word)
+{
+    return strcmp(word, "-") == 0;
 }
 
 static bool read_integer(const char *text, evcl_array *number)
@@ -88,6 +97,18 @@ static bool add_assignment(char *word, assignment *list, int *count)
     return true;
 }
 
+/* Other programs would take such a file for what its name says. */
+static bool check_output_name(const char *path)
+{
+    static const char *const other_formats[] = {".npz", ".csv",  ".tsv", ".txt", ".safetensors",
+                                                ".mtx", ".json", ".gz",  ".zip"};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof other_formats / sizeof *other_formats; i++)
+        if (strcasecmp(extension, other_formats[i]) == 0)
+            return complain("cannot write '%s': only the .npy format is written, not %s", path, extension);
+    return true;
+}
+
 /* Takes the option at argv[*at], with its value. */
 static bool take_option(eval_options *options, int argc, char **argv, int *at)
 {
@@ -106,7 +127,8 @@ static bool take_option(eval_options *options, int argc, char **argv, int *at)
     else if (++*at == argc)
         return complain("%s needs a value", word);
     else if (output)
-        return add_assignment(argv[*at], options->outputs, &options->output_count);
+        return add_assignment(argv[*at], options->outputs, &options->output_count) &&
+               check_output_name(options->outputs[options->output_count - 1].text);
     else
         options->device = argv[*at];
     return true;
@@ -132,7 +154,24 @@ static bool parse_words(eval_options *options, int argc, char **argv)
         else
             options->program = argv[at];
     }
+    for (int i = 0; valid && i < options->input_count; i++)
+        if (is_dash(options->program) && is_dash(options->inputs[i].text))
+            return complain("standard input cannot be both the program and %s", options->inputs[i].name);
     return valid && (options->help || options->program || complain("there is no program"));
+}
+
+static bool read_program(eval_options *options)
+{
+    /* One byte too many, so that the library refuses a longer program. */
+    char *text = options->program_read = calloc(EVCL_MAX_PROGRAM_BYTES + 2, 1);
+    if (!text)
+        return complain("out of host memory");
+    size_t length = fread(text, 1, EVCL_MAX_PROGRAM_BYTES + 1, stdin);
+    options->program = text;
+    if (ferror(stdin))
+        return complain("cannot read the program: %s", strerror(errno));
+    return strlen(text) == length ||
+           complain("the program has a zero byte; if it is UTF-16, save it as UTF-8");
 }
 
 int eval_options_parse(eval_options *options, int argc, char **argv)
@@ -145,11 +184,12 @@ int eval_options_parse(eval_options *options, int argc, char **argv)
         return fputs(synopsis, stderr), EXIT_USAGE;
     if (options->help)
         printf("%s%s", synopsis, details);
-    return EXIT_SUCCESS;
+    return options->help || !is_dash(options->program) || read_program(options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 void eval_options_release(eval_options *options)
 {
+    free(options->program_read);
     free(options->inputs);
     free(options->outputs);
 }

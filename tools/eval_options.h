@@ -11,6 +11,7 @@ typedef struct assignment {
 
 typedef struct eval_options {
     const char *program, *device;
+    char *program_read; /* from standard input */
     bool help, time, explain;
     int input_count, output_count;
     assignment *inputs, *outputs;
@@ -20,6 +21,9 @@ typedef struct eval_options {
  * it is. It cuts the words of `argv` at their '='. */
 int eval_options_parse(eval_options *options, int argc, char **argv);
 void eval_options_release(eval_options *options);
+
+/* "-", which stands for standard input or output. */
+bool is_dash(const char *word);
 
 /* A number as Python writes it, such as -3, 2.5e-3, 1+2j, inf or True. */
 bool read_number(const char *text, evcl_array *number);

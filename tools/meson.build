@@ -19,6 +19,7 @@ evcl_command = executable(
   'evcl',
   files(
     'bench/bench.c',
+    'bench/bookkeeping.c',
     'bench/ceiling.c',
     'bench/chains.c',
     'bench/convolution.c',

@@ -1,6 +1,6 @@
 /* Counting on a GPU: each work-group takes `share` elements. If the bins fit in local memory it counts there,
  * in 2^copy_bits interleaved copies so that neighbours do not collide, and then writes its own row of counters.
- * Otherwise copy_bits is negative, and all add to one row that starts as zeros. */
+ * Otherwise copy_bits is negative, and they share `rows` rows that start as zeros. */
 
 #define IN_FLIGHT 8
 
@@ -14,6 +14,7 @@ KERNEL void evcl_kernel(PARAMETERS)
         near[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    global counter_t *shared_row = counters + (uint)GROUP_ID % (uint)rows * pitch;
     const long begin = GROUP_ID * share, end = LESSER(begin + share, count);
     for (long first = begin + item; first < end; first += IN_FLIGHT * GROUP) {
         element_t elements[IN_FLIGHT];
@@ -28,7 +29,7 @@ KERNEL void evcl_kernel(PARAMETERS)
             if (bin >= 0 && copies)
                 counter(add_local)(near + (int)bin * copies + (item & (copies - 1)), amounts[k]);
             else if (bin >= 0)
-                counter(add_global)(counters + bin, amounts[k]);
+                counter(add_global)(shared_row + bin, amounts[k]);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

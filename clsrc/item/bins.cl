@@ -8,7 +8,6 @@ typedef struct {
     float bins_per_unit;
 #else
     global int *faults;
-    int tag;
 #endif
 } binning_t;
 
@@ -48,14 +47,14 @@ INLINE long bin_of(binning_t b, element_t element)
 
 #else
 
-#define BINNING {bins, faults, tag}
+#define BINNING {bins, faults}
 
 INLINE long bin_of(binning_t b, element_t element)
 {
     if ((ulong)(long)element < (ulong)b.bins)
         return element;
     if (element < 0)
-        report_fault(b.faults, b.tag, FAULT_NEGATIVE, element, 0);
+        report_fault(b.faults, FAULT_NEGATIVE, element, 0);
     return -1;
 }
 

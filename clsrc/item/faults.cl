@@ -1,21 +1,20 @@
-/* Template, for int64 and uint64: telling evcl_finish() about bad data. */
+/* Template, for int64 and uint64: failing an operation for bad data. */
 
 #ifndef FAULTS_CL
 #define FAULTS_CL
 
 /* These follow lib/runtime/faults.h. */
-enum { FAULT_INDEX, FAULT_UNSIGNED_INDEX, FAULT_NEGATIVE, FAULT_RANGE, FAULT_EDGES };
+enum { FAULT_INDEX, FAULT_UNSIGNED_INDEX, FAULT_NEGATIVE };
 
 typedef struct {
-    int tag, kind;
+    int found, kind;
     long value, length;
 } fault_t;
 
-/* A tag of 0 keeps it quiet. */
-static void report_fault(global int *faults, int tag, int kind, long value, long length)
+static void report_fault(global int *faults, int kind, long value, long length)
 {
     global fault_t *fault = (global fault_t *)faults;
-    if (!tag || atomic_cmpxchg(&fault->tag, 0, tag) != 0)
+    if (atomic_cmpxchg(&fault->found, 0, 1) != 0)
         return;
     fault->kind = kind;
     fault->value = value;
@@ -24,29 +23,28 @@ static void report_fault(global int *faults, int tag, int kind, long value, long
 
 #endif
 
-/* Leaves the index counted from the start, or -1 if it is out of range. */
-INLINE void FN(check_index)(T *index, const T *length, global int *faults, const T *tag)
+/* Leaves the index counted from the start, or -1 if it is out of range, which is a fault if it `reports`. */
+INLINE void FN(check_index)(T *index, const T *length, global int *faults, const T *reports)
 {
     const int kind = (SCALAR)-1 < 0 ? FAULT_INDEX : FAULT_UNSIGNED_INDEX;
-    /* By its sign bit, because Mesa 22 miscompiles `<` between a widened int and a constant. */
-    T given = *index, from_start = given + (kind == FAULT_INDEX ? (given >> 63) & *length : (T)0);
+    T given = *index, from_start = given + (given < (T)0 ? *length : (T)0);
     INTS inside = AS(UINTS, from_start) < AS(UINTS, *length);
     *index = from_start;
     if (EVERY(inside))
         return;
     *index = inside ? from_start : (T)(SCALAR)-1;
-    for (int k = 0; k < LANES; k++)
+    for (int k = 0; k < LANES && FN(lane)(*reports, 0); k++)
         if (FN(lane)(*index, k) == (SCALAR)-1) {
-            report_fault(faults, FN(lane)(*tag, 0), kind, FN(lane)(given, k), FN(lane)(*length, 0));
+            report_fault(faults, kind, FN(lane)(given, k), FN(lane)(*length, 0));
             return;
         }
 }
 
 #if LANES == 1
-/* Reports a fault of this kind if the value is negative. */
-INLINE void FN(report_negative)(const T *value, const T *kind, global int *faults, const T *tag)
+INLINE void FN(report_if)(const T *is_fault, const T *kind, const T *value, const T *length,
+                          global int *faults)
 {
-    if ((ulong)*value >> 63)
-        report_fault(faults, *tag, *kind, *value, 0);
+    if (*is_fault)
+        report_fault(faults, *kind, *value, *length);
 }
 #endif

@@ -31,8 +31,12 @@
 
 #define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
 
-/* Drivers limit each dimension of a launch, so a large one has a second. */
+/* As lib/runtime/launch.c lays them out. Drivers limit each dimension, so a large launch has a second. */
+#ifdef EVCL_GROUPS_IN_DEPTH
+#define GROUP_ID ((count_t)get_group_id(2))
+#else
 #define GROUP_ID ((count_t)get_group_id(0) + (count_t)get_group_id(1) * (count_t)get_num_groups(0))
+#endif
 
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)

@@ -7,14 +7,22 @@
 #define ACCUMULATE strip(add)
 #endif
 
+/* Terms go into blocks, and blocks into the sums, so that no float grows over a long chain. */
+#define BLOCK 128
+
 /* A tile at the lower edge repeats its last row, and one at the right edge its last column. */
 #define ADD_TERMS(load, count)                                                                         \
-    for (long term = 0; term < terms; term++) {                                                        \
-        const strip_t right = strip(load)(y_tile + term * y_row, y_column, count);                     \
-        UNROLL for (int i = 0; i < TILE_ROWS; i++) {                                                   \
-            const strip_t left = strip(load_repeated)(x_tile + x_rows[i] + term * x_column, 0, 1);     \
-            sums[i] = ACCUMULATE(sums[i], strip(multiply)(left, right));                               \
+    for (long term = 0; term < terms;) {                                                               \
+        strip_t blocks[TILE_ROWS];                                                                     \
+        UNROLL for (int i = 0; i < TILE_ROWS; i++) blocks[i] = strip(splat)(zero);                     \
+        for (const long block_end = LESSER(term + BLOCK, terms); term < block_end; term++) {           \
+            const strip_t right = strip(load)(y_tile + term * y_row, y_column, count);                 \
+            UNROLL for (int i = 0; i < TILE_ROWS; i++) {                                               \
+                const strip_t left = strip(load_repeated)(x_tile + x_rows[i] + term * x_column, 0, 1); \
+                blocks[i] = ACCUMULATE(blocks[i], strip(multiply)(left, right));                       \
+            }                                                                                          \
         }                                                                                              \
+        UNROLL for (int i = 0; i < TILE_ROWS; i++) sums[i] = ACCUMULATE(sums[i], blocks[i]);           \
     }
 
 KERNEL void evcl_kernel(PARAMETERS)

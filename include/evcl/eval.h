@@ -3,8 +3,8 @@
  *
  *     evcl_eval(q, "z = x * x + sin(x)", EVCL_NAMES(evcl_bind("z", &z), evcl_let("x", x)), NULL, NULL);
  *
- * A program is one operation: it has one event, and if any statement is refused, none runs. The message then
- * has the line and the column. */
+ * A program is one operation: it has one event, and if any statement is refused, nothing changes. The message
+ * then has the line and the column. */
 #ifndef EVCL_EVAL_H
 #define EVCL_EVAL_H
 
@@ -23,7 +23,8 @@ typedef struct evcl_binding {
 } evcl_binding;
 
 /* The name starts as *array, unless that is zeroed. When the program ends, *array gets the name's value under
- * the rules for outputs: a zeroed one is allocated, and any other is written in place, if it has changed. */
+ * the rules for outputs: a zeroed one is allocated, and any other is written in place, if it has changed. A
+ * Python number becomes a 0-d array with EVCL_ARRAY_WEAK. */
 EVCL_API evcl_binding evcl_bind(const char *name, evcl_array *array);
 
 /* The name starts as `value`, an array or a scalar. `name = ...` leaves that alone, and only `name[...] =
@@ -61,11 +62,14 @@ typedef struct evcl_eval_params {
     /* Gets a description of the kernels, with their source. Release it with free(). */
     char **explanation;
 
-    /* Allows shapes that depend on data, such as that of x[mask]. Each makes the call wait for the device,
-     * and what the program has changed in place before that stays changed if a later statement is refused. */
+    /* Allows shapes that depend on data, such as that of x[mask]. Each makes the call wait for the device. */
     bool allow_wait;
 
     uint32_t reserved; /* zero */
+
+    /* If not 0, `result` points to this many outputs, and each value of a tuple goes to one of its own. A
+     * tuple of Python's integers, such as a shape, stays one vector. Outputs to spare are left alone. */
+    size_t result_capacity;
 } evcl_eval_params;
 
 EVCL_API evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names,

@@ -11,9 +11,15 @@
 EVCL_API evcl_event evcl_load(evcl_queue *q, evcl_array *out, const char *path,
                               const evcl_wait_list *wait_for);
 
-/* Waits for x and writes it as a .npy file in C order. The file is replaced atomically: after any failure an
- * existing one is as it was. */
+/* Waits for x and writes it as a .npy file in C order, whatever its name. The file is replaced atomically:
+ * after any failure an existing one is as it was. It keeps its symbolic links and permissions, and its owner
+ * if the process may set that. A pipe, a device or an open descriptor, such as /dev/stdout, is written as a
+ * stream. */
 EVCL_API evcl_status evcl_save(evcl_queue *q, const char *path, evcl_array x, const evcl_wait_list *wait_for);
+
+/* Saves arrays[i] as paths[i]. No file is replaced until all have been written. */
+EVCL_API evcl_status evcl_save_all(evcl_queue *q, const char *const *paths, const evcl_array *arrays,
+                                   size_t count, const evcl_wait_list *wait_for);
 
 /* NumPy's print options. Zero is the default; for a precision or a threshold of 0, pass -1. */
 typedef struct evcl_format_params {

@@ -12,6 +12,7 @@ enum {
 
 typedef struct evi_error {
     evcl_status status;
+    bool for_any_lengths;  /* other lengths of the operands' axes would not mend it */
     const char *operation; /* the public function that starts the message, or NULL */
     char message[EVI_MESSAGE_BYTES];
 } evi_error;
@@ -19,6 +20,7 @@ typedef struct evi_error {
 static inline void evi_error_init(evi_error *error, const char *operation)
 {
     error->status = EVCL_OK;
+    error->for_any_lengths = false;
     error->operation = operation;
     error->message[0] = '\0';
 }
@@ -29,6 +31,9 @@ void evi_error_set(evi_error *error, evcl_status status, const char *format, ...
 
 /* The same as an expression that is false: `return evi_fail(...)`. */
 #define evi_fail(...) (evi_error_set(__VA_ARGS__), false)
+
+#define evi_fail_for_any_lengths(error, ...) \
+    ((error)->for_any_lengths |= (error)->status == EVCL_OK, evi_fail(error, __VA_ARGS__))
 
 #define evi_error_set_host_memory(error) evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory")
 #define evi_fail_host_memory(error) (evi_error_set_host_memory(error), false)

@@ -1,30 +1,42 @@
 #define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for madvise() */
 #include "base/os.h"
 
-#include "base/text.h"
 #include "base/vector.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
-    VECTOR_ALIGNMENT = 128,
-    LARGEST_TRANSFER = 1 << 30
+    VECTOR_ALIGNMENT = 128
 };
 
 const char *evi_os_environment(const char *name)
 {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
+}
+
+bool evi_os_default_environment(const char *name, const char *value)
+{
+    return evi_os_environment(name) || setenv(name, value, 1) == 0;
+}
+
+unsigned evi_os_user(void)
+{
+    return geteuid();
 }
 
 unsigned evi_os_processors(void)
@@ -57,56 +69,54 @@ void *evi_os_allocate_pages(size_t bytes)
     return pages;
 }
 
+bool evi_os_has_room_for(size_t bytes)
+{
+    void *probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+}
+
 int evi_os_open(const char *path, int64_t *bytes)
 {
     struct stat facts;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    *bytes = file >= 0 && fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) ? facts.st_size : -1;
+    /* Opening it by name would start a file over, and fails for a socket. */
+    int file = strcmp(path, "/dev/stdin") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                               : open(path, O_RDONLY | O_CLOEXEC);
+    *bytes = file >= 0 && fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)
+                 ? facts.st_size - lseek(file, 0, SEEK_CUR)
+                 : -1;
     return file;
+}
+
+bool evi_os_can_retry(int file, bool writing)
+{
+    if (errno == EAGAIN) /* another process may have made a shared descriptor non-blocking */
+        return poll(&(struct pollfd){file, writing ? POLLOUT : POLLIN, 0}, 1, -1) >= 0 || errno == EINTR;
+    return errno == EINTR;
 }
 
 int64_t evi_os_read(int file, void *data, size_t bytes)
 {
     size_t done = 0;
     while (done < bytes) {
-        ssize_t got = read(file, (char *)data + done, EVI_MIN(bytes - done, LARGEST_TRANSFER));
+        ssize_t got = read(file, (char *)data + done, EVI_MIN(bytes - done, EVI_OS_LARGEST_TRANSFER));
         if (got == 0)
             break;
         if (got > 0)
             done += (size_t)got;
-        else if (errno != EINTR)
+        else if (!evi_os_can_retry(file, false))
             return -1;
     }
     return (int64_t)done;
 }
 
+bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset)
+{
+    return pread(file, data, bytes, (off_t)offset) == (ssize_t)bytes;
+}
+
 void evi_os_close(int file)
 {
     close(file);
-}
-
-static bool write_pieces(int file, const evi_piece *pieces, size_t count)
-{
-    for (const evi_piece *piece = pieces; piece < pieces + count; piece++)
-        for (size_t done = 0; done < piece->bytes;) {
-            ssize_t put =
-                write(file, (const char *)piece->data + done, EVI_MIN(piece->bytes - done, LARGEST_TRANSFER));
-            if (put >= 0)
-                done += (size_t)put;
-            else if (errno != EINTR)
-                return false;
-        }
-    return true;
-}
-
-/* Closes the file, keeping the errno of an earlier failure. */
-static bool close_written(int file, bool written)
-{
-    int cause = errno;
-    bool closed = close(file) == 0;
-    if (!written)
-        errno = cause;
-    return written && closed;
 }
 
 static int64_t nanoseconds(struct timespec time)
@@ -121,76 +131,43 @@ static int64_t now_nanoseconds(void)
     return nanoseconds(now);
 }
 
-/* mkstemp() would do, but it ignores the umask, which cannot be read without racing other threads. */
-static int create_beside(const char *path, mode_t mode, evi_text *name)
+bool evi_os_exists(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    for (int attempt = 0; attempt < 100; attempt++) {
-        name->length = 0;
-        evi_text_append(name, path, slash ? (size_t)(slash + 1 - path) : 0);
-        evi_text_printf(name, EVI_OS_TEMPORARY_PREFIX "%lx-%llx", (unsigned long)getpid(),
-                        (unsigned long long)now_nanoseconds() + (unsigned)attempt);
-        if (name->failed) {
-            errno = ENOMEM;
-            return -1;
-        }
-        int file = open(name->data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (file >= 0 || errno != EEXIST)
-            return file;
-    }
-    return -1;
+    return access(path, F_OK) == 0;
 }
 
-static bool write_and_rename(const char *path, const evi_piece *pieces, size_t count, bool users_file,
-                             const struct stat *existing)
+bool evi_os_can_write_in(const char *folder)
 {
-    evi_text temporary = {0};
-    int file = create_beside(path, users_file && !existing ? 0666 : 0600, &temporary);
-    bool done = false;
-    if (file >= 0) {
-        if (existing)
-            fchmod(file, existing->st_mode & 0777); /* some file systems have no permissions to set */
-        bool written = write_pieces(file, pieces, count) && (!users_file || fsync(file) == 0);
-        done = close_written(file, written) && rename(temporary.data, path) == 0;
-    }
-    int cause = errno;
-    if (file >= 0 && !done)
-        unlink(temporary.data);
-    evi_text_free(&temporary);
-    errno = cause;
-    return done;
+    struct stat facts;
+    return stat(folder, &facts) == 0 && S_ISDIR(facts.st_mode) && access(folder, W_OK | X_OK) == 0;
 }
 
-bool evi_os_replace_file(const char *path, const evi_piece *pieces, size_t count, bool users_file)
+bool evi_os_has_disk_space(const char *folder, uint64_t bytes)
 {
-    struct stat existing;
-    if (!users_file || stat(path, &existing) != 0)
-        return write_and_rename(path, pieces, count, users_file, NULL);
-    if (!S_ISREG(existing.st_mode)) { /* a pipe or a device is written to, never replaced */
-        int file = open(path, O_WRONLY | O_CLOEXEC);
-        return file >= 0 && close_written(file, write_pieces(file, pieces, count));
-    }
-    /* A rename needs no right to the file itself, and would defeat its write protection. */
-    char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-    bool done = target && write_and_rename(target, pieces, count, true, &existing);
-    int cause = errno;
-    free(target);
-    errno = cause;
-    return done;
-}
-
-bool evi_os_make_private_folder(const char *path)
-{
-    char *partial = strdup(path);
-    if (!partial)
+    struct statvfs disk;
+    struct rlimit limit;
+    if (statvfs(folder, &disk) != 0 || getrlimit(RLIMIT_FSIZE, &limit) != 0)
         return false;
+    bool full = disk.f_blocks && (uint64_t)(geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < bytes;
+    errno = full ? ENOSPC : EFBIG;
+    return !full && limit.rlim_cur >= bytes;
+}
+
+void evi_os_make_folder(const char *path)
+{
+    char partial[PATH_MAX];
+    if (evi_os_exists(path) || snprintf(partial, sizeof partial, "%s/", path) >= PATH_MAX)
+        return;
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(partial, 0700);
         *slash = '/';
     }
-    free(partial);
-    mkdir(path, 0700);
+}
+
+bool evi_os_make_private_folder(const char *path)
+{
+    evi_os_make_folder(path);
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode) &&
            (facts.st_uid == geteuid() || facts.st_uid == 0) && !(facts.st_mode & (S_IWGRP | S_IWOTH));
@@ -212,12 +189,34 @@ void evi_os_list_files(const char *folder, void (*visit)(const evi_file_entry *,
     closedir(listing);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): down to `depth` */
+void evi_os_walk(const char *folder, int depth, void (*visit)(const char *path, void *), void *argument)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        char path[PATH_MAX];
+        struct stat facts;
+        if (entry->d_name[0] == '.' ||
+            snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) >= PATH_MAX)
+            continue;
+        int type = entry->d_type == DT_UNKNOWN && lstat(path, &facts) == 0 ? (int)IFTODT(facts.st_mode)
+                                                                           : entry->d_type;
+        if (type == DT_REG)
+            visit(path, argument);
+        else if (type == DT_DIR && depth > 0)
+            evi_os_walk(path, depth - 1, visit, argument);
+    }
+    closedir(listing);
+}
+
 void evi_os_touch(const char *path)
 {
     utimensat(AT_FDCWD, path, NULL, 0);
 }
 
-void evi_os_remove(const char *path)
+bool evi_os_remove(const char *path)
 {
-    unlink(path);
+    return unlink(path) == 0 || errno == ENOENT;
 }

@@ -1,4 +1,4 @@
-/* Every call to the operating system but those for threads. Failures leave their cause in errno. */
+/* Calls to the operating system. Failures leave their cause in errno. */
 #ifndef EVI_OS_H
 #define EVI_OS_H
 
@@ -8,6 +8,11 @@
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *evi_os_environment(const char *name);
+
+/* Sets the variable, unless it has a value. */
+bool evi_os_default_environment(const char *name, const char *value);
+
+unsigned evi_os_user(void);
 
 /* The processors that are online; at least 1. */
 unsigned evi_os_processors(void);
@@ -21,29 +26,37 @@ bool evi_os_error_is_passing(void);
 /* Aligned memory, on huge pages if it is large and the system has them. Release it with free(). */
 void *evi_os_allocate_pages(size_t bytes);
 
+/* Whether the process could have that much more memory under its limits. */
+bool evi_os_has_room_for(size_t bytes);
+
 /* Opens a file or a pipe for reading, or returns -1. *bytes is -1 where the size is not known. */
 int evi_os_open(const char *path, int64_t *bytes);
+
+enum {
+    EVI_OS_LARGEST_TRANSFER = 1 << 30 /* of one read or write */
+};
+
+/* After a failed read or write: whether to try again. It waits until the file is ready. */
+bool evi_os_can_retry(int file, bool writing);
 
 /* Reads up to `bytes`, fewer only at the end of the file. Returns the count, or -1. */
 int64_t evi_os_read(int file, void *data, size_t bytes);
 
+/* False unless all the bytes are there. */
+bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset);
+
 void evi_os_close(int file);
 
-typedef struct evi_piece {
-    const void *data;
-    size_t bytes;
-} evi_piece;
+bool evi_os_exists(const char *path);
+bool evi_os_can_write_in(const char *folder);
 
-/* Until their rename, the files of evi_os_replace_file() have names that start with this. */
-#define EVI_OS_TEMPORARY_PREFIX ".evcl-tmp-"
+/* Whether the folder's disk, and the process's limits, allow a file of that size. */
+bool evi_os_has_disk_space(const char *folder, uint64_t bytes);
 
-/* Writes the pieces to a new file and renames that over `path`, so readers see the old content or the new.
- * A user's file keeps its permissions and any symbolic link to it, and is on the disk before the rename.
- * Other files are private to their owner. */
-bool evi_os_replace_file(const char *path, const evi_piece *pieces, size_t count, bool users_file);
+/* Creates the folder and its parents, private to the user, as far as it can. */
+void evi_os_make_folder(const char *path);
 
-/* Creates the folder and its parents, private to the user. False also if another user owns it, root aside, or
- * if others may write to it. */
+/* The same. False if that fails, if another user owns it, root aside, or if others may write to it. */
 bool evi_os_make_private_folder(const char *path);
 
 typedef struct evi_file_entry {
@@ -55,8 +68,12 @@ typedef struct evi_file_entry {
 /* Calls `visit` for each regular file in the folder. */
 void evi_os_list_files(const char *folder, void (*visit)(const evi_file_entry *, void *), void *argument);
 
-/* Best effort: these report nothing. */
+/* Calls `visit` with the path of each regular file, down to `depth` folders below this one. */
+void evi_os_walk(const char *folder, int depth, void (*visit)(const char *path, void *), void *argument);
+
 void evi_os_touch(const char *path);
-void evi_os_remove(const char *path);
+
+/* True if the file is gone. */
+bool evi_os_remove(const char *path);
 
 #endif

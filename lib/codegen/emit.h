@@ -10,7 +10,7 @@
 evi_recipe evi_kernel_recipe(const evi_kernel *kernel, const evi_target *target, evi_kernel_key *key);
 
 /* Just the functions that the skeleton calls. */
-void evi_emit_functions(evi_text *source, const evi_target *target, const evi_kernel *kernel);
+void evi_emit_functions(evi_text *source, const evi_kernel *kernel);
 
 /* A call node, as a statement; and the functions that such nodes call. */
 void evi_emit_call(evi_text *source, const evi_kernel *kernel, int node, int lanes, bool has_count);

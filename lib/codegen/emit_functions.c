@@ -1,7 +1,6 @@
 /* Writes a body as the functions that its skeleton calls. Node n becomes the variable v<n>. */
 #include "codegen/emit.h"
 
-#include "base/vector.h"
 #include "codegen/library.h"
 
 #include <stddef.h>
@@ -14,7 +13,6 @@ typedef struct emitter {
     const evi_kernel *kernel;
     int lanes;
     const char *suffix, *state;
-    bool fills_holes; /* Mesa 22 loses fields when it copies a struct that has unnamed padding */
 } emitter;
 
 typedef struct type_name {
@@ -192,31 +190,11 @@ static void emit_state_function(const emitter *e, const char *name, const char *
     evi_text_add(e->source, "};\n    return state;\n}\n");
 }
 
-/* Fields that fill each lane's bytes from `offset` to a multiple of `alignment`, which is returned. */
-static size_t emit_padding(const emitter *e, size_t offset, size_t alignment)
-{
-    for (size_t size = 1; size < alignment; size *= 2)
-        if (offset & size) {
-            evi_text_printf(e->source, "    %s%.0d padding%zu;\n",
-                            evi_c_type_of(evi_dtype_of(EVI_KIND_UNSIGNED, size))->scalar,
-                            e->lanes > 1 ? e->lanes : 0, offset);
-            offset += size;
-        }
-    return offset;
-}
-
 static void emit_state_type(const emitter *e)
 {
-    size_t offset = 0, strictest = 1;
     evi_text_add(e->source, "typedef struct {\n");
-    for (int f = 0; f < e->kernel->form.field_count; f++) {
-        evcl_dtype held = evi_kernel_held_as(e->kernel, f);
-        size_t alignment = e->fills_holes ? evi_dtype_size(evi_dtype_real(held)) : 1;
-        offset = emit_padding(e, offset, alignment) + evi_dtype_size(held);
-        strictest = EVI_MAX(strictest, alignment);
+    for (int f = 0; f < e->kernel->form.field_count; f++)
         evi_text_printf(e->source, "    %s field%d;\n", TYPE(e, field_dtype(e->kernel, f)), f);
-    }
-    emit_padding(e, offset, strictest);
     evi_text_printf(e->source, "} %s;\n", e->state);
 }
 
@@ -255,10 +233,10 @@ static void emit_scan(const emitter *e)
     emit_stores(e, EVI_ROLE_WRITE_EACH);
 }
 
-void evi_emit_functions(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
 {
-    const emitter vectors = {source, kernel, kernel->form.width, "", "state_t", target->plain_structs};
-    const emitter singles = {source, kernel, 1, "_single", "single_t", target->plain_structs};
+    const emitter vectors = {source, kernel, kernel->form.width, "", "state_t"};
+    const emitter singles = {source, kernel, 1, "_single", "single_t"};
     if (!kernel->form.field_count) {
         evi_text_add(source, "INLINE void apply(" AT_CURSOR ")\n");
         emit_stores(&vectors, EVI_ROLE_WRITE);

@@ -191,24 +191,6 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
     evi_library_add_file(source, skeletons[kernel->form.skeleton][target->gpu_schedule]);
 }
 
-/* Mesa 22 miscounts the size of an argument that holds an array of arrays, and crashes on a variable index
- * into one. So the skeleton goes by another name there, behind a kernel that takes the same words as plain
- * fields. */
-static void emit_flat_entry(evi_text *source, const evi_target *target, const evi_kernel *kernel)
-{
-    size_t words = evi_argument_words(kernel);
-    evi_text_add(source, "#define " EVI_KERNEL_NAME " evcl_skeleton\n");
-    emit_skeleton(source, target, kernel);
-    evi_text_add(source, "#undef " EVI_KERNEL_NAME "\ntypedef struct {");
-    for (size_t i = 0; i < words; i++)
-        evi_text_printf(source, " long word%zu;", i);
-    evi_text_add(source, " } flat_t;\nKERNEL void " EVI_KERNEL_NAME "(MEMORY_PARAMETERS, flat_t flat)\n{\n"
-                         "    const params_t params = {");
-    for (size_t i = 0; i < words; i++)
-        evi_text_printf(source, "flat.word%zu, ", i);
-    evi_text_add(source, "};\n    evcl_skeleton(MEMORY_BUFFERS, params);\n}\n");
-}
-
 static void emit_program(evi_text *source, const evi_target *target, const void *subject)
 {
     const evi_kernel *kernel = subject;
@@ -219,8 +201,8 @@ static void emit_program(evi_text *source, const evi_target *target, const void 
     emit_library(source, target, kernel);
     emit_accesses(source, target, kernel);
     evi_emit_callees(source, kernel);
-    evi_emit_functions(source, target, kernel);
-    (target->plain_structs ? emit_flat_entry : emit_skeleton)(source, target, kernel);
+    evi_emit_functions(source, kernel);
+    emit_skeleton(source, target, kernel);
     evi_emit_user_code(source, start, target, kernel);
 }
 

@@ -37,7 +37,7 @@ void evi_kernel_from_key(evi_kernel *kernel, const unsigned char *key, size_t le
     kernel->body.count = (int)(rest / sizeof(evi_expression));
 }
 
-evcl_dtype evi_kernel_held_as(const evi_kernel *kernel, int field)
+static evcl_dtype held_as(const evi_kernel *kernel, int field)
 {
     evcl_dtype dtype = evi_body_dtype(&kernel->body, kernel->fields[field].element);
     return dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype;
@@ -47,7 +47,7 @@ int evi_kernel_state_bytes(const evi_kernel *kernel)
 {
     size_t bytes = 0;
     for (int f = 0; f < kernel->form.field_count; f++)
-        bytes += evi_dtype_size(evi_kernel_held_as(kernel, f));
+        bytes += evi_dtype_size(held_as(kernel, f));
     return (int)bytes;
 }
 
@@ -55,9 +55,8 @@ int evi_kernel_padded_state_bytes(const evi_kernel *kernel)
 {
     int64_t bytes = 0, strictest = 1;
     for (int f = 0; f < kernel->form.field_count; f++) {
-        int64_t alignment = (int64_t)evi_dtype_size(evi_dtype_real(evi_kernel_held_as(kernel, f)));
-        bytes = evi_divide_up(bytes, alignment) * alignment +
-                (int64_t)evi_dtype_size(evi_kernel_held_as(kernel, f));
+        int64_t alignment = (int64_t)evi_dtype_size(evi_dtype_real(held_as(kernel, f)));
+        bytes = evi_divide_up(bytes, alignment) * alignment + (int64_t)evi_dtype_size(held_as(kernel, f));
         strictest = EVI_MAX(strictest, alignment);
     }
     return (int)(evi_divide_up(bytes, strictest) * strictest);

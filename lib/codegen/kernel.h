@@ -126,9 +126,6 @@ typedef struct evi_kernel_key {
 void evi_kernel_make_key(const evi_kernel *kernel, evi_kernel_key *key);
 void evi_kernel_from_key(evi_kernel *kernel, const unsigned char *key, size_t length);
 
-/* The dtype that a field of the state has in registers. */
-evcl_dtype evi_kernel_held_as(const evi_kernel *kernel, int field);
-
 static inline bool evi_kernel_scans(const evi_kernel *kernel)
 {
     return kernel->form.skeleton >= EVI_SKELETON_SCAN_ROWS;

@@ -21,7 +21,6 @@ typedef struct evi_target {
     bool guard_vector_math; /* the library's vector functions cannot be trusted with extreme lanes */
     bool own_math;          /* use clsrc/item/float32_math.cl */
     bool slow_barriers;     /* a CPU: long code between barriers takes seconds to compile */
-    bool plain_structs;     /* a struct must have no holes, nor arrays if it is a kernel's argument */
     int gpu_group;          /* the work-group size of the GPU schedule, a power of two */
     int look_back_polls;    /* how often a work-group may poll for an earlier one's result; 0 for never */
     int compute_units;

@@ -104,6 +104,7 @@ evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
         slot->bound = value->storage;
         slot->bound->name = slot->name->text;
         slot->bound->writes_at_once = slot->aliased;
+        value->immutable = (value->view.flags & EVCL_ARRAY_WEAK) && value->view.ndim == 0;
     }
     return value;
 }
@@ -164,7 +165,18 @@ static bool check_single(evi_machine *m, const char *name, const evi_value *valu
     return true;
 }
 
-static bool give(ending *end, const char *name, evcl_array *out, evi_value *given)
+/* A Python number stays one for the next program, unless an existing output has given it another dtype. */
+static bool mark_weak(evi_call *call, evcl_array *out, const evi_value *value)
+{
+    const evcl_array *number = &value->view;
+    if (!(number->flags & EVCL_ARRAY_WEAK) || number->ndim)
+        return true;
+    evcl_dtype own = evi_promote(EVI_PROMOTE_COMMON, &number, 1, call->context->default_float);
+    bool keeps = evi_array_is_zeroed(out) || out->dtype == own || (out->flags & EVCL_ARRAY_WEAK);
+    return !keeps || evi_call_set_weak(call, out, true);
+}
+
+static bool give_value(ending *end, const char *name, evcl_array *out, evi_value *given)
 {
     evi_machine *m = end->m;
     evi_value *value = check_single(m, name, given) ? evi_as_operand(m, given, name) : NULL;
@@ -182,6 +194,12 @@ static bool give(ending *end, const char *name, evcl_array *out, evi_value *give
     evi_operand *target = evi_terms_allocate(&m->terms, sizeof *target);
     return target && evi_call_output_to(m->call, name, out, dtype, &term->shape, target) &&
            add_store(end, name, evi_term_cast(&m->terms, term, out->dtype), target);
+}
+
+static bool give(ending *end, const char *name, evcl_array *out, evi_value *value)
+{
+    return value->certainty == EVI_UNKNOWN || give_value(end, name, out, value) ||
+           evi_forgive(end->m, value->certainty);
 }
 
 /* Whether the value is still the very array that `out` is. */
@@ -202,10 +220,10 @@ static bool give_name(ending *end, evi_slot *slot)
         return true;
     evi_value *value = slot->first_value ? evi_bindings_load(m, slot) : slot->value;
     if (!value)
-        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "the program gives no value to '%.100s'",
-                        name->text);
+        return evi_call_ok(m->call);
     bool still_a_scalar = evi_is_scalar(slot->output) && !name->last_store.line;
-    if (still_a_scalar || is_unchanged(m, value, slot->output) || give(end, name->text, slot->output, value))
+    if (still_a_scalar || is_unchanged(m, value, slot->output) ||
+        (give(end, name->text, slot->output, value) && mark_weak(m->call, slot->output, value)))
         return true;
     if (name->last_store.line)
         evi_error_locate(&m->call->error, name->last_store, NULL);
@@ -223,13 +241,47 @@ static bool bring_up_to_date(ending *end, const evi_storage *bound)
     return add_store(end, bound->name, bound->content, &bound->memory);
 }
 
+static bool is_shape(const evi_value *tuple)
+{
+    for (int i = 0; i < tuple->count; i++)
+        if (tuple->items[i]->kind != EVI_VALUE_NUMBER || tuple->items[i]->view.dtype != EVCL_INT64)
+            return false;
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth of a value is bounded */
+static bool give_items(ending *end, evi_value *value, size_t *used)
+{
+    const evcl_eval_params *params = &end->m->params;
+    if (value->kind == EVI_VALUE_TUPLE && !is_shape(value)) {
+        for (int i = 0; i < value->count; i++) {
+            value->items[i]->certainty = EVI_MAX(value->items[i]->certainty, value->certainty);
+            if (!give_items(end, value->items[i], used))
+                return false;
+        }
+        return true;
+    }
+    if (*used == params->result_capacity)
+        return evi_fail(&end->m->call->error, EVCL_ERROR_ARGUMENT,
+                        "the result has more than the %zu values that there is room for", *used);
+    return give(end, "the result", &params->result[(*used)++], value);
+}
+
+static bool give_result(ending *end, evi_value *value)
+{
+    const evcl_eval_params *params = &end->m->params;
+    size_t used = 0;
+    return !params->result || (params->result_capacity ? give_items(end, value, &used)
+                                                       : give(end, "the result", params->result, value));
+}
+
 static bool give_all(ending *end)
 {
     evi_machine *m = end->m;
     for (evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
         if (!give_name(end, slot))
             return false;
-    if (m->stack.count && m->params.result && !give(end, "the result", m->params.result, m->stack.items[0])) {
+    if (m->stack.count && !give_result(end, m->stack.items[0])) {
         evi_error_locate(&m->call->error,
                          m->script->instructions.items[m->script->instructions.count - 1].place, NULL);
         return false;

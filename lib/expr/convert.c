@@ -21,8 +21,8 @@ int evi_find_choice(const char *text, const char *choices)
 
 static bool fail_kind(evi_machine *m, const evi_value *value, const char *name, const char *expected)
 {
-    return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%s must be %s, not %s", name, expected,
-                    evi_value_kind_name(value));
+    return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT, "%s must be %s, not %s", name,
+                                    expected, evi_value_kind_name(value));
 }
 
 bool evi_as_scalar(evi_machine *m, const evi_value *value, const char *name, evcl_array *result)
@@ -126,8 +126,8 @@ bool evi_as_choice(evi_machine *m, const evi_value *value, const char *name, con
         return fail_kind(m, value, name, "a string");
     *result = value ? evi_find_choice(value->text, choices) : *result;
     return !value || *result >= 0 ||
-           evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%s is '%.100s', not one of %s", name, value->text,
-                    choices);
+           evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT, "%s is '%.100s', not one of %s",
+                                    name, value->text, choices);
 }
 
 evi_value *evi_as_operand(evi_machine *m, evi_value *value, const char *name)
@@ -169,6 +169,7 @@ bool evi_as_array(evi_machine *m, evi_value *value, const char *name, evcl_array
     if (!(typed_scalar ? evi_evaluate_densely(&m->terms, term, &memory) : evi_evaluate(&m->terms, term)))
         return false;
     memory = *term->source;
+    memory.view.flags |= value->view.flags & EVCL_ARRAY_WEAK;
     *result = evi_nested_array(&memory);
     return true;
 }

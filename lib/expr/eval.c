@@ -31,7 +31,8 @@ static void spoil_outputs(evi_call *call, const evi_script *script, const evcl_n
     }
     for (const evi_call_access *access = call->accesses.items;
          access < call->accesses.items + call->accesses.count; access++)
-        if (access->write && access->buffer >= 0 && !call->buffers.items[access->buffer].new_bytes)
+        if (evi_access_writes(access) && access->buffer >= 0 &&
+            !call->buffers.items[access->buffer].new_bytes)
             evi_queue_spoil(call->queue, call->buffers.items[access->buffer].block);
 }
 

@@ -129,9 +129,9 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
     const evi_builtin *function = array || module ? find_function(dotted) : NULL;
     if (function)
         return function_value(m, function, name, array ? x : NULL);
-    return module ? evi_refuse(m, EVCL_ERROR_ARGUMENT, "unknown name '%s'", dotted)
-                  : evi_refuse(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'", evi_value_kind_name(x),
-                               name);
+    return module ? evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "unknown name '%s'", dotted)
+                  : evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'",
+                                               evi_value_kind_name(x), name);
 }
 
 typedef struct signature {
@@ -161,14 +161,15 @@ static bool place_keyword(evi_machine *m, const signature *expected, const evi_v
 {
     int at = 0;
     if (keyword->kind != EVI_VALUE_KEYWORD)
-        return evi_fail(&m->call->error, EVCL_ERROR_SYNTAX,
-                        "an argument without a keyword follows one with a keyword");
+        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_SYNTAX,
+                                        "an argument without a keyword follows one with a keyword");
     while (at < expected->count && evi_find_choice(keyword->text, expected->keywords[at]) < 0)
         at++;
     if (at == expected->count || placed[at])
-        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
-                        at == expected->count ? "it takes no keyword '%.100s'" : "'%.100s' is given twice",
-                        keyword->text);
+        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                        at == expected->count ? "it takes no keyword '%.100s'"
+                                                              : "'%.100s' is given twice",
+                                        keyword->text);
     placed[at] = keyword->items[0];
     return true;
 }
@@ -180,9 +181,9 @@ static bool place_arguments(evi_machine *m, const signature *expected, evi_value
     while (plain < count && given[plain]->kind != EVI_VALUE_KEYWORD)
         plain++;
     if (!expected->variadic && plain > expected->positional)
-        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
-                        "it takes at most %d without a keyword, not %d arguments", expected->positional,
-                        plain);
+        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                        "it takes at most %d without a keyword, not %d arguments",
+                                        expected->positional, plain);
     if (expected->variadic && !(placed[0] = evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, given, plain)))
         return false;
     for (int i = 0; i < plain && !expected->variadic; i++)
@@ -192,8 +193,9 @@ static bool place_arguments(evi_machine *m, const signature *expected, evi_value
             return false;
     for (int i = 0; i < expected->count; i++) {
         if (i < expected->required && !placed[i])
-            return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "it needs the argument '%.*s'",
-                            (int)strcspn(expected->keywords[i], "| "), expected->keywords[i]);
+            return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                            "it needs the argument '%.*s'",
+                                            (int)strcspn(expected->keywords[i], "| "), expected->keywords[i]);
         if (i >= expected->required && placed[i] && placed[i]->kind == EVI_VALUE_NONE &&
             evi_find_choice("None", expected->keywords[i]) < 0)
             placed[i] = NULL;
@@ -207,7 +209,8 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
     if (function->kind == EVI_VALUE_DTYPE)
         return evi_call_type(m, function, arguments, count);
     if (function->kind != EVI_VALUE_FUNCTION)
-        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "%s cannot be called", evi_value_kind_name(function));
+        return evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s cannot be called",
+                                          evi_value_kind_name(function));
     m->subject = function->text;
     evi_value **given = evi_terms_allocate(&m->terms, (size_t)(count + 1) * sizeof(evi_value *)),
               *placed[EVI_MAX_PARAMETERS] = {0};

@@ -10,6 +10,25 @@ typedef struct request {
     bool keepdims;
 } request;
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
+static bool evaluate_reductions(evi_terms *terms, evi_term *term)
+{
+    for (int i = 0; i < term->arity && term->kind != EVI_TERM_REDUCE; i++)
+        if (term->arguments[i]->bound.fields && !evaluate_reductions(terms, term->arguments[i]))
+            return false;
+    term->bound = evi_terms_measure(terms, &term, 1);
+    return term->kind != EVI_TERM_REDUCE || evi_evaluate(terms, term);
+}
+
+/* A view of a term with a reduction in it would store the whole term. */
+static evi_term *first_elements(evi_terms *terms, evi_term *x, evi_axis_set axes)
+{
+    const evcl_array whole = evi_dense_layout(x->dtype, &x->shape), first = evi_first_elements(&whole, axes);
+    if (evi_is_scalar(&first))
+        return evi_term_cast(terms, evi_term_scalar(terms, &first, NULL), x->dtype);
+    return evaluate_reductions(terms, x) ? evi_term_view(terms, x, &first) : NULL;
+}
+
 static evi_value *reduce(evi_machine *m, evi_value *given, request *asked)
 {
     evi_terms *terms = &m->terms;
@@ -22,13 +41,16 @@ static evi_value *reduce(evi_machine *m, evi_value *given, request *asked)
         !evi_reducer_resolve(&reduction->reducer, m->call, &x->view, NULL, asked->dtype, reduction->axes))
         return NULL;
     reduction->shape = evi_array_shape(&x->view);
-    evi_term *elements = evi_value_term_as(terms, x, reduction->reducer.element), *mean = NULL;
-    if (reduction->reducer.kind >= EVI_REDUCE_VAR) {
-        const evi_term_reduction first_pass = {evi_reducer_mean_for(&reduction->reducer), reduction->shape,
+    evi_term *operands[3] = {evi_value_term_as(terms, x, reduction->reducer.element)};
+    int count = 1;
+    if (operands[0] && evi_reducer_is_spread(&reduction->reducer))
+        operands[count++] = first_elements(terms, operands[0], reduction->axes);
+    if (count > 1 && !reduction->reducer.in_doubles) {
+        const evi_term_reduction first_pass = {evi_reducer_first_pass(&reduction->reducer), reduction->shape,
                                                reduction->axes};
-        mean = evi_term_reduce(terms, &first_pass, elements, NULL, true);
+        operands[count++] = evi_term_reduce(terms, &first_pass, operands, 2, true);
     }
-    return evi_value_result(terms, evi_term_reduce(terms, reduction, elements, mean, asked->keepdims));
+    return evi_value_result(terms, evi_term_reduce(terms, reduction, operands, count, asked->keepdims));
 }
 
 /* The parameters that a row has are the first of: x, axis, dtype, correction; and then keepdims. */
@@ -86,7 +108,8 @@ static evi_value *sum_products(evi_machine *m, evi_reducer_kind kind, const evi_
     reduction.axes = UINT32_C(1) << (reduction.shape.ndim - 1);
     evi_term *left = evi_value_term_as(&m->terms, x, reduction.reducer.element);
     evi_term *right = evi_value_term_as(&m->terms, y, reduction.reducer.element);
-    return evi_value_result(&m->terms, evi_term_reduce(&m->terms, &reduction, left, right, false));
+    return evi_value_result(
+        &m->terms, evi_term_reduce(&m->terms, &reduction, (evi_term *const[]){left, right}, 2, false));
 }
 
 static evi_value *dot(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)

@@ -33,6 +33,7 @@ static bool squeeze(evi_machine *m, evi_value *const *arguments, evcl_array *vie
 {
     evcl_axes axes = EVCL_DEFAULT_AXES;
     bool read = evi_as_axes(m, arguments[1], "axis", &axes);
+    m->lengths_decide_form = !arguments[1];
     *view = evcl_squeeze(*view, axes);
     return read;
 }
@@ -184,6 +185,7 @@ static evi_value *unstack(evi_machine *m, const evi_builtin *self, evi_value *co
     };
     int axis = 0;
     (void)self;
+    m->lengths_decide_form = true;
     evi_value *x =
         evi_as_axis(m, arguments[1], "axis", &axis)
             ? evi_move_axes(m, evi_as_array_value(m, arguments[0], "x", 0), &EVCL_AXES(axis), &EVCL_AXES(0))

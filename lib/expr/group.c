@@ -32,7 +32,7 @@ static evi_ref build(builder *b, evi_term *term)
     term->notes.node = !term->arity                  ? build_leaf(b, term)
                        : term->kind == EVI_TERM_CAST ? evi_body_cast(body, x[0], term->dtype)
                        : term->kind == EVI_TERM_REDUCE
-                           ? evi_reducer_build(&term->reduction->reducer, &b->task, x[0], x[1])
+                           ? evi_reducer_build(&term->reduction->reducer, &b->task, x, term->arity)
                        : term->arity == 1 ? evi_body_unary(body, term->op, x[0])
                        : term->arity == 2 ? evi_body_binary(body, term->op, x[0], x[1])
                                           : evi_body_where(body, x[0], x[1], x[2]);

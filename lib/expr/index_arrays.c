@@ -76,7 +76,7 @@ static bool split(evi_machine *m, const evi_value *x, evi_value *const *items, i
 static bool take_mask(evi_machine *m, const evcl_array *mask, const int64_t *lengths, evi_operand *indices)
 {
     evcl_array coordinates = {0};
-    if (memcmp(mask->shape, lengths, (size_t)mask->ndim * sizeof *lengths) != 0)
+    if (!evi_mask_matches(mask, lengths))
         return evi_fail(&m->call->error, EVCL_ERROR_SHAPE,
                         "a mask of shape %s does not match axes of shape %s", EVI_ARRAY_SHAPE_TEXT(mask),
                         evi_dims_text(mask->ndim, lengths).text);

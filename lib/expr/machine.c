@@ -88,7 +88,7 @@ static bool shuffle(evi_machine *m, const evi_instruction *instruction)
     return true;
 }
 
-static bool execute(evi_machine *m, const evi_instruction *instruction)
+bool evi_execute(evi_machine *m, const evi_instruction *instruction)
 {
     evi_terms *terms = &m->terms;
     int operand = instruction->operand;
@@ -143,7 +143,10 @@ static bool execute_all(evi_machine *m)
         size_t commands = m->call->commands.count;
         m->subject = NULL;
         evi_call_nest(m->call, NULL);
-        bool executed = execute(m, &begin[i]) && evi_call_ok(m->call);
+        m->executed = i;
+        bool executed = m->call->rehearsing ? evi_rehearse(m, &begin[i])
+                                            : evi_execute(m, &begin[i]) && evi_call_ok(m->call) &&
+                                                  (i + 1 != m->waits_end || evi_release_writes(m));
         evi_call_unnest(m->call, NULL);
         if (!executed) {
             evi_error_locate(&m->call->error, begin[i].place, m->subject);
@@ -165,19 +168,46 @@ static bool explain(evi_call *call, evi_text *explanation, char **text)
     return true;
 }
 
-bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
-                     const evcl_eval_params *params)
+/* Other queues must not read what a refused program should have written. */
+static void spoil_held_writes(const evi_machine *m)
 {
-    evi_machine m = {.call = call, .terms = {.call = call}, .script = script};
+    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (slot->bound && slot->bound->held_back && slot->bound->changed)
+            evi_queue_spoil(m->call->queue, m->call->buffers.items[slot->bound->original].block);
+}
+
+static bool plan(evi_call *call, const evi_script *script, const evcl_names *names,
+                 const evcl_eval_params *params, size_t *waits_end)
+{
+    evi_machine m = {
+        .call = call, .terms = {.call = call}, .script = script, .params = *params, .waits_end = *waits_end};
     evi_text explanation = {0};
     evi_small_vector_init(&m.stack);
-    bool planned = evi_params_read_padded(&m.params, params, &call->error);
-    call->explanation = m.params.explanation ? &explanation : NULL;
-    planned = planned && evi_bindings_take(&m, names) && execute_all(&m) && evi_bindings_finish(&m) &&
-              (!m.params.explanation || explain(call, &explanation, m.params.explanation));
+    call->explanation = params->explanation ? &explanation : NULL;
+    bool planned =
+        evi_bindings_take(&m, names) && execute_all(&m) && evi_bindings_finish(&m) &&
+        (!params->explanation || call->incomplete || explain(call, &explanation, params->explanation));
+    if (!planned)
+        spoil_held_writes(&m);
+    *waits_end = m.waits_end;
     call->explanation = NULL;
     evi_text_free(&explanation);
     evi_vector_free(&m.stack);
     evi_arena_release(&m.terms.memory);
     return planned;
+}
+
+bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
+                     const evcl_eval_params *params)
+{
+    evcl_eval_params read;
+    size_t waits_end = 0;
+    call->rehearsing = true;
+    bool planned =
+        evi_params_read_padded(&read, params, &call->error) && plan(call, script, names, &read, &waits_end);
+    call->rehearsing = false;
+    if (!planned || !call->incomplete) /* usually, the rehearsal had nothing to leave out and is the plan */
+        return planned;
+    evi_call_restart(call);
+    return plan(call, script, names, &read, &waits_end);
 }

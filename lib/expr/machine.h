@@ -29,6 +29,10 @@ typedef struct evi_machine {
     size_t slot_count;
     EVI_SMALL_VECTOR(evi_value *, 32) stack;
     const char *subject; /* the function that is being called, for messages */
+
+    size_t executed;          /* instructions so far */
+    size_t waits_end;         /* no instruction from this one on waits for the device; a rehearsal finds it */
+    bool lengths_decide_form; /* of the instruction's result: its number of axes or of items */
 } evi_machine;
 
 /* Plans the whole program into a call that has begun. */
@@ -36,6 +40,28 @@ bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names 
                      const evcl_eval_params *params);
 
 #define evi_refuse(m, ...) (evi_error_set(&(m)->call->error, __VA_ARGS__), NULL)
+
+#define evi_refuse_for_any_lengths(m, ...) \
+    ((void)evi_fail_for_any_lengths(&(m)->call->error, __VA_ARGS__), NULL)
+
+/* Runs one instruction. */
+bool evi_execute(evi_machine *m, const evi_instruction *instruction);
+
+/* rehearsal.c */
+
+/* The same in a rehearsal. */
+bool evi_rehearse(evi_machine *m, const evi_instruction *instruction);
+
+/* Clears an error that may only come from the guesses behind a value. True if the call has none left. */
+bool evi_forgive(evi_machine *m, evi_certainty certainty);
+
+/* held_writes.c */
+
+/* Before a change to the caller's array while a wait may still follow: it goes to a copy instead. */
+bool evi_hold_back(evi_machine *m, evi_storage *storage);
+
+/* Applies those changes. */
+bool evi_release_writes(evi_machine *m);
 
 /* bindings.c: the caller's arrays on their way in and out. */
 
@@ -55,6 +81,9 @@ void evi_discard_dead_temporaries(evi_machine *m);
 
 /* Checks that the caller's array may be written, and tells the dependency tracker. */
 bool evi_declare_write(evi_machine *m, const char *name, const evi_operand *target);
+
+/* Stores a term; or without one, just clears the way for the target to be written. */
+bool evi_overwrite(evi_machine *m, const evi_operand *target, evi_term *term);
 
 /* target[...] = term, which broadcasts to it and has its dtype. */
 bool evi_assign(evi_machine *m, const evi_value *target, evi_term *term);

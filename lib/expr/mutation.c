@@ -79,10 +79,11 @@ bool evi_declare_write(evi_machine *m, const char *name, const evi_operand *targ
         return true;
     for (const evi_call_access *access = call->accesses.items;
          access < call->accesses.items + call->accesses.count; access++)
-        if (access->write && access->buffer == target->buffer && evi_range_covers(access->range, range))
+        if (evi_access_writes(access) && access->buffer == target->buffer &&
+            evi_range_covers(access->range, range))
             return true;
     return evi_call_check_available(call, name, call->buffers.items[target->buffer].block, true) &&
-           evi_call_add_access(call, target->buffer, range, true);
+           evi_call_add_access(call, target->buffer, range, EVI_UPDATES);
 }
 
 /* The caller's array is brought up to date. Any other's content goes to a temporary. */
@@ -109,8 +110,7 @@ static bool rescue_readers(evi_machine *m, const evi_storages *live, const evi_o
     return true;
 }
 
-/* Stores a term; or without one, just clears the way for the target to be written. */
-static bool overwrite(evi_machine *m, const evi_operand *target, evi_term *term)
+bool evi_overwrite(evi_machine *m, const evi_operand *target, evi_term *term)
 {
     evi_storages live;
     evi_stores stores;
@@ -134,7 +134,7 @@ static bool bring_to_memory(evi_machine *m, evi_storage *storage)
         return true;
     storage->content = NULL;
     if (storage->name)
-        return overwrite(m, &storage->memory, content);
+        return evi_overwrite(m, &storage->memory, content);
     if (!evi_evaluate(&m->terms, content))
         return false;
     if (content->unclaimed) {
@@ -153,7 +153,7 @@ static bool bring_to_memory(evi_machine *m, evi_storage *storage)
 
 static bool check_assignable(evi_machine *m, const evi_value *target)
 {
-    const evi_storage *storage = target->storage;
+    evi_storage *storage = target->storage;
     const char *fault = target->kind != EVI_VALUE_ARRAY || target->immutable ? "is a scalar"
                         : target->view.flags & EVCL_ARRAY_READ_ONLY          ? "is read-only"
                         : evi_may_overlap_itself(&target->view) ? "has elements that may overlap each other"
@@ -161,6 +161,8 @@ static bool check_assignable(evi_machine *m, const evi_value *target)
     if (fault)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%.100s %s, and cannot be changed in place",
                         storage && storage->name ? storage->name : "the target", fault);
+    if (storage->name && m->executed < m->waits_end && !m->call->rehearsing)
+        return evi_hold_back(m, storage);
     return !storage->name ||
            evi_declare_write(m, storage->name, &(evi_operand){target->view, storage->memory.buffer});
 }
@@ -181,7 +183,7 @@ bool evi_assign(evi_machine *m, const evi_value *target, evi_term *term)
         return content;
     }
     return bring_to_memory(m, storage) &&
-           overwrite(m, &(evi_operand){target->view, storage->memory.buffer}, term);
+           evi_overwrite(m, &(evi_operand){target->view, storage->memory.buffer}, term);
 }
 
 bool evi_make_writable(evi_machine *m, const evi_value *array, evi_operand *memory)
@@ -189,7 +191,7 @@ bool evi_make_writable(evi_machine *m, const evi_value *array, evi_operand *memo
     if (!check_assignable(m, array) || !bring_to_memory(m, array->storage))
         return false;
     *memory = (evi_operand){array->view, array->storage->memory.buffer};
-    return overwrite(m, memory, NULL);
+    return evi_overwrite(m, memory, NULL);
 }
 
 bool evi_check_view(evi_machine *m, const evcl_array *view)

@@ -45,6 +45,9 @@ evi_value *evi_basic_view(evi_machine *m, const evi_value *x, evi_value *const *
     }
     if (ellipses > 1)
         return evi_refuse(m, EVCL_ERROR_ARGUMENT, "an index can have only one '...'");
+    if (named > x->view.ndim && x->certainty == EVI_GUESSED)
+        return evi_refuse_for_any_lengths(m, EVCL_ERROR_SHAPE, "%d indices are too many for %d axes", named,
+                                          x->view.ndim);
     if (named > x->view.ndim)
         return evi_refuse(m, EVCL_ERROR_SHAPE, "%d indices are too many for shape %s", named,
                           EVI_ARRAY_SHAPE_TEXT(&x->view));

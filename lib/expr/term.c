@@ -78,9 +78,10 @@ static evi_term *connect(evi_terms *terms, evi_term *term, evi_term *const *argu
     evi_cost below = {0};
     for (term->arity = 0; term->arity < arity; term->arity++) {
         const evi_term *argument = term->arguments[term->arity] = arguments[term->arity];
-        below = (evi_cost){below.streams + argument->bound.streams,
-                           below.scalar_words + argument->bound.scalar_words,
-                           below.nodes + argument->bound.nodes, below.fields + argument->bound.fields};
+        below =
+            (evi_cost){below.streams + argument->bound.streams,
+                       below.scalar_words + argument->bound.scalar_words, below.nodes + argument->bound.nodes,
+                       below.fields + argument->bound.fields, below.callees + argument->bound.callees};
         term->costly |= argument->costly && !argument->hoisted;
     }
     const evcl_shape *shape = term->reduction ? &term->reduction->shape : &term->shape;
@@ -130,20 +131,23 @@ evi_term *evi_term_map(evi_terms *terms, evi_op op, evi_term *const *arguments, 
     return connect(terms, term, arguments, facts->arity);
 }
 
-evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction, evi_term *x, evi_term *y,
-                          bool keepdims)
+evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction, evi_term *const *operands,
+                          int count, bool keepdims)
 {
+    for (int i = 0; i < count; i++)
+        if (!operands[i])
+            return NULL;
     evcl_shape shape = {0};
     for (int axis = 0; axis < reduction->shape.ndim; axis++)
         if (keepdims || !evi_has_axis(reduction->axes, axis))
             shape.dims[shape.ndim++] = evi_has_axis(reduction->axes, axis) ? 1 : reduction->shape.dims[axis];
     evi_term *term = create(terms, EVI_TERM_REDUCE, reduction->reducer.result, &shape);
     evi_term_reduction *kept = evi_terms_allocate(terms, sizeof *kept);
-    if (!x || !term || !kept)
+    if (!term || !kept)
         return NULL;
     *kept = *reduction;
     term->reduction = kept;
-    term = connect(terms, term, (evi_term *const[]){x, y}, y ? 2 : 1);
+    term = connect(terms, term, operands, count);
     if (term)
         term->costly = false;
     return term;

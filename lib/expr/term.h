@@ -25,7 +25,7 @@ typedef enum evi_term_kind {
 
 /* What a kernel has a limit on. */
 typedef struct evi_cost {
-    int streams, scalar_words, nodes, fields;
+    int streams, scalar_words, nodes, fields, callees;
 } evi_cost;
 
 typedef struct evi_term_reduction {
@@ -82,9 +82,8 @@ evi_term *evi_term_cast(evi_terms *terms, evi_term *x, evcl_dtype dtype);
 /* The arguments have the dtypes that the builtin computes in. */
 evi_term *evi_term_map(evi_terms *terms, evi_op op, evi_term *const *arguments, const evcl_shape *shape);
 
-/* `y` is NULL unless the reducer takes two operands. */
-evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction, evi_term *x, evi_term *y,
-                          bool keepdims);
+evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction, evi_term *const *operands,
+                          int count, bool keepdims);
 
 /* A view of the term, given as a layout over its elements in C order. It is computed in place where it can be
  * pushed down to the loads, and else from memory. */

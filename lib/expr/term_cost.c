@@ -6,8 +6,7 @@
 enum {
     PLAIN_NODES = 4,
     COMPARISON_NODES = 12,
-    LONGEST_CAST_NODES = 32,
-    REDUCTION_NODES = 64
+    LONGEST_CAST_NODES = 32
 };
 
 static int cast_nodes(evcl_dtype from, evcl_dtype to)
@@ -36,12 +35,14 @@ evi_cost evi_term_add_cost(evi_cost below, const evi_term *term)
             term->dtype == EVCL_BOOL || term->op == EVI_OP_RECIPROCAL ? COMPARISON_NODES : PLAIN_NODES;
         break;
     case EVI_TERM_REDUCE: {
-        evi_reducer_kind kind = term->reduction->reducer.kind;
-        int positions = kind == EVI_REDUCE_ARGMIN || kind == EVI_REDUCE_ARGMAX;
-        below.fields += 1 + positions;
-        below.streams += 1 + 2 * positions; /* each field's partial results, and the positions */
-        below.scalar_words += 2;
-        below.nodes += REDUCTION_NODES;
+        const evi_reducer *reducer = &term->reduction->reducer;
+        const evi_reducer_cost own = evi_reducer_cost_of(reducer);
+        bool has_positions = reducer->kind == EVI_REDUCE_ARGMIN || reducer->kind == EVI_REDUCE_ARGMAX;
+        below.fields += own.fields;
+        below.streams += own.fields + has_positions; /* each field has its partial results */
+        below.scalar_words += own.scalar_words;
+        below.nodes += own.nodes;
+        below.callees += own.callees;
     }
     }
     return below;
@@ -99,6 +100,7 @@ bool evi_cost_fits(const evi_terms *terms, evi_cost cost, int stores, const evcl
     int streams = cost.streams + stores;
     size_t words = EVI_GEOMETRY_WORDS + rank + (size_t)streams * (rank + 2) + (size_t)cost.scalar_words + 1;
     return streams <= EVI_MAX_STREAMS && cost.scalar_words <= EVI_MAX_SCALAR_WORDS &&
-           cost.fields <= EVI_MAX_FIELDS && cost.nodes + stores * PLAIN_NODES <= EVI_MAX_EXPRESSIONS &&
+           cost.fields <= EVI_MAX_FIELDS && cost.callees <= EVI_MAX_CALLEES &&
+           cost.nodes + stores * PLAIN_NODES <= EVI_MAX_EXPRESSIONS &&
            words * sizeof(uint64_t) <= terms->call->context->device.largest_arguments;
 }

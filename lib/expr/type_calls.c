@@ -38,7 +38,7 @@ static evi_value *call_python_type(evi_machine *m, evcl_dtype dtype, evi_value *
     if (evi_known_scalar(x, &scalar))
         return convert_number(
             m, kind, x->kind == EVI_VALUE_NUMBER ? x->number : evi_number_from_scalar(&scalar), x->literal);
-    evi_value *value = call_dtype(m, dtype, x);
+    evi_value *value = evi_value_check_fits_on_device(&m->terms, x, dtype) ? call_dtype(m, dtype, x) : NULL;
     if (value)
         value->view.flags |= EVCL_ARRAY_WEAK;
     return value;

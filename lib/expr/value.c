@@ -1,6 +1,8 @@
 #include "expr/value.h"
 
+#include "expr/fusion.h"
 #include "ir/promote.h"
+#include "ops/device_checks.h"
 
 #include <evcl/eval.h>
 
@@ -101,9 +103,19 @@ evi_term *evi_value_term(evi_terms *terms, const evi_value *value)
     if (value->kind == EVI_VALUE_NUMBER)
         return evi_term_scalar(terms, &value->view, value->literal ? NULL : value);
     const evi_storage *storage = value->storage;
+    evi_operand memory = {value->view, storage->memory.buffer};
+    memory.view.flags &= ~(uint32_t)EVCL_ARRAY_WEAK; /* which is the value's, and not that of its copies */
     if (!storage->content)
-        return evi_term_load(terms, &(evi_operand){value->view, storage->memory.buffer});
+        return evi_term_load(terms, &memory);
     return storage->name ? storage->content : evi_term_view(terms, storage->content, &value->view);
+}
+
+bool evi_value_check_fits_on_device(evi_terms *terms, const evi_value *value, evcl_dtype dtype)
+{
+    evi_term *term = evi_may_not_fit(value->view.dtype, dtype) ? evi_value_term(terms, value) : NULL;
+    if (!term || term->kind == EVI_TERM_SCALAR) /* a variable, which each replay checks */
+        return evi_call_ok(terms->call);
+    return evi_evaluate(terms, term) && evi_check_fits_on_device(terms->call, term->source, dtype);
 }
 
 static bool check_fits(evi_terms *terms, const evi_value *value, evcl_dtype dtype)
@@ -112,7 +124,8 @@ static bool check_fits(evi_terms *terms, const evi_value *value, evcl_dtype dtyp
     if (evi_value_is_too_wide(value) && evi_dtype_is_integer(dtype))
         return evi_fail(error, EVCL_ERROR_DTYPE, "an integer of more than 64 bits does not fit in %s",
                         evcl_dtype_name(dtype));
-    return evi_check_scalar_fits(&value->view, dtype, error);
+    return evi_check_scalar_fits(&value->view, dtype, error) &&
+           (!evi_value_is_unknown_integer(value) || evi_value_check_fits_on_device(terms, value, dtype));
 }
 
 bool evi_value_check_storable(evi_terms *terms, const evi_value *value, evcl_dtype dtype)

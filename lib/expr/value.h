@@ -12,6 +12,9 @@ typedef struct evi_storage {
     evi_term *content;   /* its values, if `memory` does not have them yet */
     const char *name;    /* if the memory is the caller's, the name that it was bound to */
     bool writes_at_once; /* other views of the caller's memory are about, so it cannot have `content` */
+    bool held_back; /* `memory` is a copy for now, of the caller's buffer `original`; see held_writes.c */
+    bool changed;   /* while held back */
+    int original;
     uint64_t stamp;
 } evi_storage;
 
@@ -30,9 +33,17 @@ typedef enum evi_value_kind {
     EVI_VALUE_MODULE
 } evi_value_kind;
 
+/* What a rehearsal knows of a value; see rehearsal.c. */
+typedef enum evi_certainty {
+    EVI_CERTAIN,
+    EVI_GUESSED, /* its lengths may be wrong, but not its kind, dtype or number of axes */
+    EVI_UNKNOWN
+} evi_certainty;
+
 /* None changes once it is made, though an array's elements can. */
 typedef struct evi_value {
     evi_value_kind kind;
+    evi_certainty certainty;
     evcl_array view; /* of an array, within its storage; a number as a weak scalar; or just a dtype */
     evi_storage *storage;
     bool immutable; /* an array that NumPy would give as a scalar, which `+=` replaces rather than changes */
@@ -84,6 +95,9 @@ evi_value *evi_value_over(evi_terms *terms, const evi_operand *memory);
 
 /* The present values of an array or a number. This never writes to an array's memory. */
 evi_term *evi_value_term(evi_terms *terms, const evi_value *value);
+
+/* Makes the call fail, once it runs, unless the integer part of this real array fits `dtype`. */
+bool evi_value_check_fits_on_device(evi_terms *terms, const evi_value *value, evcl_dtype dtype);
 
 /* To become an element, an integer must fit, and a complex number needs a complex or bool dtype. */
 bool evi_value_check_storable(evi_terms *terms, const evi_value *value, evcl_dtype dtype);

@@ -74,8 +74,10 @@ bool evi_fft_complex(evi_call *call, const evi_operand *target, const evi_operan
     if (form.length == 1)
         return evi_fft_copy_scaled(call, target, source, 1);
     const evi_fft_plan *plan = evi_fft_plan_for(call, &form);
-    return plan && (plan->launch_count ? run(call, plan, target, source)
-                                       : evi_fft_in_passes(call, target, source, &form));
+    if (!plan)
+        return evi_call_ok(call);
+    return plan->launch_count ? run(call, plan, target, source)
+                              : evi_fft_in_passes(call, target, source, &form);
 }
 
 /* The imaginary parts of the terms that are their own mirror images. */

@@ -1,7 +1,7 @@
 #include "fft/launch.h"
 
-#include "raw/priming.h"
 #include "runtime/compiler.h"
+#include "runtime/launch.h"
 
 /* VkFFT's own offsets have 32 bits. Ours are the first two parameters, in bytes. */
 static void add_with_offsets(evi_text *text, const char *source, const char *name)
@@ -31,27 +31,35 @@ static cl_int set_arguments(const evi_fft_launch *launch, const cl_mem buffers[2
     return code;
 }
 
+static evi_grid grid_of(const evi_fft_launch *launch)
+{
+    evi_grid grid = {.dimensions = 3};
+    memcpy(grid.global, launch->global, sizeof grid.global);
+    memcpy(grid.local, launch->local, sizeof grid.local);
+    return grid;
+}
+
 static cl_int enqueue(const evi_external *self, const evi_external_work *work)
 {
     const evi_fft_launch *launch = (const evi_fft_launch *)self;
     const uint64_t *words = work->words;
     const cl_long offsets[] = {(cl_long)(words[0] * words[2]), (cl_long)(words[1] * words[3])};
     cl_int code = set_arguments(launch, work->buffers, offsets);
-    return code != CL_SUCCESS
-               ? code
-               : clEnqueueNDRangeKernel(work->lane, launch->kernel, 3, NULL, launch->global, launch->local,
-                                        work->wait_count, work->wait_list, work->done);
+    const evi_grid grid = grid_of(launch);
+    return code != CL_SUCCESS ? code
+                              : evi_launch(launch->device, work->lane, launch->kernel, &grid,
+                                           work->wait_count, work->wait_list, work->done);
 }
 
 /* The widest launch, which runs nothing, as for raw kernels. */
 static bool prime(const evi_fft_launch *launch, evi_context *context, evi_error *error)
 {
-    if (!evi_needs_priming(&context->device))
+    if (!context->device.quirks.confuses_widths)
         return true;
-    const size_t global[] = {launch->local[0] << 32, launch->local[1] << 32, launch->local[2]};
+    const evi_grid grid = grid_of(launch), idle = evi_idle_grid(&grid);
     cl_int code = set_arguments(launch, (const cl_mem[2]){NULL}, (const cl_long[2]){0});
     if (code == CL_SUCCESS)
-        code = evi_compiler_run(context, launch->kernel, 3, NULL, global, launch->local);
+        code = evi_compiler_run(context, launch->kernel, 3, NULL, idle.global, idle.local);
     return evi_cl_check(error, "a kernel's first launch", code);
 }
 
@@ -79,6 +87,7 @@ bool evi_fft_launch_prepare(evi_fft_launch *launch, evi_context *context, const 
                             const char *name, const cl_mem *tables, int table_count, evi_error *error)
 {
     launch->external.enqueue = enqueue;
+    launch->device = &context->device;
     for (int i = 0; i < table_count; i++) {
         size_t bytes = 0;
         if (!evi_cl_check(error, "making an FFT's table", clRetainMemObject(tables[i])))
@@ -88,8 +97,6 @@ bool evi_fft_launch_prepare(evi_fft_launch *launch, evi_context *context, const 
         launch->table_bytes += bytes;
     }
     evi_text text = {0};
-    if (context->device.quirks.repeats_local_loads)
-        evi_text_add(&text, "#define __local volatile local\n");
     add_with_offsets(&text, source, name);
     bool built = text.failed ? evi_fail_host_memory(error) : build(launch, context, text.data, name, error);
     evi_text_free(&text);

@@ -1,6 +1,8 @@
 /* A context's plans. Those that have gone unused longest make way for new ones, unless they are in use. */
 #include "fft/plan.h"
 
+#include "runtime/pool_policy.h"
+
 #include <stdlib.h>
 
 enum {
@@ -113,7 +115,10 @@ const evi_fft_plan *evi_fft_plan_for(evi_call *call, const evi_fft_form *form)
     evi_context *context = call->context;
     cache *plans = evi_call_ok(call) ? cache_of(context, &call->error) : NULL;
     entry *found = plans ? find(plans, form) : NULL;
+    if (plans && !found && evi_call_skips_compiling(call))
+        return NULL;
     if (plans && !found) {
+        evi_pools_leave_room(context, EVI_COMPILER_BYTES);
         evi_context_unlock(context);
         pthread_mutex_lock(&context->programs.compiling);
         evi_context_lock(context);

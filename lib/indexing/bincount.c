@@ -4,6 +4,7 @@
 #include "indexing/lengths.h"
 #include "indexing/operands.h"
 #include "indexing/tally.h"
+#include "ops/fold.h"
 
 #include <inttypes.h>
 

@@ -7,6 +7,7 @@
 #include "indexing/tally.h"
 #include "ir/promote.h"
 #include "ops/copy.h"
+#include "ops/device_checks.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,11 +18,7 @@ enum {
 
 static void report_unless(evi_task *task, evi_ref holds, evi_fault_kind kind)
 {
-    evi_body *body = &task->kernel.body;
-    evi_task_report_negative(task,
-                             evi_body_binary(body, EVI_OP_SUBTRACT, evi_body_cast(body, holds, EVCL_INT64),
-                                             evi_body_constant(body, EVCL_INT64, EVI_ONE)),
-                             kind);
+    evi_task_report_if(task, evi_body_unary(&task->kernel.body, EVI_OP_LOGICAL_NOT, holds), kind, holds, 0);
 }
 
 static bool take_end(evi_call *call, const char *argument, const evcl_array *given, evi_operand *end)
@@ -90,18 +87,31 @@ static bool make_even_edges(evi_call *call, const evcl_histogram_params *params,
     low = evi_body_binary(body, EVI_OP_SUBTRACT, low, margin);
     high = evi_body_binary(body, EVI_OP_ADD, high, margin);
     evi_ref width = evi_body_binary(body, EVI_OP_SUBTRACT, high, low);
-    report_unless(&task,
-                  evi_body_binary(body, EVI_OP_LOGICAL_AND, evi_body_unary(body, EVI_OP_ISFINITE, width),
-                                  evi_body_binary(body, EVI_OP_LESS_EQUAL, low, high)),
-                  EVI_FAULT_RANGE);
+    evi_ref valid = evi_body_binary(body, EVI_OP_LOGICAL_AND, evi_body_unary(body, EVI_OP_ISFINITE, width),
+                                    evi_body_binary(body, EVI_OP_LESS_EQUAL, low, high));
+    report_unless(&task, valid, EVI_FAULT_RANGE);
 
     evi_ref place = evi_task_position(&task, &(evi_walk){.strides = {1}}, INT64_MAX);
     evi_ref last = evi_task_integer(&task, bins);
     evi_ref step = evi_body_binary(body, EVI_OP_DIVIDE, width, evi_body_cast(body, last, working));
-    evi_ref rise = evi_body_binary(body, EVI_OP_MULTIPLY, evi_body_cast(body, place, working), step);
-    evi_task_write(&task, edges,
-                   evi_body_where(body, evi_body_binary(body, EVI_OP_EQUAL, place, last), high,
-                                  evi_body_binary(body, EVI_OP_ADD, rise, low)));
+    evi_ref sides[2]; /* this edge, and the next */
+    for (int i = 0; i < 2; i++) {
+        evi_ref index =
+            i ? evi_body_binary(body, EVI_OP_ADD, place, evi_body_constant(body, EVCL_INT64, EVI_ONE))
+              : place;
+        evi_ref rise = evi_body_binary(body, EVI_OP_MULTIPLY, evi_body_cast(body, index, working), step);
+        sides[i] = evi_body_cast(body,
+                                 evi_body_where(body, evi_body_binary(body, EVI_OP_EQUAL, index, last), high,
+                                                evi_body_binary(body, EVI_OP_ADD, rise, low)),
+                                 edges->view.dtype);
+    }
+    evi_ref is_bin =
+        evi_body_binary(body, EVI_OP_LOGICAL_AND, valid, evi_body_binary(body, EVI_OP_LESS, place, last));
+    evi_task_report_if(&task,
+                       evi_body_binary(body, EVI_OP_LOGICAL_AND, is_bin,
+                                       evi_body_binary(body, EVI_OP_LESS_EQUAL, sides[1], sides[0])),
+                       EVI_FAULT_NARROW_BINS, place, 0);
+    evi_task_write(&task, edges, sides[0]);
     return evi_task_launch(&task);
 }
 

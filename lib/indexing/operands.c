@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "ops/copy.h"
+#include "ops/fold.h"
 
 #include <evcl/view.h>
 
@@ -86,27 +87,6 @@ evcl_event evi_call_end_with(evi_call *call, evcl_array *const *outputs, size_t 
     for (size_t i = 0; i < count && !evi_call_ok(call); i++)
         evi_call_spoil(call, outputs[i]);
     return evi_call_end(call);
-}
-
-evi_ref evi_task_integer(evi_task *task, int64_t value)
-{
-    const evcl_array scalar = evcl_int(value);
-    return evi_task_scalar(task, &scalar, EVCL_INT64);
-}
-
-const evi_operand evi_fault_operand = {.view.dtype = EVCL_INT32, .buffer = EVI_FAULT_BUFFER};
-
-evi_ref evi_task_fault_tag(evi_task *task)
-{
-    return evi_task_integer(task, evi_fault_tag(task->call->context, &task->call->error));
-}
-
-void evi_task_report_negative(evi_task *task, evi_ref value, evi_fault_kind kind)
-{
-    static const evi_function report = {.name = "report_negative", .file = "item/faults.cl"};
-    const evi_ref arguments[] = {value, evi_task_integer(task, kind),
-                                 evi_task_pointer(task, &evi_fault_operand, true), evi_task_fault_tag(task)};
-    evi_task_call(task, &report, EVCL_INT64, arguments, EVI_COUNT(arguments));
 }
 
 bool evi_fold_all(evi_call *call, const evi_operand *x, evcl_dtype dtype, evi_op op, evi_operand *result)

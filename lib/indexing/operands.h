@@ -38,16 +38,6 @@ bool evi_check_apart(evi_call *call, const char *name, const evi_operand *output
 /* Ends a call that has further outputs, which may be NULL. */
 evcl_event evi_call_end_with(evi_call *call, evcl_array *const *outputs, size_t count);
 
-/* An int64 argument of the kernel. */
-evi_ref evi_task_integer(evi_task *task, int64_t value);
-
-/* What a kernel reports through, as item/faults.cl describes: a pointer to write to, and the tag. */
-extern const evi_operand evi_fault_operand;
-evi_ref evi_task_fault_tag(evi_task *task);
-
-/* Reports a fault of this kind wherever the int64 `value` is negative. */
-void evi_task_report_negative(evi_task *task, evi_ref value, evi_fault_kind kind);
-
 /* Folds all of an operand with one builtin, into a new 0-d temporary of `dtype`. */
 bool evi_fold_all(evi_call *call, const evi_operand *x, evcl_dtype dtype, evi_op op, evi_operand *result);
 

@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "indexing/operands.h"
+#include "ops/device_checks.h"
 
 #include <evcl/view.h>
 
@@ -117,7 +118,7 @@ bool evi_picks_of_take(evi_picks *picks, evi_call *call, const evi_operand *arra
 }
 
 /* An int64 from 0 up to the length, or -1 for an index that is out of range. */
-static evi_ref checked_index(evi_task *task, const evi_pick *pick, evcl_index_mode mode, evi_ref tag)
+static evi_ref checked_index(evi_task *task, const evi_pick *pick, evcl_index_mode mode, evi_ref reports)
 {
     static const evi_function check_index = {"check_index", "item/faults.cl", .takes_vectors = true};
     evi_body *body = &task->kernel.body;
@@ -132,8 +133,7 @@ static evi_ref checked_index(evi_task *task, const evi_pick *pick, evcl_index_mo
         index = evi_body_binary(body, EVI_OP_MAXIMUM, evi_body_binary(body, EVI_OP_MINIMUM, index, last),
                                 evi_body_constant(body, dtype, EVI_ZERO));
     }
-    const evi_ref arguments[] = {index, length, evi_task_pointer(task, &evi_fault_operand, true),
-                                 evi_body_cast(body, tag, dtype)};
+    const evi_ref arguments[] = {index, length, evi_task_faults(task), evi_body_cast(body, reports, dtype)};
     evi_ref call = evi_task_call(task, &check_index, dtype, arguments, EVI_COUNT(arguments));
     return evi_body_cast(body, evi_task_result(task, call, 0), EVCL_INT64);
 }
@@ -160,13 +160,28 @@ evi_location evi_picks_locate(evi_task *task, const evi_picks *picks)
 {
     evi_body *body = &task->kernel.body;
     evi_ref offset = evi_task_position(task, &picks->walk, INT64_MAX),
-            tag = picks->silent ? evi_task_integer(task, 0) : evi_task_fault_tag(task);
+            reports = evi_task_integer(task, !picks->silent);
     evi_ref zero = evi_body_constant(body, EVCL_INT64, EVI_ZERO), signs = zero;
     for (const evi_pick *pick = picks->picks; pick < picks->picks + picks->count; pick++) {
-        evi_ref index = checked_index(task, pick, picks->mode, tag);
+        evi_ref index = checked_index(task, pick, picks->mode, reports);
         signs = evi_body_binary(body, EVI_OP_BITWISE_OR, signs, index);
         offset = picks->unravels ? unravel(task, offset, index, &picks->array.view)
                                  : step(task, offset, index, pick->stride);
     }
     return (evi_location){offset, evi_body_binary(body, EVI_OP_LESS_EQUAL, zero, signs)};
+}
+
+bool evi_picks_check_if_empty(evi_call *call, const evi_picks *picks)
+{
+    if (picks->silent || evi_shape_count(&picks->shape))
+        return true;
+    evcl_shape shape = EVCL_SHAPE_0D;
+    for (int i = 0; i < picks->count; i++)
+        if (!evi_broadcast_with(&shape, &picks->picks[i].indices.view, &call->error))
+            return false;
+    evi_task task;
+    evi_task_begin(&task, call, &shape, 0);
+    for (int i = 0; i < picks->count; i++)
+        checked_index(&task, &picks->picks[i], picks->mode, evi_task_integer(&task, true));
+    return evi_task_launch(&task);
 }

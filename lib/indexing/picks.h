@@ -44,6 +44,9 @@ typedef struct evi_location {
 /* In a task of the picks' shape. It reports the indices that are out of range. */
 evi_location evi_picks_locate(evi_task *task, const evi_picks *picks);
 
+/* For picks without elements, whose indices no such task would see. */
+bool evi_picks_check_if_empty(evi_call *call, const evi_picks *picks);
+
 bool evi_gather(evi_call *call, const evi_operand *to, const evi_picks *picks);
 
 /* `values` broadcasts to the picks' shape, and is converted as by evcl_astype(). It and the indices may

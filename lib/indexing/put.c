@@ -11,7 +11,8 @@ static bool take_target(evi_call *call, evi_operand *target)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                         "out is a zeroed array, which has no elements to index; use evcl_zeros first");
     const evcl_shape shape = evi_array_shape(out);
-    return evi_call_output(call, out->dtype, &shape, target);
+    return evi_call_writable(call, "out", out, target) &&
+           evi_call_check_output(call, "out", out, out->dtype, &shape);
 }
 
 static bool take_values(evi_call *call, const evi_picks *picks, const evcl_array *values, evi_operand *source)

@@ -112,7 +112,7 @@ static bool apply(evi_call *call, const evi_function *function, const evi_picks 
                                  evi_task_pointer(&task, &picks->array, true), location.offset,
                                  location.valid};
     evi_task_call(&task, function, dtype, arguments, EVI_COUNT(arguments));
-    return evi_task_launch(&task);
+    return evi_task_launch(&task) && evi_picks_check_if_empty(call, picks);
 }
 
 static bool keep_inputs_apart(evi_call *call, evi_picks *picks, evi_operand *values)

@@ -17,7 +17,7 @@ bool evi_gather(evi_call *call, const evi_operand *to, const evi_picks *picks)
                                  evi_task_pointer(&task, &source, false), location.offset, location.valid};
     evi_ref load = evi_task_call(&task, &load_if, source.view.dtype, arguments, EVI_COUNT(arguments));
     evi_task_write(&task, &target, evi_task_result(&task, load, 0));
-    return evi_task_launch(&task);
+    return evi_task_launch(&task) && evi_picks_check_if_empty(call, picks);
 }
 
 static bool plan(evi_call *call, const evcl_array *x, const evcl_array *indices, bool along_axis,

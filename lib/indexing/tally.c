@@ -4,6 +4,8 @@
 #include "indexing/atomics.h"
 #include "indexing/operands.h"
 #include "ops/copy.h"
+#include "ops/device_checks.h"
+#include "ops/fold.h"
 #include "ops/routine.h"
 
 #include <evcl/view.h>
@@ -66,22 +68,23 @@ static bool share_out(evi_call *call, int64_t count, int64_t bins, evcl_dtype co
     while (gpu && plan->copy_bits >= 0 &&
            bins > (int64_t)(GPU_LOCAL_BYTES / evi_dtype_size(counter)) >> plan->copy_bits)
         plan->copy_bits--;
-    bool one_row = plan->copy_bits < 0;
-    int64_t worthwhile =
-        EVI_MIN(count / SMALLEST_SHARE, one_row ? count : count / ELEMENTS_PER_COUNTER / bins);
+    bool in_place = plan->copy_bits < 0, rounds = counter == EVCL_FLOAT32;
+    int64_t most_rows = EVI_MAX(1, count / ELEMENTS_PER_COUNTER / bins);
+    int64_t worthwhile = EVI_MIN(count / SMALLEST_SHARE, in_place ? count : most_rows);
     int64_t wanted = (int64_t)target->compute_units * (gpu ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT);
-    plan->groups = EVI_MAX(1, EVI_MIN(worthwhile, wanted));
+    /* A float32 counter drifts over a long chain of terms, so it gets as many rows as the memory allows. */
+    plan->groups = EVI_MAX(1, rounds ? worthwhile : EVI_MIN(worthwhile, wanted));
     plan->share = (count / plan->groups / target->gpu_group + 1) * target->gpu_group;
-    const evcl_shape rows = EVCL_SHAPE(one_row ? 1 : plan->groups, bins + (gpu ? 0 : CPU_ROW_GAP));
+    int64_t row_count = in_place && !rounds ? 1 : EVI_MIN(plan->groups, most_rows);
+    const evcl_shape rows = EVCL_SHAPE(row_count, bins + (gpu ? 0 : CPU_ROW_GAP));
     if (!evi_call_temporary(call, counter, &rows, &plan->counters))
         return false;
     plan->counters = evi_part_of(&plan->counters, 1, 0, bins);
-    return !one_row || evi_copy(call, &plan->counters, &(evi_operand){evcl_int(0), EVI_NO_BUFFER});
+    return !in_place || evi_copy(call, &plan->counters, &(evi_operand){evcl_int(0), EVI_NO_BUFFER});
 }
 
 static void add_binning(evi_routine *routine, const evi_tally *tally)
 {
-    evi_call *call = routine->call;
     bool weighted = tally->weights.view.dtype;
     evi_routine_constant(routine, "BY_EDGES", tally->edges != NULL);
     evi_routine_constant(routine, "WEIGHTED", weighted);
@@ -100,7 +103,6 @@ static void add_binning(evi_routine *routine, const evi_tally *tally)
     } else {
         evi_routine_template(routine, "item/faults.cl", EVCL_INT64, 1);
         evi_routine_output(routine, "faults", &evi_fault_operand);
-        evi_routine_number(routine, "tag", evi_fault_tag(call->context, &call->error));
     }
     evi_routine_include(routine, "item/bins.cl");
 }
@@ -119,6 +121,7 @@ static bool count_into_rows(evi_call *call, const evi_tally *tally, const sharin
         evi_routine_constant(&routine, "LOCAL_COUNTERS",
                              (int32_t)(GPU_LOCAL_BYTES / evi_dtype_size(rows->dtype)));
         evi_routine_number(&routine, "copy_bits", plan->copy_bits);
+        evi_routine_number(&routine, "rows", rows->shape[0]);
     }
     evi_routine_output(&routine, "counters", &plan->counters);
     evi_routine_number(&routine, "bins", rows->shape[1]);

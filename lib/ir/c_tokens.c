@@ -4,9 +4,15 @@
 
 static const char *past_splices(const char *at)
 {
-    while (at[0] == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n')))
-        at += at[1] == '\n' ? 2 : 3;
+    while (at[0] == '\\' && (at[1] == '\n' || at[1] == '\r'))
+        at += at[1] == '\r' && at[2] == '\n' ? 3 : 2;
     return at;
+}
+
+/* As for Clang, a CR alone ends a line too. */
+static char byte_at(const char *at)
+{
+    return at[0] == '\r' && at[1] != '\n' ? (char)'\n' : at[0];
 }
 
 /* The byte `ahead` places on, or NUL. */
@@ -15,13 +21,13 @@ static char look(const evi_c_reader *reader, int ahead)
     const char *at = past_splices(reader->at);
     for (; ahead > 0 && *at; ahead--)
         at = past_splices(at + 1);
-    return *at;
+    return byte_at(at);
 }
 
 static void move_to(evi_c_reader *reader, const char *place)
 {
     for (; reader->at < place; reader->at++)
-        if (*reader->at == '\n') {
+        if (byte_at(reader->at) == '\n') {
             reader->line++;
             reader->line_start = reader->at + 1;
         }

@@ -20,8 +20,6 @@ static evi_ref saturate(evi_body *body, evi_ref x, evcl_dtype dtype)
     evi_ref safe = evi_body_where(body, below_ceiling, x, zero);
     safe = evi_body_where(body, evi_body_binary(body, EVI_OP_LESS, safe, floor), floor, safe);
     evi_ref saturated = evi_body_binary(body, EVI_OP_LESS_EQUAL, ceiling, x);
-    if (evi_dtype_size(dtype) <= 2) /* which is exact, and spares a choice among narrow lanes */
-        return convert(body, evi_body_where(body, saturated, ceiling, safe), dtype);
     return evi_body_where(body, saturated, highest, convert(body, safe, dtype));
 }
 

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 
@@ -28,20 +29,23 @@ static void begin_line(lexer *l, const char *start)
     l->line++;
 }
 
+/* Of LF, CR LF or CR; 0 for anything else. */
+static size_t line_end_length(const char *text)
+{
+    return (size_t)(*text == '\r') + (text[*text == '\r'] == '\n');
+}
+
 /* A line goes on inside brackets and after a backslash. */
 static void skip_space(lexer *l)
 {
     for (;;) {
-        l->at += strspn(l->at, " \t\r\f");
+        l->at += strspn(l->at, " \t\f");
         if (*l->at == '#')
-            l->at += strcspn(l->at, "\n");
-        const char *after_backslash = *l->at == '\\' ? l->at + 1 + (l->at[1] == '\r') : NULL;
-        if (after_backslash && *after_backslash == '\n')
-            begin_line(l, after_backslash + 1);
-        else if (*l->at == '\n' && l->depth)
-            begin_line(l, l->at + 1);
-        else
+            l->at += strcspn(l->at, "\r\n");
+        const char *end = l->at + (*l->at == '\\');
+        if (!line_end_length(end) || (end == l->at && !l->depth))
             return;
+        begin_line(l, end + line_end_length(end));
     }
 }
 
@@ -72,7 +76,7 @@ static bool classify(lexer *l, evi_lexeme *next)
 {
     const char *text = l->at;
     size_t length;
-    if (!*text || is_one_of(*text, ";\n")) {
+    if (!*text || is_one_of(*text, ";\r\n")) {
         next->kind = EVI_LEXEME_END;
         length = *text != '\0';
     } else if (is_one_of(text[*text == '.'], DIGITS)) {
@@ -82,7 +86,7 @@ static bool classify(lexer *l, evi_lexeme *next)
         next->kind = EVI_LEXEME_NAME;
     } else if (is_one_of(*text, "'\"")) {
         next->kind = EVI_LEXEME_STRING;
-        length = 2 + strcspn(text + 1, "'\"\n\\");
+        length = 2 + strcspn(text + 1, "'\"\r\n\\");
         if (text[length - 1] != *text)
             return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX,
                                "the string does not end, or has a quote or a backslash in it");
@@ -125,6 +129,7 @@ bool evi_lex(const char *text, evi_lexemes *lexemes, evi_error *error)
     if (strnlen(text, EVCL_MAX_PROGRAM_BYTES + 1) > EVCL_MAX_PROGRAM_BYTES)
         return evi_fail(error, EVCL_ERROR_SYNTAX, "the program is longer than the limit of %d bytes",
                         EVCL_MAX_PROGRAM_BYTES);
+    text += strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
     lexer l = {.at = text, .line_start = text, .line = 1, .lexemes = lexemes, .error = error};
     for (;;) {
         skip_space(&l);
@@ -135,8 +140,8 @@ bool evi_lex(const char *text, evi_lexemes *lexemes, evi_error *error)
             return evi_fail_host_memory(error);
         if (!*l.at)
             return true;
-        if (*l.at == '\n')
-            begin_line(&l, l.at + 1);
+        if (line_end_length(l.at))
+            begin_line(&l, l.at + line_end_length(l.at));
         else
             l.at += next.length;
     }

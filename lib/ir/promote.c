@@ -106,8 +106,8 @@ static void resolve_integer_comparison(const evcl_array *const *operands, evcl_d
 {
     for (int i = 0; i < 2; i++) {
         evcl_dtype other = operands[1 - i]->dtype;
-        bool adapts = evi_is_weak_integer(operands[i]) && evi_dtype_is_integer(other) &&
-                      !evi_scalar_outside(operands[i], other);
+        bool adapts = evi_is_weak_integer(operands[i]) && evi_is_scalar(operands[i]) &&
+                      evi_dtype_is_integer(other) && !evi_scalar_outside(operands[i], other);
         dtypes[i] = adapts ? other : operands[i]->dtype;
     }
     evcl_dtype common = evi_promote_pair(dtypes[0], dtypes[1]);

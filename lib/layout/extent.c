@@ -43,6 +43,11 @@ int64_t evi_array_size(const evcl_array *array)
     return evi_dims_count(array->ndim, array->shape, evi_dtype_size(array->dtype));
 }
 
+bool evi_array_fills(const evcl_array *array, evi_range extent)
+{
+    return evi_array_size(array) * (int64_t)evi_dtype_size(array->dtype) == extent.end - extent.begin;
+}
+
 bool evi_array_is_dense(const evcl_array *array)
 {
     if (evi_array_size(array) == 0)

@@ -116,9 +116,10 @@ bool evi_axes_check(const evcl_axes *axes, int ndim, evi_axis_set *set, evi_erro
     case EVI_AXES_BAD_COUNT:
         return evi_fail(error, EVCL_ERROR_SHAPE, "a list of axes cannot have %d entries", culprit);
     case EVI_AXES_OUT_OF_RANGE:
-        return evi_fail(error, EVCL_ERROR_SHAPE, "axis %d is out of range for %d axes", culprit, ndim);
+        return evi_fail_for_any_lengths(error, EVCL_ERROR_SHAPE, "axis %d is out of range for %d axes",
+                                        culprit, ndim);
     case EVI_AXES_REPEATED:
-        return evi_fail(error, EVCL_ERROR_SHAPE, "axis %d is listed twice", culprit);
+        return evi_fail_for_any_lengths(error, EVCL_ERROR_SHAPE, "axis %d is listed twice", culprit);
     default:
         return true;
     }

@@ -89,6 +89,7 @@ void evi_view_explain(const evcl_array *failed, const char *argument, evi_error 
         return;
     }
     char detail[256];
+    error->for_any_lengths |= cause == EVI_CAUSE_AXIS_RANGE && error->status == EVCL_OK;
     snprintf(detail, sizeof detail, causes[cause].format, (int64_t)payload[1], (int64_t)payload[2]);
     if (argument)
         evi_error_set(error, causes[cause].status, "%s comes from a failed evcl_%s: %s", argument,

@@ -1,6 +1,8 @@
 #include "linalg/blas_user.h"
 
 #include "linalg/tuning.h"
+#include "runtime/pocl_cache.h"
+#include "runtime/pool_policy.h"
 
 #include <stdlib.h>
 
@@ -92,15 +94,24 @@ static unsigned compile(const evi_context *context, evi_blas_user *user, evcl_dt
     return era;
 }
 
+bool evi_blas_is_ready(const evi_context *context, evcl_dtype dtype)
+{
+    const evi_blas_user *user = evi_blas_user_of(context);
+    return user && user->compiled_in[dtype] == shared.era && evi_clblast_is_loaded();
+}
+
 evi_blas_user *evi_blas_prepare(evi_context *context, evcl_dtype dtype, evi_error *error)
 {
     evi_blas_user *user = evi_blas_user_of(context);
     if (!user && !(user = add_user(context, error)))
         return NULL;
-    if (user->compiled_in[dtype] == shared.era && evi_clblast_is_loaded())
+    if (evi_blas_is_ready(context, dtype))
         return user;
+    evi_pools_leave_room(context, EVI_COMPILER_BYTES);
     evi_context_unlock(context);
-    unsigned era = compile(context, user, dtype, error);
+    unsigned era = !context->device.quirks.is_pocl || evi_pocl_cache_check(error)
+                       ? compile(context, user, dtype, error)
+                       : 0;
     evi_context_lock(context);
     user->compiled_in[dtype] = era;
     return era ? user : NULL;

@@ -24,4 +24,7 @@ evi_blas_user *evi_blas_prepare(evi_context *context, evcl_dtype dtype, evi_erro
 /* The one that evi_blas_prepare() made, or NULL. */
 evi_blas_user *evi_blas_user_of(const evi_context *context);
 
+/* Whether that would compile nothing. */
+bool evi_blas_is_ready(const evi_context *context, evcl_dtype dtype);
+
 #endif

@@ -12,8 +12,7 @@ enum {
     EVI_GEMM_SCRATCH,
     EVI_GEMM_BUFFERS,
 
-    /* The most that m, n and k are. It keeps CLBlast's 32-bit positions in its scratch memory in range, and
-     * its running sums short. */
+    /* The most that m and n are. It keeps CLBlast's 32-bit positions in its scratch memory in range. */
     EVI_LONGEST_GEMM = 1 << 14
 };
 

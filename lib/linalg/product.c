@@ -10,7 +10,7 @@
 
 enum {
     NARROWEST_TILED = 4,
-    LONGEST_FLOAT_RUN = 1 << 16, /* terms that tiles may add one after the other */
+    LONGEST_FLOAT_RUN = 1 << 16, /* terms that tiles may add, in two levels */
     NARROWEST_FOR_CLBLAST = 16,
     LEAST_FOR_CLBLAST = 1 << 20,   /* multiplications in one pair of matrices */
     LEAST_TO_FILL_A_GPU = 1 << 28, /* below it, a batch needs all its matrices at once */

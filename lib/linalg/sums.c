@@ -21,7 +21,7 @@ static bool sum_products(const evi_product *product)
     evi_task_begin(&task, product->call, &shape, UINT32_C(1) << (shape.ndim - 1));
     evi_ref left = evi_task_read(&task, &rows, product->dtype);
     evi_ref right = evi_task_read(&task, &columns, product->dtype);
-    evi_task_write(&task, &out, evi_reducer_build(&reducer, &task, left, right));
+    evi_task_write(&task, &out, evi_reducer_build(&reducer, &task, (const evi_ref[]){left, right}, 2));
     return evi_task_launch(&task);
 }
 

@@ -12,9 +12,10 @@ typedef struct parameter {
 enum {
     MOST_PARAMETERS = 16,
     CPU_DEPTH = 256,
+    GPU_DEPTH = 512,
     NVIDIA_COMPUTE_CAPABILITY = 0x4000, /* of cl_nv_device_attribute_query */
     FIRST_NVIDIA_TO_TUNE = 9,           /* Hopper */
-    LEAST_PADDED_ON_NVIDIA = 768        /* below this cubed, the kernel that needs no padding is faster */
+    LEAST_PADDED_ON_A_GPU = 768         /* below this cubed, the kernel that needs no padding is faster */
 };
 
 /* What is being set up. After a failure nothing more is set. */
@@ -68,7 +69,17 @@ static void tune_for_nvidia(tuning *t)
     static const tiling tilings[] = {{{128, 128}, {16, 16}, {32, 32}, {4, 4}, 16, 16, true},
                                      {{64, 64}, {16, 8}, {16, 16}, {2, 2}, 16, 8, true},
                                      {{64, 64}, {16, 16}, {16, 16}, {1, 1}, 16, 2, true}};
-    set_tiling(t, &tilings[evi_dtype_size(t->dtype) / 8], LEAST_PADDED_ON_NVIDIA);
+    set_tiling(t, &tilings[evi_dtype_size(t->dtype) / 8], LEAST_PADDED_ON_A_GPU);
+}
+
+/* Before release 1.6.3, some rows of CLBlast's own table give NaN and write out of bounds: those with GEMMK=1
+ * and tiles that are not square. It cannot be asked which row a device has, so all get one that is right. */
+static void tile_for_any_device(tuning *t)
+{
+    static const tiling tilings[] = {{{64, 64}, {16, 16}, {16, 16}, {2, 2}, 16, 2, true},
+                                     {{32, 32}, {8, 8}, {8, 8}, {2, 2}, 16, 2, true},
+                                     {{32, 32}, {8, 8}, {8, 8}, {1, 1}, 16, 2, true}};
+    set_tiling(t, &tilings[evi_dtype_size(t->dtype) / 8], LEAST_PADDED_ON_A_GPU);
 }
 
 /* A work-item's sums stay in vector registers, and local memory would only cost. Vectors wider than the
@@ -122,7 +133,7 @@ static cl_int launch_widest(const evi_context *context, cl_command_queue queue, 
 
 int64_t evi_clblast_depth(const evi_context *context)
 {
-    return context->device.info.type == EVCL_DEVICE_CPU ? CPU_DEPTH : EVI_LONGEST_GEMM;
+    return context->device.info.type == EVCL_DEVICE_CPU ? CPU_DEPTH : GPU_DEPTH;
 }
 
 cl_int evi_clblast_tune(const evi_context *context, cl_command_queue queue, evcl_dtype dtype)
@@ -137,5 +148,7 @@ cl_int evi_clblast_tune(const evi_context *context, cl_command_queue queue, evcl
     if (evi_contains_ignoring_case(device->info.platform, "NVIDIA") &&
         device_number(context, NVIDIA_COMPUTE_CAPABILITY) >= FIRST_NVIDIA_TO_TUNE)
         tune_for_nvidia(&t);
+    else
+        tile_for_any_device(&t);
     return t.code;
 }

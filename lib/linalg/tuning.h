@@ -8,8 +8,8 @@
  * idle and in order. */
 cl_int evi_clblast_tune(const evi_context *context, cl_command_queue queue, evcl_dtype dtype);
 
-/* The terms to sum in one call. CLBlast walks all of k for each tile, which overflows a CPU's nearer caches.
- */
+/* The terms to sum in one call. CLBlast adds all of k in one chain, which drifts, and overflows a CPU's
+ * nearer caches. */
 int64_t evi_clblast_depth(const evi_context *context);
 
 #endif

@@ -89,6 +89,7 @@ static void assign(evi_call *call, const char *argument, const evcl_array *value
 static evcl_event end_assigning(evi_call *call, const char *argument, const evcl_array *value,
                                 const evcl_wait_list *wait_for)
 {
+    call->may_narrow = true;
     if (evi_is_of_another_context(call, value)) {
         const evcl_array *out = evi_call_existing_output(call);
         const evcl_shape shape = out ? evi_array_shape(out) : EVCL_SHAPE_0D;
@@ -121,7 +122,9 @@ evcl_event evcl_astype(evcl_queue *q, evcl_array *out, evcl_array x, evcl_dtype 
 {
     evi_call call;
     evi_operand source;
-    if (evi_call_begin(&call, __func__, q, out, wait_for) && evi_is_of_another_context(&call, &x)) {
+    evi_call_begin(&call, __func__, q, out, wait_for);
+    call.may_narrow = true;
+    if (evi_is_of_another_context(&call, &x)) {
         const evcl_array *existing = evi_call_existing_output(&call);
         return evi_call_end_with_copy_across(&call, !dtype && existing ? existing->dtype : dtype, NULL, "x",
                                              &x, wait_for);

@@ -76,6 +76,7 @@ static void begin_sending(evi_call *call, const evi_call *receiving, const evcl_
         evi_context_leave(context);
     evi_call_init(call, error.operation, proxy);
     call->error = error;
+    call->needs_clean_data = true; /* nobody takes the proxy's errors */
     call->dependencies = receiving->dependencies;
     if (!proxy)
         return;

@@ -1,6 +1,7 @@
 /* Operations that others carry out. Each is a loan that is ended at once, behind a gate. */
 #include "base/params.h"
 #include "runtime/event.h"
+#include "runtime/hold.h"
 #include "runtime/loans.h"
 #include "runtime/submit.h"
 
@@ -48,7 +49,7 @@ static evi_ticket defer(evi_call *call, evcl_deferred *work)
     if (gate && evi_call_ok(call))
         *work = (evcl_deferred){evi_event_of(context, ready), evi_event_of(context, gate->ticket)};
     else if (gate)
-        evi_graph_open(context, gate);
+        evi_root_open(context, gate);
     return ended;
 }
 

@@ -235,7 +235,7 @@ static bool place_in_buffer(evi_call *call, const evi_dl_tensor *tensor, evi_ope
                         " bytes",
                         EVI_ARRAY_SHAPE_TEXT(view), tensor->byte_offset, bytes);
     return evi_call_check_available(call, "the tensor's buffer", wrapped.block, true) &&
-           evi_call_add_access(call, operand->buffer, extent, true);
+           evi_call_add_access(call, operand->buffer, extent, EVI_UPDATES);
 }
 
 static bool plan_import(evi_call *call, const imported *from)

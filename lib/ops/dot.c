@@ -74,7 +74,9 @@ static bool sum_products(evi_call *call, const evcl_array *x, const evcl_array *
     evi_reduction_begin_task(&reduction);
     evi_ref left = evi_task_read(task, &reduction.input, reducer.element);
     evi_task_write(task, &reduction.output,
-                   evi_reducer_build(&reducer, task, left, evi_task_read(task, &other, reducer.element)));
+                   evi_reducer_build(&reducer, task,
+                                     (const evi_ref[]){left, evi_task_read(task, &other, reducer.element)},
+                                     2));
     return evi_task_launch(task);
 }
 

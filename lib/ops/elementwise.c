@@ -121,11 +121,15 @@ evcl_event evcl_clip(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array lo
         common_dtype(&call, arrays, count, &dtype) && evi_call_output(&call, dtype, &shape, &output)) {
         evi_task task;
         evi_body *body = evi_task_begin(&task, &call, &shape, 0);
-        evi_ref value = evi_task_read(&task, &inputs[0], dtype);
+        /* A bound that only the device knows may lie beyond a narrow dtype. It has no effect then. */
+        evcl_dtype working = dtype;
+        for (int i = 1; i < count && evi_dtype_is_integer(dtype) && evi_dtype_size(dtype) < 8; i++)
+            working = evi_is_weak_integer(arrays[i]) && !evi_is_scalar(arrays[i]) ? EVCL_INT64 : working;
+        evi_ref value = evi_task_read(&task, &inputs[0], working);
         for (int i = 1; i < count; i++)
             value = evi_body_binary(body, arrays[i] == &low ? EVI_OP_MAXIMUM : EVI_OP_MINIMUM, value,
-                                    evi_task_read(&task, &inputs[i], dtype));
-        evi_task_write(&task, &output, value);
+                                    evi_task_read(&task, &inputs[i], working));
+        evi_task_write(&task, &output, evi_body_cast(body, value, dtype));
         evi_task_launch(&task);
     }
     return evi_call_end(&call);

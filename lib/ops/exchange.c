@@ -2,6 +2,7 @@
 #include "ops/exchange.h"
 
 #include "runtime/event.h"
+#include "runtime/hold.h"
 #include "runtime/submit.h"
 
 #include <stdlib.h>
@@ -89,7 +90,7 @@ static void claim(evi_call *call, int buffer)
 {
     evi_block *block = call->buffers.items[buffer].block;
     call->buffers.items[buffer] = (evi_call_buffer){.block = block, .scratch = true};
-    evi_call_add_access(call, buffer, (evi_range){0, (int64_t)block->bytes}, true);
+    evi_call_add_access(call, buffer, (evi_range){0, (int64_t)block->bytes}, EVI_CLAIMS);
 }
 
 static void allocate(evi_call *call)
@@ -110,8 +111,7 @@ static void check_and_allocate_outputs(evi_exchange *exchange, evi_member *membe
     /* The only edges left to find are those among members of one context, which nobody could list. */
     if (call->dependencies == EVCL_DEPENDENCIES_CHECKED)
         call->dependencies = EVCL_DEPENDENCIES_INFERRED;
-    for (size_t i = 0; i < call->edges.count; i++)
-        exchange->held |= evi_graph_is_gated(&call->context->graph, call->edges.items[i]);
+    exchange->held |= evi_any_gated(&call->context->graph, &call->edges);
     allocate(call);
 }
 
@@ -198,7 +198,7 @@ static void leave(evi_exchange *exchange, int m)
     bool covers_all = follow_to_the_end(exchange, m, member->entry);
     for (size_t i = 0; i < uses_of_each(exchange); i++)
         covers_all &= follow_to_the_end(exchange, m, member->last_uses[i]);
-    call->ends_loan = true; /* so it inherits a failure, and is not refused for it */
+    call->inherits_failure = true;
     evi_ticket ticket = evi_submit_now(call);
     member->exit = event_or_none(call, ticket);
     if (!evi_call_ok(call) || !covers_all)

@@ -6,13 +6,14 @@
 #include <math.h>
 
 static bool run(evi_reduction *reduction, const evi_reducer *reducer, const evi_operand *output,
-                const evi_operand *mean)
+                const evi_operand *inputs, int count)
 {
     evi_task *task = &reduction->task;
     evi_reduction_begin_task(reduction);
-    evi_ref element = evi_task_read(task, &reduction->input, reducer->element);
-    evi_ref centre = mean ? evi_task_read(task, mean, mean->view.dtype) : element;
-    evi_task_write(task, output, evi_reducer_build(reducer, task, element, centre));
+    evi_ref operands[3];
+    for (int i = 0; i < count; i++)
+        operands[i] = evi_task_read(task, &inputs[i], i < 2 ? reducer->element : inputs[i].view.dtype);
+    evi_task_write(task, output, evi_reducer_build(reducer, task, operands, count));
     return evi_task_launch(task);
 }
 
@@ -24,13 +25,17 @@ static bool reduce(evi_call *call, evi_reducer *reducer, const evcl_array *x, co
         !evi_reducer_resolve(reducer, call, x, NULL, dtype, reduction.axes) ||
         !evi_reduction_output(&reduction, reducer->result))
         return false;
-    if (reducer->kind < EVI_REDUCE_VAR)
-        return run(&reduction, reducer, &reduction.output, NULL);
-    evi_operand mean;
-    const evi_reducer first_pass = evi_reducer_mean_for(reducer);
+    if (!evi_reducer_is_spread(reducer))
+        return run(&reduction, reducer, &reduction.output, &reduction.input, 1);
+    evi_operand inputs[3] = {reduction.input,
+                             {evi_first_elements(x, reduction.axes), reduction.input.buffer}};
+    if (reducer->in_doubles)
+        return run(&reduction, reducer, &reduction.output, inputs, 2);
+    const evi_reducer first_pass = evi_reducer_first_pass(reducer);
     const evcl_shape kept = evi_reduction_kept_shape(&reduction);
-    return evi_call_temporary(call, first_pass.result, &kept, &mean) &&
-           run(&reduction, &first_pass, &mean, NULL) && run(&reduction, reducer, &reduction.output, &mean);
+    return evi_call_temporary(call, first_pass.result, &kept, &inputs[2]) &&
+           run(&reduction, &first_pass, &inputs[2], inputs, 2) &&
+           run(&reduction, reducer, &reduction.output, inputs, 3);
 }
 
 static bool fold(evi_call *call, evi_reducer_kind kind, const evcl_array *x, const evcl_reduce_params *given)

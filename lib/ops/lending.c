@@ -32,6 +32,11 @@ static evi_ticket map(evi_call *call, void **first, const evcl_array *x, evcl_ma
         return (evi_ticket){0};
     if (extent.begin == extent.end)
         return evi_submit(call);
+    evi_submit_make_room(call->queue);
+    /* The driver gives the address when it gets the command, so that cannot be held on the host. */
+    if (call->context->graph.gated_count && !call->queue->wrapped &&
+        (call->lane = evi_lanes_choose_foreign(call->queue, &call->edges, &call->error)) < 0)
+        return (evi_ticket){0};
     evi_call_add_command(call, &(evi_command){.kind = EVI_COMMAND_MAP,
                                               .buffer_count = 1,
                                               .buffers = {operand.buffer},
@@ -99,7 +104,7 @@ static void begin_foreign(evi_call *call, evcl_foreign *foreign, const evcl_fore
     /* Only the application's own queue keeps the order with its own commands. */
     call->lane = call->queue->wrapped && call->queue->lanes_in_order
                      ? 0
-                     : evi_lanes_choose_foreign(call->queue, &call->error);
+                     : evi_lanes_choose_foreign(call->queue, &call->edges, &call->error);
     evi_loan *loan = call->lane >= 0 ? evi_loan_begin(call) : NULL;
     if (!loan)
         return;
@@ -112,7 +117,7 @@ static void begin_foreign(evi_call *call, evcl_foreign *foreign, const evcl_fore
         return;
     }
     loan->ready = ready;
-    evi_lane *lane = &call->queue->lanes[call->lane];
+    evi_lane *lane = &call->queue->lanes.items[call->lane];
     lane->lent = true;
     *foreign = (evcl_foreign){.queue = lane->cl,
                               .wait_count = 1,

@@ -1,6 +1,7 @@
 #include <evcl/io.h>
 
 #include "base/os.h"
+#include "base/os_draft.h"
 #include "io/npy_header.h"
 #include "ops/transfer.h"
 
@@ -105,28 +106,96 @@ evcl_event evcl_load(evcl_queue *q, evcl_array *out, const char *path, const evc
     return evi_call_end(&call);
 }
 
-static bool write_file(const char *path, const evcl_array *x, const void *elements, evi_error *error)
+typedef struct saving {
+    const char *name; /* of the public function */
+    evcl_queue *q;
+    const char *const *paths;
+    const evcl_array *arrays;
+    size_t count;
+    const evcl_wait_list *wait_for;
+    evi_draft *drafts;
+    size_t opened;
+    evi_error error;
+} saving;
+
+/* Checks all arguments before anything waits. */
+static bool check_arrays(saving *s)
 {
+    evi_call call;
+    evi_operand input;
+    evi_call_begin(&call, s->name, s->q, NULL, s->wait_for);
+    if (s->count && (!s->paths || !s->arrays))
+        evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "%s is NULL", s->paths ? "arrays" : "paths");
+    for (size_t i = 0; i < s->count && evi_call_check_not_recording(&call); i++)
+        if (evi_call_input(&call, "x", &s->arrays[i], &input) && !s->paths[i])
+            evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "path is NULL");
+    evi_call_conclude(&call, (evi_ticket){0});
+    s->error = call.error;
+    return evi_call_ok(&call);
+}
+
+static bool open_drafts(saving *s)
+{
+    if (!(s->drafts = calloc(s->count + 1, sizeof *s->drafts)))
+        return evi_fail_host_memory(&s->error);
+    for (size_t i = 0; i < s->count; i++) {
+        if (!evi_draft_open(&s->drafts[s->opened++], s->paths[i], true))
+            return fail_io("write", s->paths[i], &s->error);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (evi_drafts_replace_same_file(&s->drafts[earlier], &s->drafts[i]))
+                return evi_fail(&s->error, EVCL_ERROR_ARGUMENT, "two arrays are both to be saved as '%.800s'",
+                                s->paths[i]);
+    }
+    return true;
+}
+
+static bool write_array(saving *s, size_t i)
+{
+    evi_call call;
+    evi_operand input;
+    const evcl_array *x = &s->arrays[i];
+    if (evi_call_begin(&call, s->name, s->q, NULL, s->wait_for))
+        evi_call_input(&call, "x", x, &input);
+    void *elements = evi_call_end_with_fetch(&call, &input);
+    s->error = call.error;
+    if (!elements)
+        return false;
     evi_text header = {0};
     const evcl_shape shape = evi_array_shape(x);
     evi_npy_header_write(&header, x->dtype, &shape);
     const evi_piece pieces[] = {{header.data, header.length}, {elements, evcl_nbytes(*x)}};
-    bool written = header.failed ? evi_fail_host_memory(error)
-                                 : evi_os_replace_file(path, pieces, EVI_COUNT(pieces), true) ||
-                                       fail_io("write", path, error);
+    bool written = header.failed ? evi_fail_host_memory(&s->error)
+                                 : evi_draft_write(&s->drafts[i], pieces, EVI_COUNT(pieces)) ||
+                                       fail_io("write", s->paths[i], &s->error);
     evi_text_free(&header);
+    free(elements);
     return written;
+}
+
+static evcl_status save(saving *s)
+{
+    bool saved = check_arrays(s) && open_drafts(s);
+    /* Streams first: one may block for any time, and signals wait while there are drafts. */
+    for (int streams = 1; streams >= 0; streams--)
+        for (size_t i = 0; saved && i < s->count; i++)
+            saved = s->drafts[i].is_stream != streams || write_array(s, i);
+    for (size_t i = 0; saved && i < s->count; i++)
+        saved = evi_draft_commit(&s->drafts[i]) || fail_io("write", s->paths[i], &s->error);
+    for (size_t i = 0; i < s->opened; i++)
+        evi_draft_close(&s->drafts[i]);
+    free(s->drafts);
+    return evi_report_late(s->q, &s->error);
 }
 
 evcl_status evcl_save(evcl_queue *q, const char *path, evcl_array x, const evcl_wait_list *wait_for)
 {
-    evi_call call;
-    evi_operand input;
-    if (evi_call_begin(&call, __func__, q, NULL, wait_for) && evi_call_input(&call, "x", &x, &input) && !path)
-        evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "path is NULL");
-    void *elements = evi_call_end_with_fetch(&call, &input);
-    if (elements)
-        write_file(path, &x, elements, &call.error);
-    free(elements);
-    return evi_report_late(q, &call.error);
+    return save(
+        &(saving){.name = __func__, .q = q, .paths = &path, .arrays = &x, .count = 1, .wait_for = wait_for});
+}
+
+evcl_status evcl_save_all(evcl_queue *q, const char *const *paths, const evcl_array *arrays, size_t count,
+                          const evcl_wait_list *wait_for)
+{
+    return save(&(saving){
+        .name = __func__, .q = q, .paths = paths, .arrays = arrays, .count = count, .wait_for = wait_for});
 }

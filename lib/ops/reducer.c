@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "ir/promote.h"
+#include "ops/spread.h"
 
 #include <math.h>
 
@@ -46,6 +47,9 @@ static bool resolve_statistic(evi_reducer *reducer, evi_call *call, const evcl_a
                        : evi_dtype_is_complex(x->dtype) ? evi_promote_pair(requested, EVCL_COMPLEX64)
                                                         : requested;
     reducer->result = reducer->kind == EVI_REDUCE_MEAN ? reducer->element : evi_dtype_real(reducer->element);
+    /* Most GPUs are too slow at doubles, and have time to spare for the scaling. */
+    const evi_target *target = &call->context->device.target;
+    reducer->in_doubles = target->doubles && !target->gpu_schedule && reducer->result != EVCL_FLOAT64;
     return true;
 }
 
@@ -101,9 +105,6 @@ static evi_ref position_of_extreme(evi_task *task, const fold *how, evi_ref elem
             stride *= task->loop.shape[axis];
         }
     evi_ref here = evi_task_position(task, &c_order, stride);
-    if (task->call->context->device.target.plain_structs &&
-        evi_dtype_size(evi_body_dtype(body, element)) == 1)
-        element = evi_body_cast(body, element, EVCL_INT32); /* Mesa 22 loses the position beside a byte */
     task->ordered_stream = task->kernel.form.stream_count - 1;
 
     /* The neutral state only survives if every element equals its value, and then position 0 is right. */
@@ -128,80 +129,78 @@ static evi_ref sum(evi_task *task, evi_ref element)
     return evi_task_fold(task, EVI_OP_ADD, element, EVI_ZERO);
 }
 
-static evi_ref number_like(evi_task *task, evi_ref model, double value)
-{
-    const evcl_array scalar = evcl_float(value);
-    return evi_task_scalar(task, &scalar, evi_body_dtype(&task->kernel.body, model));
-}
-
-static evi_ref squared_magnitude(evi_body *body, evi_ref x)
-{
-    evi_ref real = evi_body_unary(body, EVI_OP_SQUARE, evi_body_unary(body, EVI_OP_REAL, x));
-    if (!evi_dtype_is_complex(evi_body_dtype(body, x)))
-        return real;
-    return evi_body_binary(body, EVI_OP_ADD, real,
-                           evi_body_unary(body, EVI_OP_SQUARE, evi_body_unary(body, EVI_OP_IMAG, x)));
-}
-
-static evi_ref norm_of(evi_task *task, evi_ref element, double order)
-{
-    evi_body *body = &task->kernel.body;
-    if (order == 2)
-        return evi_body_unary(body, EVI_OP_SQRT, sum(task, squared_magnitude(body, element)));
-    if (order == 0)
-        return sum(task, evi_body_cast(body, evi_body_cast(body, element, EVCL_BOOL), EVCL_INT64));
-    evi_ref size = evi_body_unary(body, EVI_OP_ABS, element);
-    if (order == 1)
-        return sum(task, size);
-    if (isinf(order))
-        return order > 0 ? evi_task_fold(task, EVI_OP_MAXIMUM, size, EVI_ZERO)
-                         : evi_task_fold(task, EVI_OP_MINIMUM, size, EVI_HIGHEST);
-    evi_ref total = sum(task, evi_body_binary(body, EVI_OP_POW, size, number_like(task, size, order)));
-    return evi_body_binary(body, EVI_OP_POW, total, number_like(task, total, 1 / order));
-}
-
-static evi_ref average(evi_task *task, evi_ref element, double count)
-{
-    evi_ref total = sum(task, element);
-    return evi_body_binary(&task->kernel.body, EVI_OP_DIVIDE, total, number_like(task, total, count));
-}
-
 /* The operands have the accumulator's dtype. */
-static evi_ref accumulate(const evi_reducer *reducer, evi_task *task, evi_ref x, evi_ref y)
+static evi_ref accumulate(const evi_reducer *reducer, evi_task *task, const evi_ref *operands)
 {
     evi_body *body = &task->kernel.body;
-    double terms = 1;
-    for (int axis = 0; axis < task->loop.rank; axis++)
-        terms *= evi_has_axis(task->reduced, axis) ? (double)task->loop.shape[axis] : 1;
+    evi_ref x = operands[0];
     switch (reducer->kind) {
     case EVI_REDUCE_ARGMIN:
     case EVI_REDUCE_ARGMAX:
         return position_of_extreme(task, &folds[reducer->kind], x);
     case EVI_REDUCE_COUNT_NONZERO: /* narrow counters are twice as many to a vector */
-        return sum(task, evi_body_cast(body, x, terms <= UINT32_MAX ? EVCL_UINT32 : EVCL_UINT64));
+        return sum(task,
+                   evi_body_cast(body, x, evi_task_terms(task) <= UINT32_MAX ? EVCL_UINT32 : EVCL_UINT64));
     case EVI_REDUCE_MEAN:
-        return average(task, x, terms);
+        x = sum(task, x);
+        return evi_body_binary(body, EVI_OP_DIVIDE, x, evi_task_number_like(task, x, evi_task_terms(task)));
     case EVI_REDUCE_NORM:
-        return norm_of(task, x, reducer->parameter);
+        return reducer->in_doubles && reducer->parameter == 2 ? evi_task_norm_in_doubles(task, x)
+                                                              : evi_task_norm(task, x, reducer->parameter);
+    case EVI_REDUCE_HALF_OFFSET:
+        return evi_task_half_offset(task, x, operands[1]);
     case EVI_REDUCE_VAR:
     case EVI_REDUCE_STD:
-        x = average(task, squared_magnitude(body, evi_body_binary(body, EVI_OP_SUBTRACT, x, y)),
-                    fmax(terms - reducer->parameter, 0));
-        return reducer->kind == EVI_REDUCE_STD ? evi_body_unary(body, EVI_OP_SQRT, x) : x;
+        if (reducer->in_doubles)
+            return evi_task_variance_in_doubles(task, x, operands[1], reducer->parameter,
+                                                reducer->kind == EVI_REDUCE_STD);
+        return evi_task_variance(task, x, operands[1], operands[2], reducer->parameter,
+                                 reducer->kind == EVI_REDUCE_STD);
     case EVI_REDUCE_DOT:
     case EVI_REDUCE_VECDOT:
         x = reducer->kind == EVI_REDUCE_VECDOT ? evi_body_unary(body, EVI_OP_CONJ, x) : x;
-        return sum(task, evi_body_binary(body, EVI_OP_MULTIPLY, x, y));
+        return sum(task, evi_body_binary(body, EVI_OP_MULTIPLY, x, operands[1]));
     default:
         return evi_task_fold(task, folds[reducer->kind].op, x, folds[reducer->kind].neutral);
     }
 }
 
-evi_ref evi_reducer_build(const evi_reducer *reducer, evi_task *task, evi_ref x, evi_ref y)
+evi_ref evi_reducer_build(const evi_reducer *reducer, evi_task *task, const evi_ref *operands, int count)
 {
     evi_body *body = &task->kernel.body;
-    evcl_dtype accumulator = evi_accumulator_for(reducer->element);
-    x = evi_body_cast(body, x, accumulator);
-    y = reducer->kind >= EVI_REDUCE_VAR ? evi_body_cast(body, y, accumulator) : x;
-    return evi_body_cast(body, accumulate(reducer, task, x, y), reducer->result);
+    evi_ref widened[3] = {0};
+    for (int i = 0; i < count; i++)
+        widened[i] = evi_body_cast(body, operands[i], evi_accumulator_for(reducer->element));
+    return evi_body_cast(body, accumulate(reducer, task, widened), reducer->result);
+}
+
+evcl_array evi_first_elements(const evcl_array *x, evi_axis_set axes)
+{
+    evcl_array first = *x;
+    for (int axis = 0; axis < x->ndim; axis++)
+        if (evi_has_axis(axes, axis))
+            first.shape[axis] = 1;
+    return evi_array_size(x) ? first : evcl_int(0);
+}
+
+evi_reducer_cost evi_reducer_cost_of(const evi_reducer *reducer)
+{
+    int parts = 1 + evi_dtype_is_complex(reducer->element);
+    switch (reducer->kind) {
+    case EVI_REDUCE_PROD:
+        return evi_dtype_is_inexact(reducer->element) ? (evi_reducer_cost){1 + 2 * parts, 0, 96, 2}
+                                                      : (evi_reducer_cost){1, 0, 64, 0};
+    case EVI_REDUCE_ARGMIN:
+    case EVI_REDUCE_ARGMAX:
+        return (evi_reducer_cost){2, 0, 64, 0};
+    case EVI_REDUCE_NORM:
+        return (evi_reducer_cost){3, 3 + 3 * parts, 96, 0};
+    case EVI_REDUCE_HALF_OFFSET:
+        return (evi_reducer_cost){2 * parts, 3 * parts, 96, 0};
+    case EVI_REDUCE_VAR:
+    case EVI_REDUCE_STD:
+        return (evi_reducer_cost){3 + parts, 6 + 4 * parts, 160, 0};
+    default:
+        return (evi_reducer_cost){1, 2, 64, 0};
+    }
 }

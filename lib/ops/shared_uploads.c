@@ -83,7 +83,7 @@ static void upload_cached(evi_call *call, evcl_dtype dtype, const evcl_shape *sh
     if (!entry)
         call->error = upload.error;
     else if (shared.buffer >= 0 && evi_call_hand_out(call, call->out, &shared) &&
-             evi_call_add_access(call, shared.buffer, (evi_range){0, (int64_t)bytes}, false) &&
+             evi_call_add_access(call, shared.buffer, (evi_range){0, (int64_t)bytes}, EVI_READS) &&
              !evi_vector_push(&call->edges, entry->ticket))
         evi_error_set_host_memory(&call->error);
     evi_call_release(&upload);

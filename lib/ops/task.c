@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "codegen/arguments.h"
+#include "ops/device_checks.h"
 
 #include <string.h>
 
@@ -80,10 +81,25 @@ evi_ref evi_task_scalar(evi_task *task, const evcl_array *scalar, evcl_dtype dty
                         0);
 }
 
+evi_ref evi_task_integer(evi_task *task, int64_t value)
+{
+    const evcl_array scalar = evcl_int(value);
+    return evi_task_scalar(task, &scalar, EVCL_INT64);
+}
+
+evi_ref evi_task_number_like(evi_task *task, evi_ref model, double value)
+{
+    const evcl_array scalar = evcl_float(value);
+    return evi_task_scalar(task, &scalar, evi_body_dtype(&task->kernel.body, model));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the check's own read needs none */
 evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dtype)
 {
     if (evi_is_scalar(&operand->view))
         return evi_task_scalar(task, &operand->view, dtype);
+    if (evi_is_weak_integer(&operand->view) && evi_may_not_fit(operand->view.dtype, dtype))
+        evi_check_fits_on_device(task->call, operand, dtype);
     int s = add_operand(task, EVI_ROLE_READ, operand);
     evi_body *body = &task->kernel.body;
     return evi_body_cast(body, evi_body_add(body, EVI_OP_LOAD, operand->view.dtype, (evi_ref)s, 0, 0), dtype);
@@ -140,10 +156,13 @@ evi_ref evi_task_call(evi_task *task, const evi_function *function, evcl_dtype d
     for (int i = 0; i < count; i++)
         list = evi_body_add(body, EVI_OP_ARGUMENT, evi_body_dtype(body, arguments[i]), list, arguments[i], 0);
     evi_ref call = evi_body_add(body, EVI_OP_CALL, dtype, list, (evi_ref)callee, 0);
-    for (int i = 0; i < count; i++)
-        if (body->nodes[arguments[i]].op == EVI_OP_POINTER &&
-            evi_role_writes(kernel->streams[body->nodes[arguments[i]].arguments[0]].role))
-            kernel->streams[body->nodes[arguments[i]].arguments[0]].value = call;
+    for (int i = 0; i < count; i++) {
+        const evi_expression *argument = &body->nodes[arguments[i]];
+        evi_stream *stream = argument->op == EVI_OP_POINTER ? &kernel->streams[argument->arguments[0]] : NULL;
+        if (stream && evi_role_writes(stream->role)) /* a list keeps all the calls that write through it */
+            stream->value =
+                stream->value ? evi_body_add(body, EVI_OP_ARGUMENT, dtype, stream->value, call, 0) : call;
+    }
     return call;
 }
 
@@ -171,12 +190,4 @@ evi_state evi_task_add_field(evi_task *task, evi_ref element, evi_constant neutr
     state.left = evi_body_add(body, EVI_OP_LEFT, dtype, (evi_ref)f, 0, 0);
     state.right = evi_body_add(body, EVI_OP_RIGHT, dtype, (evi_ref)f, 0, 0);
     return state;
-}
-
-evi_ref evi_task_fold(evi_task *task, evi_op op, evi_ref element, evi_constant neutral)
-{
-    evi_state state = evi_task_add_field(task, element, neutral);
-    state.field->follow = state.field->merge =
-        evi_body_binary(&task->kernel.body, op, state.left, state.right);
-    return state.left;
 }

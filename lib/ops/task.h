@@ -29,11 +29,18 @@ evi_body *evi_task_begin(evi_task *task, evi_call *call, const evcl_shape *shape
  * evi_task_write() sees the final state as `left`. Elements may be computed twice. */
 evi_body *evi_task_begin_scan(evi_task *task, evi_call *call, const evcl_shape *shape, evi_axis_set axes);
 
-/* The element of an operand that broadcasts to the task's shape, converted to `dtype`. */
+/* The element of an operand that broadcasts to the task's shape, converted to `dtype`. A weak integer must
+ * fit that. */
 evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dtype);
 
 /* A host scalar, converted on the host and passed as an argument. */
 evi_ref evi_task_scalar(evi_task *task, const evcl_array *scalar, evcl_dtype dtype);
+
+/* The same for an int64. */
+evi_ref evi_task_integer(evi_task *task, int64_t value);
+
+/* The same in the dtype of `model`. */
+evi_ref evi_task_number_like(evi_task *task, evi_ref model, double value);
 
 /* offset + i * strides[0] + j * strides[1] + ..., as int32 if `largest`, its greatest magnitude, allows. */
 evi_ref evi_task_position(evi_task *task, const evi_walk *walk, int64_t largest);
@@ -65,9 +72,6 @@ typedef struct evi_state {
 
 /* The caller goes on to set the field's `follow` and `merge`. */
 evi_state evi_task_add_field(evi_task *task, evi_ref element, evi_constant neutral);
-
-/* A field that combines by one builtin. Returns its final value. */
-evi_ref evi_task_fold(evi_task *task, evi_op op, evi_ref element, evi_constant neutral);
 
 /* Adds the task's kernels to its call. Outputs may overlap inputs. */
 bool evi_task_launch(evi_task *task);

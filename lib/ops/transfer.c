@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "ops/copy.h"
 #include "runtime/event.h"
+#include "runtime/pool_policy.h"
 
 #include <evcl/transfer.h>
 
@@ -32,16 +33,15 @@ static bool is_private(const evi_call *call, const void *host)
 /* Orders the transfer with others over the same host memory, and keeps that memory if it is evcl's. */
 static bool use_host(evi_call *call, evi_block *allocation, const void *host, int64_t bytes, bool write)
 {
-    int64_t address = (int64_t)(intptr_t)host;
-    if (!evi_call_add_access(call, EVI_HOST_MEMORY, (evi_range){address, address + bytes}, write) ||
-        !allocation)
+    evi_access_kind kind = write ? EVI_OVERWRITES : EVI_READS;
+    if (!evi_call_add_access(call, EVI_HOST_MEMORY, evi_range_at(host, (size_t)bytes), kind) || !allocation)
         return evi_call_ok(call);
     int buffer = evi_call_add_block(call, allocation);
     int64_t offset = (const char *)host - (const char *)allocation->host;
     bool mirrored = call->context->device.info.shares_host_memory; /* so kernels may use it too */
     return buffer >= 0 &&
            (!mirrored || (evi_call_check_available(call, "the host memory", allocation, write) &&
-                          evi_call_add_access(call, buffer, (evi_range){offset, offset + bytes}, write)));
+                          evi_call_add_access(call, buffer, (evi_range){offset, offset + bytes}, kind)));
 }
 
 /* Between the host and a dense operand. */
@@ -88,6 +88,8 @@ bool evi_upload(evi_call *call, const evi_operand *to, evcl_dtype dtype, void *h
 static void *allocate_memory(evi_call *call, size_t bytes)
 {
     void *memory = evi_os_allocate_pages(bytes ? bytes : 1);
+    if (!memory && evi_pools_give_way(call->context))
+        memory = evi_os_allocate_pages(bytes ? bytes : 1);
     if (!memory)
         evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
     return memory;
@@ -177,6 +179,7 @@ void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from)
         evi_call_check_not_recording(call) ? allocate_memory(call, evcl_nbytes(from->view)) : NULL;
     if (elements)
         download(call, elements, from);
+    call->needs_clean_data = true;
     evcl_event event = evi_call_end(call);
     if (evi_call_ok(call) && evi_event_wait(event, "its download", &call->error))
         return elements;
@@ -184,9 +187,15 @@ void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from)
     return NULL;
 }
 
-bool evi_call_fetch_now(evi_call *call, void *host, const evi_operand *from)
+bool evi_call_fetch_now(evi_call *call, int64_t *lengths, const evi_operand *from)
 {
-    return evi_call_check_not_recording(call) && download(call, host, from) && evi_call_pause(call);
+    if (!evi_call_check_not_recording(call) || !call->rehearsing)
+        return evi_call_ok(call) && download(call, lengths, from) && evi_call_pause(call);
+    for (int64_t i = 0; i < evi_array_size(&from->view); i++)
+        lengths[i] = 1;
+    call->incomplete = true;
+    call->guesses++;
+    return true;
 }
 
 evcl_status evi_report_late(evcl_queue *q, const evi_error *error)

@@ -2,15 +2,9 @@
 
 #include "runtime/compiler.h"
 #include "runtime/context.h"
+#include "runtime/launch.h"
+#include "runtime/pocl_cache.h"
 #include "runtime/raw_command.h"
-
-/* Only the threaded CPU driver, under its old name or its new one, of the releases that have the fault. */
-bool evi_needs_priming(const evi_device *device)
-{
-    const char *name = device->info.name, *release = device->info.driver;
-    return device->quirks.is_pocl && release[0] >= '3' && release[0] <= '5' && release[1] == '.' &&
-           (strstr(name, "pthread-") == name || (strstr(name, "cpu-") == name && !strstr(name, "minimal")));
-}
 
 static bool is_primed(const evi_program *program, uint64_t local_size)
 {
@@ -33,14 +27,12 @@ static cl_int create_placeholders(const evi_context *context, const evi_signatur
     return code;
 }
 
-/* A user's kernel cannot be told to do nothing. But this driver counts work-groups in 64 bits, so of 2^32 by
- * 2^32 it runs none. */
 static bool launch_nothing(evi_context *context, const evi_program *program, const char *name,
                            const uint64_t *words, size_t count, evi_error *error)
 {
-    const evi_grid grid = evi_raw_command_grid(words);
-    const size_t global[] = {grid.local[0] << 32, grid.local[1] << 32, grid.local[2]};
-    const size_t offset[] = {grid.offset[0] || grid.offset[1] || grid.offset[2], 0, 0};
+    if (!evi_pocl_cache_check_room(error)) /* it compiles for each local size */
+        return false;
+    const evi_grid grid = evi_raw_command_grid(words), idle = evi_idle_grid(&grid);
     cl_mem images[EVI_MAX_IMAGES] = {0};
     cl_int code;
     cl_kernel own = clCreateKernel(program->program, name, &code);
@@ -49,7 +41,7 @@ static bool launch_nothing(evi_context *context, const evi_program *program, con
     if (code == CL_SUCCESS)
         code = evi_raw_command_set_arguments(own, words, count, NULL, images);
     if (code == CL_SUCCESS)
-        code = evi_compiler_run(context, own, 3, offset, global, grid.local);
+        code = evi_compiler_run(context, own, 3, idle.offset, idle.global, idle.local);
     if (own)
         clReleaseKernel(own);
     for (size_t i = 0; i < EVI_MAX_IMAGES && images[i]; i++)
@@ -60,7 +52,7 @@ static bool launch_nothing(evi_context *context, const evi_program *program, con
 cl_kernel evi_raw_kernel_prime(evi_context *context, evi_raw_kernel *kernel, const uint64_t *words,
                                size_t count, evi_error *error)
 {
-    if (!evi_needs_priming(&context->device))
+    if (!context->device.quirks.confuses_widths)
         return kernel->program->kernel;
     const evi_grid grid = evi_raw_command_grid(words);
     evi_program *program = kernel->program;

@@ -9,9 +9,6 @@
 
 #include "raw/kernel.h"
 
-/* Whether the device has the fault, and runs none of 2^32 by 2^32 work-groups. */
-bool evi_needs_priming(const evi_device *device);
-
 /* The kernel for a command of these words, or NULL after an error. It may drop the context's lock. */
 cl_kernel evi_raw_kernel_prime(evi_context *context, evi_raw_kernel *kernel, const uint64_t *words,
                                size_t count, evi_error *error);

@@ -6,9 +6,21 @@
 
 typedef struct search {
     uint64_t stamp;
-    bool for_roots; /* it follows lanes as well as edges, and gives up at a root that leads to no context */
+    bool for_gates; /* it only passes gated nodes, and stops at a root that needs the application's help */
     EVI_VECTOR(evcl_event) open;
 } search;
+
+static _Atomic uint64_t gate_era;
+
+uint64_t evi_gate_era(void)
+{
+    return gate_era;
+}
+
+void evi_end_gate_era(void)
+{
+    gate_era++;
+}
 
 /* A stamp that no graph will give out itself, so that it lasts while locks are dropped. */
 static uint64_t new_stamp(void)
@@ -17,7 +29,8 @@ static uint64_t new_stamp(void)
     return UINT64_C(1) << 63 | ++searches;
 }
 
-/* Stamps a node and all that it follows within its graph, and notes the sources of the bridges among them. */
+/* Stamps a node and all that it follows within its graph, and notes the sources of the bridges among them.
+ * False if it has found a gate, or memory ran out. */
 static bool search_graph(search *s, evi_graph *graph, evi_ticket start)
 {
     evi_node *stack = NULL;
@@ -25,21 +38,24 @@ static bool search_graph(search *s, evi_graph *graph, evi_ticket start)
     while (stack) {
         const evi_node *node = stack;
         stack = node->visitor;
-        if (evi_event_has_node(node->foreign_source) ? !evi_vector_push(&s->open, node->foreign_source)
-                                                     : s->for_roots && node->kind != EVI_NODE_WORK)
+        if (s->for_gates && !node->gated)
+            continue;
+        const evi_node *root = s->for_gates ? evi_graph_find(graph, node->root) : NULL;
+        if (s->for_gates && ((node->parked && node->parked_era == gate_era) ||
+                             (root && root->gated && !evi_event_has_node(root->foreign_source))))
+            return false;
+        if (evi_event_has_node(node->foreign_source) && !evi_vector_push(&s->open, node->foreign_source))
             return false;
         for (size_t i = 0; i < node->dependency_count; i++)
             evi_graph_visit(graph, node->dependencies[i], s->stamp, &stack);
-        if (s->for_roots)
-            evi_graph_visit(graph, node->lane_predecessor, s->stamp, &stack);
     }
     return true;
 }
 
 /* With `at_home`, it stops at the context's own nodes and lists them there. */
-static bool search_all(evi_context *home, evcl_event start, bool for_roots, evi_tickets *at_home)
+static bool search_all(evi_context *home, evcl_event start, bool for_gates, evi_tickets *at_home)
 {
-    search s = {new_stamp(), for_roots, {0}};
+    search s = {new_stamp(), for_gates, {0}};
     bool ok = evi_vector_push(&s.open, start);
     evi_context_unlock(home); /* no thread holds the locks of two contexts */
     while (ok && s.open.count) {

@@ -1,5 +1,5 @@
-/* What a node follows, through the bridges between contexts. Both of these need the context's lock, and drop
- * it. */
+/* Finds an operation's dependencies, including those in other contexts. A search needs the context's lock,
+ * and drops it. */
 #ifndef EVI_ANCESTRY_H
 #define EVI_ANCESTRY_H
 
@@ -13,5 +13,10 @@ bool evi_ancestors_at_home(evi_context *context, evcl_event foreign, evi_tickets
 /* Whether the node is sure to end without the application's help: the only roots before it, in any context,
  * are bridges to other contexts. */
 bool evi_waits_only_for_devices(evi_context *context, evi_ticket ticket);
+
+/* An era ends with any other root, in any context. A node that was parked in this era is still behind a gate,
+ * which ends such a search early. These need no lock. */
+uint64_t evi_gate_era(void);
+void evi_end_gate_era(void);
 
 #endif

@@ -31,8 +31,12 @@ void evi_call_init(evi_call *call, const char *name, evi_queue *queue)
     call->context = queue ? queue->context : NULL;
     call->dependencies = queue ? queue->dependencies : EVCL_DEPENDENCIES_DEFAULT;
     call->out = NULL;
-    call->nested = call->must_enqueue = call->ends_loan = false;
-    call->spare_buffers = 0;
+    call->nested = call->must_enqueue = false;
+    call->inherits_failure = call->cleans_up = call->needs_clean_data = false;
+    call->inherited.code = CL_SUCCESS;
+    call->poisoned_by = 0;
+    call->may_narrow = call->rehearsing = call->incomplete = false;
+    call->spare_buffers = call->guesses = 0;
     call->explanation = NULL;
     evi_small_vector_init(&call->new_outputs);
     call->lane = -1;
@@ -93,6 +97,10 @@ static void publish_outputs(evi_call *call)
 {
     for (const evi_new_output *output = call->new_outputs.items;
          output < call->new_outputs.items + call->new_outputs.count; output++) {
+        if (output->exists) {
+            output->out->flags = output->operand.view.flags;
+            continue;
+        }
         int buffer = output->operand.buffer;
         evi_range bounds;
         evi_array_extent(&output->operand.view, &bounds);
@@ -102,11 +110,28 @@ static void publish_outputs(evi_call *call)
     }
 }
 
-void evi_call_release(evi_call *call)
+static void disown_buffers(evi_call *call)
 {
     for (size_t i = 0; i < call->buffers.count; i++)
         if (call->buffers.items[i].block)
             evi_pool_disown(&call->context->pool, call->buffers.items[i].block);
+}
+
+void evi_call_restart(evi_call *call)
+{
+    disown_buffers(call);
+    call->new_outputs.count = call->buffers.count = call->accesses.count = 0;
+    call->commands.count = call->words.count = call->spare_buffers = call->guesses = 0;
+    call->summary.dtype = EVCL_DTYPE_DEFAULT;
+    call->summary.bytes = 0;
+    call->incomplete = false;
+    if (call->step)
+        call->step->variables.count = call->step->relocations.count = 0;
+}
+
+void evi_call_release(evi_call *call)
+{
+    disown_buffers(call);
     evi_step_destroy(call->step);
     evi_vector_free(&call->new_outputs);
     evi_vector_free(&call->edges);
@@ -159,6 +184,26 @@ bool evi_call_add_command(evi_call *call, const evi_command *command)
            (evi_vector_push(&call->commands, *command) || evi_fail_host_memory(&call->error));
 }
 
+/* The temporaries that are still in use keep their memory. The others give it back. */
+static void carry_buffers_over(evi_call *call)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < call->accesses.count; i++) {
+        int buffer = call->accesses.items[i].buffer;
+        if (buffer != EVI_HOST_MEMORY && !call->buffers.items[buffer].spare)
+            call->accesses.items[kept++] = call->accesses.items[i];
+    }
+    call->accesses.count = kept;
+    for (evi_call_buffer *buffer = call->buffers.items; buffer < call->buffers.items + call->buffers.count;
+         buffer++)
+        if (buffer->spare) {
+            evi_pool_disown(&call->context->pool, buffer->block);
+            *buffer = (evi_call_buffer){.new_bytes = 1, .temporary = true, .spare = true};
+        } else if (buffer->new_bytes) {
+            *buffer = (evi_call_buffer){.block = buffer->block, .scratch = true, .temporary = true};
+        }
+}
+
 bool evi_call_pause(evi_call *call)
 {
     if (!evi_call_check_not_recording(call))
@@ -171,15 +216,7 @@ bool evi_call_pause(evi_call *call)
     const evi_failure *failure = evi_graph_failure(&call->context->graph, ticket.serial);
     if (failure)
         evi_failure_explain(failure, "the work that it waited for", &call->error);
-    call->edges.count = call->commands.count = call->words.count = call->spare_buffers = 0;
-    for (evi_call_buffer *buffer = call->buffers.items; buffer < call->buffers.items + call->buffers.count;
-         buffer++)
-        if (buffer->new_bytes)
-            *buffer = (evi_call_buffer){.block = buffer->block, .scratch = true};
-    size_t kept = 0;
-    for (size_t i = 0; i < call->accesses.count; i++)
-        if (call->accesses.items[i].buffer != EVI_HOST_MEMORY)
-            call->accesses.items[kept++] = call->accesses.items[i];
-    call->accesses.count = kept;
+    call->edges.count = call->commands.count = call->words.count = 0;
+    carry_buffers_over(call);
     return evi_call_ok(call);
 }

@@ -13,7 +13,7 @@
 enum {
     EVI_NO_BUFFER = -1, /* of a scalar, or of an array that was allocated empty */
     EVI_HOST_MEMORY = -2,
-    EVI_FAULT_BUFFER = -3 /* of whichever queue runs the command; see faults.h */
+    EVI_FAULT_BUFFER = -3 /* the slot of whichever node runs the command; see faults.h */
 };
 
 /* A checked array. Views of `view` are operands over the same buffer. */
@@ -28,6 +28,7 @@ typedef struct evi_call_buffer {
     evi_block *block;   /* owned by the call; for a new buffer, NULL until it is submitted */
     uint64_t new_bytes; /* 0 for an existing one */
     bool scratch;       /* a recording's or the call's own, which no wait list can know about */
+    bool temporary;     /* the call's own, also after a pause has allocated it */
     bool spare;         /* a temporary that a later one may take over */
 } evi_call_buffer;
 
@@ -35,13 +36,36 @@ typedef struct evi_call_buffer {
 typedef struct evi_new_output {
     evcl_array *out;
     evi_operand operand;
+    bool exists; /* so it only gets the operand's flags */
 } evi_new_output;
+
+typedef enum evi_access_kind {
+    EVI_READS,
+    EVI_UPDATES,    /* a write that may read, or keep, some of the old values */
+    EVI_OVERWRITES, /* a write of every byte */
+    EVI_CLAIMS      /* the same, to memory whose earlier uses have nothing to do with the call */
+} evi_access_kind;
 
 typedef struct evi_call_access {
     int buffer;
-    bool write;
+    evi_access_kind kind;
     evi_range range;
 } evi_call_access;
+
+static inline bool evi_access_writes(const evi_call_access *access)
+{
+    return access->kind != EVI_READS;
+}
+
+static inline bool evi_access_overwrites(const evi_call_access *access)
+{
+    return access->kind == EVI_OVERWRITES || access->kind == EVI_CLAIMS;
+}
+
+static inline evi_access_kind evi_access_of(bool write)
+{
+    return write ? EVI_UPDATES : EVI_READS;
+}
 
 typedef enum evi_command_kind {
     EVI_COMMAND_KERNEL,
@@ -66,6 +90,7 @@ typedef struct evi_command {
     cl_kernel kernel; /* takes the buffers, then words [first_word, first_word + word_count) as one struct */
     size_t first_word, word_count;
     size_t groups, group_size;
+    size_t fault_word; /* which of its words has the offset into EVI_FAULT_BUFFER; 0 if it takes none */
 
     const struct evi_external *external; /* which gets the buffers and the words instead */
 
@@ -81,14 +106,25 @@ typedef struct evi_call {
 
     evcl_array *out;
     EVI_SMALL_VECTOR(evi_new_output, 1) new_outputs;
+    bool may_narrow; /* `out` may wrap integers: converting is the call's purpose, or `out` is an input too */
+
+    /* A rehearsal plans without compiling or waiting, to find errors. It is incomplete if it had to do
+     * either. */
+    bool rehearsing, incomplete;
+    size_t guesses; /* waits that a rehearsal has left out */
+
     bool nested; /* an operation is being planned as a step; see evi_call_nest() */
     size_t spare_buffers;
     evi_text *explanation;          /* if not NULL, gets each kernel's description and source */
     evcl_dependencies dependencies; /* the queue's, unless the edges were settled before */
     int lane;                       /* -1 lets the queue choose */
     bool must_enqueue;              /* even with nothing to do or to wait for */
-    bool ends_loan;                 /* which must be enqueued even after a failure */
-    evi_summary summary;            /* only kept for a trace or a recording */
+    bool inherits_failure;          /* of what it follows or reads, where any other call is refused */
+    bool cleans_up;                 /* so its commands run even then */
+    bool needs_clean_data;          /* it refuses poisoned data even if its queue has reported the failure */
+    evi_failure inherited;
+    uint64_t poisoned_by;  /* the serial of a failed operation whose output it reads, or 0 */
+    evi_summary summary;   /* only kept for a trace or a recording */
     struct evi_step *step; /* what the recording keeps besides the commands, while the queue records */
 
     evi_tickets edges;
@@ -118,6 +154,16 @@ bool evi_call_take_wait_list(evi_call *call, const evcl_wait_list *wait_for);
 /* Gives up the call's buffers and memory. Its queue stays entered. */
 void evi_call_release(evi_call *call);
 
+/* Forgets the operands and the commands, so that the call can be planned again. */
+void evi_call_restart(evi_call *call);
+
+/* For a step that would compile: true if it is to be left out, because the call is only rehearsed. */
+static inline bool evi_call_skips_compiling(evi_call *call)
+{
+    call->incomplete |= call->rehearsing;
+    return call->rehearsing;
+}
+
 /* Ends a call whose work, if it has not failed, was submitted already. */
 evcl_event evi_call_conclude(evi_call *call, evi_ticket ticket);
 
@@ -127,7 +173,7 @@ bool evi_call_check_not_recording(evi_call *call);
 /* The index of the block among the call's buffers, which it joins if it is new; -1 after an error. */
 int evi_call_add_block(evi_call *call, evi_block *block);
 
-bool evi_call_add_access(evi_call *call, int buffer, evi_range range, bool write);
+bool evi_call_add_access(evi_call *call, int buffer, evi_range range, evi_access_kind kind);
 
 static inline bool evi_block_is_available(const evi_block *block, bool read, bool write)
 {
@@ -164,7 +210,8 @@ const evcl_array *evi_call_existing_output(evi_call *call);
 /* Refuses an output that is not a zeroed array. */
 bool evi_call_check_new_output(evi_call *call);
 
-/* The output for a result of this dtype and shape. An existing one may have another dtype. */
+/* The output for a result of this dtype and shape, which overwrites it. An existing one may have another
+ * dtype, but no integer one that is too narrow, unless call->may_narrow. */
 bool evi_call_output(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand);
 
 /* The same for any output of an operation that has several. */
@@ -177,6 +224,9 @@ bool evi_call_check_output(evi_call *call, const char *argument, const evcl_arra
 
 /* Makes *out, which must be zeroed, an array over `operand` once the call has succeeded. */
 bool evi_call_hand_out(evi_call *call, evcl_array *out, const evi_operand *operand);
+
+/* Sets or clears EVCL_ARRAY_WEAK in an output, once the call has succeeded. */
+bool evi_call_set_weak(evi_call *call, evcl_array *out, bool weak);
 
 /* Stops other queues from reading an output of a call that has failed. Ending the call does so for `out`. */
 void evi_call_spoil(evi_call *call, const evcl_array *output);

@@ -2,6 +2,8 @@
 
 #include "runtime/build_log.h"
 #include "runtime/context.h"
+#include "runtime/launch.h"
+#include "runtime/pocl_cache.h"
 
 #include <stdlib.h>
 
@@ -54,6 +56,8 @@ bool evi_compile(evi_context *context, evi_program *entry, const evi_build *buil
                  evi_error *error)
 {
     cl_int code;
+    if (context->device.quirks.is_pocl && !evi_pocl_cache_check(error))
+        return false;
     entry->program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
     return evi_cl_check(error, "clCreateProgramWithSource", code) &&
            build_kernel(context, entry, build, source, error);
@@ -66,8 +70,9 @@ bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build
     if (!contents)
         return false;
     const unsigned char *binaries[] = {contents + note_bytes};
-    entry->program =
-        clCreateProgramWithBinary(context->cl, 1, &context->device.id, &bytes, binaries, NULL, NULL);
+    if (!context->device.quirks.is_pocl || evi_pocl_cache_check_binary(binaries[0], bytes, &(evi_error){0}))
+        entry->program =
+            clCreateProgramWithBinary(context->cl, 1, &context->device.id, &bytes, binaries, NULL, NULL);
     evi_build attempt = *build;
     attempt.tentative = true;
     entry->from_disk = entry->program && build_kernel(context, entry, &attempt, "", &(evi_error){0});
@@ -118,6 +123,7 @@ cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensio
 {
     cl_int code = CL_SUCCESS;
     cl_command_queue *queue = &context->programs.first_launches;
+    evi_count_loaded_kernel();
     if (!*queue)
         *queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
     if (code == CL_SUCCESS)

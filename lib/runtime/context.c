@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/params.h"
+#include "runtime/hold.h"
 #include "runtime/loans.h"
 #include "runtime/queue.h"
 #include "runtime/recent_calls.h"
@@ -58,12 +59,15 @@ static bool attach_driver(evi_context *context, cl_context cl, evi_error *error)
 bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *device,
                       const evcl_context_params *params, evi_error *error)
 {
+    if (!evi_device_check_trusted(device, error))
+        return false;
     evi_context *context = calloc(1, sizeof *context);
     if (!context)
         return evi_fail_host_memory(error);
     context->device = *device;
     context->users = 1;
     pthread_mutex_init(&context->lock, NULL);
+    pthread_cond_init(&context->root_ended, NULL);
     evi_programs_init(&context->programs);
     evi_couriers_init(&context->couriers);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||
@@ -97,8 +101,8 @@ void evi_context_quiesce(evi_context *context)
     evi_error unreported = {0};
     evi_graph_drain_ungated(context);
     evi_watcher_stop(context);
-    if (!context->staging.jobs
-             .count) /* which nobody would run; else once more, for the last bridges opened */
+    /* Once more for the last bridges that were opened, unless that work needs the helper thread. */
+    if (!context->staging.jobs.count && !context->watcher.stand_ins.count)
         evi_graph_drain_ungated(context);
     if (context->trace)
         evi_trace_end(context, &unreported);
@@ -113,7 +117,7 @@ void evi_context_release(evi_context *context)
     evi_upload_cache_shrink(context, 0);
     evi_staging_release(&context->staging);
     evi_couriers_release(&context->couriers);
-    evi_vector_free(&context->fault_sources);
+    evi_faults_release(&context->faults);
     evi_timings_release(&context->timings);
     evi_trace_release(context->trace);
     evi_watcher_release(&context->watcher);
@@ -131,6 +135,7 @@ void evi_context_release(evi_context *context)
         clReleaseMemObject(context->join_target);
     if (context->cl)
         clReleaseContext(context->cl);
+    pthread_cond_destroy(&context->root_ended);
     pthread_mutex_destroy(&context->lock);
     free(context);
 }
@@ -143,9 +148,9 @@ void evcl_context_destroy(evcl_context *ctx)
     if (!context->couriers.dismissed && !evi_watcher_is_this_thread(&context->watcher)) {
         evi_couriers_dismiss(context);
         context->closing = true;
-        EVI_LIST_EACH (root, &context->graph.roots, evi_node, in_owner)
+        EVI_LIST_EACH (root, &context->graph.gates, evi_node, in_owner)
             if (root->kind == EVI_NODE_GATE && !root->awaited)
-                evi_graph_open(context, root);
+                evi_root_open(context, root);
         evi_watcher_poll_sources(context);
         while (context->graph.nodes.last)
             evi_graph_wait(context, EVI_OWNER(context->graph.nodes.last, evi_node, in_graph)->ticket);

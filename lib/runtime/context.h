@@ -3,6 +3,7 @@
 
 #include "runtime/couriers.h"
 #include "runtime/device.h"
+#include "runtime/faults.h"
 #include "runtime/handles.h"
 #include "runtime/host_memory.h"
 #include "runtime/kernel_arguments.h"
@@ -39,6 +40,7 @@ struct evi_context {
 
     /* Guards all below, and the context's queues. It is dropped for every wait and every compilation. */
     pthread_mutex_t lock;
+    pthread_cond_t root_ended;
     bool closing;
     bool checks_edges; /* some call in it may be checked */
     evi_list queues;
@@ -60,8 +62,8 @@ struct evi_context {
     evi_timings timings;
     evi_trace *trace; /* NULL unless one is running */
     evcl_counters counters;
-    EVI_VECTOR(const char *) fault_sources; /* the operation behind each fault tag */
-    cl_mem join_target;                     /* a few bytes for joins to fill; made on first use */
+    evi_faults faults;
+    cl_mem join_target; /* a few bytes for joins to fill; made on first use */
 };
 
 static inline void evi_context_lock(evi_context *context)

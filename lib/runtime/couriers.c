@@ -5,9 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    /* Exchanges that can run gain nothing from more, since they share a bus. Those behind gates need one each
-     * to be independent. */
-    MOST_RUNNING = 2,
+    MOST_RUNNING = 2, /* exchanges that can run gain nothing from more, since they share a bus */
     MOST_HELD = 16,
     SEARCH_BUDGET = 256,
     LEAST_HOST_BYTES = 64 << 10
@@ -59,8 +57,15 @@ static bool adds_no_wait(evi_context *context, const evi_courier *courier, const
         return true;
     /* A checked queue's node outlasts its work. */
     const evi_node *last = evi_graph_find(&context->graph, courier->last);
-    return evi_cl_event_state(evi_node_event(last)) == CL_COMPLETE ||
+    return (last->event_count && evi_cl_event_state(evi_node_event(last)) == CL_COMPLETE) ||
            evi_graph_reaches(&context->graph, edges, courier->last, SEARCH_BUDGET);
+}
+
+static void drop_host_memory(evi_context *context, evi_courier *courier)
+{
+    if (courier->host_memory)
+        evi_pool_disown(&context->pool, courier->host_memory);
+    courier->host_memory = NULL;
 }
 
 /* NULL if it takes a new one. */
@@ -77,7 +82,12 @@ static evi_courier *choose(evi_context *context, const evi_tickets *edges, bool 
         if (courier->held == held && !alike++)
             latest_alike = courier;
     }
-    return alike < (held ? MOST_HELD : MOST_RUNNING) ? NULL : latest_alike;
+    if (alike < (held ? MOST_HELD : MOST_RUNNING))
+        return NULL;
+    /* Gated work takes up no lane, so only the host memory could tie this exchange to another's gate. */
+    if (held && !evi_graph_has_all_roots(&context->graph, edges, latest_alike->last))
+        drop_host_memory(context, latest_alike);
+    return latest_alike;
 }
 
 static evi_courier *create(evi_context *context, evi_error *error)
@@ -91,13 +101,6 @@ static evi_courier *create(evi_context *context, evi_error *error)
     }
     evi_list_append(&context->couriers.all, &courier->link);
     return courier;
-}
-
-static void drop_host_memory(evi_context *context, evi_courier *courier)
-{
-    if (courier->host_memory)
-        evi_pool_disown(&context->pool, courier->host_memory);
-    courier->host_memory = NULL;
 }
 
 static bool equip(evi_context *context, evi_courier *courier, int lanes, size_t host_bytes, evi_error *error)

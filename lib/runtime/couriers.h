@@ -42,8 +42,8 @@ void evi_couriers_dismiss(evi_context *context);
 /* The proxy queue, entered by one more user. NULL after an error. */
 evi_queue *evi_couriers_proxy(evi_context *context, evi_error *error);
 
-/* A courier with that many lanes and bytes, for an exchange that follows `edges`. One that is not `held` is
- * never put behind one that is. Clear `taken` to return it. It may drop the lock; NULL after an error. */
+/* A courier with that many lanes and bytes, for an exchange that follows `edges`. It is never put behind
+ * another's gate. Clear `taken` to return it. It may drop the lock; NULL after an error. */
 evi_courier *evi_courier_take(evi_context *context, const evi_tickets *edges, bool held, int lanes,
                               size_t host_bytes, evi_error *error);
 

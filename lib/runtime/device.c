@@ -65,38 +65,59 @@ static void choose_workarounds(evi_device *device)
 {
     cl_device_id id = device->id;
     bool cpu = device->info.type == EVCL_DEVICE_CPU;
-    bool pocl = evi_contains_ignoring_case(device->info.platform, "Portable Computing Language");
+    bool pocl = evi_contains_ignoring_case(device->info.platform, EVI_POCL_NAME);
     bool nvidia = evi_contains_ignoring_case(device->info.platform, "NVIDIA");
     bool intel = evi_contains_ignoring_case(device->info.platform, "Intel");
-    bool mesa = evi_contains_ignoring_case(device->info.platform, "rusticl");
-    bool llvmpipe = mesa && cpu;
+    long release = strtol(device->info.driver, NULL, 10);
+    bool threaded = strncmp(device->info.name, "pthread-", 8) == 0 ||
+                    (strncmp(device->info.name, "cpu-", 4) == 0 && !strstr(device->info.name, "minimal"));
     device->quirks = (evi_quirks){
         .is_pocl = pocl,
         .overlaps_out_of_order =
             cpu && !intel &&
             (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-        .compiles_at_launch = pocl || llvmpipe,
-        .widest_launch = pocl || llvmpipe ? 1 << 15 : 1 << 30,
+        .compiles_at_launch = pocl,
+        .widest_launch = pocl ? 1 << 15 : 1 << 30,
         .transfers_block = nvidia,
         .reads_uploads_early = !cpu,
+        .gated_transfers_abort = intel && !cpu,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
-        .repeats_local_loads = pocl && cpu && strtol(device->info.driver, NULL, 10) >= 7,
+        .repeats_local_loads = pocl && cpu && release >= 7,
+        .confuses_widths = pocl && threaded && release >= 3 && release <= 5,
     };
     device->target = (evi_target){
         .family = family_of(device),
-        .gpu_schedule = !cpu || llvmpipe, /* which imitates a GPU, and cuts long loops short */
+        .gpu_schedule = !cpu,
         .doubles = device->info.has_float64,
         .clang_vectors = pocl && cpu,
         .guard_vector_math = pocl || cpu,
         .own_math = cpu && (evi_cl_device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA),
         .slow_barriers = cpu,
-        .plain_structs = mesa,
         .gpu_group = gpu_group_size(id),
         .look_back_polls = nvidia ? 1 << 16 : 0,
         .compute_units = device->info.compute_units,
         .cache_bytes = (int64_t)EVI_MAX(evi_cl_device_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 1 << 20),
     };
+}
+
+static const char *find_defect(const evcl_device_info *info)
+{
+    if (!evi_contains_ignoring_case(info->platform, "rusticl"))
+        return NULL;
+    if (strtol(info->driver, NULL, 10) < 23)
+        return "Mesa's rusticl before 23 compiles integer comparisons and structs wrongly; update Mesa, or "
+               "use another driver, such as PoCL";
+    return info->type == EVCL_DEVICE_CPU || evi_contains_ignoring_case(info->name, "llvmpipe")
+               ? "the CPU device of Mesa's rusticl ends long loops early, without an error; use PoCL instead"
+               : NULL;
+}
+
+bool evi_device_check_trusted(const evi_device *device, evi_error *error)
+{
+    return !device->defect ||
+           evi_fail(error, EVCL_ERROR_UNSUPPORTED, "%s, with driver %s, gives wrong results: %s",
+                    device->info.name, device->info.driver, device->defect);
 }
 
 bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
@@ -123,6 +144,7 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
     device->usable = evi_cl_device_number(id, CL_DEVICE_AVAILABLE) &&
                      evi_cl_device_number(id, CL_DEVICE_COMPILER_AVAILABLE) &&
                      evi_cl_device_number(id, CL_DEVICE_ENDIAN_LITTLE);
+    device->defect = find_defect(info);
     choose_workarounds(device);
     /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
     uint64_t polls = (uint64_t)device->target.look_back_polls;

@@ -5,6 +5,8 @@
 #include "codegen/target.h"
 #include "runtime/opencl.h"
 
+#define EVI_POCL_NAME "Portable Computing Language"
+
 typedef struct evi_quirks {
     bool is_pocl; /* for workarounds that are explained where they apply */
 
@@ -15,13 +17,16 @@ typedef struct evi_quirks {
 
     /* PoCL generates machine code at a kernel's first launch, on a worker thread. A binary fetched before
      * that lacks the code, and a process that exits during it crashes in LLVM's destructors. So each new
-     * kernel is run once, on nothing, as part of compiling it. Mesa's CPU device is alike. */
+     * kernel is run once, on nothing, as part of compiling it. */
     bool compiles_at_launch;
 
     /* The most work-items in one dimension of a launch; more go into a second. Some drivers count them in 32
-     * bits. PoCL 3.1 loads a kernel again for each launch that is wider than all before it, and aborts if it
-     * is running meanwhile. So there the first launch is this wide, and no later one is wider. */
+     * bits. PoCL compiles a kernel again for a wide launch. */
     size_t widest_launch;
+
+    /* PoCL 3 to 5 load a kernel again for a launch that is wider than those before it, and abort if it is
+     * running meanwhile; see launch.h. */
+    bool confuses_widths;
 
     /* NVIDIA blocks the caller of a large non-blocking transfer from pageable memory until the queue has
      * drained, unless a user event makes it hand the transfer to a thread of its own. */
@@ -31,6 +36,9 @@ typedef struct evi_quirks {
      * which is before its wait list has ended. No other driver of a discrete device is trusted not to. */
     bool reads_uploads_early;
 
+    /* Intel's GPU driver aborts on two gated transfers whose host memory overlaps in part. */
+    bool gated_transfers_abort;
+
     /* CPU drivers allocate small pages, lazily, and some abort when that fails. We allocate for them. */
     bool buffers_in_host_pages;
 
@@ -39,7 +47,7 @@ typedef struct evi_quirks {
     bool computes_in_host_pages;
 
     /* To carry a value past a barrier, PoCL 7 may load it again from local memory that has since been
-     * overwritten. Some of VkFFT's kernels then give wrong results. */
+     * overwritten. We switch that off. */
     bool repeats_local_loads;
 } evi_quirks;
 
@@ -50,6 +58,7 @@ typedef struct evi_device {
     char platform_version[256];
     uint64_t megahertz;
     bool usable;
+    const char *defect; /* why its results cannot be trusted, or NULL */
     bool rounds_division_correctly;
     size_t largest_arguments; /* bytes for one kernel */
     evi_quirks quirks;
@@ -57,6 +66,8 @@ typedef struct evi_device {
 } evi_device;
 
 bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error);
+
+bool evi_device_check_trusted(const evi_device *device, evi_error *error);
 
 /* As evcl_device_choose(). */
 bool evi_device_select(const char *selector, evi_device *device, int *index, evi_error *error);

@@ -4,6 +4,7 @@
 #include "base/params.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "runtime/pocl_cache.h"
 #include "runtime/registry.h"
 
 #include <pthread.h>
@@ -15,6 +16,13 @@ enum {
     MOST_PLATFORMS = 32,
     MOST_DEVICES = 128
 };
+
+static bool is_pocl(cl_platform_id platform)
+{
+    char name[64] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strcmp(name, EVI_POCL_NAME) == 0;
+}
 
 static bool add_devices(device_list *list, cl_platform_id platform, evi_error *error)
 {
@@ -43,6 +51,7 @@ static bool list_devices(device_list *list, evi_error *error)
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
     pthread_mutex_lock(&one_at_a_time);
+    evi_pocl_cache_prepare();
     cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     bool listed = !evi_cl_is_shortage(code) || evi_cl_check(error, "clGetPlatformIDs", code);
     if (code != CL_SUCCESS)
@@ -50,6 +59,8 @@ static bool list_devices(device_list *list, evi_error *error)
     for (cl_uint i = 0; listed && i < count && i < MOST_PLATFORMS; i++)
         listed = add_devices(list, platforms[i], error);
     pthread_mutex_unlock(&one_at_a_time);
+    for (cl_uint i = 0; listed && !list->count && i < count && i < MOST_PLATFORMS; i++)
+        listed = !is_pocl(platforms[i]) || evi_pocl_cache_check_room(error);
     if (listed && !list->count)
         return evi_fail(
             error, EVCL_ERROR_NO_DEVICE,
@@ -68,7 +79,7 @@ static bool matches(const evcl_device_info *info, const char *selector)
     if (is_word(selector, "gpu") || is_word(selector, "cpu"))
         return info->type == (is_word(selector, "gpu") ? EVCL_DEVICE_GPU : EVCL_DEVICE_CPU);
     if (is_word(selector, "pocl")) /* which never calls itself that */
-        selector = "Portable Computing Language";
+        selector = EVI_POCL_NAME;
     return evi_contains_ignoring_case(info->name, selector) ||
            evi_contains_ignoring_case(info->platform, selector) ||
            evi_contains_ignoring_case(info->vendor, selector);
@@ -79,7 +90,7 @@ static uint64_t merit(const evi_device *device)
     const evcl_device_info *info = &device->info;
     uint64_t class =
         info->type == EVCL_DEVICE_GPU ? 3 - info->shares_host_memory : info->type == EVCL_DEVICE_CPU;
-    return class << 48 | (uint64_t)info->compute_units * device->megahertz;
+    return device->defect ? 0 : class << 48 | (uint64_t)info->compute_units * device->megahertz;
 }
 
 static int choose(const device_list *list, const char *selector)
@@ -119,7 +130,7 @@ bool evi_device_select(const char *selector, evi_device *device, int *index, evi
     if (found) {
         int chosen = choose(&list, selector);
         found = chosen >= 0 || fail_no_match(&list, given ? "" : "EVCL_DEVICE=", selector, error);
-        if (found) {
+        if ((found = found && evi_device_check_trusted(&list.items[chosen], error))) {
             *device = list.items[chosen];
             *index = chosen;
         }

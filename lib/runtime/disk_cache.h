@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/os_draft.h"
 
 #include <evcl/context.h>
 

@@ -8,9 +8,13 @@ static evi_hazards *hazards_of(const evi_history *history, const evi_call_access
 static bool collect(evi_call *call, const evi_history *history, const evi_call_access *access,
                     evi_tickets *edges)
 {
-    return evi_hazards_collect(hazards_of(history, access), history->graph, access->range, access->write,
-                               edges) ||
-           evi_fail_host_memory(&call->error);
+    size_t first = edges->count;
+    if (!evi_hazards_collect(hazards_of(history, access), history->graph, access->range,
+                             evi_access_writes(access), edges))
+        return evi_fail_host_memory(&call->error);
+    for (size_t i = first; access->kind == EVI_CLAIMS && i < edges->count; i++)
+        edges->items[i].orders_only = true;
+    return true;
 }
 
 static void check(evi_call *call, const evi_history *history, const evi_call_access *access)
@@ -22,10 +26,10 @@ static void check(evi_call *call, const evi_history *history, const evi_call_acc
         if (!evi_graph_reaches(history->graph, &call->edges, needed.items[i], SIZE_MAX))
             evi_error_set(&call->error, EVCL_ERROR_DEPENDENCY,
                           "it %s %s that an earlier %s %s, but does not wait for that call",
-                          access->write ? "writes" : "reads",
+                          evi_access_writes(access) ? "writes" : "reads",
                           access->buffer == EVI_HOST_MEMORY ? "host memory" : "an array",
                           evi_graph_find(history->graph, needed.items[i])->name,
-                          access->write ? "uses" : "writes");
+                          evi_access_writes(access) ? "uses" : "writes");
     evi_vector_free(&needed);
 }
 
@@ -55,7 +59,7 @@ bool evi_edges_follow_new_buffers(evi_call *call, const evi_history *history)
     for (size_t i = 0; i < call->buffers.count; i++) {
         const evi_call_buffer *buffer = &call->buffers.items[i];
         if (buffer->new_bytes &&
-            !(evi_call_add_access(call, (int)i, (evi_range){0, (int64_t)buffer->block->bytes}, true) &&
+            !(evi_call_add_access(call, (int)i, (evi_range){0, (int64_t)buffer->block->bytes}, EVI_CLAIMS) &&
               collect(call, history, &call->accesses.items[call->accesses.count - 1], &call->edges)))
             return false;
     }
@@ -73,7 +77,7 @@ evi_node *evi_edges_create_node(evi_call *call, const evi_history *history, size
     for (const evi_call_access *access = call->accesses.items;
          ready && access < call->accesses.items + call->accesses.count; access++)
         ready = evi_hazards_reserve(hazards_of(history, access), history->graph, call->accesses.count,
-                                    is_ordered(call, access));
+                                    evi_access_writes(access), is_ordered(call, access));
     evi_node *node =
         ready ? evi_node_create(history->graph, call->error.operation, events, call->edges.count, blocks)
               : NULL;
@@ -91,6 +95,6 @@ void evi_edges_add_node(const evi_call *call, const evi_history *history, evi_no
     evi_graph_add(history->graph, node);
     for (const evi_call_access *access = call->accesses.items;
          access < call->accesses.items + call->accesses.count; access++)
-        evi_hazards_record(hazards_of(history, access), (evi_use){access->range, node->ticket}, access->write,
-                           is_ordered(call, access));
+        evi_hazards_record(hazards_of(history, access), (evi_use){access->range, node->ticket},
+                           evi_access_writes(access), is_ordered(call, access));
 }

@@ -1,12 +1,14 @@
 #include "runtime/enqueue.h"
 
 #include "runtime/external.h"
-
+#include "runtime/launch.h"
 #include "runtime/raw_command.h"
+#include "runtime/stand_ins.h"
 
 enum {
     SMALLEST_BLOCKING_TRANSFER = 64 << 10,
-    MOST_IMPLIED_EDGES = 16 /* to look at behind each dependency */
+    MOST_IMPLIED_EDGES = 16, /* to look at behind each dependency */
+    LONGEST_WAIT_LIST = 64   /* PoCL takes quadratic time over a list */
 };
 
 /* There is always room for one more event. */
@@ -19,7 +21,8 @@ static void stamp_implied(evi_graph *graph, const evi_node *node)
     graph->last_stamp++;
     for (size_t i = 0; node->dependency_count > 1 && i < node->dependency_count; i++) {
         const evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
-        for (size_t k = 0; dependency && k < EVI_MIN(dependency->dependency_count, MOST_IMPLIED_EDGES); k++) {
+        size_t count = dependency && dependency->event_count ? dependency->dependency_count : 0;
+        for (size_t k = 0; k < EVI_MIN(count, MOST_IMPLIED_EDGES); k++) {
             evi_node *implied = evi_graph_find(graph, dependency->dependencies[k]);
             if (implied)
                 implied->stamp = graph->last_stamp;
@@ -27,89 +30,106 @@ static void stamp_implied(evi_graph *graph, const evi_node *node)
     }
 }
 
-static bool build_wait_list(evi_graph *graph, const evi_node *node, event_list *list)
+/* Of the dependencies on one in-order lane only the last counts, and none on the node's own. */
+static void add_event_of(const evi_graph *graph, const evi_node *dependency, const evi_lane *own,
+                         event_list *list)
 {
-    if (!evi_vector_reserve(list, node->dependency_count + 2))
-        return false;
+    size_t entry = list->count;
+    evi_lane *lane = evi_lane_of(dependency);
+    if (dependency->failure.code && evi_cl_event_state(evi_node_event(dependency)) <= CL_COMPLETE)
+        return; /* one driver hangs on a failed event, and another runs the command anyway */
+    if (lane->in_order) {
+        if (lane == own || (lane->stamp == graph->last_stamp && lane->entry_position > dependency->position))
+            return;
+        if (lane->stamp == graph->last_stamp)
+            entry = lane->entry;
+        lane->stamp = graph->last_stamp;
+        lane->entry = entry;
+        lane->entry_position = dependency->position;
+    }
+    list->items[entry] = evi_node_event(dependency);
+    list->count += entry == list->count;
+}
+
+static bool build_wait_list(evi_context *context, const evi_node *node, event_list *list, evi_error *error)
+{
+    evi_graph *graph = &context->graph;
+    if (!evi_vector_reserve(list, node->dependency_count + 3))
+        return evi_fail_host_memory(error);
     stamp_implied(graph, node);
-    /* Of the dependencies on one in-order lane only the last counts, and none on the node's own. */
     for (size_t i = 0; i < node->dependency_count; i++) {
-        const evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
-        if (!dependency || dependency->stamp == graph->last_stamp)
+        evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
+        if (!dependency || dependency->stamp == graph->last_stamp || dependency->kind != EVI_NODE_WORK)
             continue;
-        size_t entry = list->count;
-        if (dependency->queue && dependency->queue->lanes[dependency->lane].in_order) {
-            evi_lane *lane = &dependency->queue->lanes[dependency->lane];
-            if (lane == &node->queue->lanes[node->lane] ||
-                (lane->stamp == graph->last_stamp && lane->entry_serial > dependency->ticket.serial))
-                continue;
-            if (lane->stamp == graph->last_stamp)
-                entry = lane->entry;
-            lane->stamp = graph->last_stamp;
-            lane->entry = entry;
-            lane->entry_serial = dependency->ticket.serial;
-        }
-        list->items[entry] = evi_node_event(dependency);
-        list->count += entry == list->count;
+        if (dependency->event_count)
+            add_event_of(graph, dependency, evi_lane_of(node), list);
+        else if (!(list->items[list->count++] = evi_node_outside_event(context, dependency, error)))
+            return false;
     }
     return true;
 }
 
 typedef struct destination {
+    evi_context *context;
+    evi_node *node;
+    uint64_t *words;
     cl_command_queue lane;
-    event_list *after;
-    cl_event *event;
+    bool in_order;
+    event_list after;
 } destination;
 
 /* OpenCL wants NULL for an empty list. */
-#define WAIT_ARGUMENTS(to) \
-    (cl_uint)(to)->after->count, (to)->after->count ? (to)->after->items : NULL, (to)->event
+#define WAIT_ARGUMENTS(to)                                                    \
+    (cl_uint)(to)->after.count, (to)->after.count ? (to)->after.items : NULL, \
+        &(to)->node->events[(to)->node->event_count]
 
-static cl_mem buffer_of(const evi_call *call, int buffer)
+static cl_mem buffer_of(const destination *to, int buffer)
 {
-    return buffer < 0 ? NULL : call->buffers.items[buffer].block->buffer;
+    return buffer < 0 ? NULL : to->node->blocks[buffer].block->buffer;
 }
 
-static cl_int send_kernel(const evi_call *call, const evi_command *command, const destination *to)
+static cl_int send_kernel(const evi_command *command, destination *to)
 {
-    cl_int code = evi_kernel_arguments_set(call, command);
-    if (code != CL_SUCCESS)
+    evi_node *node = to->node;
+    uint64_t *words = to->words + command->first_word;
+    cl_int code = CL_SUCCESS;
+    if (command->fault_word && !node->fault && !(node->fault = evi_fault_slot_take(to->context, &code)))
         return code;
-    size_t in_a_row = call->context->device.quirks.widest_launch / command->group_size;
-    size_t rows = (command->groups + in_a_row - 1) / in_a_row;
-    const size_t global[] = {(command->groups + rows - 1) / rows * command->group_size, rows};
-    const size_t local[] = {command->group_size, 1};
-    return clEnqueueNDRangeKernel(to->lane, command->kernel, rows > 1 ? 2 : 1, NULL, global, local,
-                                  WAIT_ARGUMENTS(to));
+    if (command->fault_word)
+        words[command->fault_word] = node->fault->offset / sizeof(cl_int);
+    if ((code = evi_kernel_arguments_set(to->context, node, command, words)) != CL_SUCCESS)
+        return code;
+    const evi_grid grid = evi_grid_for_groups(&to->context->device, command->groups, command->group_size);
+    return clEnqueueNDRangeKernel(to->lane, command->kernel, (cl_uint)grid.dimensions, NULL, grid.global,
+                                  grid.local, WAIT_ARGUMENTS(to));
 }
 
-static cl_int send_raw_kernel(const evi_call *call, const evi_command *command, const destination *to)
+static cl_int send_raw_kernel(const evi_command *command, destination *to)
 {
-    const uint64_t *words = call->words.items + command->first_word;
+    const uint64_t *words = to->words + command->first_word;
     cl_mem buffers[EVI_MAX_STREAMS];
     for (int i = 0; i < command->buffer_count; i++)
-        buffers[i] = buffer_of(call, command->buffers[i]);
+        buffers[i] = buffer_of(to, command->buffers[i]);
     cl_int code = evi_raw_command_set_arguments(command->kernel, words, command->word_count, buffers,
-                                                call->context->programs.images.filled);
+                                                to->context->programs.images.filled);
     if (code != CL_SUCCESS)
         return code;
     const evi_grid grid = evi_raw_command_grid(words);
-    return clEnqueueNDRangeKernel(to->lane, command->kernel, (cl_uint)grid.dimensions, grid.offset,
-                                  grid.global, grid.local[0] ? grid.local : NULL, WAIT_ARGUMENTS(to));
+    return evi_launch(&to->context->device, to->lane, command->kernel, &grid, WAIT_ARGUMENTS(to));
 }
 
-static cl_int send_transfer(const evi_call *call, const evi_command *command, const destination *to)
+static cl_int send_transfer(const evi_command *command, destination *to)
 {
     cl_int code = CL_SUCCESS;
     cl_event hand_over = NULL;
-    if (call->context->device.quirks.transfers_block && !command->pinned &&
+    if (to->context->device.quirks.transfers_block && !command->pinned &&
         command->bytes >= SMALLEST_BLOCKING_TRANSFER) {
-        hand_over = clCreateUserEvent(call->context->cl, &code);
+        hand_over = clCreateUserEvent(to->context->cl, &code);
         if (code != CL_SUCCESS)
             return code;
-        to->after->items[to->after->count++] = hand_over;
+        to->after.items[to->after.count++] = hand_over;
     }
-    cl_mem buffer = buffer_of(call, command->buffers[0]);
+    cl_mem buffer = buffer_of(to, command->buffers[0]);
     if (command->kind == EVI_COMMAND_UPLOAD)
         code = clEnqueueWriteBuffer(to->lane, buffer, CL_FALSE, command->offset, command->bytes,
                                     command->host, WAIT_ARGUMENTS(to));
@@ -120,14 +140,15 @@ static cl_int send_transfer(const evi_call *call, const evi_command *command, co
         evi_cl_flush(to->lane);
         evi_cl_complete(hand_over);
         clReleaseEvent(hand_over);
-        to->after->count--;
+        to->after.count--;
     }
     return code;
 }
 
 /* A tiny fill, because on PoCL a marker also waits for unrelated earlier work. */
-static cl_int send_join(evi_context *context, const destination *to)
+static cl_int send_join(destination *to)
 {
+    evi_context *context = to->context;
     static const cl_uint zero = 0;
     cl_int code = CL_SUCCESS;
     if (!context->join_target)
@@ -138,34 +159,29 @@ static cl_int send_join(evi_context *context, const destination *to)
                                WAIT_ARGUMENTS(to));
 }
 
-static cl_int send_external(const evi_call *call, const evi_node *node, const evi_command *command,
-                            const destination *to)
+static cl_int send_external(const evi_command *command, destination *to)
 {
     cl_mem buffers[EVI_MAX_STREAMS];
     for (int i = 0; i < command->buffer_count; i++)
-        buffers[i] = buffer_of(call, command->buffers[i]);
-    const evi_external_work work = {call->context,
-                                    buffers,
-                                    call->words.items + command->first_word,
-                                    to->lane,
-                                    call->queue->lanes[node->lane].in_order,
-                                    WAIT_ARGUMENTS(to)};
+        buffers[i] = buffer_of(to, command->buffers[i]);
+    const evi_external_work work = {
+        to->context,  to->node->ticket.serial, buffers, to->words + command->first_word, to->lane,
+        to->in_order, WAIT_ARGUMENTS(to)};
     return command->external->enqueue(command->external, &work);
 }
 
-static cl_int send(evi_call *call, const evi_node *node, evi_command *command, const destination *to)
+static cl_int send(evi_command *command, destination *to)
 {
     cl_int code = CL_SUCCESS;
-    cl_mem buffer = command->buffer_count ? buffer_of(call, command->buffers[0]) : NULL;
+    cl_mem buffer = command->buffer_count ? buffer_of(to, command->buffers[0]) : NULL;
     switch (command->kind) {
     case EVI_COMMAND_KERNEL:
-        return command->group_size ? send_kernel(call, command, to) : send_raw_kernel(call, command, to);
+        return command->group_size ? send_kernel(command, to) : send_raw_kernel(command, to);
     case EVI_COMMAND_JOIN: /* not every driver times a marker */
-        return call->queue->lanes[node->lane].in_order && !node->timed
-                   ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
-                   : send_join(call->context, to);
+        return to->in_order && !to->node->timed ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
+                                                : send_join(to);
     case EVI_COMMAND_EXTERNAL:
-        return send_external(call, node, command, to);
+        return send_external(command, to);
     case EVI_COMMAND_MAP:
         command->host = clEnqueueMapBuffer(to->lane, buffer, CL_FALSE,
                                            CL_MAP_READ | (command->maps_for_writing ? CL_MAP_WRITE : 0),
@@ -175,17 +191,9 @@ static cl_int send(evi_call *call, const evi_node *node, evi_command *command, c
         return clEnqueueUnmapMemObject(to->lane, buffer, command->host, WAIT_ARGUMENTS(to));
     case EVI_COMMAND_STAGED_UPLOAD:
     case EVI_COMMAND_STAGED_DOWNLOAD:
-        evi_cl_flush(to->lane); /* Mesa 22 would report the start only when the whole batch has ended */
-        return evi_staging_add(call->context,
-                               &(evi_staged_job){.upload = command->kind == EVI_COMMAND_STAGED_UPLOAD,
-                                                 .buffer = buffer,
-                                                 .offset = command->offset,
-                                                 .bytes = command->bytes,
-                                                 .host = command->host,
-                                                 .start = node->events[node->event_count - 1]},
-                               to->event);
+        return evi_staging_add(to->context, to->node, command);
     default:
-        return send_transfer(call, command, to);
+        return send_transfer(command, to);
     }
 }
 
@@ -194,19 +202,33 @@ static bool is_staged(const evi_command *command)
     return command->kind == EVI_COMMAND_STAGED_UPLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD;
 }
 
-static void count(evcl_counters *counters, const evi_command *command)
+/* Keeps the event of the command that was sent, and makes the next follow it. */
+static void advance(destination *to, bool needs_edge)
 {
-    counters->launches += command->kind == EVI_COMMAND_KERNEL || command->kind == EVI_COMMAND_EXTERNAL;
-    if (command->kind == EVI_COMMAND_UPLOAD || command->kind == EVI_COMMAND_STAGED_UPLOAD) {
-        counters->uploads++;
-        counters->upload_bytes += command->bytes;
-    } else if (command->kind == EVI_COMMAND_DOWNLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD) {
-        counters->downloads++;
-        counters->download_bytes += command->bytes;
-    }
+    to->after.items[0] = to->node->events[to->node->event_count++];
+    to->after.count = !to->in_order || needs_edge;
 }
 
-bool evi_enqueue(evi_call *call, evi_node *node)
+/* Stands a chain of joins in for the end of a long wait list. */
+static bool shorten_wait_list(destination *to, evi_error *error)
+{
+    event_list *list = &to->after;
+    cl_event *const all = list->items;
+    while (list->count > LONGEST_WAIT_LIST) {
+        size_t kept = list->count - LONGEST_WAIT_LIST;
+        list->items += kept;
+        list->count = LONGEST_WAIT_LIST;
+        cl_int code = send_join(to);
+        list->items = all;
+        if (!evi_cl_check(error, "enqueueing a join", code))
+            return false;
+        all[kept] = to->node->events[to->node->event_count++];
+        list->count = kept + 1;
+    }
+    return true;
+}
+
+static bool send_all(destination *to, const evi_batch *batch, evi_error *error)
 {
     static const char *const actions[] = {[EVI_COMMAND_KERNEL] = "launching a kernel",
                                           [EVI_COMMAND_UPLOAD] = "enqueueing an upload",
@@ -217,27 +239,67 @@ bool evi_enqueue(evi_call *call, evi_node *node)
                                           [EVI_COMMAND_UNMAP] = "unmapping",
                                           [EVI_COMMAND_STAGED_UPLOAD] = "staging an upload",
                                           [EVI_COMMAND_STAGED_DOWNLOAD] = "staging a download"};
-    event_list after;
-    evi_small_vector_init(&after);
-    if (!build_wait_list(&call->context->graph, node, &after))
-        return evi_fail_host_memory(&call->error);
-    destination to = {.lane = call->queue->lanes[node->lane].cl, .after = &after};
-    for (evi_command *command = call->commands.items; command < call->commands.items + call->commands.count;
-         command++) {
-        to.event = &node->events[node->event_count];
-        cl_int code = send(call, node, command, &to);
+    for (evi_command *command = batch->commands; command < batch->commands + batch->count; command++) {
+        cl_int code = send(command, to);
         /* GPU drivers only back a buffer with memory when a command first uses it. */
-        if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && evi_pool_drop_unheld(&call->context->pool))
-            code = send(call, node, command, &to);
-        if (!evi_cl_check(&call->error, actions[command->kind], code))
-            break;
-        count(&call->context->counters, command);
-        node->has_external |= command->kind == EVI_COMMAND_EXTERNAL;
-        after.items[0] = node->events[node->event_count++];
-        after.count = !call->queue->lanes[node->lane].in_order || is_staged(command);
+        if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && evi_pool_drop_unheld(&to->context->pool))
+            code = send(command, to);
+        if (!evi_cl_check(error, actions[command->kind], code))
+            return false;
+        to->node->has_external |= command->kind == EVI_COMMAND_EXTERNAL;
+        advance(to, is_staged(command));
     }
+    return true;
+}
+
+static bool download_fault(destination *to, evi_error *error)
+{
+    evi_fault_slot *slot = to->node->fault;
+    if (!slot)
+        return true;
+    cl_int code;
+    EVI_CL_INSIST(code, clEnqueueReadBuffer(to->lane, slot->buffer, CL_FALSE, slot->offset, sizeof(evi_fault),
+                                            &slot->downloaded, WAIT_ARGUMENTS(to)));
+    if (code == CL_SUCCESS)
+        advance(to, false);
+    return evi_cl_check(error, "enqueueing the check of its data", code);
+}
+
+size_t evi_enqueue_events(size_t commands, size_t dependencies)
+{
+    return commands + 1 + dependencies / (LONGEST_WAIT_LIST - 1);
+}
+
+static bool take_lane(evi_context *context, evi_node *node, evi_error *error)
+{
+    evi_queue *queue = node->queue;
+    if (node->lane < 0)
+        node->lane = evi_lanes_choose(queue, node->dependencies, node->dependency_count, error);
+    if (node->lane < 0 || (context->trace && !evi_lanes_start_timing(queue, node->lane, error)))
+        return false;
+    node->timed = evi_lane_of(node)->timed && (queue->timing || context->trace);
+    node->position = ++context->graph.last_position;
+    return true;
+}
+
+bool evi_enqueue(evi_context *context, evi_node *node, const evi_batch *batch, cl_event latch,
+                 evi_error *error)
+{
+    if (!take_lane(context, node, error))
+        return false;
+    evi_lane *lane = evi_lane_of(node);
+    destination to = {context, node, batch->words, lane->cl, lane->in_order, {0}};
+    evi_small_vector_init(&to.after);
+    bool sent = build_wait_list(context, node, &to.after, error);
+    if (sent && latch)
+        to.after.items[to.after.count++] = latch;
+    sent = sent && shorten_wait_list(&to, error) && send_all(&to, batch, error) && download_fault(&to, error);
+    if (!sent)
+        node->fault = NULL; /* what the slot holds will never be known */
     /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
     evi_cl_flush(to.lane);
-    evi_vector_free(&after);
-    return evi_call_ok(call);
+    evi_vector_free(&to.after);
+    if (node->event_count)
+        lane->tail = node->ticket;
+    return sent;
 }

@@ -1,6 +1,7 @@
 #include "runtime/event.h"
 
 #include "runtime/ancestry.h"
+#include "runtime/hold.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,27 +13,16 @@ static evi_node *create_root(evi_context *context, evi_node_kind kind, const cha
         (kind == EVI_NODE_BRIDGE && !evi_watcher_wake(context, error)))
         return NULL;
     evi_graph_tidy(context);
-    evi_node *root = evi_node_create(&context->graph, name, 1, ancestor_count, 0);
-    cl_int code = root ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    if (root)
-        root->events[root->event_count++] =
-            kind == EVI_NODE_IMPORT ? source : clCreateUserEvent(context->cl, &code);
-    if (!evi_cl_check(error, "clCreateUserEvent", code) || !root) {
-        free(root);
-        return NULL;
-    }
-    if (source && !evi_cl_check(error, "clRetainEvent", clRetainEvent(source))) {
-        if (kind != EVI_NODE_IMPORT) {
-            evi_cl_complete(root->events[0]);
-            clReleaseEvent(root->events[0]);
-        }
+    evi_node *root = evi_node_create(&context->graph, name, 0, ancestor_count, 0);
+    if (!(root || evi_fail_host_memory(error)) ||
+        (source && !evi_cl_check(error, "clRetainEvent", clRetainEvent(source)))) {
         free(root);
         return NULL;
     }
     for (; root->dependency_count < ancestor_count; root->dependency_count++)
         root->dependencies[root->dependency_count] = ancestors[root->dependency_count];
     root->kind = kind;
-    root->source = kind == EVI_NODE_BRIDGE ? source : NULL;
+    root->source = source;
     evi_graph_add(&context->graph, root);
     if (context->trace)
         evi_trace_add(context->trace, root, NULL);
@@ -251,7 +241,7 @@ static evcl_status end_gate(evcl_event gate, evi_failure outcome, evi_error *err
     if (context) {
         evi_node *node = evi_graph_find(&context->graph, evi_ticket_of(gate));
         if (node && node->kind == EVI_NODE_GATE)
-            evi_graph_conclude(context, node, outcome);
+            evi_root_conclude(context, node, outcome);
         else if (node)
             evi_error_set(error, EVCL_ERROR_ARGUMENT, "the event is that of %s, not a gate", node->name);
         evi_context_leave(context);

@@ -35,7 +35,7 @@ bool evi_event_check_nodeless(evcl_event event, const char *subject, evi_error *
 
 static inline evi_ticket evi_ticket_of(evcl_event event)
 {
-    return (evi_ticket){event.private_.serial, event.private_.slot};
+    return (evi_ticket){.serial = event.private_.serial, .slot = event.private_.slot};
 }
 
 typedef enum evi_event_state {
@@ -62,7 +62,7 @@ bool evi_event_wait(evcl_event event, const char *subject, evi_error *error);
 
 bool evi_wait_list_check(const evcl_wait_list *list, evi_error *error);
 
-/* Adds a root. A gate or a bridge gets a new user event. `source`, if any, is retained. */
+/* Adds a root. A bridge's `source`, if any, is retained. */
 evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *name, cl_event source,
                           evi_error *error);
 

@@ -7,6 +7,7 @@
 
 typedef struct evi_external_work {
     evi_context *context;
+    uint64_t serial; /* of its node */
     const cl_mem *buffers;
     const uint64_t *words; /* each buffer's offset in elements, and then the command's numbers */
     cl_command_queue lane;

@@ -1,80 +1,91 @@
 #include "runtime/faults.h"
 
-#include "runtime/queue.h"
+#include "runtime/context.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-int32_t evi_fault_tag(evi_context *context, evi_error *error)
+enum {
+    SLAB_SLOTS = 256
+};
+
+static cl_int add_slab(evi_context *context)
 {
-    size_t at = 0;
-    while (at < context->fault_sources.count && context->fault_sources.items[at] != error->operation)
-        at++;
-    if (at == context->fault_sources.count && !evi_vector_push(&context->fault_sources, error->operation))
-        return evi_fail_host_memory(error);
-    return (int32_t)at + 1;
+    evi_faults *faults = &context->faults;
+    evi_fault zeros[SLAB_SLOTS] = {0};
+    evi_fault_slot *slab = evi_vector_reserve(&faults->slabs, 1) ? malloc(SLAB_SLOTS * sizeof *slab) : NULL;
+    if (!slab)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code;
+    cl_mem buffer =
+        clCreateBuffer(context->cl, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &code);
+    if (code != CL_SUCCESS) {
+        free(slab);
+        return code;
+    }
+    for (size_t i = SLAB_SLOTS; i-- > 0;) {
+        slab[i] = (evi_fault_slot){.buffer = buffer, .offset = i * sizeof(evi_fault)};
+        evi_fault_slot_return(faults, &slab[i]);
+    }
+    faults->slabs.items[faults->slabs.count++] = slab;
+    return CL_SUCCESS;
 }
 
-cl_mem evi_faults_buffer(evi_queue *queue, cl_int *code)
+evi_fault_slot *evi_fault_slot_take(evi_context *context, cl_int *code)
 {
-    evi_faults *faults = &queue->faults;
-    const evi_context *context = queue->context;
-    evi_fault none = {0};
-    if (!faults->reader)
-        faults->reader = clCreateCommandQueue(context->cl, context->device.id, 0, code);
-    if (faults->reader && !faults->buffer)
-        faults->buffer =
-            clCreateBuffer(context->cl, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof none, &none, code);
-    faults->possible = faults->buffer != NULL;
-    return faults->buffer;
+    evi_faults *faults = &context->faults;
+    *code = faults->first_free ? CL_SUCCESS : add_slab(context);
+    evi_fault_slot *slot = faults->first_free;
+    if (slot)
+        faults->first_free = slot->next_free;
+    return slot;
+}
+
+void evi_fault_slot_return(evi_faults *faults, evi_fault_slot *slot)
+{
+    slot->next_free = faults->first_free;
+    faults->first_free = slot;
 }
 
 void evi_fault_explain(const evi_fault *fault, evi_error *error)
 {
     bool negative = fault->kind != EVI_FAULT_UNSIGNED_INDEX && fault->value < 0;
     uint64_t size = negative ? -(uint64_t)fault->value : (uint64_t)fault->value;
-    if (fault->kind == EVI_FAULT_NEGATIVE)
+    const char *sign = negative ? "-" : "";
+    switch (fault->kind) {
+    case EVI_FAULT_NEGATIVE:
         evi_error_set(error, EVCL_ERROR_BOUNDS, "a bin or a count is -%" PRIu64 ", but cannot be negative",
                       size);
-    else if (fault->kind == EVI_FAULT_RANGE)
+        break;
+    case EVI_FAULT_RANGE:
         evi_error_set(error, EVCL_ERROR_ARGUMENT, "the range of the bins is not finite, or runs backwards");
-    else if (fault->kind == EVI_FAULT_EDGES)
+        break;
+    case EVI_FAULT_EDGES:
         evi_error_set(error, EVCL_ERROR_ARGUMENT, "the edges of the bins do not ascend");
-    else
+        break;
+    case EVI_FAULT_NARROW_BINS:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT,
+                      "the range is too narrow for that many bins: some have no width");
+        break;
+    case EVI_FAULT_OVERFLOW:
+        evi_error_set(error, EVCL_ERROR_DTYPE, "the scalar %s%" PRIu64 " does not fit in %s", sign, size,
+                      evcl_dtype_name((evcl_dtype)fault->length));
+        break;
+    case EVI_FAULT_NO_INTEGER:
+        evi_error_set(error, EVCL_ERROR_DTYPE, "a scalar is NaN, or does not fit in %s",
+                      evcl_dtype_name((evcl_dtype)fault->length));
+        break;
+    default:
         evi_error_set(error, EVCL_ERROR_BOUNDS, "index %s%" PRIu64 " is out of range for length %" PRId64,
-                      negative ? "-" : "", size, (int64_t)fault->length);
-}
-
-void evi_faults_collect(evi_queue *queue)
-{
-    static const evi_fault none = {0};
-    evi_faults *faults = &queue->faults;
-    if (!faults->possible)
-        return;
-    faults->possible = queue->nodes.count > 0;
-    evi_fault fault = none;
-    evi_error error;
-    evi_error_init(&error, "evcl_finish");
-    evi_context_unlock(queue->context);
-    cl_int code =
-        clEnqueueReadBuffer(faults->reader, faults->buffer, CL_TRUE, 0, sizeof fault, &fault, 0, NULL, NULL);
-    if (code == CL_SUCCESS && fault.tag)
-        code = clEnqueueWriteBuffer(faults->reader, faults->buffer, CL_TRUE, 0, sizeof none, &none, 0, NULL,
-                                    NULL);
-    evi_context_lock(queue->context);
-    if (evi_cl_check(&error, "looking for indices out of range", code) && fault.tag > 0 &&
-        (size_t)fault.tag <= queue->context->fault_sources.count) {
-        error.operation = queue->context->fault_sources.items[fault.tag - 1];
-        evi_fault_explain(&fault, &error);
+                      sign, size, (int64_t)fault->length);
     }
-    faults->possible |= code != CL_SUCCESS;
-    if (error.status != EVCL_OK)
-        evi_queue_keep_error(queue, &error);
 }
 
 void evi_faults_release(evi_faults *faults)
 {
-    if (faults->buffer)
-        clReleaseMemObject(faults->buffer);
-    if (faults->reader)
-        clReleaseCommandQueue(faults->reader);
+    for (size_t i = 0; i < faults->slabs.count; i++) {
+        clReleaseMemObject(faults->slabs.items[i]->buffer);
+        free(faults->slabs.items[i]);
+    }
+    evi_vector_free(&faults->slabs);
 }

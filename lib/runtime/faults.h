@@ -1,8 +1,9 @@
-/* How a kernel reports bad data, such as an index that is out of range: in a small buffer of its queue, which
- * evcl_finish() reads if any kernel has been given it. Everything here needs the context's lock. */
+/* How a kernel reports bad data, such as an index that is out of range. Its node gets a slot in a small
+ * buffer, and downloads that slot as its last command. Everything here needs the context's lock. */
 #ifndef EVI_FAULTS_H
 #define EVI_FAULTS_H
 
+#include "base/vector.h"
 #include "runtime/opencl.h"
 #include "runtime/registry.h"
 
@@ -11,32 +12,39 @@ typedef enum evi_fault_kind {
     EVI_FAULT_UNSIGNED_INDEX,
     EVI_FAULT_NEGATIVE, /* a value that stands for a bin or a count */
     EVI_FAULT_RANGE,    /* of a histogram */
-    EVI_FAULT_EDGES
+    EVI_FAULT_EDGES,
+    EVI_FAULT_NARROW_BINS,
+    /* A number does not fit the dtype in `length`. Only the first has it in `value`. */
+    EVI_FAULT_OVERFLOW,
+    EVI_FAULT_NO_INTEGER
 } evi_fault_kind;
 
-/* The first work-item that swaps `tag` from 0 fills in the rest; see clsrc/item/faults.cl. */
+/* The first work-item that swaps `found` from 0 fills in the rest; see clsrc/item/faults.cl. */
 typedef struct evi_fault {
-    cl_int tag, kind;
+    cl_int found, kind;
     cl_long value, length;
 } evi_fault;
 
-typedef struct evi_faults {
+typedef struct evi_fault_slot {
+    evi_fault downloaded;
     cl_mem buffer;
-    cl_command_queue reader;
-    bool possible;
+    size_t offset; /* in bytes */
+    struct evi_fault_slot *next_free;
+} evi_fault_slot;
+
+typedef struct evi_faults {
+    EVI_VECTOR(evi_fault_slot *) slabs; /* each of slots in one buffer */
+    evi_fault_slot *first_free;
 } evi_faults;
 
-/* What the kernels of an operation put into evi_fault.tag; 0 after an error. */
-int32_t evi_fault_tag(evi_context *context, evi_error *error);
+/* A slot that is zero on the device, or NULL. */
+evi_fault_slot *evi_fault_slot_take(evi_context *context, cl_int *code);
 
-/* The queue's buffer, for a kernel that is about to be enqueued. */
-cl_mem evi_faults_buffer(evi_queue *queue, cl_int *code);
+/* Only for one that is still zero there. Any other stays out of use. */
+void evi_fault_slot_return(evi_faults *faults, evi_fault_slot *slot);
 
 /* Gives the error its status and message. The host uses it too, for the same faults in values that it has. */
 void evi_fault_explain(const evi_fault *fault, evi_error *error);
-
-/* Turns a fault into the queue's error, and clears it. The queue's work must have ended. */
-void evi_faults_collect(evi_queue *queue);
 
 void evi_faults_release(evi_faults *faults);
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    USUAL_EXTRA_BYTES = 104, /* for an event and six dependencies or blocks */
+    USUAL_EXTRA_BYTES = 176, /* for two events, four dependencies and three blocks */
     MOST_SPARE_NODES = 1024
 };
 
@@ -30,6 +30,7 @@ evi_node *evi_node_create(evi_graph *graph, const char *name, size_t events, siz
     static const evi_node blank;
     *node = blank;
     node->name = name;
+    node->ticket = (evi_ticket){.serial = graph->last_serial + 1, .slot = graph->first_free - 1};
     node->dependencies = (evi_ticket *)(node + 1);
     node->usual_size = extra <= USUAL_EXTRA_BYTES;
     node->blocks = (evi_block_use *)(node->dependencies + dependencies);
@@ -48,58 +49,44 @@ void evi_node_recycle(evi_graph *graph, evi_node *node)
     graph->spare_count++;
 }
 
-static void inherit_root(const evi_graph *graph, evi_node *node, evi_ticket earlier)
+bool evi_node_is_pinned(const evi_node *node)
 {
-    const evi_node *from = evi_graph_find(graph, earlier);
-    if (from && from->newest_root.serial > node->newest_root.serial)
-        node->newest_root = from->newest_root;
-}
-
-static void update_gated(evi_graph *graph, evi_node *node)
-{
-    node->newest_root = node->kind == EVI_NODE_WORK ? (evi_ticket){0} : node->ticket;
-    inherit_root(graph, node, node->lane_predecessor);
-    for (size_t i = 0; i < node->dependency_count; i++)
-        inherit_root(graph, node, node->dependencies[i]);
-    node->gated = node->newest_root.serial != 0;
-    if (node->gated) {
-        evi_node *root = evi_graph_find(graph, node->newest_root);
-        uint64_t *until = root ? &root->last_follower : &graph->stale_until;
-        *until = EVI_MAX(*until, node->ticket.serial);
-    }
+    return node->queue && (node->queue->wrapped || node->lane >= EVCL_MAX_LANES);
 }
 
 void evi_graph_add(evi_graph *graph, evi_node *node)
 {
-    evi_node_slot *slot = &graph->slots.items[graph->first_free - 1];
-    node->ticket = (evi_ticket){++graph->last_serial, graph->first_free - 1};
+    evi_node_slot *slot = &graph->slots.items[node->ticket.slot];
+    graph->last_serial = node->ticket.serial;
     graph->first_free = slot->next_free;
     slot->node = node;
-    update_gated(graph, node);
-    node->foreign =
-        node->queue ? node->queue->wrapped || node->lane >= EVCL_MAX_LANES : node->kind == EVI_NODE_IMPORT;
-    graph->foreign_nodes += node->foreign;
-    graph->imports += node->kind == EVI_NODE_IMPORT;
-    graph->bridges += node->kind == EVI_NODE_BRIDGE;
     for (size_t i = 0; i < node->block_count; i++)
         node->blocks[i].block->holds++;
     evi_list_append(&graph->nodes, &node->in_graph);
-    evi_list_append(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
+    if (node->kind != EVI_NODE_WORK) {
+        node->gated = true;
+        node->root = node->ticket;
+        evi_list_append(evi_graph_roots_like(graph, node), &node->in_owner);
+    } else if (node->queue) {
+        evi_list_append(&node->queue->nodes, &node->in_owner);
+        evi_list_append(&node->queue->backlog, &node->in_backlog);
+    }
+    graph->gated_count += node->gated;
+    graph->pinned_count += evi_node_is_pinned(node);
 }
 
-void evi_graph_refresh_gates(evi_context *context)
+bool evi_graph_has_all_roots(const evi_graph *graph, const evi_tickets *edges, evi_ticket ticket)
 {
-    evi_graph *graph = &context->graph;
-    if (graph->imports) /* the other roots are retired as they are opened */
-        EVI_LIST_EACH (root, &graph->roots, evi_node, in_owner)
-            if (root->kind == EVI_NODE_IMPORT)
-                evi_graph_poll(context, root->ticket, EVI_BY_LIBRARY);
-    EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph) {
-        if (node->ticket.serial > graph->stale_until)
-            break;
-        update_gated(graph, node);
+    const evi_node *node = evi_graph_find(graph, ticket);
+    if (!node || !node->gated)
+        return true;
+    for (size_t i = 0; i < edges->count; i++) {
+        const evi_node *followed = evi_graph_find(graph, edges->items[i]);
+        if (followed == node ||
+            (followed && !node->has_other_roots && followed->root.serial == node->root.serial))
+            return true;
     }
-    graph->stale_until = 0;
+    return false;
 }
 
 /* Puts unvisited nodes on the stack, which is linked through `visitor`. */

@@ -2,7 +2,7 @@
 #ifndef EVI_HAZARDS_H
 #define EVI_HAZARDS_H
 
-#include "layout/extent.h"
+#include "layout/intervals.h"
 #include "runtime/graph.h"
 
 typedef struct evi_use {
@@ -10,12 +10,15 @@ typedef struct evi_use {
     evi_ticket ticket;
 } evi_use;
 
-typedef EVI_VECTOR(evi_use) evi_uses;
-
 /* A zeroed one is empty. Entries may name retired nodes until they are pruned. */
 typedef struct evi_hazards {
-    evi_uses writes; /* the last write of each byte: disjoint, and sorted */
-    evi_uses reads;  /* whatever else a write must wait for */
+    evi_intervals writes; /* the last write of each byte */
+
+    /* Whatever else a write must wait for. Most arrays are only read, or are written whole, so reads go into
+     * the tree only when writes would have to search many of them. */
+    EVI_VECTOR(evi_use) new_reads;
+    evi_intervals old_reads;
+
     size_t prune_at;
 } evi_hazards;
 
@@ -24,11 +27,14 @@ typedef struct evi_hazards {
 bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
                          evi_tickets *edges);
 
+/* Whether `test` holds for some use. The latest reads come first. */
+bool evi_hazards_any(const evi_hazards *hazards, bool (*test)(evi_ticket use, void *subject), void *subject);
+
 /* Whether a write to some of `range` is in flight. */
 bool evi_hazards_have_write(const evi_hazards *hazards, const evi_graph *graph, evi_range range);
 
 /* Makes room, so that recording that many uses cannot fail after their work is enqueued. */
-bool evi_hazards_reserve(evi_hazards *hazards, const evi_graph *graph, size_t uses, bool ordered);
+bool evi_hazards_reserve(evi_hazards *hazards, const evi_graph *graph, size_t uses, bool write, bool ordered);
 
 /* `ordered` says that the node follows all that evi_hazards_collect() gave, which can then be forgotten. */
 void evi_hazards_record(evi_hazards *hazards, evi_use use, bool write, bool ordered);

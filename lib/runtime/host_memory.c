@@ -1,18 +1,14 @@
 #include "runtime/host_memory.h"
 
 #include "runtime/context.h"
+#include "runtime/pool_policy.h"
 
 #include <evcl/host_memory.h>
 
 evi_block *evi_host_memory_find(const evi_host_memory *memory, const void *host, size_t bytes)
 {
-    for (size_t i = 0; i < memory->blocks.count; i++) {
-        evi_block *block = memory->blocks.items[i];
-        uintptr_t offset = (uintptr_t)host - (uintptr_t)block->host;
-        if (offset < block->bytes && bytes <= block->bytes - offset)
-            return block;
-    }
-    return NULL;
+    const evi_interval *found = evi_intervals_first(&memory->blocks, evi_range_at(host, 1));
+    return found && bytes <= (uint64_t)found->range.end - (uintptr_t)host ? found->value.pointer : NULL;
 }
 
 cl_mem evi_pinned_create(cl_context context, cl_command_queue queue, size_t bytes, void **host, cl_int *code)
@@ -34,7 +30,7 @@ void evi_host_memory_release(evi_host_memory *memory)
         evi_cl_finish(memory->mapping_queue);
         clReleaseCommandQueue(memory->mapping_queue);
     }
-    evi_vector_free(&memory->blocks);
+    evi_intervals_release(&memory->blocks);
 }
 
 static cl_mem create_buffer(evi_context *context, size_t bytes, void **host, cl_int *code)
@@ -57,6 +53,8 @@ evi_block *evi_host_block_create(evi_context *context, size_t bytes, evi_error *
     if (!evi_pool_check_size(context, bytes, error))
         return NULL;
     cl_mem buffer = create_buffer(context, bytes, &host, &code);
+    if (!buffer && evi_pools_give_way(context))
+        buffer = create_buffer(context, bytes, &host, &code);
     evi_block *block = evi_cl_check(error, "allocating host memory", code)
                            ? evi_pool_adopt_host(&context->pool, buffer, host, bytes, error)
                            : NULL;
@@ -70,8 +68,11 @@ static void *allocate(evi_context *context, size_t bytes, evi_error *error)
     evi_block *block = evi_host_block_create(context, bytes, error);
     if (!block)
         return NULL;
-    if (evi_vector_push(&context->host_memory.blocks, block))
+    if (evi_intervals_reserve(&context->host_memory.blocks, 1)) {
+        evi_intervals_insert(&context->host_memory.blocks, evi_range_at(block->host, bytes),
+                             (evi_interval_value){.pointer = block});
         return block->host;
+    }
     evi_pool_disown(&context->pool, block);
     evi_error_set_host_memory(error);
     return NULL;
@@ -97,12 +98,10 @@ evcl_status evcl_host_free(evcl_context *ctx, void *host)
     evi_context *context = host ? evi_context_enter(evi_id_of(ctx), &error) : NULL;
     if (context) {
         evi_host_memory *memory = &context->host_memory;
-        size_t at = 0;
-        while (at < memory->blocks.count && memory->blocks.items[at]->host != host)
-            at++;
-        if (at < memory->blocks.count) {
-            evi_pool_disown(&context->pool, memory->blocks.items[at]);
-            evi_vector_splice(&memory->blocks, at, 1, 0);
+        evi_interval *found = evi_intervals_first(&memory->blocks, evi_range_at(host, 1));
+        if (found && ((evi_block *)found->value.pointer)->host == host) {
+            evi_pool_disown(&context->pool, found->value.pointer);
+            evi_intervals_remove(&memory->blocks, found);
         } else {
             evi_error_set(&error, EVCL_ERROR_HANDLE,
                           "the pointer is not from evcl_host_alloc for this context, or was freed");

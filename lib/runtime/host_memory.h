@@ -5,7 +5,7 @@
 #include "runtime/pool.h"
 
 typedef struct evi_host_memory {
-    EVI_VECTOR(evi_block *) blocks; /* each with an owner for this entry */
+    evi_intervals blocks;           /* by address; each with an owner for its entry */
     cl_command_queue mapping_queue; /* never has anything to wait for */
 } evi_host_memory;
 

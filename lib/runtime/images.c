@@ -73,7 +73,7 @@ static cl_int enqueue_copy(const evi_external *self, const evi_external_work *wo
         (evi_image){.token = work->buffers[1], .token_offset = work->words[1], .form = copy.form}, &code);
     if (!image)
         return code;
-    image->last_user = work->context->graph.last_serial + 1; /* which the call's node is about to get */
+    image->last_user = EVI_MAX(image->last_user, work->serial);
     work->context->programs.images.filled[copy.slot] = image->cl;
     const size_t origin[3] = {0}, offset = work->words[0] * (size_t)copy.item_bytes;
     const size_t region[] = {(size_t)copy.form.extents[0], (size_t)copy.form.extents[1],

@@ -5,6 +5,7 @@
 #include "layout/shape.h"
 #include "runtime/event.h"
 #include "runtime/queue.h"
+#include "runtime/stand_ins.h"
 
 #include <inttypes.h>
 
@@ -160,13 +161,10 @@ cl_mem evcl_array_cl(evcl_array array)
 static evcl_event import(evi_context *context, cl_event event, evi_error *error)
 {
     const char *name = "an imported event";
-    cl_context owner;
     cl_command_queue queue;
     if (!event)
         evi_error_set(error, EVCL_ERROR_ARGUMENT, "the OpenCL event is NULL");
     if (!event ||
-        !evi_cl_check(error, "clGetEventInfo",
-                      clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL)) ||
         !evi_cl_check(error, "clGetEventInfo",
                       clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL)))
         return (evcl_event){0};
@@ -177,9 +175,7 @@ static evcl_event import(evi_context *context, cl_event event, evi_error *error)
         return (evcl_event){0};
     if (queue)
         evi_cl_flush(queue);
-    /* Only a command of our own OpenCL context can go into wait lists as it is. */
-    const evi_node *root = evi_root_create(
-        context, queue && owner == context->cl ? EVI_NODE_IMPORT : EVI_NODE_BRIDGE, name, event, error);
+    const evi_node *root = evi_root_create(context, EVI_NODE_BRIDGE, name, event, error);
     return root ? evi_event_of(context, root->ticket) : (evcl_event){0};
 }
 
@@ -202,10 +198,11 @@ static void export(evi_context *context, cl_event *exported, evcl_event event, e
         evi_graph_poll(context, evi_ticket_of(event), EVI_BY_LIBRARY);
     if (!evi_event_resolve(context, event, "the event", &ticket, error))
         return;
-    const evi_node *node = evi_graph_find(&context->graph, ticket);
+    evi_node *node = evi_graph_find(&context->graph, ticket);
     if (node) {
-        if (evi_cl_check(error, "clRetainEvent", clRetainEvent(evi_node_event(node))))
-            *exported = evi_node_event(node);
+        cl_event own = evi_node_outside_event(context, node, error);
+        if (own && evi_cl_check(error, "clRetainEvent", clRetainEvent(own)))
+            *exported = own;
         return;
     }
     cl_int code;

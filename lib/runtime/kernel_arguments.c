@@ -14,9 +14,8 @@ static evi_last_arguments *recall(evi_kernel_arguments *memory, cl_kernel kernel
     return last;
 }
 
-static cl_int set_words(evi_last_arguments *last, const evi_call *call, const evi_command *command)
+static cl_int set_words(evi_last_arguments *last, const evi_command *command, const uint64_t *words)
 {
-    const uint64_t *words = call->words.items + command->first_word;
     size_t bytes = command->word_count * sizeof *words;
     if (last->has_words && memcmp(last->words, words, bytes) == 0)
         return CL_SUCCESS;
@@ -26,27 +25,26 @@ static cl_int set_words(evi_last_arguments *last, const evi_call *call, const ev
     return clSetKernelArg(command->kernel, (cl_uint)command->buffer_count, bytes, words);
 }
 
-static cl_int set_buffer(evi_last_arguments *last, const evi_call *call, int index, int buffer)
+static cl_int set_buffer(evi_kernel_arguments *memory, evi_last_arguments *last, const evi_node *node,
+                         int index, int buffer)
 {
-    evi_block *block = buffer >= 0 ? call->buffers.items[buffer].block : NULL;
+    evi_block *block = buffer >= 0 ? node->blocks[buffer].block : NULL;
     if (block && !block->number)
-        block->number = ++call->context->kernel_arguments.last_block_number;
+        block->number = ++memory->last_block_number;
     if (block && last->blocks[index] == block->number)
         return CL_SUCCESS;
     last->blocks[index] = block ? block->number : 0;
-    cl_int code = CL_SUCCESS;
-    cl_mem memory = block                        ? block->buffer
-                    : buffer == EVI_FAULT_BUFFER ? evi_faults_buffer(call->queue, &code)
-                                                 : NULL;
-    return code == CL_SUCCESS ? clSetKernelArg(last->kernel, (cl_uint)index, sizeof(cl_mem), &memory) : code;
+    cl_mem argument = block ? block->buffer : buffer == EVI_FAULT_BUFFER ? node->fault->buffer : NULL;
+    return clSetKernelArg(last->kernel, (cl_uint)index, sizeof(cl_mem), &argument);
 }
 
-cl_int evi_kernel_arguments_set(const evi_call *call, const evi_command *command)
+cl_int evi_kernel_arguments_set(evi_context *context, const evi_node *node, const evi_command *command,
+                                const uint64_t *words)
 {
-    evi_last_arguments *last = recall(&call->context->kernel_arguments, command->kernel);
-    cl_int code = set_words(last, call, command);
+    evi_last_arguments *last = recall(&context->kernel_arguments, command->kernel);
+    cl_int code = set_words(last, command, words);
     for (int i = 0; i < command->buffer_count && code == CL_SUCCESS; i++)
-        code = set_buffer(last, call, i, command->buffers[i]);
+        code = set_buffer(&context->kernel_arguments, last, node, i, command->buffers[i]);
     if (code != CL_SUCCESS)
         last->kernel = NULL;
     return code;

@@ -4,9 +4,8 @@
 #define EVI_KERNEL_ARGUMENTS_H
 
 #include "layout/loop.h"
-#include "runtime/opencl.h"
+#include "runtime/graph.h"
 
-typedef struct evi_call evi_call;
 typedef struct evi_command evi_command;
 
 enum {
@@ -27,6 +26,7 @@ typedef struct evi_kernel_arguments {
     evi_last_arguments last[EVI_REMEMBERED_KERNELS]; /* by hash; a kernel takes the place of another */
 } evi_kernel_arguments;
 
-cl_int evi_kernel_arguments_set(const evi_call *call, const evi_command *command);
+cl_int evi_kernel_arguments_set(evi_context *context, const evi_node *node, const evi_command *command,
+                                const uint64_t *words);
 
 #endif

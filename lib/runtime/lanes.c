@@ -2,6 +2,11 @@
  */
 #include "runtime/lanes.h"
 
+enum {
+    USUAL_FOREIGN_LANES = 8, /* past which a new one is only for when the others are lent or gated */
+    MOST_PROBES = 16
+};
+
 static bool open_lane(const evi_queue *queue, evi_lane *lane, bool in_order, evi_error *error)
 {
     const evi_context *context = queue->context;
@@ -21,14 +26,14 @@ static bool open_lane(const evi_queue *queue, evi_lane *lane, bool in_order, evi
 
 bool evi_lanes_add(evi_queue *queue, evi_error *error)
 {
-    bool added = open_lane(queue, &queue->lanes[queue->lane_count], queue->lanes_in_order, error);
+    bool added = open_lane(queue, &queue->lanes.items[queue->lane_count], queue->lanes_in_order, error);
     queue->lane_count += added;
     return added;
 }
 
 bool evi_lanes_start_timing(evi_queue *queue, int index, evi_error *error)
 {
-    evi_lane *lane = &queue->lanes[index];
+    evi_lane *lane = &queue->lanes.items[index];
     if (lane->timed || lane->lent || (queue->wrapped && index == 0))
         return true;
     if (!open_lane(queue, lane, lane->in_order, error))
@@ -42,91 +47,76 @@ bool evi_lanes_start_timing(evi_queue *queue, int index, evi_error *error)
 }
 
 /* A chain stays on its lane: whatever is ahead of a dependency there has to run first anyway. */
-int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_tickets *edges)
+int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_ticket *edges, size_t count)
 {
     const evi_node *latest = NULL;
-    for (size_t i = 0; i < edges->count; i++) {
-        const evi_node *node = evi_graph_find(&queue->context->graph, edges->items[i]);
-        if (node && node->queue == queue && node->lane < EVCL_MAX_LANES &&
-            queue->lanes[node->lane].tail.serial == node->ticket.serial &&
-            (!latest || node->ticket.serial > latest->ticket.serial))
+    for (size_t i = 0; i < count; i++) {
+        const evi_node *node = evi_graph_find(&queue->context->graph, edges[i]);
+        if (node && node->queue == queue && node->event_count && node->lane < EVCL_MAX_LANES &&
+            evi_lane_of(node)->tail.serial == node->ticket.serial &&
+            (!latest || node->position > latest->position))
             latest = node;
     }
     return latest ? latest->lane : -1;
 }
 
-static bool is_idle(const evi_queue *queue, int lane)
+/* When the lane got the last of its pending work, or 0 if it is idle. */
+static uint64_t last_busy(const evi_queue *queue, int lane)
 {
-    const evi_node *tail = evi_graph_find(&queue->context->graph, queue->lanes[lane].tail);
-    return !tail || evi_cl_event_state(evi_node_event(tail)) == CL_COMPLETE;
+    const evi_node *tail = evi_graph_find(&queue->context->graph, queue->lanes.items[lane].tail);
+    return !tail || evi_cl_event_state(evi_node_event(tail)) == CL_COMPLETE ? 0 : tail->position;
 }
 
-/* Of the lanes that are gated, or of those that are not: how many there are, and the longest unused. */
-static int survey(const evi_queue *queue, bool gated, int *oldest)
+int evi_lanes_choose(evi_queue *queue, const evi_ticket *edges, size_t count, evi_error *error)
 {
-    int count = 0;
-    for (int lane = 0; lane < queue->lane_count; lane++) {
-        if (evi_graph_is_gated(&queue->context->graph, queue->lanes[lane].tail) != gated)
-            continue;
-        if (!count++ || queue->lanes[lane].tail.serial < queue->lanes[*oldest].tail.serial)
-            *oldest = lane;
-    }
-    return count;
-}
-
-/* Gated work never takes the last lane that is free of gates, so ungated work always gets through. */
-static int lane_to_share_with_gated_work(const evi_queue *queue, const evi_tickets *edges)
-{
-    evi_context *context = queue->context;
-    int oldest = -1;
-    if (!context->graph.roots.count || survey(queue, true, &oldest) < queue->lane_limit - 1)
-        return -1;
-    evi_graph_refresh_gates(context);
-    bool gated = false;
-    for (size_t i = 0; i < edges->count; i++)
-        gated |= evi_graph_is_gated(&context->graph, edges->items[i]);
-    if (!gated || survey(queue, true, &oldest) < queue->lane_limit - 1)
-        return -1;
-    int own = evi_lanes_of_a_dependency(queue, edges);
-    return own >= 0 && evi_graph_is_gated(&context->graph, queue->lanes[own].tail) ? own : oldest;
-}
-
-int evi_lanes_choose(evi_queue *queue, const evi_tickets *edges, evi_error *error)
-{
-    if (queue->lane_limit == 1)
-        return 0;
-    int lane = lane_to_share_with_gated_work(queue, edges);
-    if (lane >= 0 || (lane = evi_lanes_of_a_dependency(queue, edges)) >= 0)
-        return lane;
-    for (lane = 0; lane < queue->lane_count; lane++)
-        if (is_idle(queue, lane))
-            return lane;
-    if (queue->lane_count < queue->lane_limit)
-        return evi_lanes_add(queue, error) ? queue->lane_count - 1 : -1;
-    evi_graph_refresh_gates(queue->context);
-    return survey(queue, false, &lane) ? lane : 0;
-}
-
-int evi_lanes_choose_foreign(evi_queue *queue, evi_error *error)
-{
-    int best = -1, best_cost = 0;
-    for (int index = EVCL_MAX_LANES; index < EVCL_MAX_LANES + EVI_FOREIGN_LANES; index++) {
-        evi_lane *lane = &queue->lanes[index];
-        if (!lane->cl)
-            return open_lane(queue, lane, true, error) ? index : -1;
-        if (lane->lent)
-            continue;
-        if (is_idle(queue, index))
-            return index;
-        int cost = 1 + evi_graph_is_gated(&queue->context->graph, lane->tail);
-        if (best < 0 || cost < best_cost ||
-            (cost == best_cost && lane->tail.serial < queue->lanes[best].tail.serial)) {
-            best = index;
-            best_cost = cost;
+    int best = queue->lane_limit == 1 ? 0 : evi_lanes_of_a_dependency(queue, edges, count);
+    if (best >= 0)
+        return best;
+    uint64_t oldest = UINT64_MAX;
+    for (int lane = 0; lane < queue->lane_count && oldest; lane++) {
+        uint64_t busy = last_busy(queue, lane);
+        if (busy < oldest) {
+            oldest = busy;
+            best = lane;
         }
     }
-    if (best < 0)
-        evi_error_set(error, EVCL_ERROR_UNSUPPORTED, "a queue can have %d foreign accesses open at a time",
-                      EVI_FOREIGN_LANES);
+    if (oldest && queue->lane_count < queue->lane_limit)
+        return evi_lanes_add(queue, error) ? queue->lane_count - 1 : -1;
+    return best;
+}
+
+static int add_foreign_lane(evi_queue *queue, evi_error *error)
+{
+    evi_lane lane = {0};
+    if (!(evi_vector_reserve(&queue->lanes, 1) || evi_fail_host_memory(error)) ||
+        !open_lane(queue, &lane, true, error))
+        return -1;
+    queue->lanes.items[queue->lanes.count] = lane;
+    return (int)queue->lanes.count++;
+}
+
+int evi_lanes_choose_foreign(evi_queue *queue, const evi_tickets *edges, evi_error *error)
+{
+    const evi_graph *graph = &queue->context->graph;
+    size_t count = queue->lanes.count - EVCL_MAX_LANES;
+    int best = -1;
+    uint64_t oldest = UINT64_MAX;
+    for (size_t probe = 0; probe < EVI_MIN(count, MOST_PROBES) && oldest; probe++) {
+        int index = EVCL_MAX_LANES + (int)((queue->foreign_turn + probe) % count);
+        const evi_lane *lane = &queue->lanes.items[index];
+        if (lane->lent)
+            continue;
+        bool gated = evi_graph_is_gated(graph, lane->tail);
+        uint64_t busy = !gated                                              ? last_busy(queue, index)
+                        : evi_graph_has_all_roots(graph, edges, lane->tail) ? 0
+                                                                            : UINT64_MAX;
+        if (busy < oldest) {
+            oldest = busy;
+            best = index;
+        }
+    }
+    if (best < 0 || (oldest && count < USUAL_FOREIGN_LANES))
+        best = add_foreign_lane(queue, error);
+    queue->foreign_turn = best < 0 ? 0 : (size_t)best - EVCL_MAX_LANES;
     return best;
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/queue.h"
 
-/* The lane that ends with the latest of `edges` that ends one, or -1. Without gates, work goes there. */
-int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_tickets *edges);
+/* The lane that ends with the latest of `edges` that ends one, or -1. Work goes there. */
+int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_ticket *edges, size_t count);
 
 #endif

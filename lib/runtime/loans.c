@@ -35,7 +35,8 @@ evi_loan *evi_loan_begin(evi_call *call)
     for (; loan->count < call->accesses.count; loan->count++) {
         const evi_call_access *access = &call->accesses.items[loan->count];
         evi_lent_range *lent = &loan->ranges[loan->count];
-        *lent = (evi_lent_range){call->buffers.items[access->buffer].block, access->range, access->write};
+        *lent = (evi_lent_range){call->buffers.items[access->buffer].block, access->range,
+                                 evi_access_writes(access)};
         lent->block->owners++;
         ++*outsiders(lent);
     }
@@ -50,7 +51,7 @@ void evi_loan_release(evi_context *context, evi_loan *loan)
         evi_pool_disown(&context->pool, lent->block);
     }
     if (loan->queue)
-        loan->queue->lanes[loan->lane].lent = false;
+        loan->queue->lanes.items[loan->lane].lent = false;
     if (loan->ready)
         clReleaseEvent(loan->ready);
     evi_list_remove(&context->loans, &loan->link);
@@ -62,7 +63,7 @@ evi_ticket evi_loan_end(evi_call *call, evi_loan *loan)
     /* A call of its own, which the caller's error does not stop: the outside work happens regardless. */
     evi_call end;
     evi_call_init(&end, call->error.operation, call->queue);
-    end.must_enqueue = end.ends_loan = true;
+    end.must_enqueue = end.inherits_failure = end.cleans_up = true;
     end.lane = loan->queue ? loan->lane : -1;
     if (end.dependencies == EVCL_DEPENDENCIES_CHECKED) /* the beginning was checked */
         end.dependencies = EVCL_DEPENDENCIES_EXPLICIT;
@@ -71,7 +72,7 @@ evi_ticket evi_loan_end(evi_call *call, evi_loan *loan)
         ready = evi_vector_push(&end.edges, call->edges.items[i]);
     for (const evi_lent_range *lent = loan->ranges; ready && lent < loan->ranges + loan->count; lent++) {
         int buffer = evi_call_add_block(&end, lent->block);
-        ready = buffer >= 0 && evi_call_add_access(&end, buffer, lent->range, lent->write);
+        ready = buffer >= 0 && evi_call_add_access(&end, buffer, lent->range, evi_access_of(lent->write));
     }
     if (ready && loan->mapping)
         ready = evi_call_add_command(
@@ -92,7 +93,7 @@ void evi_loans_end_foreign(evi_queue *queue)
             evi_call call;
             evi_call_init(&call, "evcl_foreign_end", queue);
             if (!evi_loan_end(&call, loan).serial) { /* and nobody could try again */
-                evi_cl_finish(queue->lanes[loan->lane].cl);
+                evi_cl_finish(queue->lanes.items[loan->lane].cl);
                 evi_loan_release(queue->context, loan);
             }
             evi_call_release(&call);
@@ -104,7 +105,7 @@ static cl_command_queue idle_lane(const evi_context *context)
 {
     EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
         if (!queue->wrapped && queue->lane_count)
-            return queue->lanes[0].cl;
+            return queue->lanes.items[0].cl;
     return NULL;
 }
 
@@ -128,7 +129,7 @@ void evi_loans_release(evi_context *context)
 {
     EVI_LIST_EACH (loan, &context->loans, evi_loan, link) {
         if (loan->queue)
-            evi_cl_finish(loan->queue->lanes[loan->lane].cl);
+            evi_cl_finish(loan->queue->lanes.items[loan->lane].cl);
         if (loan->mapping)
             unmap_at_last(context, loan);
         evi_loan_release(context, loan);

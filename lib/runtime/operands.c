@@ -2,6 +2,7 @@
 #include "runtime/call.h"
 
 #include "base/scalar.h"
+#include "ir/promote.h"
 
 evcl_array evi_nested_array(const evi_operand *operand)
 {
@@ -52,10 +53,10 @@ bool evi_call_check_array(evi_call *call, const char *argument, const evcl_array
     return check(call, argument, array, &block, &extent);
 }
 
-bool evi_call_add_access(evi_call *call, int buffer, evi_range range, bool write)
+bool evi_call_add_access(evi_call *call, int buffer, evi_range range, evi_access_kind kind)
 {
     return range.begin == range.end ||
-           evi_vector_push(&call->accesses, (evi_call_access){buffer, write, range}) ||
+           evi_vector_push(&call->accesses, (evi_call_access){buffer, kind, range}) ||
            evi_fail_host_memory(&call->error);
 }
 
@@ -90,9 +91,10 @@ static void summarise(evi_call *call, const evcl_array *array, evi_range extent)
         evi_summary_add(&call->summary, array, extent);
 }
 
-static bool use_existing(evi_call *call, const char *argument, const evcl_array *array, bool write,
+static bool use_existing(evi_call *call, const char *argument, const evcl_array *array, evi_access_kind kind,
                          evi_operand *operand)
 {
+    bool write = kind != EVI_READS;
     evi_block *block;
     evi_range extent;
     if (!check(call, argument, array, &block, &extent))
@@ -101,6 +103,7 @@ static bool use_existing(evi_call *call, const char *argument, const evcl_array 
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s is %s", argument,
                         evi_is_scalar(array) ? "a scalar" : "read-only");
     operand->view = *array;
+    operand->view.flags &= write ? ~(uint32_t)EVCL_ARRAY_WEAK : UINT32_MAX;
     operand->buffer = stands_for_operand(call, array) ? evi_nested_operand(array).buffer : EVI_NO_BUFFER;
     if (!block)
         return true;
@@ -111,17 +114,23 @@ static bool use_existing(evi_call *call, const char *argument, const evcl_array 
     if (extent.begin == extent.end)
         return true;
     return (operand->buffer = evi_call_add_block(call, block)) >= 0 &&
-           evi_call_add_access(call, operand->buffer, extent, write);
+           evi_call_add_access(call, operand->buffer, extent,
+                               kind == EVI_OVERWRITES && !evi_array_fills(array, extent) ? EVI_UPDATES
+                                                                                         : kind);
 }
 
 bool evi_call_writable(evi_call *call, const char *argument, const evcl_array *array, evi_operand *operand)
 {
-    return use_existing(call, argument, array, true, operand);
+    return use_existing(call, argument, array, EVI_UPDATES, operand);
 }
 
 bool evi_call_input(evi_call *call, const char *argument, const evcl_array *array, evi_operand *operand)
 {
-    return use_existing(call, argument, array, false, operand);
+    const evcl_array *out = call->out;
+    call->may_narrow |= out && out->private_.slot == array->private_.slot && out->private_.context &&
+                        out->private_.context == array->private_.context && out->ndim <= EVCL_MAX_DIMS &&
+                        evi_same_elements(out, array);
+    return use_existing(call, argument, array, EVI_READS, operand);
 }
 
 const evcl_array *evi_call_existing_output(evi_call *call)
@@ -169,8 +178,83 @@ bool evi_call_hand_out(evi_call *call, evcl_array *out, const evi_operand *opera
         return evi_fail_host_memory(&call->error);
     evi_new_output *output = &call->new_outputs.items[call->new_outputs.count++];
     output->out = out;
+    output->exists = false;
     output->operand = *operand;
     return true;
+}
+
+bool evi_call_set_weak(evi_call *call, evcl_array *out, bool weak)
+{
+    evi_new_output *output = call->new_outputs.items, *end = output + call->new_outputs.count;
+    while (output < end && output->out != out)
+        output++;
+    if (output == end) {
+        if (!evi_vector_push(&call->new_outputs, (evi_new_output){out, {*out, EVI_NO_BUFFER}, true}))
+            return evi_fail_host_memory(&call->error);
+        output = &call->new_outputs.items[call->new_outputs.count - 1];
+    }
+    output->operand.view.flags &= ~(uint32_t)EVCL_ARRAY_WEAK;
+    output->operand.view.flags |= weak ? EVCL_ARRAY_WEAK : 0;
+    return true;
+}
+
+static bool check_not_narrower(evi_call *call, const char *argument, const evcl_array *out, evcl_dtype dtype)
+{
+    return !evi_dtype_is_integer(out->dtype) || evi_promote_pair(dtype, out->dtype) == out->dtype ||
+           (call->may_narrow && out == call->out) ||
+           evi_fail(
+               &call->error, EVCL_ERROR_DTYPE,
+               "%s, of dtype %s, cannot hold every value of a result of dtype %s; free it first, or convert "
+               "the result",
+               argument, evcl_dtype_name(out->dtype), evcl_dtype_name(dtype));
+}
+
+static uint64_t capacity_of(const evi_call_buffer *buffer)
+{
+    return buffer->block ? buffer->block->bytes : buffer->new_bytes;
+}
+
+/* The smallest spare that is large enough, up to twice the size; else the largest that can still grow. An
+ * output outlives the call, so it takes none that is too large. */
+static int take_spare(evi_call *call, uint64_t bytes, bool is_output)
+{
+    evi_call_buffer *fitting = NULL, *smaller = NULL;
+    for (size_t i = 0; call->spare_buffers && i < call->buffers.count; i++) {
+        evi_call_buffer *buffer = &call->buffers.items[i];
+        uint64_t capacity = capacity_of(buffer);
+        if (!buffer->spare || (is_output && buffer->block) || capacity > (is_output ? bytes : 2 * bytes))
+            continue;
+        if (capacity >= bytes && (!fitting || capacity < capacity_of(fitting)))
+            fitting = buffer;
+        if (capacity < bytes && !buffer->block && (!smaller || capacity > smaller->new_bytes))
+            smaller = buffer;
+    }
+    evi_call_buffer *taken = fitting ? fitting : smaller;
+    if (!taken)
+        return EVI_NO_BUFFER;
+    if (!fitting)
+        taken->new_bytes = bytes;
+    taken->spare = false;
+    call->spare_buffers--;
+    return (int)(taken - call->buffers.items);
+}
+
+static bool add_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, bool is_output,
+                          evi_operand *operand)
+{
+    if (!evi_call_ok(call) || !evi_shape_check(shape, dtype, &call->error))
+        return false;
+    *operand = (evi_operand){evi_dense_layout(dtype, shape), EVI_NO_BUFFER};
+    uint64_t bytes = (uint64_t)evi_array_size(&operand->view) * evi_dtype_size(dtype);
+    if (!bytes) /* drivers refuse buffers of no bytes */
+        return true;
+    if (!evi_pool_check_size(call->context, bytes, &call->error))
+        return false;
+    if ((operand->buffer = take_spare(call, bytes, is_output)) >= 0)
+        return true;
+    operand->buffer = (int)call->buffers.count;
+    return evi_vector_push(&call->buffers, (evi_call_buffer){.new_bytes = bytes, .temporary = true}) ||
+           evi_fail_host_memory(&call->error);
 }
 
 bool evi_call_output_to(evi_call *call, const char *argument, evcl_array *out, evcl_dtype dtype,
@@ -181,9 +265,11 @@ bool evi_call_output_to(evi_call *call, const char *argument, evcl_array *out, e
     if (!out)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s is NULL", argument);
     if (!evi_array_is_zeroed(out))
-        return use_existing(call, argument, out, true, operand) &&
-               evi_call_check_output(call, argument, out, dtype, shape);
-    if (!evi_call_temporary(call, dtype, shape, operand))
+        return use_existing(call, argument, out, EVI_OVERWRITES, operand) &&
+               evi_call_check_output(call, argument, out, dtype, shape) &&
+               check_not_narrower(call, argument, out, dtype) &&
+               (call->nested || !(out->flags & EVCL_ARRAY_WEAK) || evi_call_set_weak(call, out, false));
+    if (!add_temporary(call, dtype, shape, true, operand))
         return false;
     summarise(
         call, &operand->view,
@@ -196,35 +282,14 @@ bool evi_call_output(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, 
     return evi_call_output_to(call, "out", call->out, dtype, shape, operand);
 }
 
-static int take_spare(evi_call *call, uint64_t bytes)
-{
-    for (size_t i = 0; call->spare_buffers && i < call->buffers.count; i++)
-        if (call->buffers.items[i].spare && call->buffers.items[i].new_bytes == bytes) {
-            call->buffers.items[i].spare = false;
-            call->spare_buffers--;
-            return (int)i;
-        }
-    return EVI_NO_BUFFER;
-}
-
 bool evi_call_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand)
 {
-    if (!evi_call_ok(call) || !evi_shape_check(shape, dtype, &call->error))
-        return false;
-    operand->view = evi_dense_layout(dtype, shape);
-    uint64_t bytes = (uint64_t)evi_array_size(&operand->view) * evi_dtype_size(dtype);
-    operand->buffer = take_spare(call, bytes);
-    if (!bytes || operand->buffer >= 0) /* drivers refuse buffers of no bytes */
-        return true;
-    operand->buffer = (int)call->buffers.count;
-    return evi_pool_check_size(call->context, bytes, &call->error) &&
-           (evi_vector_push(&call->buffers, (evi_call_buffer){.new_bytes = bytes}) ||
-            evi_fail_host_memory(&call->error));
+    return add_temporary(call, dtype, shape, false, operand);
 }
 
 void evi_call_discard(evi_call *call, int buffer)
 {
-    if (buffer < 0 || !call->buffers.items[buffer].new_bytes || call->buffers.items[buffer].spare)
+    if (buffer < 0 || !call->buffers.items[buffer].temporary || call->buffers.items[buffer].spare)
         return;
     call->buffers.items[buffer].spare = true;
     call->spare_buffers++;

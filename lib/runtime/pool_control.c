@@ -1,6 +1,7 @@
 /* The public functions of <evcl/memory.h>. */
 #include "base/params.h"
 #include "runtime/context.h"
+#include "runtime/pool_policy.h"
 
 evcl_status evcl_pool_describe(const evcl_context *ctx, evcl_pool_stats *stats)
 {
@@ -33,6 +34,7 @@ evcl_status evcl_pool_trim(evcl_context *ctx)
         evi_upload_cache_shrink(context, 0);
         evi_couriers_trim(context);
         evi_pool_shrink(context, 0);
+        context->pool.peak_live_bytes = context->pool.live_bytes;
         evi_context_leave(context);
     }
     return evi_error_report(&error);

@@ -1,9 +1,12 @@
 #include "runtime/programs.h"
 
 #include "base/hash.h"
+#include "base/os.h"
 #include "codegen/arguments.h"
 #include "runtime/compiler.h"
 #include "runtime/context.h"
+#include "runtime/launch.h"
+#include "runtime/pool_policy.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,11 +23,16 @@ bool evi_programs_configure(evi_programs *programs, const evi_device *device,
     /* Clang counts its warnings and errors on the application's stderr, unless it is to draw no carets. PoCL
      * does not list that option, but passes on all that follows a tab in a definition. */
     bool pocl = device->quirks.is_pocl;
-    snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s",
+    snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s%s%s",
+             device->quirks.confuses_widths ? " -DEVCL_GROUPS_IN_DEPTH" : "",
+             /* which keeps kernels that PoCL has cached without the switch from being used */
+             device->quirks.repeats_local_loads ? " -DEVCL_NO_REMAT" : "",
              pocl ? " -DEVCL_QUIET\t-fno-caret-diagnostics" : "",
              params->fast_math                   ? " -cl-fast-relaxed-math"
              : device->rounds_division_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                  : "");
+    if (device->quirks.repeats_local_loads && !evi_os_default_environment("POCL_PREGION_VALUE_REMAT", "0"))
+        return evi_fail_host_memory(error);
     const char *const identity[] = {device->info.platform, device->platform_version, device->info.name,
                                     device->info.vendor,   device->info.driver,      programs->options};
     for (size_t i = 0; i < EVI_COUNT(identity); i++)
@@ -61,9 +69,9 @@ static bool launch_on_nothing(evi_context *context, cl_kernel cl, const evi_reci
         code = clSetKernelArg(cl, i, sizeof(cl_mem), NULL);
     if (code == CL_SUCCESS)
         code = clSetKernelArg(cl, buffers, recipe->word_count * sizeof *words, words);
-    size_t group = recipe->group_size, width = context->device.quirks.widest_launch / group * group;
+    const evi_grid grid = evi_grid_for_groups(&context->device, 1, recipe->group_size);
     if (code == CL_SUCCESS)
-        code = evi_compiler_run(context, cl, 1, NULL, &width, &group);
+        code = evi_compiler_run(context, cl, (cl_uint)grid.dimensions, NULL, grid.global, grid.local);
     return evi_cl_check(error, "a kernel's first launch", code);
 }
 
@@ -132,6 +140,7 @@ evi_program *evi_programs_find(evi_context *context, const evi_program_request *
     if (entry)
         return entry;
 
+    evi_pools_leave_room(context, EVI_COMPILER_BYTES);
     evi_context_unlock(context);
     pthread_mutex_lock(&context->programs.compiling);
     /* Buckets only change under both locks, so this one is enough to read them. */
@@ -151,4 +160,11 @@ const evi_program *evi_programs_get(evi_context *context, const evi_recipe *reci
 {
     const evi_program_request request = {recipe->key, recipe->key_length, make_from_recipe, recipe};
     return evi_programs_find(context, &request, error);
+}
+
+const evi_program *evi_programs_peek(evi_context *context, const evi_recipe *recipe)
+{
+    uint64_t hash = evi_hash(recipe->key, recipe->key_length, 0);
+    return find(context->programs.buckets[hash % EVI_PROGRAM_BUCKETS],
+                &(evi_program_request){.key = recipe->key, .key_length = recipe->key_length}, hash);
 }

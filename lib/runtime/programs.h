@@ -15,7 +15,8 @@
 #define EVI_STANDARD_OPTION "-cl-std=CL1.2"
 
 enum {
-    EVI_PROGRAM_BUCKETS = 256
+    EVI_PROGRAM_BUCKETS = 256,
+    EVI_COMPILER_BYTES = 512 << 20 /* to keep free for a compiler, which aborts if it runs out */
 };
 
 /* It lives as long as its context. */
@@ -38,7 +39,7 @@ typedef struct evi_programs {
     evi_images images; /* which raw kernels take; under it too */
 
     /* Fixed at creation. */
-    char options[128];    /* which start with EVI_STANDARD_OPTION */
+    char options[192];    /* which start with EVI_STANDARD_OPTION */
     evi_cache_key driver; /* the start of every disk cache key */
     evi_disk_cache disk;
 
@@ -54,6 +55,9 @@ void evi_programs_release(evi_programs *programs);
 
 /* Call it with the context's lock, which a miss drops. NULL after an error. */
 const evi_program *evi_programs_get(evi_context *context, const evi_recipe *recipe, evi_error *error);
+
+/* NULL unless it is in memory. */
+const evi_program *evi_programs_peek(evi_context *context, const evi_recipe *recipe);
 
 /* For a kernel that has no recipe. On a miss, `make` fills a zeroed entry with the steps of compiler.h. */
 typedef struct evi_program_request {

@@ -38,7 +38,7 @@ static bool wrap_lane(evi_queue *queue, cl_command_queue wrapped, evi_error *err
     queue->wrapped = true;
     queue->lane_count = queue->lane_limit = 1;
     queue->lanes_in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    queue->lanes[0] = (evi_lane){.cl = wrapped, .in_order = queue->lanes_in_order, .timed = timed};
+    queue->lanes.items[0] = (evi_lane){.cl = wrapped, .in_order = queue->lanes_in_order, .timed = timed};
     queue->in_order |= queue->lanes_in_order;
     return true;
 }
@@ -70,9 +70,11 @@ evi_queue *evi_queue_create(evi_context *context, cl_command_queue wrapped, cons
         return NULL;
     }
     queue->context = context;
+    evi_small_vector_init(&queue->lanes);
+    queue->lanes.count = EVCL_MAX_LANES;
     queue->dependencies = dependencies ? (evcl_dependencies)dependencies : EVCL_DEPENDENCIES_INFERRED;
     context->checks_edges |= queue->dependencies == EVCL_DEPENDENCIES_CHECKED;
-    queue->backlog = params->backlog ? params->backlog : DEFAULT_BACKLOG;
+    queue->backlog_limit = params->backlog ? params->backlog : DEFAULT_BACKLOG;
     queue->in_order = params->in_order;
     queue->timing = params->timing;
     evi_list_append(&context->queues, &queue->in_context);
@@ -110,13 +112,14 @@ evcl_status evcl_queue_create(evcl_queue **q, evcl_context *ctx, const evcl_queu
 
 void evi_queue_release(evi_queue *queue)
 {
-    for (const evi_lane *lane = queue->lanes; lane < queue->lanes + EVI_COUNT(queue->lanes); lane++) {
+    for (const evi_lane *lane = queue->lanes.items; lane < queue->lanes.items + queue->lanes.count; lane++) {
         if (lane->cl)
             clReleaseCommandQueue(lane->cl);
         if (lane->untimed)
             clReleaseCommandQueue(lane->untimed);
     }
-    evi_faults_release(&queue->faults);
+    evi_vector_free(&queue->lanes);
+    evi_vector_free(&queue->reported_failures);
     evi_list_remove(&queue->context->queues, &queue->in_context);
     free(queue);
 }
@@ -125,6 +128,20 @@ void evi_queue_release_if_unused(evi_queue *queue)
 {
     if (queue->destroyed && !queue->nodes.count && !queue->users)
         evi_queue_release(queue);
+}
+
+void evi_queue_park(evi_node *node, uint64_t era)
+{
+    node->parked_era = era;
+    node->parked = true;
+    evi_list_remove(&node->queue->backlog, &node->in_backlog);
+}
+
+void evi_queue_unpark(evi_node *node)
+{
+    if (node->parked)
+        evi_list_append(&node->queue->backlog, &node->in_backlog);
+    node->parked = false;
 }
 
 void evi_queue_keep_error(evi_queue *queue, const evi_error *error)
@@ -194,7 +211,6 @@ static void wait_for_all(evi_queue *queue)
             break;
         evi_graph_wait(context, ticket);
     }
-    evi_faults_collect(queue);
 }
 
 static evcl_status conclude(evcl_queue *q, const char *operation, bool wait)

@@ -3,11 +3,6 @@
 #define EVI_QUEUE_H
 
 #include "runtime/context.h"
-#include "runtime/faults.h"
-
-enum {
-    EVI_FOREIGN_LANES = 8
-};
 
 typedef struct evi_lane {
     cl_command_queue cl;
@@ -16,8 +11,8 @@ typedef struct evi_lane {
     bool lent;       /* to foreign work, between its begin and its end */
     evi_ticket tail; /* the last node sent to it */
 
-    /* While a wait list is built: whether the lane has an entry in it, where, and of which node. */
-    uint64_t stamp, entry_serial;
+    /* While a wait list is built: whether the lane has an entry in it, where, and of which position. */
+    uint64_t stamp, entry_position;
     size_t entry;
 } evi_lane;
 
@@ -29,21 +24,23 @@ struct evi_queue {
     bool destroyed; /* it stays until its work and its users are gone */
 
     evcl_dependencies dependencies;
-    size_t backlog;
+    size_t backlog_limit;
     bool in_order;
     evi_ticket last;
-    evi_list nodes; /* by serial */
+    uint64_t marked_from; /* a mark with this serial or a higher one follows all the nodes below it */
+    evi_list nodes;       /* by serial */
+    evi_list backlog;     /* those that are not parked, the oldest first */
 
     bool timing, wrapped;
     struct evi_recording *recording; /* while it records */
 
     bool lanes_in_order;
     int lane_count, lane_limit;
-    evi_lane
-        lanes[EVCL_MAX_LANES + EVI_FOREIGN_LANES]; /* the foreign ones come after all that it could have */
+    size_t foreign_turn;
+    EVI_SMALL_VECTOR(evi_lane, EVCL_MAX_LANES) lanes; /* the foreign ones come after all that it could have */
 
-    evi_faults faults;
-    evi_error error; /* taking it clears the status and leaves the message */
+    EVI_VECTOR(uint64_t) reported_failures; /* sorted; see poison.h */
+    evi_error error;                        /* taking it clears the status and leaves the message */
 };
 
 /* Creates and registers a queue. `wrapped` is the application's, or NULL. */
@@ -63,16 +60,26 @@ void evi_queue_keep_error(evi_queue *queue, const evi_error *error);
 /* Makes reading the block an error until the queue's own has been taken. */
 void evi_queue_spoil(const evi_queue *queue, evi_block *block);
 
+/* Takes a node that is behind a gate out of its queue's backlog, and puts it back. */
+void evi_queue_park(evi_node *node, uint64_t era);
+void evi_queue_unpark(evi_node *node);
+
+static inline evi_lane *evi_lane_of(const evi_node *node)
+{
+    return &node->queue->lanes.items[node->lane];
+}
+
 /* Adds a lane, for which there must be room. */
 bool evi_lanes_add(evi_queue *queue, evi_error *error);
 
-/* An in-order lane for foreign work, idle if there is one; -1 after an error. */
-int evi_lanes_choose_foreign(evi_queue *queue, evi_error *error);
+/* An in-order lane for foreign work that follows `edges`. It is idle if one is, and never adds a gate to
+ * theirs. -1 after an error. */
+int evi_lanes_choose_foreign(evi_queue *queue, const evi_tickets *edges, evi_error *error);
 
 /* Makes the lane keep device times from now on, unless it is the application's. */
 bool evi_lanes_start_timing(evi_queue *queue, int lane, evi_error *error);
 
-/* The lane for work that follows `edges`, none of which is retired; -1 after an error. */
-int evi_lanes_choose(evi_queue *queue, const evi_tickets *edges, evi_error *error);
+/* The lane for work that follows `edges`, none of which is gated; -1 after an error. */
+int evi_lanes_choose(evi_queue *queue, const evi_ticket *edges, size_t count, evi_error *error);
 
 #endif

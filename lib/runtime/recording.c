@@ -55,27 +55,35 @@ static bool separate_edges(evi_call *call, evi_recording *recording)
     return true;
 }
 
+size_t evi_recording_find_buffer(const evi_recording *recording, const evi_block *block)
+{
+    const evi_interval *found = evi_intervals_first(&recording->buffer_of_block, evi_range_at(block, 1));
+    return found ? found->value.number : SIZE_MAX;
+}
+
 /* Notes which of the recording's buffers each of the call's is, as far as they have blocks yet. */
 static bool enrol_buffers(evi_call *call, evi_recording *recording)
 {
     evi_step *step = call->step;
     if (!evi_vector_reserve(&step->buffers, call->buffers.count) ||
-        !evi_vector_reserve(&recording->buffers, call->buffers.count))
+        !evi_vector_reserve(&recording->buffers, call->buffers.count) ||
+        !evi_intervals_reserve(&recording->buffer_of_block, call->buffers.count))
         return evi_fail_host_memory(&call->error);
     for (size_t i = 0; i < call->buffers.count; i++) {
         evi_block *block = call->buffers.items[i].block;
-        size_t after = recording->buffers.count;
-        while (block && after > 0 && recording->buffers.items[after - 1].block != block)
-            after--;
-        if (block && after == 0) {
+        if (!block)
+            continue;
+        size_t index = evi_recording_find_buffer(recording, block);
+        if (index == SIZE_MAX) {
             block->owners++;
-            recording->buffers.items[recording->buffers.count++] =
+            index = recording->buffers.count++;
+            recording->buffers.items[index] =
                 (evi_recorded_buffer){.block = block, .allocated = call->buffers.items[i].new_bytes > 0};
-            after = recording->buffers.count;
+            evi_intervals_insert(&recording->buffer_of_block, evi_range_at(block, 1),
+                                 (evi_interval_value){.number = index});
         }
-        step->buffers.items[i] = after - 1;
-        if (block)
-            recording->buffers.items[after - 1].scratch |= call->buffers.items[i].scratch;
+        step->buffers.items[i] = index;
+        recording->buffers.items[index].scratch |= call->buffers.items[i].scratch;
     }
     return true;
 }
@@ -88,15 +96,10 @@ static evi_hazards *recorded_hazards(void *owner, int buffer)
                                      : &recording->buffers.items[call->step->buffers.items[buffer]].hazards;
 }
 
-static bool follows_all_uses(evi_call *call, evi_recording *recording, const evi_hazards *hazards)
+static bool is_not_followed(evi_ticket use, void *subject)
 {
-    const evi_uses *lists[] = {&hazards->reads, &hazards->writes};
-    for (size_t list = 0; list < EVI_COUNT(lists); list++)
-        for (size_t i = 0; i < lists[list]->count; i++)
-            if (!evi_graph_reaches(&recording->graph, &call->edges, lists[list]->items[i].ticket,
-                                   SEARCH_BUDGET))
-                return false;
-    return true;
+    const evi_call *call = subject;
+    return !evi_graph_reaches(&call->queue->recording->graph, &call->edges, use, SEARCH_BUDGET);
 }
 
 /* As the pool would: a long recorded loop that frees its temporaries needs only a few. */
@@ -110,7 +113,7 @@ static void reuse_freed_buffers(evi_call *call, evi_recording *recording)
             uint64_t bytes = freed->block->bytes;
             if (freed->allocated && freed->block->owners == 1 && bytes >= wanted->new_bytes &&
                 (uint64_t)freed->used.end <= wanted->new_bytes && /* or the new array could not be swapped */
-                follows_all_uses(call, recording, &freed->hazards)) {
+                !evi_hazards_any(&freed->hazards, is_not_followed, call)) {
                 wanted->block = freed->block;
                 wanted->block->owners++;
             }
@@ -128,8 +131,10 @@ static bool follow_busy_blocks(evi_call *call, evi_recording *recording)
         if (buffer->new_bytes)
             noted = evi_hazards_collect(&buffer->block->hazards, &call->context->graph,
                                         (evi_range){0, INT64_MAX}, true, &pending);
-    for (size_t i = 0; noted && i < pending.count; i++)
+    for (size_t i = 0; noted && i < pending.count; i++) {
+        pending.items[i].orders_only = true;
         noted = evi_vector_push(&recording->outside, pending.items[i]);
+    }
     evi_vector_free(&pending);
     return noted || evi_fail_host_memory(&call->error);
 }
@@ -154,11 +159,9 @@ static void note_uses(evi_recording *recording, const evi_step *step)
         if (access->buffer == EVI_HOST_MEMORY)
             continue;
         evi_recorded_buffer *buffer = &recording->buffers.items[step->buffers.items[access->buffer]];
-        evi_range before = buffer->used.end ? buffer->used : access->range;
-        buffer->used =
-            (evi_range){EVI_MIN(before.begin, access->range.begin), EVI_MAX(before.end, access->range.end)};
-        buffer->written |= access->write;
-        buffer->read |= !access->write;
+        buffer->used = evi_range_span(buffer->used, access->range);
+        buffer->written |= evi_access_writes(access);
+        buffer->read |= !evi_access_writes(access);
     }
     for (size_t i = 0; i < step->node->dependency_count; i++)
         recording->steps.items[step->node->dependencies[i].serial - 1]->has_dependents = true;
@@ -183,7 +186,10 @@ evi_ticket evi_record(evi_call *call)
     for (size_t i = 0; i < call->accesses.count; i++) {
         evi_call_access access = call->accesses.items[i];
         if (access.buffer >= 0 && call->buffers.items[access.buffer].new_bytes)
-            access.range.end = (int64_t)call->buffers.items[access.buffer].new_bytes;
+            access = (evi_call_access){
+                access.buffer,
+                EVI_OVERWRITES,
+                {access.range.begin, (int64_t)call->buffers.items[access.buffer].new_bytes}};
         if (!evi_vector_push(&step->accesses, access))
             evi_error_set_host_memory(&call->error);
     }
@@ -198,7 +204,7 @@ evi_ticket evi_record(evi_call *call)
     recording->steps.items[recording->steps.count++] = step;
     call->step = NULL;
     note_uses(recording, step);
-    return (evi_ticket){EVI_RECORDED_SERIAL | recording->id, (uint32_t)index};
+    return (evi_ticket){.serial = EVI_RECORDED_SERIAL | recording->id, .slot = (uint32_t)index};
 }
 
 static void release(evi_context *context, evi_object *object)
@@ -214,6 +220,7 @@ static void release(evi_context *context, evi_object *object)
     evi_hazards_release(&recording->host_hazards);
     evi_vector_free(&recording->steps);
     evi_vector_free(&recording->buffers);
+    evi_intervals_release(&recording->buffer_of_block);
     evi_vector_free(&recording->outside);
     free(recording);
 }

@@ -65,6 +65,7 @@ typedef struct evi_recording {
     evi_hazards host_hazards;
     EVI_VECTOR(evi_step *) steps; /* step i has serial i + 1 */
     EVI_VECTOR(evi_recorded_buffer) buffers;
+    evi_intervals buffer_of_block;  /* by the block's address: its index there */
     EVI_VECTOR(evi_ticket) outside; /* live work that every replay follows */
 } evi_recording;
 
@@ -73,6 +74,9 @@ void evi_step_destroy(evi_step *step);
 
 /* Whether the event is of one of the recording's steps. Its ticket then has EVI_RECORDED_SERIAL too. */
 bool evi_recording_owns(const evi_recording *recording, evcl_event event, evi_ticket *ticket);
+
+/* The index of the block among the recording's buffers, or SIZE_MAX. */
+size_t evi_recording_find_buffer(const evi_recording *recording, const evi_block *block);
 
 /* What evi_call_end() does in place of submitting. */
 evi_ticket evi_record(evi_call *call);

@@ -154,8 +154,7 @@ static uint32_t next_id(uint32_t after)
     return id;
 }
 
-/* A driver that is torn down under running work can crash the exiting process. */
-static void drain_contexts(void)
+void evi_registry_each_context(void (*visit)(evi_context *context, void *subject), void *subject)
 {
     if (registry.forked)
         return;
@@ -163,9 +162,21 @@ static void drain_contexts(void)
         evi_context *context = evi_context_enter(id, NULL);
         if (!context)
             continue;
-        evi_context_quiesce(context);
+        visit(context, subject);
         evi_context_leave(context);
     }
+}
+
+static void quiesce(evi_context *context, void *unused)
+{
+    (void)unused;
+    evi_context_quiesce(context);
+}
+
+/* A driver that is torn down under running work can crash the exiting process. */
+static void drain_contexts(void)
+{
+    evi_registry_each_context(quiesce, NULL);
 }
 
 void evi_registry_drain_at_exit(evi_driver_stage stage)

@@ -34,6 +34,9 @@ evi_queue *evi_queue_enter(uint32_t id, evi_error *error);
 void evi_context_leave(evi_context *context);
 void evi_queue_leave(evi_queue *queue);
 
+/* Calls `visit` inside each context in turn. The caller must hold no lock. */
+void evi_registry_each_context(void (*visit)(evi_context *context, void *subject), void *subject);
+
 /* Whether the id names a context now. It takes no context's lock. */
 bool evi_context_exists(uint32_t id);
 

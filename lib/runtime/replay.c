@@ -1,6 +1,10 @@
 #include "runtime/submit.h"
 #include "runtime/swaps.h"
 
+enum {
+    MOST_EDGES_TO_REPEAT = 8 /* for each step that follows no other */
+};
+
 static bool check_buffer(evi_call *whole, const evi_recorded_buffer *buffer, const evi_binding *binding,
                          bool add_access)
 {
@@ -10,9 +14,12 @@ static bool check_buffer(evi_call *whole, const evi_recorded_buffer *buffer, con
         return false;
     if (!add_access || !binding->block->holds)
         return true;
-    int index = evi_call_add_block(whole, binding->block);
-    return index >= 0 &&
-           evi_call_add_access(whole, index, evi_binding_shift(binding, buffer->used), buffer->written);
+    /* Not by evi_call_add_block(), whose search would take quadratic time. */
+    if (!evi_vector_push(&whole->buffers, (evi_call_buffer){.block = binding->block}))
+        return evi_fail_host_memory(&whole->error);
+    binding->block->owners++;
+    return evi_call_add_access(whole, (int)whole->buffers.count - 1, evi_binding_shift(binding, buffer->used),
+                               buffer->written ? EVI_OVERWRITES : EVI_READS);
 }
 
 /* All that could refuse one of the steps is found here, before any is enqueued. */
@@ -44,6 +51,7 @@ static evi_ticket submit_step(evi_call *replay, const evi_recording *recording, 
     evi_call_init(&call, step->node->name, replay->queue);
     if (call.dependencies == EVCL_DEPENDENCIES_CHECKED)
         call.dependencies = EVCL_DEPENDENCIES_EXPLICIT;
+    call.inherits_failure = true; /* so that a replay is enqueued whole or not at all */
     /* Steps without earlier ones follow the wait list, and the others follow them. */
     bool ready = step->node->dependency_count || evi_vector_copy(&call.edges, &replay->edges);
     for (size_t i = 0; ready && i < step->node->dependency_count; i++) {
@@ -66,6 +74,11 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
     evi_small_vector_init(&tickets);
     if (!evi_vector_reserve(&tickets, count))
         evi_error_set_host_memory(&call->error);
+    if (evi_call_ok(call) && call->edges.count > MOST_EDGES_TO_REPEAT) {
+        evi_ticket joined = evi_submit_now(call);
+        call->edges.items[0] = joined;
+        call->edges.count = joined.serial != 0;
+    }
     for (size_t i = 0; i < count && evi_call_ok(call); i++)
         tickets.items[i] = submit_step(call, recording, swaps, recording->steps.items[i], tickets.items);
 
@@ -79,6 +92,7 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
     evi_vector_free(&tickets);
     if (!evi_call_ok(call))
         return (evi_ticket){0};
+    call->inherits_failure = true;
     return count && call->edges.count == 1 ? call->edges.items[0] : evi_submit_now(call);
 }
 

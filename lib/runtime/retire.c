@@ -2,7 +2,8 @@
  * is trusted for this: clFinish() succeeds after a failed kernel, and callbacks are lost or wrong on one. */
 #include "runtime/graph.h"
 
-#include "runtime/queue.h"
+#include "runtime/poison.h"
+#include "runtime/stand_ins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,32 @@ const evi_failure *evi_graph_failure(const evi_graph *graph, uint64_t serial)
                : NULL;
 }
 
+const evi_failure *evi_graph_known_failure(const evi_graph *graph, evi_ticket ticket)
+{
+    const evi_node *node = evi_graph_find(graph, ticket);
+    return !node ? evi_graph_failure(graph, ticket.serial) : node->failure.code ? &node->failure : NULL;
+}
+
+/* A failure mostly ends many roots in a row, which then share one copy. */
+static const char *keep_reason(evi_graph *graph, const char *reason)
+{
+    if (graph->reasons.count && strcmp(graph->reasons.items[graph->reasons.count - 1], reason) == 0)
+        return graph->reasons.items[graph->reasons.count - 1];
+    char *copy = strndup(reason, EVI_MESSAGE_BYTES - 1);
+    if (copy && evi_vector_push(&graph->reasons, copy))
+        return copy;
+    free(copy);
+    return "the reason was lost for lack of host memory";
+}
+
+void evi_node_fail(evi_graph *graph, evi_node *node, evi_failure failure)
+{
+    if (failure.reason)
+        failure.reason = keep_reason(graph, failure.reason);
+    failure.first_serial = node->ticket.serial;
+    node->failure = failure;
+}
+
 void evi_failure_explain(const evi_failure *failure, const char *subject, evi_error *error)
 {
     if (failure->reason)
@@ -51,11 +78,12 @@ static void keep_failure(evi_graph *graph, evi_node *node)
     if (!node->queue)
         return;
     evi_error error = {0};
-    evi_failure_explain(&node->failure, node->name, &error);
+    if (node->failure.names_origin && node->failure.first_serial == node->ticket.serial)
+        evi_error_set(&error, node->failure.status, "%s", node->failure.reason);
+    else
+        evi_failure_explain(&node->failure, node->name, &error);
     evi_queue_keep_error(node->queue, &error);
-    for (size_t i = 0; i < node->block_count; i++)
-        if (node->blocks[i].written)
-            evi_queue_spoil(node->queue, node->blocks[i].block);
+    evi_poison_outputs(node);
 }
 
 static void retire(evi_context *context, evi_node *node)
@@ -67,6 +95,7 @@ static void retire(evi_context *context, evi_node *node)
         node->listener->kind->node_retires(context, node);
     if (node->timed)
         evi_timings_keep(context, node);
+    evi_stand_in_complete(context, node);
     for (size_t i = 0; i < node->event_count; i++)
         clReleaseEvent(node->events[i]);
     if (node->source)
@@ -77,26 +106,47 @@ static void retire(evi_context *context, evi_node *node)
     }
     graph->slots.items[node->ticket.slot] = (evi_node_slot){.next_free = graph->first_free};
     graph->first_free = node->ticket.slot + 1;
-    graph->foreign_nodes -= node->foreign;
-    graph->imports -= node->kind == EVI_NODE_IMPORT;
-    graph->bridges -= node->kind == EVI_NODE_BRIDGE;
-    graph->stale_until = EVI_MAX(graph->stale_until, node->last_follower);
+    graph->pinned_count -= evi_node_is_pinned(node);
     evi_list_remove(&graph->nodes, &node->in_graph);
-    evi_list_remove(node->queue ? &node->queue->nodes : &graph->roots, &node->in_owner);
-    if (node->queue)
+    if (node->queue) {
+        evi_list_remove(&node->queue->nodes, &node->in_owner);
+        evi_list_remove(&node->queue->backlog, &node->in_backlog);
         evi_queue_release_if_unused(node->queue);
+    }
     evi_node_recycle(graph, node);
 }
 
-static bool has_ended(evi_node *node, evi_asker asker)
+static void collect_fault(evi_context *context, evi_node *node)
 {
+    evi_fault_slot *slot = node->fault;
+    node->fault = NULL;
+    if (!slot->downloaded.found) {
+        evi_fault_slot_return(&context->faults, slot);
+    } else if (!node->failure.code) {
+        evi_error error;
+        evi_error_init(&error, node->name);
+        evi_fault_explain(&slot->downloaded, &error);
+        evi_node_fail(&context->graph, node, evi_failure_of(error.status, error.message));
+        node->failure.names_origin = true;
+    }
+}
+
+static bool has_ended(evi_context *context, evi_node *node, evi_asker asker)
+{
+    if (node->gated)
+        return false;
     for (size_t i = node->event_count; i-- > 0;) {
         cl_int state = evi_cl_event_state(node->events[i]);
         if (state > CL_COMPLETE)
             return false;
-        if (state < CL_COMPLETE && !node->failure.code)
-            node->failure = (evi_failure){.code = state, .origin = node->name};
+        if (state < CL_COMPLETE) {
+            node->fault = NULL; /* what the slot holds is unknown */
+            if (!node->failure.code)
+                evi_node_fail(&context->graph, node, (evi_failure){.code = state, .origin = node->name});
+        }
     }
+    if (node->fault)
+        collect_fault(context, node);
     return asker == EVI_BY_APPLICATION || !node->checked || node->failure.code;
 }
 
@@ -104,7 +154,7 @@ static bool has_ended(evi_node *node, evi_asker asker)
  * Chains can be very long, so the path is linked through `visitor` rather than kept on the call stack. */
 static evi_node *retire_with_dependencies(evi_context *context, evi_node *node, evi_asker asker)
 {
-    if (!has_ended(node, asker))
+    if (!has_ended(context, node, asker))
         return node;
     node->visitor = NULL;
     while (node) {
@@ -117,14 +167,14 @@ static evi_node *retire_with_dependencies(evi_context *context, evi_node *node, 
         evi_ticket ticket = node->dependencies[node->next_dependency];
         evi_node *dependency = evi_graph_find(&context->graph, ticket);
         if (dependency) {
-            if (!has_ended(dependency, asker))
+            if (!has_ended(context, dependency, asker))
                 return dependency;
             dependency->visitor = node;
             node = dependency;
             continue;
         }
         const evi_failure *failure = evi_graph_failure(&context->graph, ticket.serial);
-        if (failure)
+        if (failure && !ticket.orders_only)
             node->failure = *failure;
         node->next_dependency++;
     }
@@ -163,6 +213,10 @@ static void block_on(evi_context *context, const evi_node *node)
         evi_watcher_stage_or_pause(context);
         return;
     }
+    if (node->gated) {
+        pthread_cond_wait(&context->root_ended, &context->lock);
+        return;
+    }
     size_t last_pending = node->event_count - 1;
     while (last_pending > 0 && evi_cl_event_state(node->events[last_pending]) <= CL_COMPLETE)
         last_pending--;
@@ -187,7 +241,6 @@ void evi_graph_wait(evi_context *context, evi_ticket ticket)
 
 void evi_graph_drain_ungated(evi_context *context)
 {
-    evi_graph_refresh_gates(context);
     evi_tickets ungated;
     evi_small_vector_init(&ungated);
     EVI_LIST_EACH (node, &context->graph.nodes, evi_node, in_graph)
@@ -196,30 +249,4 @@ void evi_graph_drain_ungated(evi_context *context)
     while (ungated.count)
         evi_graph_wait(context, ungated.items[--ungated.count]);
     evi_vector_free(&ungated);
-}
-
-void evi_graph_open(evi_context *context, evi_node *root)
-{
-    evi_cl_complete(evi_node_event(root));
-    retire_with_dependencies(context, root, EVI_BY_APPLICATION);
-}
-
-/* A failure mostly ends many roots in a row, which then share one copy. */
-static const char *keep_reason(evi_graph *graph, const char *reason)
-{
-    if (graph->reasons.count && strcmp(graph->reasons.items[graph->reasons.count - 1], reason) == 0)
-        return graph->reasons.items[graph->reasons.count - 1];
-    char *copy = strndup(reason, EVI_MESSAGE_BYTES - 1);
-    if (copy && evi_vector_push(&graph->reasons, copy))
-        return copy;
-    free(copy);
-    return "the reason was lost for lack of host memory";
-}
-
-void evi_graph_conclude(evi_context *context, evi_node *root, evi_failure outcome)
-{
-    if (outcome.reason)
-        outcome.reason = keep_reason(&context->graph, outcome.reason);
-    root->failure = outcome;
-    evi_graph_open(context, root);
 }

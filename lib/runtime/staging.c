@@ -4,6 +4,7 @@
 #include "runtime/call.h"
 #include "runtime/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -11,6 +12,17 @@ enum {
     SMALLEST_WORTH_STAGING = 16 << 20,
     USUAL_COPIERS = 6
 };
+
+/* Its node cannot retire before `done`, and holds the buffer and the events. */
+typedef struct evi_staged_job {
+    evi_link link;
+    evi_node *node;
+    bool upload;
+    cl_mem buffer;
+    size_t offset, bytes;
+    void *host;
+    cl_event start, done; /* the job waits for the first, and completes the second */
+} evi_staged_job;
 
 bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error)
 {
@@ -26,28 +38,27 @@ bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_e
 static bool may_yet_be_written(const evi_call *call, const evi_command *upload)
 {
     const evi_context *context = call->context;
-    int64_t address = (int64_t)(intptr_t)upload->host;
-    return !upload->private_host &&
-           (upload->shared_host || call->queue->wrapped ||
-            (context->graph.foreign_nodes && call->edges.count) ||
-            evi_hazards_have_write(&context->host_hazards, &context->graph,
-                                   (evi_range){address, address + (int64_t)upload->bytes}));
+    return !upload->private_host && (upload->shared_host || call->queue->wrapped ||
+                                     (context->graph.pinned_count && call->edges.count) ||
+                                     evi_hazards_have_write(&context->host_hazards, &context->graph,
+                                                            evi_range_at(upload->host, upload->bytes)));
 }
 
-static bool needs_staging(const evi_call *call, const evi_command *command)
+static bool needs_staging(const evi_call *call, const evi_command *command, bool gated)
 {
     bool upload = command->kind == EVI_COMMAND_UPLOAD, asked = call->context->staging.copier_count > 0;
     if ((!upload && command->kind != EVI_COMMAND_DOWNLOAD) || command->pinned)
         return false;
     return (asked && command->bytes >= SMALLEST_WORTH_STAGING) ||
+           (gated && call->queue->wrapped && call->context->device.quirks.gated_transfers_abort) ||
            (upload && (asked || call->context->device.quirks.reads_uploads_early) &&
             may_yet_be_written(call, command));
 }
 
-bool evi_staging_reroute(evi_call *call)
+bool evi_staging_reroute(evi_call *call, bool gated)
 {
     for (size_t i = 0; i < call->commands.count; i++) {
-        if (!needs_staging(call, &call->commands.items[i]))
+        if (!needs_staging(call, &call->commands.items[i], gated))
             continue;
         if (!evi_vector_reserve(&call->commands, 2))
             return evi_fail_host_memory(&call->error);
@@ -61,20 +72,27 @@ bool evi_staging_reroute(evi_call *call)
     return true;
 }
 
-cl_int evi_staging_add(evi_context *context, const evi_staged_job *job, cl_event *done)
+cl_int evi_staging_add(evi_context *context, evi_node *node, const evi_command *transfer)
 {
-    evi_staging *staging = &context->staging;
     evi_error ignored = {0};
-    if (!evi_vector_reserve(&staging->jobs, 1) || !evi_watcher_wake(context, &ignored))
+    evi_staged_job *job = evi_watcher_wake(context, &ignored) ? malloc(sizeof *job) : NULL;
+    if (!job)
         return CL_OUT_OF_HOST_MEMORY;
     cl_int code;
-    *done = clCreateUserEvent(context->cl, &code);
-    if (code != CL_SUCCESS)
+    *job = (evi_staged_job){.node = node,
+                            .upload = transfer->kind == EVI_COMMAND_STAGED_UPLOAD,
+                            .buffer = node->blocks[transfer->buffers[0]].block->buffer,
+                            .offset = transfer->offset,
+                            .bytes = transfer->bytes,
+                            .host = transfer->host,
+                            .start = evi_node_event(node),
+                            .done = clCreateUserEvent(context->cl, &code)};
+    if (code != CL_SUCCESS) {
+        free(job);
         return code;
-    evi_staged_job *added = &staging->jobs.items[staging->jobs.count++];
-    *added = *job;
-    added->done = *done;
-    added->serial = context->graph.last_serial + 1;
+    }
+    node->events[node->event_count] = job->done;
+    evi_list_append(&context->staging.jobs, &job->link);
     return CL_SUCCESS;
 }
 
@@ -124,7 +142,6 @@ static cl_int start_chunk(share *work, size_t at)
     return code == CL_SUCCESS ? clFlush(queue) : code;
 }
 
-/* By its event, because Mesa 22's clFinish() does not wait for what was flushed before. */
 static cl_int end_chunk(share *work)
 {
     if (!work->moving)
@@ -186,24 +203,20 @@ static cl_int move(evi_context *context, const evi_staged_job *job)
 
 bool evi_staging_run_one(evi_context *context)
 {
-    evi_staging *staging = &context->staging;
-    size_t at = 0;
-    while (at < staging->jobs.count && evi_cl_event_state(staging->jobs.items[at].start) > CL_COMPLETE)
-        at++;
-    if (at == staging->jobs.count)
-        return false;
-    const evi_staged_job job = staging->jobs.items[at];
-    evi_vector_splice(&staging->jobs, at, 1, 0);
-    /* The node cannot be retired before `done` is, so it keeps the events and the buffer alive. */
-    evi_context_unlock(context);
-    cl_int code = move(context, &job);
-    evi_context_lock(context);
-    if (code != CL_SUCCESS)
-        EVI_LIST_EACH (node, &context->graph.nodes, evi_node, in_graph)
-            if (node->ticket.serial == job.serial)
-                node->failure = (evi_failure){.code = code, .origin = node->name};
-    evi_cl_complete(job.done);
-    return true;
+    EVI_LIST_EACH (job, &context->staging.jobs, evi_staged_job, link) {
+        if (job->node->gated || evi_cl_event_state(job->start) > CL_COMPLETE)
+            continue;
+        evi_list_remove(&context->staging.jobs, &job->link);
+        evi_context_unlock(context);
+        cl_int code = move(context, job);
+        evi_context_lock(context);
+        if (code != CL_SUCCESS)
+            evi_node_fail(&context->graph, job->node, (evi_failure){.code = code, .origin = job->node->name});
+        evi_cl_complete(job->done);
+        free(job);
+        return true;
+    }
+    return false;
 }
 
 void evi_staging_release(evi_staging *staging)
@@ -218,5 +231,4 @@ void evi_staging_release(evi_staging *staging)
         if (copier->queue)
             clReleaseCommandQueue(copier->queue);
     }
-    evi_vector_free(&staging->jobs);
 }

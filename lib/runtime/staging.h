@@ -9,18 +9,8 @@
 #include "runtime/graph.h"
 
 enum {
-
     EVI_MOST_COPIERS = 8
 };
-
-typedef struct evi_staged_job {
-    bool upload;
-    cl_mem buffer; /* held by the job's node, as `host` is by the application */
-    size_t offset, bytes;
-    void *host;
-    cl_event start, done; /* the job waits for the first, and completes the second */
-    uint64_t serial;      /* of its node */
-} evi_staged_job;
 
 /* One thread's queue and pinned memory, made on first use. */
 typedef struct evi_copier {
@@ -32,17 +22,19 @@ typedef struct evi_copier {
 typedef struct evi_staging {
     int copier_count; /* 0 leaves large transfers to the driver */
     evi_copier copiers[EVI_MOST_COPIERS];
-    EVI_VECTOR(evi_staged_job) jobs;
+    evi_list jobs;
 } evi_staging;
 
 bool evi_staging_configure(evi_staging *staging, const evi_device *device, evi_error *error);
 
 /* Turns the transfers of a call that is about to be enqueued into staged ones, where they should be. */
 struct evi_call;
-bool evi_staging_reroute(struct evi_call *call);
+bool evi_staging_reroute(struct evi_call *call, bool gated);
 
-/* Hands a job of the node that is being enqueued to the helper thread. *done is a new user event. */
-cl_int evi_staging_add(evi_context *context, const evi_staged_job *job, cl_event *done);
+/* Hands a staged transfer to the helper thread. It starts after the node's last event, and puts a user event
+ * after that one. */
+struct evi_command;
+cl_int evi_staging_add(evi_context *context, evi_node *node, const struct evi_command *transfer);
 
 /* For the helper thread: does a job that can start, without the lock. False if there was none. */
 bool evi_staging_run_one(evi_context *context);

@@ -2,8 +2,10 @@
 
 #include "runtime/ancestry.h"
 #include "runtime/edges.h"
-#include "runtime/enqueue.h"
+#include "runtime/hold.h"
 #include "runtime/lanes.h"
+#include "runtime/poison.h"
+#include "runtime/pool_policy.h"
 
 #include <stdlib.h>
 
@@ -13,17 +15,23 @@ static void wait_on_host(evi_context *context, evi_ticket ticket)
     evi_graph_wait(context, ticket);
 }
 
+/* The caller may be the one who has to open a gate, so work behind one does not count. */
 static void respect_backlog(evi_queue *queue)
 {
-    while (queue->nodes.count >= queue->backlog) {
-        evi_ticket oldest = EVI_OWNER(queue->nodes.first, evi_node, in_owner)->ticket;
-        if (evi_graph_poll(queue->context, oldest, EVI_BY_LIBRARY))
+    evi_context *context = queue->context;
+    while (queue->backlog.count >= queue->backlog_limit) {
+        evi_ticket oldest = EVI_OWNER(queue->backlog.first, evi_node, in_backlog)->ticket;
+        if (evi_graph_poll(context, oldest, EVI_BY_LIBRARY))
             continue;
-        evi_graph_refresh_gates(queue->context);
-        if (evi_graph_is_gated(&queue->context->graph, oldest) &&
-            (evi_on_a_helper_thread() || !evi_waits_only_for_devices(queue->context, oldest)))
-            return; /* the caller may be the one who has to open the gate, or the bridge */
-        wait_on_host(queue->context, oldest);
+        uint64_t era = evi_gate_era();
+        if (!evi_graph_is_gated(&context->graph, oldest) ||
+            (!evi_on_a_helper_thread() && evi_waits_only_for_devices(context, oldest))) {
+            wait_on_host(context, oldest);
+            continue;
+        }
+        evi_node *node = evi_graph_find(&context->graph, oldest); /* the lock may have been dropped */
+        if (node && node->gated && !node->parked)
+            evi_queue_park(node, era);
     }
 }
 
@@ -72,15 +80,13 @@ static bool allocate(evi_call *call)
 static int certain_lane(const evi_call *call)
 {
     const evi_queue *queue = call->queue;
-    if (!queue->lanes_in_order || call->lane >= 0 || !call->commands.count ||
-        call->context->graph.roots.count)
-        return -1;
-    int lane = evi_lanes_of_a_dependency(queue, &call->edges);
-    return lane >= 0 && queue->lanes[lane].in_order ? lane : -1;
+    return queue->lanes_in_order && call->lane < 0 && call->commands.count
+               ? evi_lanes_of_a_dependency(queue, call->edges.items, call->edges.count)
+               : -1;
 }
 
-/* Drops repeated edges and those that have ended. A failed event must never reach a driver's wait list: one
- * hangs on it, another runs the command anyway. */
+/* Drops repeated edges and those that have ended, and meets the failures among them and in the call's data.
+ */
 static bool settle_edges(evi_call *call)
 {
     evi_context *context = call->context;
@@ -90,77 +96,85 @@ static bool settle_edges(evi_call *call)
     for (size_t i = 0; i < call->edges.count; i++) {
         evi_ticket ticket = call->edges.items[i];
         evi_node *node = evi_graph_find(&context->graph, ticket);
-        if (node && node->stamp == stamp)
-            continue;
-        const evi_failure *failure = NULL;
-        bool ahead_on_lane = node && node->queue == call->queue && node->lane == lane;
-        if (!node || (!ahead_on_lane && evi_graph_poll(context, ticket, EVI_BY_LIBRARY))) {
-            failure = evi_graph_failure(&context->graph, ticket.serial);
-        } else {
-            failure = node->failure.code ? &node->failure : NULL;
+        if (node && node->stamp == stamp) {
+            call->edges.items[node->edge].orders_only &= ticket.orders_only;
+        } else if (node && ((lane >= 0 && node->queue == call->queue && node->lane == lane) ||
+                            !evi_graph_poll(context, ticket, EVI_BY_LIBRARY))) {
             node->stamp = stamp;
-            if (!failure)
-                call->edges.items[kept++] = ticket;
+            node->edge = kept;
+            call->edges.items[kept++] = ticket;
         }
-        if (failure && call->ends_loan) {
-            if (!evi_graph_find(&context->graph,
-                                ticket)) /* the driver never sees it, and the failure is inherited */
-                call->edges.items[kept++] = ticket;
-        } else if (failure) {
-            evi_failure_explain(failure, "an operation that it follows", &call->error);
+        const evi_failure *failure =
+            ticket.orders_only ? NULL : evi_graph_known_failure(&context->graph, ticket);
+        if (failure && !evi_call_meet_failure(call, failure, "an operation that it follows"))
             return false;
-        }
     }
     call->edges.count = kept;
-    return true;
+    return evi_poison_check(call);
 }
 
 /* Everything that can fail for lack of host memory happens here, before anything is enqueued. */
-static evi_node *prepare_node(evi_call *call, int lane)
+static evi_node *prepare_node(evi_call *call)
 {
     const evi_history history = live_history(call);
-    const evi_lane *chosen = &call->queue->lanes[lane];
-    evi_node *node = evi_edges_create_node(call, &history, call->commands.count, call->buffers.count);
+    evi_node *node = evi_edges_create_node(
+        call, &history, evi_enqueue_events(call->commands.count, call->edges.count), call->buffers.count);
     if (!node)
         return NULL;
     node->queue = call->queue;
-    node->lane = lane;
+    node->lane = call->lane;
     node->checked = call->queue->dependencies == EVCL_DEPENDENCIES_CHECKED;
-    node->timed = chosen->timed && (call->queue->timing || call->context->trace);
-    if (chosen->in_order)
-        node->lane_predecessor = chosen->tail;
-    for (; node->block_count < call->buffers.count; node->block_count++)
-        node->blocks[node->block_count] =
-            (evi_block_use){call->buffers.items[node->block_count].block, false};
-    for (size_t i = 0; i < call->accesses.count; i++)
-        if (call->accesses.items[i].buffer >= 0)
-            node->blocks[call->accesses.items[i].buffer].written |= call->accesses.items[i].write;
+    if (call->inherited.code)
+        node->failure = call->inherited;
+    for (; node->block_count < call->buffers.count; node->block_count++) {
+        evi_block *block = call->buffers.items[node->block_count].block;
+        node->blocks[node->block_count] = (evi_block_use){.block = block, .life = block->life};
+    }
+    for (const evi_call_access *access = call->accesses.items;
+         access < call->accesses.items + call->accesses.count; access++)
+        if (access->buffer >= 0 && evi_access_writes(access))
+            node->blocks[access->buffer].written =
+                evi_range_span(node->blocks[access->buffer].written, access->range);
     return node;
+}
+
+static void count(evcl_counters *counters, const evi_batch *batch)
+{
+    counters->operations++;
+    for (const evi_command *command = batch->commands; command < batch->commands + batch->count; command++) {
+        counters->launches += command->kind == EVI_COMMAND_KERNEL || command->kind == EVI_COMMAND_EXTERNAL;
+        if (command->kind == EVI_COMMAND_UPLOAD || command->kind == EVI_COMMAND_STAGED_UPLOAD) {
+            counters->uploads++;
+            counters->upload_bytes += command->bytes;
+        } else if (command->kind == EVI_COMMAND_DOWNLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD) {
+            counters->downloads++;
+            counters->download_bytes += command->bytes;
+        }
+    }
 }
 
 static evi_ticket launch(evi_call *call)
 {
     evi_context *context = call->context;
-    evi_queue *queue = call->queue;
+    bool gated = evi_any_gated(&context->graph, &call->edges);
     if (!call->commands.count)
         evi_call_add_command(call, &(evi_command){.kind = EVI_COMMAND_JOIN});
-    if (!evi_staging_reroute(call))
-        return (evi_ticket){0};
-    int lane = call->lane >= 0 ? call->lane : evi_lanes_choose(queue, &call->edges, &call->error);
-    evi_node *node = lane >= 0 && (!context->trace || evi_lanes_start_timing(queue, lane, &call->error))
-                         ? prepare_node(call, lane)
-                         : NULL;
+    evi_node *node = evi_staging_reroute(call, gated) ? prepare_node(call) : NULL;
     if (!node)
         return (evi_ticket){0};
-    context->counters.operations += evi_enqueue(call, node);
-    if (!node->event_count) {
+    const evi_batch batch = {call->commands.items, call->commands.count, call->words.items,
+                             call->words.count};
+    if (gated ? evi_hold(context, node, &batch, call->cleans_up, &call->error)
+              : evi_enqueue(context, node, &batch, NULL, &call->error)) {
+        count(&context->counters, &batch);
+    } else if (!node->event_count) {
         free(node);
         return (evi_ticket){0};
     }
     /* Also after a failure: the commands before it still use the buffers. */
     const evi_history history = live_history(call);
     evi_edges_add_node(call, &history, node);
-    queue->last = queue->lanes[lane].tail = node->ticket;
+    call->queue->last = node->ticket;
     if (context->trace)
         evi_trace_add(context->trace, node, &call->summary);
     return node->ticket;
@@ -172,7 +186,8 @@ static void trace_edges(evi_call *call, size_t listed)
     evi_tickets *edges = evi_trace_edges(call->context->trace, &call->edges, listed);
     for (size_t i = 0; i < call->accesses.count && call->dependencies == EVCL_DEPENDENCIES_INFERRED; i++) {
         const evi_call_access *access = &call->accesses.items[i];
-        evi_hazards_collect(live_hazards(call, access->buffer), NULL, access->range, access->write, edges);
+        evi_hazards_collect(live_hazards(call, access->buffer), NULL, access->range,
+                            evi_access_writes(access), edges);
     }
 }
 
@@ -213,11 +228,15 @@ evi_ticket evi_submit_now(evi_call *call)
         return (evi_ticket){0};
     /* With nothing to do and nothing to wait for, an operation is complete already, unless it is to be timed.
      */
-    if (call->commands.count || call->edges.count || call->must_enqueue || call->queue->timing ||
-        context->trace)
-        return launch(call);
-    context->counters.operations++;
-    return (evi_ticket){0};
+    evi_ticket ticket = {0};
+    if (call->commands.count || call->edges.count || call->must_enqueue || call->inherited.code ||
+        call->queue->timing || context->trace)
+        ticket = launch(call);
+    else
+        context->counters.operations++;
+    if (evi_call_ok(call))
+        evi_poison_update(call);
+    return ticket;
 }
 
 evi_ticket evi_submit(evi_call *call)

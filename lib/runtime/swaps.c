@@ -62,10 +62,8 @@ static bool bind_array(evi_swaps *swaps, evi_call *call, const evi_recording *re
                         evcl_dtype_name(swap->recorded.dtype), EVI_ARRAY_SHAPE_TEXT(&swap->recorded));
     if (recorded.begin == recorded.end)
         return true;
-    size_t index = 0;
-    while (index < recording->buffers.count && recording->buffers.items[index].block != from)
-        index++;
-    if (index == recording->buffers.count)
+    size_t index = evi_recording_find_buffer(recording, from);
+    if (index == SIZE_MAX)
         return evi_fail(error, EVCL_ERROR_ARGUMENT,
                         "the recording does not use an array that is to be swapped");
     const evi_recorded_buffer *buffer = &recording->buffers.items[index];
@@ -195,7 +193,7 @@ bool evi_swaps_load_accesses(const evi_swaps *swaps, const evi_recording *record
         const evi_call_access *access = &step->accesses.items[i];
         evi_call_add_access(call, access->buffer + (access->buffer >= 0 ? first : 0),
                             evi_binding_shift(binding_of(swaps, step, access->buffer), access->range),
-                            access->write);
+                            access->kind);
     }
     return evi_call_ok(call);
 }

@@ -43,7 +43,7 @@ void evi_timings_keep(evi_context *context, const evi_node *node)
     if (!read_times(node, &times))
         return;
     if (context->trace)
-        evi_trace_set_times(context->trace, &times);
+        evi_trace_set_times(context->trace, node, &times);
     if (timings->ring.count < TIMES_KEPT) {
         if (!evi_vector_push(&timings->ring, times))
             timings->last_lost = EVI_MAX(timings->last_lost, times.serial);

@@ -1,6 +1,7 @@
 #include "runtime/trace.h"
 
 #include "base/os.h"
+#include "base/os_draft.h"
 #include "layout/shape.h"
 #include "runtime/queue.h"
 
@@ -43,6 +44,20 @@ void evi_trace_release(evi_trace *trace)
     free(trace);
 }
 
+static bool fail_to_write(const char *path, evi_error *error)
+{
+    return evi_fail(error, EVCL_ERROR_IO, "cannot write the trace '%.800s': %s", path, evi_os_error_text());
+}
+
+/* Shows now, rather than after the run, whether the path will do. */
+static bool check_path(const char *path, evi_error *error)
+{
+    evi_draft draft;
+    bool writable = evi_draft_open(&draft, path, true) || fail_to_write(path, error);
+    evi_draft_close(&draft);
+    return writable;
+}
+
 static bool write_file(const evi_trace *trace, evi_error *error)
 {
     size_t length = strlen(trace->path);
@@ -53,8 +68,7 @@ static bool write_file(const evi_trace *trace, evi_error *error)
     bool written = text.failed
                        ? evi_fail_host_memory(error)
                        : evi_os_replace_file(trace->path, &(evi_piece){text.data, text.length}, 1, true) ||
-                             evi_fail(error, EVCL_ERROR_IO, "cannot write the trace '%.800s': %s",
-                                      trace->path, evi_os_error_text());
+                             fail_to_write(trace->path, error);
     evi_text_free(&text);
     return written;
 }
@@ -71,8 +85,7 @@ static bool begin(evi_context *context, const char *path, evi_error *error)
     evi_small_vector_init(&trace->next_edges);
     trace->log.device = context->device.info.name;
     trace->path = strdup(path);
-    /* An empty trace shows now, rather than after the run, whether the path will do. */
-    if (!(trace->path ? write_file(trace, error) : evi_fail_host_memory(error))) {
+    if (!(trace->path ? check_path(path, error) : evi_fail_host_memory(error))) {
         evi_trace_release(trace);
         return false;
     }
@@ -138,10 +151,11 @@ void evi_trace_add(evi_trace *trace, const evi_node *node, const evi_summary *su
     }
 }
 
-void evi_trace_set_times(evi_trace *trace, const evi_times *times)
+void evi_trace_set_times(evi_trace *trace, const evi_node *node, const evi_times *times)
 {
     evi_traced_operation *operation = find(trace, times->serial);
     if (operation) {
+        operation->lane = node->lane; /* which held work only gets when it is enqueued */
         operation->timed = true;
         operation->start = times->start;
         operation->end = times->end;

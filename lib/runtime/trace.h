@@ -21,7 +21,7 @@ evi_tickets *evi_trace_edges(evi_trace *trace, const evi_tickets *edges, size_t 
 /* `summary` is NULL for a root. */
 void evi_trace_add(evi_trace *trace, const evi_node *node, const evi_summary *summary);
 
-void evi_trace_set_times(evi_trace *trace, const evi_times *times);
+void evi_trace_set_times(evi_trace *trace, const evi_node *node, const evi_times *times);
 
 /* Writes the file and stops. It drops the lock. */
 bool evi_trace_end(evi_context *context, evi_error *error);

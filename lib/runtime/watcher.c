@@ -1,6 +1,8 @@
 #include "runtime/watcher.h"
 
 #include "runtime/event.h"
+#include "runtime/hold.h"
+#include "runtime/stand_ins.h"
 
 #include <signal.h>
 #include <time.h>
@@ -16,7 +18,7 @@ enum {
 static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
 {
     evi_node *bridge = evi_graph_find(&context->graph, ticket);
-    if (!bridge)
+    if (!bridge || !bridge->gated)
         return false;
     evi_failure failure = {.origin = "an imported event"};
     char reason[EVI_MESSAGE_BYTES];
@@ -32,7 +34,7 @@ static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
         bridge = evi_graph_find(&context->graph, ticket);
     }
     if (ended && bridge)
-        evi_graph_conclude(context, bridge, failure);
+        evi_root_conclude(context, bridge, failure);
     return ended;
 }
 
@@ -84,6 +86,7 @@ static void pause_for(evi_context *context, long nanoseconds)
 void evi_watcher_stage_or_pause(evi_context *context)
 {
     evi_watcher_poll_sources(context);
+    evi_stand_ins_poll(context);
     if (!evi_staging_run_one(context))
         pause_for(context, SHORTEST_PAUSE_NS);
 }
@@ -93,14 +96,25 @@ void evi_watcher_stage_or_pause(evi_context *context)
 static void choose_bridges(const evi_graph *graph, long last_pause, size_t *credit, evi_tickets *chosen)
 {
     *credit += OLDEST_BRIDGES + (size_t)last_pause / PAUSE_NS_FOR_A_POLL;
-    size_t wanted = *credit < graph->bridges ? OLDEST_BRIDGES : graph->bridges;
-    if (wanted == graph->bridges)
+    size_t wanted = *credit < graph->bridges.count ? OLDEST_BRIDGES : graph->bridges.count;
+    if (wanted == graph->bridges.count)
         *credit = 0;
     chosen->count = 0;
-    EVI_LIST_EACH (root, &graph->roots, evi_node, in_owner)
-        if (chosen->count == wanted ||
-            (root->kind == EVI_NODE_BRIDGE && !evi_vector_push(chosen, root->ticket)))
+    EVI_LIST_EACH (bridge, &graph->bridges, evi_node, in_owner)
+        if (chosen->count == wanted || !evi_vector_push(chosen, bridge->ticket))
             break;
+}
+
+/* What is gated needs no polling: the end of a root is news. */
+static bool has_work_to_poll(const evi_context *context)
+{
+    const evi_watcher *watcher = &context->watcher;
+    if (context->graph.bridges.count || watcher->stand_ins.count || context->staging.jobs.count)
+        return true;
+    for (size_t i = 0; i < watcher->callbacks.count; i++)
+        if (!evi_graph_is_gated(&context->graph, watcher->callbacks.items[i].ticket))
+            return true;
+    return false;
 }
 
 static _Thread_local bool is_a_helper;
@@ -128,14 +142,14 @@ static void *watch(void *argument)
             active |= open_if_source_ended(context, bridges.items[i]);
         evi_source_state sources = evi_watcher_poll_sources(context);
         active |= sources == EVI_SOURCE_ACTIVE;
+        active |= evi_stand_ins_poll(context);
         active |= run_due_callbacks(context);
         bool staged = evi_staging_run_one(context);
         if (staged || watcher->has_news ||
             watcher->stopping) /* the lock was dropped, and a signal may be lost */
             continue;
         pause = active ? SHORTEST_PAUSE_NS : EVI_MIN(pause + pause / 4, LONGEST_PAUSE_NS);
-        if (bridges.count || sources != EVI_SOURCE_IDLE || watcher->callbacks.count ||
-            context->staging.jobs.count)
+        if (sources != EVI_SOURCE_IDLE || has_work_to_poll(context))
             pause_for(context, pause);
         else
             pthread_cond_wait(&watcher->wake, &context->lock);
@@ -172,9 +186,16 @@ bool evi_watcher_wake(evi_context *context, evi_error *error)
     evi_watcher *watcher = &context->watcher;
     if (watcher->stopping || (!watcher->running && !start(context)))
         return evi_fail(error, EVCL_ERROR_OUT_OF_MEMORY, "the context's helper thread cannot be started");
+    evi_watcher_notify(watcher);
+    return true;
+}
+
+void evi_watcher_notify(evi_watcher *watcher)
+{
+    if (!watcher->running)
+        return;
     watcher->has_news = true;
     pthread_cond_signal(&watcher->wake);
-    return true;
 }
 
 void evi_watcher_stop(evi_context *context)

@@ -1,7 +1,6 @@
-/* The context's helper thread. It completes bridges: user events that stand for an event of another context,
- * or for an application's user event, which drivers cannot be trusted to survive the failure of. It also runs
- * callbacks and staged transfers. It polls, because drivers lose callbacks. Everything here needs the
- * context's lock. */
+/* The context's helper thread. It ends bridges: the roots that stand for an imported event or for one of
+ * another context. It also completes stand-ins, and runs callbacks and staged transfers. It polls, because
+ * drivers lose callbacks. Everything here needs the context's lock. */
 #ifndef EVI_WATCHER_H
 #define EVI_WATCHER_H
 
@@ -39,6 +38,7 @@ typedef struct evi_source_kind {
 
 typedef struct evi_watcher {
     evi_list sources;
+    evi_list stand_ins; /* of work that is no longer gated */
     EVI_VECTOR(evi_callback) callbacks;
     pthread_t thread;
     pthread_cond_t wake;
@@ -47,6 +47,9 @@ typedef struct evi_watcher {
 
 /* Starts the thread if need be, and has it look at the bridges as soon as the lock is free. */
 bool evi_watcher_wake(evi_context *context, evi_error *error);
+
+/* The same for a thread that is running already. */
+void evi_watcher_notify(evi_watcher *watcher);
 
 /* The busiest of their states. */
 evi_source_state evi_watcher_poll_sources(evi_context *context);

@@ -21,19 +21,17 @@ bool evi_accumulate(evi_call *call, const evi_operand *out, const evi_operand *x
     evi_body *body = evi_task_begin_scan(&task, call, &shape, scan->axes);
     evi_ref element =
         evi_body_cast(body, evi_task_read(&task, x, scan->dtype), evi_accumulator_for(scan->dtype));
-    evi_state state = evi_task_add_field(&task, element, neutral_of(scan->op));
-    state.field->follow = evi_body_binary(body, scan->op, state.left, state.right);
-    if (scan->op == EVI_OP_ADD)
-        state.field->merge = state.field->follow;
+    const evi_fold fold = evi_task_add_fold(&task, scan->op, element, neutral_of(scan->op));
+    evi_ref neutral = evi_body_constant(body, evi_body_dtype(body, element), neutral_of(scan->op));
     /* Only -0.0 leaves every float as it is, but an exclusive sum starts from 0.0. */
     if (scan->op == EVI_OP_ADD && evi_dtype_is_inexact(scan->dtype) && !scan->exclusive)
-        state.field->neutral = evi_body_unary(body, EVI_OP_NEGATIVE, state.field->neutral);
-    evi_ref result = scan->exclusive ? state.left : state.right;
+        task.kernel.fields[0].neutral = evi_body_unary(body, EVI_OP_NEGATIVE, neutral);
+    evi_ref result = scan->exclusive ? fold.left : fold.right;
     if (scan->segments) {
         evi_ref starts = evi_task_read(&task, scan->segments, EVCL_BOOL);
         evi_task_segment(&task, starts);
         if (scan->exclusive)
-            result = evi_body_where(body, starts, state.field->neutral, result);
+            result = evi_body_where(body, starts, neutral, result);
     }
     evi_task_write_each(&task, out, evi_body_cast(body, result, scan->dtype));
     return evi_task_launch(&task);

@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "indexing/operands.h"
 #include "ops/copy.h"
+#include "ops/fold.h"
 #include "ops/transfer.h"
 #include "selection/ranking.h"
 

@@ -1,6 +1,7 @@
 #include "selection/pack.h"
 
 #include "codegen/sizes.h"
+#include "ops/fold.h"
 #include "ops/routine.h"
 #include "ops/task.h"
 

@@ -37,6 +37,14 @@ static bool begin(selection *plan, evi_call *call, const evi_selection_request *
     return !fault || evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s", fault);
 }
 
+bool evi_mask_matches(const evcl_array *mask, const int64_t *lengths)
+{
+    for (int axis = 0; axis < mask->ndim; axis++)
+        if (mask->shape[axis] != lengths[axis] && mask->shape[axis] != 0)
+            return false;
+    return true;
+}
+
 /* Leaves in plan->shape that of x[mask] for a mask that is all true. */
 static bool take_mask(selection *plan, const evcl_array *x, const evcl_array *mask)
 {
@@ -47,8 +55,7 @@ static bool take_mask(selection *plan, const evcl_array *x, const evcl_array *ma
     if (mask->dtype != EVCL_BOOL)
         return evi_fail(error, EVCL_ERROR_DTYPE, "mask is %s, but must be bool",
                         evcl_dtype_name(mask->dtype));
-    if (plan->axis + mask->ndim > x->ndim ||
-        memcmp(x->shape + plan->axis, mask->shape, (size_t)mask->ndim * sizeof *x->shape) != 0)
+    if (plan->axis + mask->ndim > x->ndim || !evi_mask_matches(mask, x->shape + plan->axis))
         return evi_fail(error, EVCL_ERROR_SHAPE,
                         "mask, of shape %s, does not match x, of shape %s, from axis %d on",
                         EVI_ARRAY_SHAPE_TEXT(mask), EVI_ARRAY_SHAPE_TEXT(x), plan->axis);
@@ -58,6 +65,15 @@ static bool take_mask(selection *plan, const evcl_array *x, const evcl_array *ma
     plan->shape = evi_array_shape(&selected.view);
     plan->shape.dims[plan->axis] = evi_array_size(mask);
     return true;
+}
+
+/* Cuts x down to a mask with an empty axis. */
+static evi_operand under_mask(const selection *plan, const evi_operand *x)
+{
+    evi_operand part = *x;
+    memcpy(part.view.shape + plan->axis, plan->mask.view.shape,
+           (size_t)plan->mask.view.ndim * sizeof(int64_t));
+    return part;
 }
 
 static bool take_count(selection *plan)
@@ -96,7 +112,9 @@ static bool take_sized_outputs(selection *plan, evcl_dtype dtype)
 /* `x` is NULL for the positions. */
 static bool compress(selection *plan, const evi_operand *out, const evi_operand *count, const evi_operand *x)
 {
-    return evi_compress(plan->call, out, count, x, &plan->mask, x ? plan->axis : 0, &plan->census);
+    const evi_operand source = x ? under_mask(plan, x) : (evi_operand){0};
+    return evi_compress(plan->call, out, count, x ? &source : NULL, &plan->mask, x ? plan->axis : 0,
+                        &plan->census);
 }
 
 static bool take_candidates(selection *plan, const evcl_array *x)
@@ -205,8 +223,14 @@ bool evi_plan_partition_by_mask(evi_call *call, const evi_selection_request *req
     selection plan;
     evi_operand source;
     evcl_dtype dtype;
-    return begin(&plan, call, request, false) && take_source(&plan, x, &source, &dtype) &&
-           take_mask(&plan, x, mask) && take_outputs(&plan, dtype) &&
+    if (!begin(&plan, call, request, false) || !take_source(&plan, x, &source, &dtype) ||
+        !take_mask(&plan, x, mask))
+        return false;
+    if (!evi_array_size(mask) && evi_array_size(x))
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "mask is empty, and cannot partition x, of shape %s",
+                        EVI_ARRAY_SHAPE_TEXT(x));
+    source = under_mask(&plan, &source);
+    return take_outputs(&plan, dtype) &&
            evi_partition(call, &plan.output, plan.count, &source, &plan.mask, plan.axis);
 }
 
@@ -251,8 +275,11 @@ bool evi_plan_assign_by_mask(evi_call *call, const evi_selection_request *reques
     evcl_dtype dtype = evi_promote(EVI_PROMOTE_COMMON, operands, given->flags & EVCL_ARRAY_WEAK ? 2 : 1,
                                    call->context->default_float);
     const evcl_shape shape = evi_array_shape(x);
-    return evi_check_scalar_fits(given, dtype, &call->error) &&
-           evi_call_output_to(call, "x", x, dtype, &shape, &plan.output) &&
-           take_values(&plan, given, &values) && check_value_for_each(&plan) && take_count(&plan) &&
-           evi_assign_selected(call, &plan.output, plan.count, &plan.mask, &values, plan.axis);
+    if (!evi_check_scalar_fits(given, dtype, &call->error) ||
+        !evi_call_writable(call, "x", x, &plan.output) ||
+        !evi_call_check_output(call, "x", x, dtype, &shape) || !take_values(&plan, given, &values) ||
+        !check_value_for_each(&plan) || !take_count(&plan))
+        return false;
+    const evi_operand target = under_mask(&plan, &plan.output);
+    return evi_assign_selected(call, &target, plan.count, &plan.mask, &values, plan.axis);
 }

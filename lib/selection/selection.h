@@ -56,4 +56,7 @@ bool evi_plan_partition_by_mask(evi_call *call, const evi_selection_request *req
 bool evi_plan_assign_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *mask,
                              const evcl_array *values);
 
+/* Whether a mask can index axes of these lengths. As in NumPy, an empty axis of its own fits any. */
+bool evi_mask_matches(const evcl_array *mask, const int64_t *lengths);
+
 #endif

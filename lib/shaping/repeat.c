@@ -4,6 +4,7 @@
 #include "indexing/lengths.h"
 #include "indexing/operands.h"
 #include "indexing/picks.h"
+#include "ops/device_checks.h"
 #include "scan/scan.h"
 #include "shaping/assembly.h"
 #include "shaping/shaping.h"
@@ -43,7 +44,8 @@ static bool find_ends(repetition *work, evi_call *call, bool reports)
     evi_body *body = evi_task_begin(&task, call, &EVCL_SHAPE(runs), 0);
     evi_ref times = evi_task_read(&task, &work->repeats, EVCL_INT64);
     if (reports)
-        evi_task_report_negative(&task, times, EVI_FAULT_NEGATIVE);
+        evi_task_report_if(&task, evi_body_unary(&task.kernel.body, EVI_OP_SIGNBIT, times),
+                           EVI_FAULT_NEGATIVE, times, 0);
     /* No memory holds a result that the upper bound cuts short, and under it the sum cannot wrap. */
     times =
         evi_body_binary(body, EVI_OP_MINIMUM, times, evi_task_integer(&task, INT64_MAX / EVI_MAX(runs, 1)));

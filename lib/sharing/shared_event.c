@@ -1,6 +1,7 @@
 /* A count in shared memory. A signal is a join that stores it as its node retires; a wait is a join behind a
  * root, which the helper thread ends. */
 #include "runtime/event.h"
+#include "runtime/hold.h"
 #include "runtime/submit.h"
 #include "sharing/segment.h"
 
@@ -110,9 +111,9 @@ static bool end_due_waits(evi_context *context, shared_event *event)
             evi_error_set(&error, EVCL_ERROR_HANDLE,
                           "the context was destroyed while it awaited a shared event");
         }
-        evi_graph_conclude(context, evi_graph_find(&context->graph, wait->ticket),
-                           error.status == EVCL_OK ? (evi_failure){0}
-                                                   : evi_failure_of(error.status, error.message));
+        evi_root_conclude(context, evi_graph_find(&context->graph, wait->ticket),
+                          error.status == EVCL_OK ? (evi_failure){0}
+                                                  : evi_failure_of(error.status, error.message));
         evi_object_drop(context, event);
     }
     if (due)
@@ -293,7 +294,7 @@ static evi_ticket send_wait(evi_call *call, shared_event *event, uint64_t count)
     call->edges.items[call->edges.count++] = root->ticket;
     evi_ticket ticket = evi_submit_now(call);
     if (!evi_call_ok(call)) {
-        evi_graph_open(call->context, root);
+        evi_root_open(call->context, root);
         return ticket;
     }
     size_t at = event->waits.count;

@@ -50,6 +50,24 @@ static bool take_argument(evi_call *call, const evi_parameter *parameter, const 
             evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "the elements of %s may overlap each other", name));
 }
 
+/* With only pointers to go by, the first one's shape is a guess, unless they all have one size. */
+static bool check_shape_is_given(const evi_bound *b, const evcl_array *values, int first)
+{
+    const evi_parameter *parameters = b->snippet->arguments;
+    int output = -1, other = -1;
+    for (int a = 0; a < b->snippet->argument_count; a++)
+        if (evi_is_new_output(&values[a]))
+            output = a;
+        else if (!evi_is_scalar(&values[a]) && evi_array_size(&values[a]) != evi_array_size(&values[first]))
+            other = a;
+    return output < 0 || other < 0 ||
+           evi_fail(&b->call->error, EVCL_ERROR_SHAPE,
+                    "nothing gives the shape of the new output %s: %s has shape %s, and %s has shape %s; set "
+                    "params.shape",
+                    parameters[output].name, parameters[first].name, EVI_ARRAY_SHAPE_TEXT(&values[first]),
+                    parameters[other].name, EVI_ARRAY_SHAPE_TEXT(&values[other]));
+}
+
 static bool find_shape(evi_bound *b, const evcl_array *values, const evcl_shape *extra)
 {
     evi_error *error = &b->call->error;
@@ -72,6 +90,8 @@ static bool find_shape(evi_bound *b, const evcl_array *values, const evcl_shape 
                             parameter->name, mismatch.message);
         found = true;
     }
+    if (!found && first_array && !check_shape_is_given(b, values, (int)(first_array - values)))
+        return false;
     if (!found && first_array)
         b->whole = evi_array_shape(first_array);
     b->n = evi_shape_count(&b->whole);

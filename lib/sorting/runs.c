@@ -121,8 +121,7 @@ bool evi_runs_reduce(const evi_runs *runs, const evi_operand *out, const evi_ope
     evi_task *task = &ranking.task;
     evi_ref element =
         evi_body_cast(ranking.body, evi_task_read(task, values, dtype), evi_accumulator_for(dtype));
-    evi_state total = evi_task_add_field(task, element, neutral);
-    total.field->follow = evi_body_binary(ranking.body, op, total.left, total.right);
+    const evi_fold total = evi_task_add_fold(task, op, element, neutral);
     const evi_field unbroken_rank = task->kernel.fields[0];
     evi_task_segment(task, evi_task_read(task, &firsts, EVCL_BOOL));
     task->kernel.fields[0] = unbroken_rank;

@@ -16,12 +16,12 @@ static evcl_dtype common_dtype(const evi_call *call, const evcl_array *sorted, c
 {
     evcl_array typed = *values;
     typed.flags &= ~(uint32_t)EVCL_ARRAY_WEAK;
-    if (evi_is_weak_integer(values) && !evi_is_variable(values) && evi_dtype_is_integer(sorted->dtype) &&
+    bool known_integer = evi_is_weak_integer(values) && evi_is_scalar(values);
+    if (known_integer && !evi_is_variable(values) && evi_dtype_is_integer(sorted->dtype) &&
         sorted->dtype != EVCL_UINT64 && !evi_scalar_outside(values, sorted->dtype))
         return sorted->dtype;
-    typed.dtype = evi_is_weak_integer(values) && !evi_scalar_outside(values, EVCL_INT64)
-                      ? EVCL_INT64
-                      : evi_own_dtype(call, values);
+    typed.dtype =
+        known_integer && !evi_scalar_outside(values, EVCL_INT64) ? EVCL_INT64 : evi_own_dtype(call, values);
     return evi_promote(EVI_PROMOTE_COMMON, (const evcl_array *const[]){sorted, &typed}, 2,
                        call->context->default_float);
 }

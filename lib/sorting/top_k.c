@@ -5,6 +5,7 @@
 
 #include "base/params.h"
 #include "ops/copy.h"
+#include "ops/fold.h"
 #include "sorting/keys.h"
 
 #include <inttypes.h>

@@ -1,15 +1,22 @@
 """`evcl eval` as a user runs it, on chosen programs and on random ones."""
 
+import contextlib
+import io
 import os
 import re
+import signal
+import subprocess
 import tempfile
 import unittest
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import random_programs
 import support
-from test_programs import run
+from test_programs import BUILD, run
+
+EVCL = BUILD.resolve() / "tools/evcl"
 
 
 class Command(support.TestCase):
@@ -73,7 +80,7 @@ class Command(support.TestCase):
             (("z = x", x, "-o", self.file("w")), "the program gives no value to 'w'"),
             (("z = x", self.file("x").replace("x.npy", "none.npy")), "x: cannot open"),
             (("z = w = x", x, "-o", f"w={self.folder}/none/w.npy"), "No such file or directory"),
-            (("z = w = x", x, "-o", f"w={self.folder}"), "not a regular file"),
+            (("z = w = x", x, "-o", f"w={self.folder}"), "Is a directory"),
             (("z = w = x", x, "-o", "w" + kept[1:]), "both to be saved"),
             (("z = v = w = x", x, "-o", self.file("v"), "-o", f"w={self.folder}/./v.npy"), "both to be saved"),
             (("z = x", x, "--device", "no such device"), "no such device"),
@@ -81,6 +88,45 @@ class Command(support.TestCase):
             with self.subTest(arguments=arguments):
                 self.assertIn(cause, self.evaluate("-o", kept, *arguments, status=1).stderr)
                 self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+
+    def test_a_tuple_prints_as_its_values(self):
+        self.assertEqual(self.evaluate("mean(x), argmax(x), x[0]", self.file("x", self.x)).stdout, "2.5\n5\n[0. 1. 2.]\n")
+
+    def test_a_dash_is_standard_input_or_output(self):
+        given = io.BytesIO()
+        np.save(given, self.x)
+        np.save(given, self.x[0])
+        command = [EVCL, "eval", "z = x + y; z.shape", "x=-", "y=-", "-o", "z=-"]
+        result = subprocess.run(command, input=given.getvalue(), capture_output=True, cwd=self.folder, check=True)
+        self.assert_same(np.load(io.BytesIO(result.stdout)), self.x + self.x[0])
+        self.assertEqual((result.stderr, list(self.folder.iterdir())), (b"[2 3]\n", []))
+        for text in (b"k = 3 # three\rk + 1\r", b"\xef\xbb\xbfk = 3\r\nk + 1"):
+            self.assertEqual(subprocess.run([EVCL, "eval", "-"], input=text, capture_output=True, check=True).stdout, b"4\n")
+
+    def test_standard_output_is_appended_to(self):
+        log = self.folder / "log"
+        log.write_bytes(b"before")
+        with log.open("ab") as output:
+            subprocess.run([EVCL, "eval", "y = x", self.file("x", self.x), "-o", "y=/dev/stdout"], stdout=output, check=True)
+        self.assertEqual(log.read_bytes(), b"before" + (self.folder / "x.npy").read_bytes())
+
+    def test_a_signal_leaves_no_draft(self):
+        names = "abcdef"
+        outputs = [word for name in names for word in ("-o", self.file(name))]
+        command = [EVCL, "eval", f"{' = '.join(names)} = zeros(2**22); 0", *outputs]
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=partial(signal.signal, number, signal.SIG_DFL)) as child:
+                child.stdout.readline()  # the saving starts after the printing
+                while child.poll() is None and not self.has_a_file_open(child.pid):
+                    pass
+                child.send_signal(number)
+            self.assertIn(child.returncode, (-number, 0))
+            self.assertLessEqual({path.name for path in self.folder.iterdir()}, {f"{name}.npy" for name in names})
+
+    def has_a_file_open(self, process):
+        with contextlib.suppress(OSError):
+            return any(str(self.folder) in os.readlink(link) for link in Path(f"/proc/{process}/fd").iterdir())
+        return False
 
     def test_usage(self):
         self.assertIn("--explain", self.evaluate("--help").stdout)
@@ -92,6 +138,9 @@ class Command(support.TestCase):
             ("x", "-o"),
             ("x", "--fast"),
             ("--device",),
+            ("x = 1", "-o", "x=keep.npz"),
+            ("x = 1", "-o", "x=out.CSV"),
+            ("-", "x=-"),
         ):
             with self.subTest(arguments=arguments):
                 self.assertIn("usage:", self.evaluate(*arguments, status=2).stderr)

@@ -11,10 +11,25 @@ enum {
     LONGEST_WAIT_LIST = 16
 };
 
-static _Thread_local bool watching;
+static _Thread_local bool watching, delays;
+static _Atomic(cl_event) delay;
 static cl_event events[MOST_COMMANDS], hold;
 static atomic_int count;
 static int held_position, downloaded;
+
+void delay_next_command(void)
+{
+    delays = true;
+}
+
+void let_delayed_command_go(void)
+{
+    cl_event gate = atomic_exchange(&delay, NULL);
+    if (gate) {
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        clReleaseEvent(gate);
+    }
+}
 
 void begin_watching(int held)
 {
@@ -75,21 +90,29 @@ typedef struct edges {
     cl_event longer_list[LONGEST_WAIT_LIST];
 } edges;
 
-static void before_command(edges *command, cl_command_queue queue)
+static cl_event add_gate(edges *command, cl_command_queue queue)
 {
-    if (!command->watched)
-        return;
-    require(count < MOST_COMMANDS && command->count < LONGEST_WAIT_LIST);
-    if (!command->event)
-        command->event = &events[count];
-    if (count != held_position)
-        return;
     cl_context context = NULL;
+    require(command->count < LONGEST_WAIT_LIST);
     clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     for (cl_uint i = 0; i < command->count; i++)
         command->longer_list[i] = command->list[i];
-    hold = command->longer_list[command->count++] = clCreateUserEvent(context, NULL);
     command->list = command->longer_list;
+    return command->longer_list[command->count++] = clCreateUserEvent(context, NULL);
+}
+
+static void before_command(edges *command, cl_command_queue queue)
+{
+    if (delays)
+        delay = add_gate(command, queue);
+    delays = false;
+    if (!command->watched)
+        return;
+    require(count < MOST_COMMANDS);
+    if (!command->event)
+        command->event = &events[count];
+    if (count == held_position)
+        hold = add_gate(command, queue);
 }
 
 static cl_int after_command(const edges *command, cl_int code)

@@ -9,6 +9,10 @@ enum {
     HOLD_NO_COMMAND = -1
 };
 
+/* This thread's next command gets an extra gate, of which evcl knows nothing. Any thread may open it. */
+void delay_next_command(void);
+void let_delayed_command_go(void);
+
 /* Between these two, this thread's commands are noted. The one at position `held` gets an extra gate. */
 void begin_watching(int held);
 void end_watching(void);

@@ -42,9 +42,9 @@ static void *open_gate(void *unused)
     while (counters().host_waits == opener.earlier_waits && !opener.has_returned)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
     pass_unrelated_work(); /* in which time a call that waits for too little returns */
+    opener.is_opening = !opener.has_returned;
     if (opener.before_opening)
         opener.before_opening();
-    opener.is_opening = true;
     evcl_gate_open(opener.gate);
     return unused;
 }

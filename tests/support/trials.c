@@ -27,6 +27,7 @@ static struct {
         BEGUN,
         PLAIN,
         BEHIND_GATE,
+        BEHIND_COMMAND,
         HOLDING
     } run;
     evcl_event gate, inputs_ready;
@@ -36,6 +37,12 @@ static struct {
     bool started_early;
     results expected;
 } now;
+
+static void open_gates(void)
+{
+    evcl_gate_open(now.gate);
+    let_delayed_command_go();
+}
 
 static void choose_views(bool empty)
 {
@@ -76,7 +83,7 @@ int close_trials(void **state)
 {
     /* A trial that failed is still in the middle of a run. */
     end_watching();
-    evcl_gate_open(now.gate);
+    open_gates();
     release_commands();
     return close_device(state);
 }
@@ -112,7 +119,7 @@ static results read_results(void)
         if (array.dtype)
             evcl_download(reader, found.bytes[i], found.sizes[i], array, EVCL_AFTER(trial.event));
     }
-    evcl_gate_open(now.gate);
+    open_gates();
     check_status(now.at, evcl_wait(trial.event), EVCL_OK, q, "");
     found.bytes[RESULTS - 1] =
         memcpy(allocate(sizeof in.host), in.host, found.sizes[RESULTS - 1] = sizeof in.host);
@@ -132,6 +139,12 @@ static void note_early_start(void)
     now.started_early = any_command_has_started();
 }
 
+static void before_opening(void)
+{
+    note_early_start();
+    let_delayed_command_go();
+}
+
 static void start_run(void)
 {
     bool gated = now.run != PLAIN;
@@ -139,13 +152,15 @@ static void start_run(void)
         in.host[i] = (float)-i;
     now.gate = evcl_gate_create(ctx);
     assert_ok(evcl_wait(now.inputs_ready = upload_inputs(gated, (evcl_event){0})));
+    if (now.run > BEHIND_GATE)
+        delay_next_command();
     if (gated)
-        now.inputs_ready = upload_inputs(false, now.gate);
+        now.inputs_ready = upload_inputs(false, now.run == BEHIND_GATE ? now.gate : (evcl_event){0});
     now.wait_for = (evcl_wait_list){1, &now.inputs_ready};
     trial.wait_for = &now.wait_for;
     now.earlier_waits = counters().host_waits;
     if (gated && now.traits & WAITS)
-        open_once_blocked(now.gate, note_early_start);
+        open_once_blocked(now.gate, before_opening);
     if (gated)
         begin_watching(now.run == HOLDING ? now.held : HOLD_NO_COMMAND);
 }
@@ -172,7 +187,8 @@ static void judge_gated_run(void)
                     (found.sizes[i] && memcmp(found.bytes[i], now.expected.bytes[i], found.sizes[i]) != 0),
                 "gave other results behind a gate");
     free_results(&found);
-    free_results(&now.expected);
+    if (now.run == BEHIND_COMMAND)
+        free_results(&now.expected);
     now.commands = watched_commands();
     now.held = now.traits & WAITS ? commands_up_to_last_download() : 0;
 }
@@ -181,7 +197,7 @@ static void judge_held_run(void)
 {
     if (now.traits & WAITS)
         was_blocked();
-    evcl_gate_open(now.gate);
+    open_gates();
     assert_ok(evcl_wait(now.inputs_ready));
     flaw_if(watched_commands() != now.commands, "does not always enqueue the same commands");
     wait_for_commands_before(now.held++);
@@ -195,12 +211,12 @@ static void end_run(void)
     if (now.run == PLAIN) {
         check_status(now.at, evcl_finish(q), EVCL_OK, q, "");
         now.expected = read_results();
-    } else if (now.run == BEHIND_GATE) {
+    } else if (now.run != HOLDING) {
         judge_gated_run();
     } else {
         judge_held_run();
     }
-    evcl_gate_open(now.gate);
+    open_gates();
     release_commands();
     check_status(now.at, evcl_finish(q), EVCL_OK, q, "");
     for (size_t i = 0; i < COUNT(out); i++)

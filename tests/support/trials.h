@@ -3,6 +3,7 @@
  *  - Once plainly, for the results that it should give.
  *  - Once behind a gate, which also holds back its inputs' values. It must return, unless it is documented to
  *    wait. None of its commands may start, nor its event end. What follows its event must see those results.
+ *  - The same with the inputs held back in the driver, which then gets the call's commands at once.
  *  - Once for each of its commands, with only that one held back in the driver. Its event must not end. */
 #ifndef TESTS_TRIALS_H
 #define TESTS_TRIALS_H
