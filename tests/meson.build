@@ -58,6 +58,7 @@ test_programs = {
   'errors': ['device', 'lanes'],
   'failures': ['cpu', 'gpu', 'lanes'],
   'gates': ['cpu', 'gpu', 'lanes'],
+  'deep_gates': ['device'],
   'drivers': ['device'],
   'accuracy': ['cpu', 'gpu'],
   'narrowing': ['cpu', 'gpu'],

@@ -75,9 +75,13 @@ TEST(rusticl_is_refused_where_it_computes_wrongly)
 
 static void multiply_as_skylake(void)
 {
+    int index;
+    char selector[16];
+    assert_ok(evcl_device_choose(NULL, &index));
+    snprintf(selector, sizeof selector, "%d", index);
     disguise = (struct disguise){"Intel(R) OpenCL HD Graphics", "Intel(R) HD Graphics Skylake ULT GT2",
                                  "Intel(R) Corporation", .type = CL_DEVICE_TYPE_GPU};
-    use_context(NULL);
+    use_context(EVCL_PARAMS(context, .device = selector));
     evcl_array x = ramp(F32, EVCL_SHAPE(256, 256), 2, 0), y = ramp(F32, EVCL_SHAPE(256, 256), 3, 0),
                product = {0};
     if (evcl_event_status(evcl_matmul(q, &product, x, y, NULL, NULL)) == EVCL_ERROR_UNSUPPORTED)

@@ -51,7 +51,8 @@ INLINE INTS FN(limited)(INTS x, SIGNED most)
 /* The nearest number of steps to the size of x, or of y if that is larger. */
 INLINE INTS FN(steps_of)(T x, T y)
 {
-    const INTS a = AS(INTS, AS(UINTS, x) << 1 >> (FRACTION_BITS + 1)), b = AS(INTS, AS(UINTS, y) << 1 >> (FRACTION_BITS + 1));
+    const INTS a = AS(INTS, AS(UINTS, x) << 1 >> (FRACTION_BITS + 1));
+    const INTS b = AS(INTS, AS(UINTS, y) << 1 >> (FRACTION_BITS + 1));
     return FN(limited)(((a > b ? a : b) - (INTS)(EXPONENT_BIAS - (1 << STEP_BITS) / 2)) >> STEP_BITS, 3);
 }
 
@@ -73,7 +74,7 @@ INLINE void FN(multiply_factors)(INTS *steps, T *high, T *low, const INTS *other
         *steps = FN(add_steps)(*steps, *other_steps, x_steps + y_steps);
     }
     *high = x * y;
-    *low = fma(x_low, y, fma(x, y_low, fma(x, y, -*high)));
+    *low = fma(x_low, y + y_low, fma(x, y_low, fma(x, y, -*high)));
 }
 
 /* a * b + c * d, and in *error what rounding dropped from it. */
@@ -102,8 +103,8 @@ INLINE void FN(multiply_complex_factors)(INTS *steps, T *re, T *im, T *low_re, T
         *steps = FN(add_steps)(*steps, *other_steps, FN(bring_near)(x) + FN(bring_near)(y));
     *re = FN(sum_of_two_products)(x[0], y[0], -x[1], y[1], low_re);
     *im = FN(sum_of_two_products)(x[0], y[1], x[1], y[0], low_im);
-    *low_re += x[0] * y[2] - x[1] * y[3] + (x[2] * y[0] - x[3] * y[1]);
-    *low_im += x[0] * y[3] + x[1] * y[2] + (x[2] * y[1] + x[3] * y[0]);
+    *low_re += x[0] * y[2] - x[1] * y[3] + (x[2] * (y[0] + y[2]) - x[3] * (y[1] + y[3]));
+    *low_im += x[0] * y[3] + x[1] * y[2] + (x[2] * (y[1] + y[3]) + x[3] * (y[0] + y[2]));
 }
 
 /* Leaves a part of the product in *high. */

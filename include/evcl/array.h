@@ -8,7 +8,7 @@
 enum {
     EVCL_ARRAY_READ_ONLY = 1 << 0, /* refused as an output */
     EVCL_ARRAY_SCALAR = 1 << 1,    /* a host value that travels as a kernel argument; it has no buffer */
-    EVCL_ARRAY_WEAK = 1 << 2,      /* a scalar that takes the other operands' dtype, as Python's numbers do */
+    EVCL_ARRAY_WEAK = 1 << 2,      /* takes the other operands' dtype, as Python's numbers do */
     EVCL_ARRAY_FAILED = 1 << 3,    /* a view that could not be made; whatever receives it reports why */
     EVCL_ARRAY_NONE = 1 << 4       /* evcl_none() */
 };
@@ -23,7 +23,10 @@ enum {
  *  - A zeroed array (`evcl_array a = {0};`) is allocated in C order, with NumPy's result shape and dtype.
  *  - Any other is written in place under NumPy's same_kind casting. It must have exactly the result's shape,
  *    and be neither read-only nor overlap itself. Overlap with an input acts as if all inputs were read
- *    first. */
+ *    first.
+ *  - An integer output must hold every value of an integer result's dtype. Only a call that asks for a
+ *    conversion wraps: astype, copy, fill, put, scatter_add, assigning by a mask, and one whose output is
+ * also one of its operands. */
 typedef struct evcl_array {
     evcl_dtype dtype;
     int ndim;

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define EVCL_VERSION_MAJOR 0
-#define EVCL_VERSION_MINOR 1
+#define EVCL_VERSION_MINOR 2
 #define EVCL_VERSION_PATCH 0
 
 #ifdef __cplusplus

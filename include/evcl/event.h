@@ -59,14 +59,15 @@ EVCL_API evcl_status evcl_on_complete(evcl_event event, void (*callback)(evcl_st
 /* One event that follows all of `wait_for`. */
 EVCL_API evcl_event evcl_join(evcl_queue *q, const evcl_wait_list *wait_for);
 
-/* A gate is an event that the application completes, with evcl_gate_open() from any thread. Opening it again
- * does nothing, and destroying its context opens it. */
+/* A gate is an event that the application completes, with evcl_gate_open() from any thread. Any number may be
+ * closed, and each holds up only the work behind it. Opening it again does nothing, and destroying its
+ * context opens it. */
 EVCL_API evcl_event evcl_gate_create(evcl_context *ctx);
 EVCL_API evcl_status evcl_gate_open(evcl_event gate);
 
 /* Ends a gate with a failure, of any status but EVCL_OK. `reason` is copied, and appears in the messages.
- * What waits for the gate fails as it does after a failure on the device: it may still run, so its outputs
- * are undefined. A gate that has ended stays as it is. */
+ * What waits for the gate fails as it does after a failure on the device. A gate that has ended stays as it
+ * is. */
 EVCL_API evcl_status evcl_gate_fail(evcl_event gate, evcl_status status, const char *reason);
 
 #endif

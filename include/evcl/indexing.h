@@ -1,8 +1,8 @@
 /* Reading, writing and counting through arrays of indices.
  *
  * Indices are of any integer dtype, and may be a scalar. A negative one counts from the end. One that is out
- * of range touches no memory: it reads as zero, and its write is dropped. The call's event still succeeds,
- * and the next evcl_finish() of the queue gives EVCL_ERROR_BOUNDS and names one such index. */
+ * of range touches no memory: it reads as zero, and its write is dropped. The call's event then fails with
+ * EVCL_ERROR_BOUNDS and names one such index, as does all that depends on it. */
 #ifndef EVCL_INDEXING_H
 #define EVCL_INDEXING_H
 
@@ -88,7 +88,7 @@ EVCL_API evcl_event evcl_bincount(evcl_queue *q, evcl_array *out, evcl_array x,
                                   const evcl_bincount_params *params, const evcl_wait_list *wait_for);
 
 /* The same without waiting, in as many bins as an existing output has, else params.capacity. Larger values
- * are dropped; so are negative ones, which evcl_finish() reports. The 0-d int64 `count` gets the length that
+ * are dropped; a negative one fails the event. The 0-d int64 `count` gets the length that
  * evcl_bincount() would give; NULL saves a pass over x. */
 EVCL_API evcl_event evcl_bincount_bounded(evcl_queue *q, evcl_array *out, evcl_array *count, evcl_array x,
                                           const evcl_bincount_bounded_params *params,
@@ -118,8 +118,8 @@ typedef struct evcl_histogram_params {
  * its upper one too; NaN lies in none. `edges`, which may be NULL, gets the edges, which are NumPy's to the
  * bit.
  *
- * It never waits. So if a range on the device is not finite or runs backwards, or edges descend, the results
- * mean nothing and evcl_finish() gives EVCL_ERROR_ARGUMENT. */
+ * It never waits. So if a range on the device is not finite or runs backwards, if it is too narrow for its
+ * bins, or if edges descend, the event fails with EVCL_ERROR_ARGUMENT. */
 EVCL_API evcl_event evcl_histogram(evcl_queue *q, evcl_array *out, evcl_array *edges, evcl_array x,
                                    const evcl_histogram_params *params, const evcl_wait_list *wait_for);
 

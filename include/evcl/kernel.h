@@ -75,7 +75,8 @@ typedef struct evcl_elementwise_run_params {
 } evcl_elementwise_run_params;
 
 /* A written array must have the call's shape, unless it is a global pointer. Elements that the body does not
- * assign keep their values. evcl_output() allocates an array of the call's shape, in which those are zero. */
+ * assign keep their values. evcl_output() allocates an array of the call's shape, in which those are zero. It
+ * needs params.shape if only global pointers give one, and they differ in size. */
 EVCL_API evcl_event evcl_elementwise_run(evcl_queue *q, const evcl_elementwise_kernel *kernel,
                                          const evcl_arguments *arguments,
                                          const evcl_elementwise_run_params *params,

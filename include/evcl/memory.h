@@ -1,7 +1,9 @@
 /* The memory pool. On a failure, evcl_message(NULL) has the cause.
  *
  * A freed buffer stays in the pool with its pending uses. While busy it goes only to work that already
- * follows those uses, unless memory is short, so the pool does not tie independent chains together. */
+ * follows those uses, unless several like it are busy too, so the pool does not tie independent chains
+ * together. The pool holds at most twice the peak of its live bytes plus 128 MiB, besides what waits behind
+ * gates, and gives way when memory is short. */
 #ifndef EVCL_MEMORY_H
 #define EVCL_MEMORY_H
 

@@ -36,8 +36,8 @@ typedef struct evcl_queue_params {
      * the environment; else one out-of-order queue where that really overlaps, and 16 lanes elsewhere. */
     int lanes;
 
-    /* With this many operations in flight a call waits for the oldest, unless that is behind a gate or an
-     * imported event. By default 16384. */
+    /* With this many operations in flight a call waits for the oldest. Those behind a gate, or behind an
+     * imported, shared or deferred event, do not count. By default 16384. */
     size_t backlog;
 } evcl_queue_params;
 

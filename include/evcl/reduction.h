@@ -77,7 +77,7 @@ typedef struct evcl_var_params {
 
 typedef evcl_var_params evcl_std_params;
 
-/* Two passes, the mean and then the squared distances from it, so a large mean costs no accuracy. */
+/* A large mean costs no accuracy, and nothing overflows or underflows where the result fits. */
 EVCL_API evcl_event evcl_var(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_var_params *params,
                              const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_std(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_std_params *params,
@@ -101,7 +101,7 @@ typedef struct evcl_vector_norm_params {
 } evcl_vector_norm_params;
 
 /* sum(abs(x) ** ord) ** (1 / ord). Orders 0, inf and -inf give the count of nonzero elements, and the largest
- * and the smallest magnitude. */
+ * and the smallest magnitude. Nothing overflows or underflows where the result fits. */
 EVCL_API evcl_event evcl_vector_norm(evcl_queue *q, evcl_array *out, evcl_array x,
                                      const evcl_vector_norm_params *params, const evcl_wait_list *wait_for);
 

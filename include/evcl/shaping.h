@@ -54,7 +54,7 @@ EVCL_API evcl_event evcl_repeat(evcl_queue *q, evcl_array *out, evcl_array x, ev
 
 /* The same without ever waiting. The axis is as long as that of an existing output, else params.capacity:
  * elements beyond that are dropped, and places to spare become zero. The 0-d int64 `count`, which may be
- * NULL, gets the true length. A negative number counts as 0, and evcl_finish() reports it. */
+ * NULL, gets the true length. A negative number fails the event. */
 EVCL_API evcl_event evcl_repeat_bounded(evcl_queue *q, evcl_array *out, evcl_array *count, evcl_array x,
                                         evcl_array repeats, const evcl_repeat_bounded_params *params,
                                         const evcl_wait_list *wait_for);

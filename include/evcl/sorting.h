@@ -58,7 +58,7 @@ typedef struct evcl_searchsorted_params {
     uint32_t reserved; /* zero */
 
     /* Integers of the vector's shape that put it in order, as from evcl_argsort(). They are indices as in
-     * evcl_take(), so evcl_finish() reports one that is out of range. */
+     * evcl_take(), so one that is out of range fails the event. */
     evcl_array sorter;
 } evcl_searchsorted_params;
 

@@ -310,6 +310,9 @@ static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_lo
         int64_t round = g->team * GPU_LOADS_IN_FLIGHT;
         /* Another launch only pays once each work-item would otherwise go through many rounds. */
         int64_t useful = g->steps > 8 * round ? g->steps / (2 * round) : 1;
+        /* A state of several fields takes more registers, and more time to merge, so it gets fewer groups. */
+        wanted_groups =
+            kernel->form.field_count > 1 ? EVI_MAX(wanted_groups / 8, target->compute_units) : wanted_groups;
         /* Work-groups over columns run long, and with fewer of them the last leave much of the device idle.
          */
         int64_t parts =

@@ -1,5 +1,6 @@
 #include "fft/launch.h"
 
+#include "base/hash.h"
 #include "runtime/compiler.h"
 #include "runtime/launch.h"
 
@@ -46,15 +47,13 @@ static cl_int enqueue(const evi_external *self, const evi_external_work *work)
     const cl_long offsets[] = {(cl_long)(words[0] * words[2]), (cl_long)(words[1] * words[3])};
     cl_int code = set_arguments(launch, work->buffers, offsets);
     const evi_grid grid = grid_of(launch);
-    return code != CL_SUCCESS ? code
-                              : evi_launch(launch->device, work->lane, launch->kernel, &grid,
-                                           work->wait_count, work->wait_list, work->done);
+    return code != CL_SUCCESS ? code : evi_launch(work, launch->kernel, &grid, launch->key);
 }
 
 /* The widest launch, which runs nothing, as for raw kernels. */
 static bool prime(const evi_fft_launch *launch, evi_context *context, evi_error *error)
 {
-    if (!context->device.quirks.confuses_widths)
+    if (!context->device.quirks.loads_idle_launches)
         return true;
     const evi_grid grid = grid_of(launch), idle = evi_idle_grid(&grid);
     cl_int code = set_arguments(launch, (const cl_mem[2]){NULL}, (const cl_long[2]){0});
@@ -69,6 +68,7 @@ static bool build(evi_fft_launch *launch, evi_context *context, const char *sour
     evi_build request = {
         .options = context->programs.options, .kernel_name = name, .key = context->programs.driver};
     evi_cache_key_add(&request.key, source);
+    launch->key = evi_hash(source, strlen(source), 0);
     evi_program built = {0};
     launch->from_disk = evi_compiler_load(context, &built, &request);
     if (!launch->from_disk && !evi_compile(context, &built, &request, source, error))
@@ -87,7 +87,6 @@ bool evi_fft_launch_prepare(evi_fft_launch *launch, evi_context *context, const 
                             const char *name, const cl_mem *tables, int table_count, evi_error *error)
 {
     launch->external.enqueue = enqueue;
-    launch->device = &context->device;
     for (int i = 0; i < table_count; i++) {
         size_t bytes = 0;
         if (!evi_cl_check(error, "making an FFT's table", clRetainMemObject(tables[i])))

@@ -17,7 +17,7 @@ typedef enum evi_fft_role {
 typedef struct evi_fft_launch {
     evi_external external; /* takes the operands that it reads and writes, and their sizes of elements */
     evi_fft_role reads, writes;
-    const evi_device *device;
+    uint64_t key; /* of its source */
     cl_program program;
     cl_kernel kernel;
     bool from_disk;

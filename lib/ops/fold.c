@@ -61,7 +61,9 @@ static evi_fold add_product(evi_task *task, evi_ref element)
                                             PRODUCT_FUNCTION("multiply_complex_factors")};
     evi_body *body = &task->kernel.body;
     product p = {.real = evi_dtype_real(evi_body_dtype(body, element))};
-    evi_ref zero = evi_body_constant(body, p.real, EVI_ZERO), arguments[2 * EVI_COUNT(p.fields)];
+    /* Adding -0 changes nothing, so the compiler leaves it out. */
+    evi_ref zero = evi_body_unary(body, EVI_OP_NEGATIVE, evi_body_constant(body, p.real, EVI_ZERO)),
+            arguments[2 * EVI_COUNT(p.fields)];
     evi_ref no_steps =
         evi_body_constant(body, evi_dtype_of(EVI_KIND_SIGNED, evi_dtype_size(p.real)), EVI_ZERO);
     evi_ref parts[2];

@@ -52,7 +52,7 @@ static bool launch_nothing(evi_context *context, const evi_program *program, con
 cl_kernel evi_raw_kernel_prime(evi_context *context, evi_raw_kernel *kernel, const uint64_t *words,
                                size_t count, evi_error *error)
 {
-    if (!context->device.quirks.confuses_widths)
+    if (!context->device.quirks.loads_idle_launches)
         return kernel->program->kernel;
     const evi_grid grid = evi_raw_command_grid(words);
     evi_program *program = kernel->program;

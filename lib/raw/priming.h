@@ -1,4 +1,4 @@
-/* Keeps PoCL 3 to 5 from aborting under raw kernels.
+/* Keeps PoCL 3 from aborting under raw kernels.
  *
  * It loads a kernel once for each local size, again for a launch that is wider than all before it, and again
  * for one with a global offset. It then takes those copies for each other, and aborts if two are running. So

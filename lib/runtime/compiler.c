@@ -2,7 +2,6 @@
 
 #include "runtime/build_log.h"
 #include "runtime/context.h"
-#include "runtime/launch.h"
 #include "runtime/pocl_cache.h"
 
 #include <stdlib.h>
@@ -123,7 +122,6 @@ cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensio
 {
     cl_int code = CL_SUCCESS;
     cl_command_queue *queue = &context->programs.first_launches;
-    evi_count_loaded_kernel();
     if (!*queue)
         *queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
     if (code == CL_SUCCESS)

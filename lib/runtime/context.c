@@ -131,6 +131,7 @@ void evi_context_release(evi_context *context)
     evi_hazards_release(&context->host_hazards);
     evi_attachments_drop(&context->pool.due_attachments);
     evi_handles_release(&context->handles);
+    evi_turns_release(context->turns);
     if (context->join_target)
         clReleaseMemObject(context->join_target);
     if (context->cl)

@@ -7,6 +7,7 @@
 #include "runtime/handles.h"
 #include "runtime/host_memory.h"
 #include "runtime/kernel_arguments.h"
+#include "runtime/launch.h"
 #include "runtime/objects.h"
 #include "runtime/programs.h"
 #include "runtime/staging.h"
@@ -64,6 +65,7 @@ struct evi_context {
     evcl_counters counters;
     evi_faults faults;
     cl_mem join_target; /* a few bytes for joins to fill; made on first use */
+    evi_turns turns[EVI_TURN_KEYS];
 };
 
 static inline void evi_context_lock(evi_context *context)

@@ -85,6 +85,7 @@ static void choose_workarounds(evi_device *device)
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
         .repeats_local_loads = pocl && cpu && release >= 7,
         .confuses_widths = pocl && threaded && release >= 3 && release <= 5,
+        .loads_idle_launches = pocl && threaded && release == 3,
     };
     device->target = (evi_target){
         .family = family_of(device),

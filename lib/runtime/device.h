@@ -26,7 +26,7 @@ typedef struct evi_quirks {
 
     /* PoCL 3 to 5 load a kernel again for a launch that is wider than those before it, and abort if it is
      * running meanwhile; see launch.h. */
-    bool confuses_widths;
+    bool confuses_widths, loads_idle_launches;
 
     /* NVIDIA blocks the caller of a large non-blocking transfer from pageable memory until the queue has
      * drained, unless a user event makes it hand the transfer to a thread of its own. */

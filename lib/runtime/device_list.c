@@ -17,11 +17,20 @@ enum {
     MOST_DEVICES = 128
 };
 
-static bool is_pocl(cl_platform_id platform)
+/* PoCL offers no device if it cannot make its cache. */
+static void blame_pocl_cache(evi_error *error)
 {
-    char name[64] = "";
-    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-    return strcmp(name, EVI_POCL_NAME) == 0;
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint count = 0, devices;
+    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        return;
+    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++) {
+        char name[64] = "";
+        clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+        if (strcmp(name, EVI_POCL_NAME) == 0 &&
+            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices) != CL_SUCCESS)
+            evi_pocl_cache_check_room(error);
+    }
 }
 
 static bool add_devices(device_list *list, cl_platform_id platform, evi_error *error)
@@ -59,8 +68,8 @@ static bool list_devices(device_list *list, evi_error *error)
     for (cl_uint i = 0; listed && i < count && i < MOST_PLATFORMS; i++)
         listed = add_devices(list, platforms[i], error);
     pthread_mutex_unlock(&one_at_a_time);
-    for (cl_uint i = 0; listed && !list->count && i < count && i < MOST_PLATFORMS; i++)
-        listed = !is_pocl(platforms[i]) || evi_pocl_cache_check_room(error);
+    if (listed && !list->count)
+        blame_pocl_cache(error);
     if (listed && !list->count)
         return evi_fail(
             error, EVCL_ERROR_NO_DEVICE,
@@ -110,6 +119,7 @@ static int choose(const device_list *list, const char *selector)
 static bool fail_no_match(const device_list *list, const char *origin, const char *selector, evi_error *error)
 {
     evi_text names = {0};
+    blame_pocl_cache(error);
     for (size_t i = 0; i < list->count; i++)
         evi_text_printf(&names, "%s%zu (%s)", i ? ", " : "", i, list->items[i].info.name);
     evi_error_set(error, EVCL_ERROR_NO_DEVICE, "no device matches %s\"%.100s\"; the devices are %s", origin,

@@ -104,18 +104,23 @@ static cl_int send_kernel(const evi_command *command, destination *to)
                                   grid.local, WAIT_ARGUMENTS(to));
 }
 
-static cl_int send_raw_kernel(const evi_command *command, destination *to)
+static evi_external_work describe_work(const evi_command *command, destination *to, cl_mem *buffers)
 {
-    const uint64_t *words = to->words + command->first_word;
-    cl_mem buffers[EVI_MAX_STREAMS];
     for (int i = 0; i < command->buffer_count; i++)
         buffers[i] = buffer_of(to, command->buffers[i]);
-    cl_int code = evi_raw_command_set_arguments(command->kernel, words, command->word_count, buffers,
+    return (evi_external_work){
+        to->context,  to->node->ticket.serial,  buffers,           to->words + command->first_word, to->lane,
+        to->in_order, to->node->queue->wrapped, WAIT_ARGUMENTS(to)};
+}
+
+static cl_int send_raw_kernel(const evi_command *command, destination *to)
+{
+    cl_mem buffers[EVI_MAX_STREAMS];
+    const evi_external_work work = describe_work(command, to, buffers);
+    const evi_grid grid = evi_raw_command_grid(work.words);
+    cl_int code = evi_raw_command_set_arguments(command->kernel, work.words, command->word_count, buffers,
                                                 to->context->programs.images.filled);
-    if (code != CL_SUCCESS)
-        return code;
-    const evi_grid grid = evi_raw_command_grid(words);
-    return evi_launch(&to->context->device, to->lane, command->kernel, &grid, WAIT_ARGUMENTS(to));
+    return code == CL_SUCCESS ? evi_launch(&work, command->kernel, &grid, (uintptr_t)command->kernel) : code;
 }
 
 static cl_int send_transfer(const evi_command *command, destination *to)
@@ -145,28 +150,15 @@ static cl_int send_transfer(const evi_command *command, destination *to)
     return code;
 }
 
-/* A tiny fill, because on PoCL a marker also waits for unrelated earlier work. */
 static cl_int send_join(destination *to)
 {
-    evi_context *context = to->context;
-    static const cl_uint zero = 0;
-    cl_int code = CL_SUCCESS;
-    if (!context->join_target)
-        context->join_target = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, sizeof zero, NULL, &code);
-    if (code != CL_SUCCESS)
-        return code;
-    return clEnqueueFillBuffer(to->lane, context->join_target, &zero, sizeof zero, 0, sizeof zero,
-                               WAIT_ARGUMENTS(to));
+    return evi_launch_join(to->context, to->lane, WAIT_ARGUMENTS(to));
 }
 
 static cl_int send_external(const evi_command *command, destination *to)
 {
     cl_mem buffers[EVI_MAX_STREAMS];
-    for (int i = 0; i < command->buffer_count; i++)
-        buffers[i] = buffer_of(to, command->buffers[i]);
-    const evi_external_work work = {
-        to->context,  to->node->ticket.serial, buffers, to->words + command->first_word, to->lane,
-        to->in_order, WAIT_ARGUMENTS(to)};
+    const evi_external_work work = describe_work(command, to, buffers);
     return command->external->enqueue(command->external, &work);
 }
 

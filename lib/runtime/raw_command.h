@@ -3,15 +3,9 @@
 #ifndef EVI_RAW_COMMAND_H
 #define EVI_RAW_COMMAND_H
 
-#include "runtime/opencl.h"
+#include "runtime/launch.h"
 
 #include <string.h>
-
-/* Unused dimensions have sizes of 1. A first local size of 0 leaves the choice to the driver. */
-typedef struct evi_grid {
-    size_t dimensions;
-    size_t global[3], local[3], offset[3];
-} evi_grid;
 
 #define EVI_WORDS_FOR(bytes) (((bytes) + sizeof(uint64_t) - 1) / sizeof(uint64_t))
 

@@ -31,8 +31,11 @@ typedef struct launches {
     cl_command_queue queue;
     cl_kernel kernel;
 
-    /* Enqueue behind a gate, and leave the device's time out. That is the host's cost alone, with the release
-     * of the events; without it, a CPU driver's threads compete for the cores and have to be woken. */
+    evcl_queue *wrapped; /* over `queue` */
+
+    /* Enqueue behind a user event, and leave the device's time out. That is the host's cost alone, with the
+     * release of the events; without it, a CPU driver's threads compete for the cores and have to be woken.
+     */
     bool host_only;
 } launches;
 
@@ -73,9 +76,14 @@ static bool run_raw_launches(const void *subject, int variant)
     return check_opencl("launching", code == CL_SUCCESS ? clFinish(work->queue) : code);
 }
 
+static evcl_queue *queue_of(const launches *work)
+{
+    return work->host_only ? work->wrapped : work->kernels->data->q;
+}
+
 static evcl_event enqueue_small_add(const launches *work, way how, int number, const evcl_wait_list *after)
 {
-    evcl_queue *q = work->kernels->data->q;
+    evcl_queue *q = queue_of(work);
     if (how == BUILTIN)
         return evcl_add(q, EVCL_OUT(work->z), work->x, work->y, after);
     if (how == SNIPPET)
@@ -94,24 +102,26 @@ static evcl_event enqueue_small_adds(const launches *work, way how, evcl_event p
     return previous;
 }
 
+/* Work behind one of evcl's own gates would not reach the driver at all. */
 static bool run_our_launches(const void *subject, int how)
 {
     const launches *work = subject;
-    const workload *data = work->kernels->data;
-    evcl_event gate = work->host_only ? evcl_gate_create(data->ctx) : (evcl_event){0};
-    evcl_event last = how == REPLAYED ? evcl_replay(data->q, work->recording, NULL, EVCL_AFTER(gate))
-                                      : enqueue_small_adds(work, (way)how, gate);
-    if (work->host_only) {
-        cl_event exported;
+    cl_event gate =
+        work->host_only ? clCreateUserEvent(evcl_context_cl(work->kernels->data->ctx), NULL) : NULL;
+    if (gate)
+        clEnqueueBarrierWithWaitList(work->queue, 1, &gate, NULL);
+    if (how == REPLAYED)
+        evcl_replay(queue_of(work), work->recording, NULL, NULL);
+    else
+        enqueue_small_adds(work, (way)how, (evcl_event){0});
+    if (gate) {
         stopwatch_pause();
-        evcl_gate_open(gate);
-        if (evcl_event_export(&exported, data->ctx, last) == EVCL_OK) {
-            clWaitForEvents(1, &exported);
-            clReleaseEvent(exported);
-        }
+        clSetUserEventStatus(gate, CL_COMPLETE);
+        clFinish(work->queue);
+        clReleaseEvent(gate);
         stopwatch_resume();
     }
-    return finish(data->q);
+    return finish(queue_of(work));
 }
 
 static bool check_sums(const launches *work, bool (*run)(const void *, int), int variant, const char *name)
@@ -119,7 +129,7 @@ static bool check_sums(const launches *work, bool (*run)(const void *, int), int
     const workload *data = work->kernels->data;
     float sums[COMPARED_COUNT];
     evcl_fill(data->q, EVCL_OUT(work->z), evcl_int(-1), NULL);
-    bool right = run(work, variant);
+    bool right = finish(data->q) && run(work, variant);
     evcl_download(data->q, sums, evcl_nbytes(work->z), work->z, NULL);
     right = right && finish(data->q);
     for (int64_t i = 0; right && i < evcl_size(work->z); i++)
@@ -210,8 +220,10 @@ bool bench_launch(const ceiling *kernels, int repeats)
         work.queue = clCreateCommandQueue(context, device, 0, &code);
     if (work.queue)
         work.kernel = clCreateKernel(kernels->program, "small_add", &code);
-    bool ok = prepare_ours(&work) && check_opencl("preparing", code) && time_launches(&work, true, repeats) &&
-              time_launches(&work, false, repeats);
+    bool ok = prepare_ours(&work) && check_opencl("preparing", code) &&
+              check_unqueued(evcl_queue_wrap(&work.wrapped, data->ctx, work.queue, NULL)) &&
+              time_launches(&work, true, repeats) && time_launches(&work, false, repeats);
+    evcl_queue_destroy(work.wrapped);
     if (work.kernel)
         clReleaseKernel(work.kernel);
     if (work.queue)
