@@ -128,18 +128,21 @@ static bool is_pocl(void)
 /* One program with many kernels is the quickest way to make the driver forget ours. */
 static void load_other_kernels(void)
 {
-    static char source[130 * 40];
+    enum {
+        KERNELS = 130
+    };
+    static char source[KERNELS * 40];
     const char *text = source;
     const size_t one = 1;
-    for (int i = 0, length = 0; i < 130; i++)
+    for (int i = 0, length = 0; i < KERNELS; i++)
         length += sprintf(source + length, "kernel void k%d(void) {}\n", i);
     cl_device_id device = evcl_context_cl_device(ctx);
     cl_command_queue queue = clCreateCommandQueue(evcl_context_cl(ctx), device, 0, NULL);
     cl_program program = clCreateProgramWithSource(evcl_context_cl(ctx), 1, &text, NULL, NULL);
-    cl_kernel kernels[130];
+    cl_kernel kernels[KERNELS];
     require(clBuildProgram(program, 1, &device, "", NULL, NULL) == CL_SUCCESS &&
-            clCreateKernelsInProgram(program, COUNT(kernels), kernels, NULL) == CL_SUCCESS);
-    for (size_t i = 0; i < COUNT(kernels); i++)
+            clCreateKernelsInProgram(program, KERNELS, kernels, NULL) == CL_SUCCESS);
+    for (size_t i = 0; i < KERNELS; i++)
         require(clEnqueueNDRangeKernel(queue, kernels[i], 1, NULL, &one, &one, 0, NULL, NULL) == CL_SUCCESS &&
                 clFinish(queue) == CL_SUCCESS && clReleaseKernel(kernels[i]) == CL_SUCCESS);
     clReleaseProgram(program);

@@ -12,7 +12,7 @@ static const char *past_splices(const char *at)
 /* As for Clang, a CR alone ends a line too. */
 static char byte_at(const char *at)
 {
-    return at[0] == '\r' && at[1] != '\n' ? (char)'\n' : at[0];
+    return (char)(at[0] == '\r' && at[1] != '\n' ? '\n' : at[0]);
 }
 
 /* The byte `ahead` places on, or NUL. */

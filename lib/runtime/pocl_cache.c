@@ -161,7 +161,8 @@ bool evi_pocl_cache_check(evi_error *error)
     if (!swept)
         evi_os_walk(folder.text, DEEPEST_FOLDER, remove_if_damaged,
                     &(sweep){.folder_length = strlen(folder.text), .error = error});
-    return swept = error->status == EVCL_OK;
+    swept = error->status == EVCL_OK;
+    return error->status == EVCL_OK;
 }
 
 bool evi_pocl_cache_check_binary(const unsigned char *binary, size_t bytes, evi_error *error)
