@@ -135,6 +135,53 @@ TEST(a_replay_fails_only_when_its_data_are_bad)
     assert_values(y, 3, 3);
 }
 
+TEST(an_in_order_queue_goes_on_once_it_has_reported_a_failure)
+{
+    evcl_queue *ordered = new_queue(EVCL_PARAMS(queue, .in_order = true));
+    evcl_array x = FLOATS(1, 2, 3), y = {0}, z = {0};
+    evcl_take(ordered, &y, x, INDICES(0, 7), NULL, NULL);
+    assert_int_equal(evcl_finish(ordered), EVCL_ERROR_BOUNDS);
+    evcl_add(ordered, &z, x, x, NULL);
+    assert_finishes(ordered);
+    assert_values(z, 2, 4, 6);
+}
+
+TEST(an_overwrite_clears_a_failure_that_is_still_to_come)
+{
+    evcl_queue *other = new_queue(NULL);
+    evcl_array y = FLOATS(0, 0);
+    evcl_event gate = evcl_gate_create(ctx), taken = take_out_of_range(&y, EVCL_AFTER(gate));
+    evcl_event filled = evcl_fill(other, EVCL_OUT(part(y, 0, 1)), evcl_int(7), NULL);
+    evcl_gate_open(gate);
+    assert_ok(evcl_wait(filled));
+    assert_int_equal(evcl_wait(taken), EVCL_ERROR_BOUNDS);
+    assert_ok(evcl_save(other, "/dev/null", part(y, 0, 1), NULL));
+    assert_int_equal(evcl_save(other, "/dev/null", y, NULL), EVCL_ERROR_BOUNDS);
+}
+
+TEST(a_program_clears_a_failure_only_if_it_ignores_the_old_values)
+{
+    const struct {
+        const char *text;
+        evcl_status status;
+    } cases[] = {{"y[:] = 3; z = y * 2", EVCL_OK},
+                 {"y[...] = arange(2); z = ones(2)", EVCL_OK},
+                 {"z = y * 2; y[:] = 3", EVCL_ERROR_BOUNDS},
+                 {"z = cumsum(y); y[:] = 3", EVCL_ERROR_BOUNDS},
+                 {"y += 1; z = y", EVCL_ERROR_BOUNDS}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        note_case("%s", cases[i].text);
+        evcl_array y = {0}, z = {0};
+        take_out_of_range(&y, NULL);
+        assert_int_equal(evcl_finish(q), EVCL_ERROR_BOUNDS);
+        eval(cases[i].text, EVCL_NAMES(LET(y), BIND(z)));
+        require(evcl_save(q, "/dev/null", z, NULL) == cases[i].status);
+        evcl_finish(q);
+        require(evcl_save(q, "/dev/null", y, NULL) == cases[i].status);
+        evcl_finish(q);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +194,9 @@ int main(void)
         DEVICE_TEST(counting_fails_its_event_too),
         DEVICE_TEST(indices_are_checked_even_where_they_pick_nothing),
         DEVICE_TEST(a_replay_fails_only_when_its_data_are_bad),
+        DEVICE_TEST(an_in_order_queue_goes_on_once_it_has_reported_a_failure),
+        DEVICE_TEST(an_overwrite_clears_a_failure_that_is_still_to_come),
+        DEVICE_TEST(a_program_clears_a_failure_only_if_it_ignores_the_old_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -274,6 +274,31 @@ TEST(several_files_are_replaced_together_or_not_at_all)
     assert_int_equal(list_folder(folder.text).count, 2);
 }
 
+TEST(more_files_than_descriptors_are_saved_together)
+{
+    enum {
+        FILES = 300
+    };
+    static path files[FILES];
+    static evcl_array arrays[FILES];
+    const char *paths[FILES];
+    path folder = scratch_folder();
+    evcl_array x = ramp(EVCL_INT32, EVCL_SHAPE(FILES), 0, 1);
+    for (int i = 0; i < FILES; i++) {
+        files[i] = path_of("%s/%d.npy", folder.text, i);
+        paths[i] = files[i].text;
+        arrays[i] = part(x, i, i + 1);
+    }
+    struct rlimit usual;
+    require(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    require(setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, usual.rlim_max}) == 0);
+    evcl_status status = evcl_save_all(q, paths, arrays, FILES, NULL);
+    require(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+    assert_ok(status);
+    assert_values(load(paths[0]), 0);
+    assert_values(load(paths[FILES - 1]), FILES - 1);
+}
+
 int main(int argc, char **argv)
 {
     const role roles[] = {ROLE(save_until_killed)};
@@ -293,6 +318,7 @@ int main(int argc, char **argv)
         DEVICE_TEST(the_owner_stays),
         DEVICE_TEST(an_open_descriptor_is_written_as_a_stream),
         DEVICE_TEST(several_files_are_replaced_together_or_not_at_all),
+        DEVICE_TEST(more_files_than_descriptors_are_saved_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -100,6 +100,30 @@ TEST(a_snippet_does_not_guess_the_shape_of_a_new_output)
     assert_values(y, 100, 720);
 }
 
+TEST(a_weak_array_changes_in_place_like_any_other)
+{
+    evcl_array t = {0};
+    eval("t = 0", EVCL_NAMES(BIND(t)));
+    eval("t += 1", EVCL_NAMES(LET(t)));
+    eval("t += 1", EVCL_NAMES(BIND(t)));
+    assert_values(t, 2);
+    eval("t[...] = 5", EVCL_NAMES(LET(t)));
+    assert_values(t, 5);
+    require(t.flags == EVCL_ARRAY_WEAK);
+}
+
+TEST(a_weak_output_loses_its_weakness_however_often_the_call_recurs)
+{
+    evcl_array one = result_of("asarray(1)", NULL);
+    for (int round = 0; round < 4; round++) {
+        evcl_array t = result_of("0", NULL), before = t;
+        t.flags |= EVCL_ARRAY_WEAK;
+        evcl_add(q, &t, one, one, NULL);
+        require(!t.flags);
+        assert_values(before, 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +133,8 @@ int main(void)
         DEVICE_TEST(an_integer_that_only_the_device_knows_must_fit),
         DEVICE_TEST(a_python_number_stays_weak_in_a_bound_name),
         DEVICE_TEST(a_snippet_does_not_guess_the_shape_of_a_new_output),
+        DEVICE_TEST(a_weak_array_changes_in_place_like_any_other),
+        DEVICE_TEST(a_weak_output_loses_its_weakness_however_often_the_call_recurs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

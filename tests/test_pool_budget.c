@@ -121,6 +121,26 @@ TEST(the_cache_gives_way_under_a_limit_on_the_address_space)
 #endif
 }
 
+TEST(the_budget_never_waits_for_a_queue_that_the_application_holds_up)
+{
+    cl_context cl = evcl_context_cl(ctx);
+    cl_command_queue own = clCreateCommandQueue(cl, evcl_context_cl_device(ctx), 0, NULL);
+    cl_event held = clCreateUserEvent(cl, NULL);
+    evcl_queue *wrapped;
+    assert_ok(evcl_queue_wrap(&wrapped, ctx, own, NULL));
+    assert_int_equal(clEnqueueBarrierWithWaitList(own, 1, &held, NULL), CL_SUCCESS);
+    for (int64_t round = 1; round <= 16; round++) {
+        evcl_array x = {0};
+        evcl_zeros(wrapped, &x, EVCL_UINT8, EVCL_SHAPE(round * 2 * MIB), NULL);
+        evcl_free(&x);
+    }
+    clSetUserEventStatus(held, CL_COMPLETE);
+    assert_finishes(wrapped);
+    evcl_queue_destroy(wrapped);
+    clReleaseEvent(held);
+    clReleaseCommandQueue(own);
+}
+
 int main(int argc, char **argv)
 {
     const role roles[] = {ROLE(run_short_of_memory)};
@@ -132,6 +152,7 @@ int main(int argc, char **argv)
         DEVICE_TEST(temporaries_that_shrink_within_a_program),
         DEVICE_TEST(a_loop_that_never_waits_settles_on_a_few_buffers),
         DEVICE_TEST(the_cache_gives_way_under_a_limit_on_the_address_space),
+        DEVICE_TEST(the_budget_never_waits_for_a_queue_that_the_application_holds_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -230,15 +230,22 @@ bool evi_draft_write(evi_draft *draft, const evi_piece *pieces, size_t count)
     return close(file) == 0 && (written || fail_with(cause));
 }
 
-bool evi_draft_commit(evi_draft *draft)
+bool evi_draft_set_aside(evi_draft *draft)
 {
-    if (draft->is_stream)
+    if (draft->file < 0)
         return true;
     if (!draft->name.length && !take_name(draft, 0))
         return false;
     int file = draft->file;
     draft->file = -1;
-    if (close(file) != 0 || rename(draft->name.data, draft->target.data) != 0)
+    return close(file) == 0;
+}
+
+bool evi_draft_commit(evi_draft *draft)
+{
+    if (draft->is_stream)
+        return true;
+    if (!evi_draft_set_aside(draft) || rename(draft->name.data, draft->target.data) != 0)
         return false;
     forget_name(draft);
     return true;

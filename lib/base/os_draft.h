@@ -29,6 +29,9 @@ bool evi_draft_open(evi_draft *draft, const char *path, bool is_users);
 /* Gives the draft, or the stream, all its content. */
 bool evi_draft_write(evi_draft *draft, const evi_piece *pieces, size_t count);
 
+/* Gives a written draft a name, so that it needs no file descriptor until it is committed. */
+bool evi_draft_set_aside(evi_draft *draft);
+
 bool evi_draft_commit(evi_draft *draft);
 
 /* Removes a draft that was not committed. It keeps errno. */

@@ -104,7 +104,6 @@ evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
         slot->bound = value->storage;
         slot->bound->name = slot->name->text;
         slot->bound->writes_at_once = slot->aliased;
-        value->immutable = (value->view.flags & EVCL_ARRAY_WEAK) && value->view.ndim == 0;
     }
     return value;
 }
@@ -275,6 +274,35 @@ static bool give_result(ending *end, evi_value *value)
                                                        : give(end, "the result", params->result, value));
 }
 
+static bool reads_old_values(ending *end, const evi_operand *memory)
+{
+    const evi_call *call = end->m->call;
+    for (size_t i = 0; i < call->commands.count; i++)
+        for (int b = 0; b < call->commands.items[i].buffer_count; b++)
+            if (call->commands.items[i].buffers[b] == memory->buffer)
+                return true;
+    end->m->terms.last_stamp++;
+    for (size_t i = 0; i < end->stores.count; i++)
+        if (evi_term_reads(&end->m->terms, end->stores.items[i].term, memory))
+            return true;
+    return false;
+}
+
+/* After `y[:] = x`, a failure in the old values of y is of no account. */
+static void declare_overwrite(ending *end, const evi_storage *bound)
+{
+    evi_call *call = end->m->call;
+    evi_range extent;
+    if (bound->memory.buffer < 0 || bound->writes_at_once ||
+        !evi_array_extent(&bound->memory.view, &extent) || !evi_array_fills(&bound->memory.view, extent) ||
+        reads_old_values(end, &bound->memory))
+        return;
+    for (evi_call_access *access = call->accesses.items; access < call->accesses.items + call->accesses.count;
+         access++)
+        if (access->buffer == bound->memory.buffer && evi_range_covers(extent, access->range))
+            access->kind = EVI_OVERWRITES;
+}
+
 static bool give_all(ending *end)
 {
     evi_machine *m = end->m;
@@ -289,6 +317,9 @@ static bool give_all(ending *end)
     for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
         if (slot->bound && slot->bound->content && !bring_up_to_date(end, slot->bound))
             return false;
+    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (slot->bound && slot->bound->content)
+            declare_overwrite(end, slot->bound);
     return evi_fuse(&m->terms, &end->stores);
 }
 

@@ -106,6 +106,10 @@ evcl_event evcl_load(evcl_queue *q, evcl_array *out, const char *path, const evc
     return evi_call_end(&call);
 }
 
+enum {
+    MOST_OPEN_DRAFTS = 16
+};
+
 typedef struct saving {
     const char *name; /* of the public function */
     evcl_queue *q;
@@ -165,7 +169,8 @@ static bool write_array(saving *s, size_t i)
     evi_npy_header_write(&header, x->dtype, &shape);
     const evi_piece pieces[] = {{header.data, header.length}, {elements, evcl_nbytes(*x)}};
     bool written = header.failed ? evi_fail_host_memory(&s->error)
-                                 : evi_draft_write(&s->drafts[i], pieces, EVI_COUNT(pieces)) ||
+                                 : (evi_draft_write(&s->drafts[i], pieces, EVI_COUNT(pieces)) &&
+                                    (i < MOST_OPEN_DRAFTS || evi_draft_set_aside(&s->drafts[i]))) ||
                                        fail_io("write", s->paths[i], &s->error);
     evi_text_free(&header);
     free(elements);

@@ -12,7 +12,7 @@ static bool collect(evi_call *call, const evi_history *history, const evi_call_a
     if (!evi_hazards_collect(hazards_of(history, access), history->graph, access->range,
                              evi_access_writes(access), edges))
         return evi_fail_host_memory(&call->error);
-    for (size_t i = first; access->kind == EVI_CLAIMS && i < edges->count; i++)
+    for (size_t i = first; evi_access_overwrites(access) && i < edges->count; i++)
         edges->items[i].orders_only = true;
     return true;
 }
@@ -42,7 +42,10 @@ static bool is_hidden(const evi_call *call, const evi_call_access *access)
 
 bool evi_edges_infer(evi_call *call, const evi_history *history)
 {
-    if (call->queue->in_order && history->last.serial && !evi_vector_push(&call->edges, history->last))
+    /* If the queue's last operation has failed and retired, the queue has reported that. */
+    evi_ticket last = history->last;
+    last.orders_only = !evi_graph_find(history->graph, last);
+    if (call->queue->in_order && last.serial && !evi_vector_push(&call->edges, last))
         return evi_fail_host_memory(&call->error);
     for (size_t i = 0; i < call->accesses.count && evi_call_ok(call); i++) {
         const evi_call_access *access = &call->accesses.items[i];

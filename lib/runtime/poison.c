@@ -74,8 +74,10 @@ void evi_poison_outputs(const evi_node *node)
     bool kept = evi_graph_failure(&node->queue->context->graph, node->ticket.serial);
     note_reported(node->queue, &node->failure);
     for (const evi_block_use *use = node->blocks; use < node->blocks + node->block_count; use++)
-        if (use->written.begin != use->written.end && use->life == use->block->life)
-            poison_range(node->queue, use->block, use->written, kept ? node->ticket.serial : 0);
+        /* What a later operation has written since is good, or fails with that one. */
+        EVI_INTERVALS_EACH (write, &use->block->hazards.writes, use->written)
+            if (write->value.number == node->ticket.serial && use->life == use->block->life)
+                poison_range(node->queue, use->block, write->range, kept ? node->ticket.serial : 0);
 }
 
 void evi_poison_update(const evi_call *call)

@@ -197,8 +197,10 @@ evi_block *evi_pool_take(evi_context *context, uint64_t bytes, const evi_tickets
         evi_block *block = find_cached(&wanted, budget);
         if (block)
             return evi_pool_reuse(pool, block, bytes);
+        /* The budget is not worth a hang: the application may be holding up a queue that it shares with us.
+         */
         if (budget < stats->cap_bytes && !shrink(&wanted, budget - wanted.rounded, MOST_PASSED, in_the_way) &&
-            in_the_way->serial)
+            in_the_way->serial && !context->graph.pinned_count)
             return NULL;
         if (shrink(&wanted, stats->cap_bytes - wanted.rounded, SIZE_MAX, in_the_way))
             return allocate(&wanted, in_the_way, error);

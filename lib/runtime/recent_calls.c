@@ -54,8 +54,9 @@ bool evi_recent_calls_load(evi_call *call, evi_call_signature *signature, int op
     signature->inputs = count;
     for (int i = 0; i <= count; i++)
         signature->arrays[i] = i < count ? inputs[i] : call->out;
-    /* A recording and a trace want more than a plan keeps. */
-    if (!call->out || call->step || call->context->trace || !sign(signature, operation))
+    /* A recording, a trace and an output that loses its weakness want more than a plan keeps. */
+    if (!call->out || call->step || call->context->trace || (call->out->flags & EVCL_ARRAY_WEAK) ||
+        !sign(signature, operation))
         return false;
     const evi_recent_call *recent = call->context->recent_calls[signature->hash % EVI_RECENT_CALLS].kept;
     if (!recent || recent->signature.count != signature->word_count ||
