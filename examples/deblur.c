@@ -130,17 +130,19 @@ static bool report(evcl_queue *q, const char *folder, const char *name, evcl_arr
     if (snprintf(path, sizeof path, "%s/%s.png", folder, name) >= (int)sizeof path)
         return fputs("deblur: the folder's name is too long\n", stderr), false;
     evcl_array pixels = {0}, error = {0};
+    evcl_scope_begin(q);
     evcl_eval(q,
               "pixels = astype(clip(image, 0, 255) + 0.5, uint8); error = sqrt(mean(square(pixels - truth)))",
               EVCL_NAMES(evcl_bind("pixels", &pixels), evcl_bind("error", &error), evcl_let("image", image),
                          evcl_let("truth", truth)),
               NULL, NULL);
     uint8_t *bytes = malloc((size_t)evcl_size(truth));
-    float rms = 0;
+    double rms;
     if (!bytes)
         return perror("deblur"), false;
     evcl_download(q, bytes, (size_t)evcl_size(truth), pixels, NULL);
-    evcl_download(q, &rms, sizeof rms, error, NULL);
+    evcl_read_double(q, &rms, error, NULL);
+    evcl_scope_end(q, NULL);
     const bool ok =
         finish(q) && write_png(path, bytes, (uint32_t)truth.shape[1], (uint32_t)truth.shape[0], NULL);
     if (ok)

@@ -194,24 +194,22 @@ static bool measure(cavity *box, const medium *media, int filling)
 {
     const int64_t steps = STEPS_PER_CELL * box->cells[0];
     const double k = wavenumber(box), spacing = 2 * k / FREQUENCIES;
+    fill_box(box, filling);
+    evcl_scope_begin(box->q);
     evcl_array history = {0}, peak = {0}, t = ramp(box->q, 0, DT, steps),
                w = ramp(box->q, 0, spacing, FREQUENCIES);
     evcl_zeros(box->q, &history, EVCL_FLOAT32, EVCL_SHAPE(steps), NULL);
-    fill_box(box, filling);
     excite(box);
     ring(box, history);
     evcl_eval(box->q, peak_text,
               EVCL_NAMES(evcl_bind("peak", &peak), evcl_let("history", history), evcl_let("t", t),
                          evcl_let("w", w), evcl_let("window", evcl_float(PI / (DT * (double)steps)))),
               NULL, NULL);
-    int64_t index = 0;
-    float last = 0;
-    evcl_download(box->q, &index, sizeof index, peak, NULL);
-    evcl_download(box->q, &last, sizeof last, evcl_index(history, 0, -1), NULL);
-    evcl_free(&history);
-    evcl_free(&peak);
-    evcl_free(&t);
-    evcl_free(&w);
+    int64_t index;
+    double last;
+    evcl_read_int64(box->q, &index, peak, NULL);
+    evcl_read_double(box->q, &last, evcl_index(history, 0, -1), NULL);
+    evcl_scope_end(box->q, NULL);
     if (evcl_finish(box->q) != EVCL_OK)
         return fprintf(stderr, "%s\n", evcl_message(box->q)), false;
 

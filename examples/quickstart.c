@@ -17,9 +17,8 @@ int main(void)
     evcl_event ec = evcl_multiply(q, &c, a, b, EVCL_AFTER(ea, eb)); /* broadcasts; allocates c */
     evcl_event es = evcl_sum(q, &total, evcl_slice(c, 0, 0, 100, 2), NULL, EVCL_AFTER(ec));
 
-    float result = 0;
-    evcl_download(q, &result, sizeof result, total, EVCL_AFTER(es));
-    status = evcl_finish(q); /* the only wait and the only check */
+    double result;
+    status = evcl_read_double(q, &result, total, EVCL_AFTER(es)); /* the only wait and the only check */
     if (status == EVCL_OK)
         printf("%g\n", result); /* prints 15000 */
     else

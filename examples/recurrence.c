@@ -170,9 +170,9 @@ static bool time_method(evcl_context *ctx, problem *p, method how, long rounds)
 /* Every round adds a rounding error to f. */
 static bool check(problem *p, float *f, const element *expected, double expected_k, long rounds)
 {
-    float k = 0;
+    double k;
     evcl_download(p->q, f, (size_t)p->length * sizeof *f, p->f, NULL);
-    evcl_download(p->q, &k, sizeof k, p->k, NULL);
+    evcl_read_double(p->q, &k, p->k, NULL);
     if (!finish(p->q))
         return false;
     printf("   k = %.7g, f[0] = %.7g\n", k, f[0]);

@@ -35,10 +35,11 @@ static unsigned char *read_text(const char *path, size_t *size)
     return NULL;
 }
 
-/* No call here waits, and none lists an event: evcl infers the edges from the arrays. */
+/* Only the read waits, and no call lists an event: evcl infers the edges from the arrays. */
 static evcl_status count_words(evcl_queue *q, const unsigned char *text, size_t size, int64_t *words)
 {
     evcl_array bytes = {0}, x = {0}, control = {0}, starts = {0}, count = {0};
+    evcl_scope_begin(q);
     evcl_upload(q, &bytes, EVCL_UINT8, EVCL_SHAPE((int64_t)size), text, size, NULL);
 
     /* x is true for a blank: a space, or one of \t \n \v \f \r, which are 9 to 13. Smaller bytes wrap. */
@@ -53,8 +54,10 @@ static evcl_status count_words(evcl_queue *q, const unsigned char *text, size_t 
     evcl_array after = evcl_slice(x, 0, 1, EVCL_NONE, 1);   /* x[1:] */
     evcl_greater(q, &starts, before, after, NULL);
     evcl_count_nonzero(q, &count, starts, NULL, NULL);
-    evcl_download(q, words, sizeof *words, count, NULL);
-    return evcl_finish(q);
+    evcl_scope_end(q, EVCL_ARGS(count));
+    evcl_status status = evcl_read_int64(q, words, count, NULL);
+    evcl_free(&count);
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -88,6 +88,8 @@ test_programs = {
   'host_memory': ['device', 'lanes'],
   'large_transfers': ['device', 'staging', 'staging-lanes'],
   'upload_cache': ['device', 'lanes'],
+  'scopes': ['device'],
+  'reads': ['device'],
   'lifetimes': ['device', 'lanes'],
   'interplay': ['device', 'staging-lanes'],
   'copies_across': ['cpu', 'lanes'],
@@ -153,9 +155,11 @@ foreach name, variants : test_programs
   endforeach
 endforeach
 
+vkfft_macro = '-DHAS_VKFFT=@0@'.format(has_vkfft.to_int())
 wait_lists = executable(
   'test_wait_lists',
   files('test_wait_lists.c', 'support/commands.c', 'support/trials.c'),
+  c_args: vkfft_macro,
   link_with: test_support,
   dependencies: test_dependencies,
 )

@@ -9,9 +9,6 @@
 #define LAST_AXIS(name) EVCL_PARAMS(name, .axes = EVCL_AXES(-1))
 #define EMPTY part(in.x, 2, 2)
 
-/* A length that is 0 where the operands are empty. */
-#define ROWS in.m.shape[0]
-
 static evcl_event starting_early(evcl_queue *queue, evcl_array *result, const evcl_wait_list *wait_for)
 {
     evcl_event work = evcl_negative(queue, result, in.x, NULL);
@@ -98,9 +95,9 @@ TEST(no_work)
     X(greater_equal) X(logical_and) X(logical_or) X(logical_xor)
 #define BITWISE(X) X(bitwise_and) X(bitwise_or) X(bitwise_xor) X(bitwise_left_shift) X(bitwise_right_shift)
 /* clang-format on */
-#define TRY_UNARY(name) TRY(SIBLING, evcl_##name, out, in.x);
-#define TRY_BINARY(name) TRY(SIBLING, evcl_##name, out, in.x, in.x);
-#define TRY_BITWISE(name) TRY(SIBLING, evcl_##name, out, in.n, in.n);
+#define TRY_UNARY(name) TRY(0, evcl_##name, out, in.x);
+#define TRY_BINARY(name) TRY(0, evcl_##name, out, in.x, in.x);
+#define TRY_BITWISE(name) TRY(0, evcl_##name, out, in.n, in.n);
 
 TEST(elementwise)
 {
@@ -109,7 +106,7 @@ TEST(elementwise)
     TRY(0, evcl_add, EVCL_OUT(part(in.x, 4, LENGTH)), part(in.x, 0, -4), part(in.x, 0, -4));
     TRY(0, evcl_where, out, in.x, in.x, evcl_int(0));
     TRY(0, evcl_clip, out, in.x, evcl_int(0), evcl_int(5));
-    TRY(SIBLING, evcl_bitwise_invert, out, in.n);
+    TRY(0, evcl_bitwise_invert, out, in.n);
     UNARY(TRY_UNARY)
     BINARY(TRY_BINARY)
     BITWISE(TRY_BITWISE)
@@ -125,21 +122,21 @@ TEST(reductions)
     TRY(0, evcl_dot, out, in.x, in.x, NULL);
     TRY(0, evcl_vecdot, out, in.x, in.x, NULL);
     TRY(0, evcl_vector_norm, out, in.x, NULL);
-    TRY(SIBLING, evcl_prod, out, in.m, LAST_AXIS(prod));
-    TRY(SIBLING, evcl_min, out, in.m, LAST_AXIS(min));
-    TRY(SIBLING, evcl_argmin, out, in.m, LAST_AXIS(argmin));
-    TRY(SIBLING, evcl_any, out, in.m, LAST_AXIS(any));
-    TRY(SIBLING, evcl_all, out, in.m, LAST_AXIS(all));
-    TRY(SIBLING, evcl_count_nonzero, out, in.m, LAST_AXIS(count_nonzero));
-    TRY(SIBLING, evcl_std, out, in.m, LAST_AXIS(std));
+    TRY(0, evcl_prod, out, in.m, LAST_AXIS(prod));
+    TRY(0, evcl_min, out, in.m, LAST_AXIS(min));
+    TRY(0, evcl_argmin, out, in.m, LAST_AXIS(argmin));
+    TRY(0, evcl_any, out, in.m, LAST_AXIS(any));
+    TRY(0, evcl_all, out, in.m, LAST_AXIS(all));
+    TRY(0, evcl_count_nonzero, out, in.m, LAST_AXIS(count_nonzero));
+    TRY(0, evcl_std, out, in.m, LAST_AXIS(std));
 }
 
 TEST(scans)
 {
     TRY(0, evcl_cumulative_sum, out, in.x, NULL);
-    TRY(SIBLING, evcl_cumulative_prod, out, in.v, NULL);
-    TRY(SIBLING, evcl_cumulative_min, out, in.v, NULL);
-    TRY(SIBLING, evcl_cumulative_max, out, in.v, NULL);
+    TRY(0, evcl_cumulative_prod, out, in.v, NULL);
+    TRY(0, evcl_cumulative_min, out, in.v, NULL);
+    TRY(0, evcl_cumulative_max, out, in.v, NULL);
     TRY(0, evcl_diff, out, in.x, EVCL_PARAMS(diff, .n = evcl_int(2)));
 }
 
@@ -150,21 +147,21 @@ TEST(selection)
     TRY(WAITS, evcl_nonzero, out, in.mask, NULL);
     TRY(WAITS, evcl_select_by_mask, out, in.v, in.mask, NULL);
     TRY(WAITS, evcl_assign_by_mask, &in.v, in.mask, chosen, NULL);
-    TRY(SIBLING, evcl_assign_by_mask, &in.v, in.mask, evcl_int(0), NULL);
+    TRY(0, evcl_assign_by_mask, &in.v, in.mask, evcl_int(0), NULL);
     TRY(0, evcl_flatnonzero_bounded, out, out + 1, in.mask, NULL);
     TRY(0, evcl_nonzero_bounded, out, out + 1, in.mask, NULL);
     TRY(0, evcl_select_by_mask_bounded, out, out + 1, in.v, in.mask, NULL);
     TRY(0, evcl_assign_by_mask_bounded, &in.v, out, in.mask, chosen, NULL);
-    TRY(SIBLING, evcl_partition_by_mask, out, out + 1, in.v, in.mask, NULL);
+    TRY(0, evcl_partition_by_mask, out, out + 1, in.v, in.mask, NULL);
 }
 
 TEST(sorting)
 {
     TRY(0, evcl_sort, out, in.x, NULL);
-    TRY(SIBLING, evcl_argsort, out, in.x, NULL);
-    TRY(SIBLING, evcl_sort_by_key, out, out + 1, in.v, in.n, NULL);
-    TRY(SIBLING, evcl_top_k, out, out + 1, in.m, 3, NULL);
-    TRY(SIBLING, evcl_searchsorted, out, in.first, in.v, NULL);
+    TRY(0, evcl_argsort, out, in.x, NULL);
+    TRY(0, evcl_sort_by_key, out, out + 1, in.v, in.n, NULL);
+    TRY(0, evcl_top_k, out, out + 1, in.m, 3, NULL);
+    TRY(0, evcl_searchsorted, out, in.first, in.v, NULL);
 
     TRY(WAITS, evcl_unique_values, out, in.v, NULL);
     TRY(WAITS, evcl_unique_counts, out, out + 1, in.v, NULL);
@@ -183,10 +180,10 @@ TEST(indexing)
     const evcl_array target = part(in.x, SHORT, SHORT + SIDE);
     TRY(0, evcl_take, out, in.v, in.n, NULL);
     TRY(0, evcl_put, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(SIBLING, evcl_take_along_axis, out, target, in.n, NULL);
-    TRY(SIBLING, evcl_put_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(SIBLING, evcl_scatter_add, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(SIBLING, evcl_scatter_add_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(0, evcl_take_along_axis, out, target, in.n, NULL);
+    TRY(0, evcl_put_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(0, evcl_scatter_add, EVCL_OUT(target), in.n, in.v, NULL);
+    TRY(0, evcl_scatter_add_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
     TRY(WAITS, evcl_bincount, out, in.n, NULL);
     TRY(0, evcl_bincount_bounded, out, out + 1, in.n, EVCL_PARAMS(bincount, .capacity = SIDE));
     TRY(0, evcl_histogram, out, out + 1, in.v, NULL);
@@ -198,11 +195,11 @@ TEST(shaping)
     TRY(0, evcl_stack, out, EVCL_ARGS(in.v, in.v), NULL);
     TRY(0, evcl_roll, out, in.v, EVCL_SHAPE(5), NULL);
     TRY(0, evcl_pad, out, in.v, EVCL_SHAPE(2), EVCL_SHAPE(3), NULL);
-    TRY(SIBLING, evcl_tile, out, in.v, EVCL_SHAPE(3), NULL);
-    TRY(SIBLING, evcl_meshgrid, out, EVCL_ARGS(in.v, in.first), NULL);
-    TRY(SIBLING, evcl_tril, out, in.m, NULL);
-    TRY(SIBLING, evcl_triu, out, in.m, NULL);
-    TRY(SIBLING, evcl_repeat, out, in.v, evcl_int(2), NULL);
+    TRY(0, evcl_tile, out, in.v, EVCL_SHAPE(3), NULL);
+    TRY(0, evcl_meshgrid, out, EVCL_ARGS(in.v, in.first), NULL);
+    TRY(0, evcl_tril, out, in.m, NULL);
+    TRY(0, evcl_triu, out, in.m, NULL);
+    TRY(0, evcl_repeat, out, in.v, evcl_int(2), NULL);
     TRY(WAITS, evcl_repeat, out, in.v, in.n, NULL);
     TRY(0, evcl_repeat_bounded, out, out + 1, in.v, in.n, EVCL_PARAMS(repeat, .capacity = SHORT));
 }
@@ -212,11 +209,11 @@ TEST(random_numbers)
     const evcl_array low = evcl_int(0), high = evcl_int(6);
     TRY(0, evcl_random_seed, out, evcl_int(7));
     TRY(0, evcl_random_uniform, out, in.stream, F32, EVCL_SHAPE(SHORT));
-    TRY(SIBLING, evcl_random_normal, out, in.stream, F32, EVCL_SHAPE(ROWS));
-    TRY(SIBLING, evcl_random_integers, out, in.stream, I32, EVCL_SHAPE(ROWS), low, high, false);
-    TRY(SIBLING, evcl_random_split, out, in.stream, ROWS);
-    TRY(SIBLING, evcl_random_permutation, out, in.stream, ROWS);
-    TRY(SIBLING, evcl_random_shuffle, out, in.stream, in.m, NULL);
+    TRY(0, evcl_random_normal, out, in.stream, F32, EVCL_SHAPE(SIDE));
+    TRY(0, evcl_random_integers, out, in.stream, I32, EVCL_SHAPE(SIDE), low, high, false);
+    TRY(0, evcl_random_split, out, in.stream, SIDE);
+    TRY(0, evcl_random_permutation, out, in.stream, SIDE);
+    TRY(0, evcl_random_shuffle, out, in.stream, in.m, NULL);
 }
 
 TEST(transforms)
@@ -225,45 +222,41 @@ TEST(transforms)
     TRY(0, evcl_ifftshift, out, in.v, NULL);
     TRY(0, evcl_fftfreq, out, F32, SIDE, 1);
     TRY(0, evcl_rfftfreq, out, F32, SIDE, 1);
+}
 
-    evcl_rfft(q, out, in.m, NULL, NULL);
-    evcl_free(out);
-    if (evcl_finish(q) == EVCL_ERROR_UNSUPPORTED) {
-        /* Without VkFFT they are refused, and have no wait list to follow. */
-        const char *const missing[] = {"fft", "ifft", "rfft", "irfft", "fftn", "ifftn", "rfftn", "irfftn"};
-        for (size_t i = 0; i < COUNT(missing); i++)
-            log_gated(path_of("evcl_%s", missing[i]).text);
+TEST(fourier_transforms)
+{
+    if (!HAS_VKFFT)
         skip();
-    }
     TRY(0, evcl_rfft, out, in.m, NULL);
     TRY(0, evcl_rfftn, out, in.m, LAST_AXIS(rfftn));
-    TRY(SIBLING, evcl_fft, out, in.m, NULL);
-    TRY(SIBLING, evcl_ifft, out, in.m, NULL);
-    TRY(SIBLING, evcl_irfft, out, in.m, NULL);
-    TRY(SIBLING, evcl_fftn, out, in.m, LAST_AXIS(fftn));
-    TRY(SIBLING, evcl_ifftn, out, in.m, LAST_AXIS(ifftn));
-    TRY(SIBLING, evcl_irfftn, out, in.m, LAST_AXIS(irfftn));
+    TRY(0, evcl_fft, out, in.m, NULL);
+    TRY(0, evcl_ifft, out, in.m, NULL);
+    TRY(0, evcl_irfft, out, in.m, NULL);
+    TRY(0, evcl_fftn, out, in.m, LAST_AXIS(fftn));
+    TRY(0, evcl_ifftn, out, in.m, LAST_AXIS(ifftn));
+    TRY(0, evcl_irfftn, out, in.m, LAST_AXIS(irfftn));
 }
 
 TEST(products)
 {
     TRY(0, evcl_matmul, out, in.m, in.m, NULL);
     TRY(0, evcl_tensordot, out, in.m, in.m, NULL);
-    TRY(SIBLING, evcl_outer, out, in.v, in.first, NULL);
+    TRY(0, evcl_outer, out, in.v, in.first, NULL);
 }
 
 TEST(signals)
 {
     const evcl_array at = evcl_index(in.first, 0, 1), grid = in.m, cube = evcl_expand_dims(in.m, 0);
     TRY(0, evcl_convolve, out, in.v, in.first, NULL);
-    TRY(SIBLING, evcl_correlate, out, in.m, in.first, NULL);
-    TRY(SIBLING, evcl_convolve_adjoint, out, in.m, in.first, NULL);
-    TRY(SIBLING, evcl_correlate_adjoint, out, in.m, in.first, NULL);
-    TRY(SIBLING, evcl_subsample, out, in.v, EVCL_SHAPE(2), NULL);
-    TRY(SIBLING, evcl_subsample_adjoint, out, in.m, EVCL_SHAPE(ROWS, 2L * SIDE), EVCL_SHAPE(2), NULL);
-    TRY(SIBLING, evcl_interp, out, in.v, in.first, in.first, NULL);
-    TRY(SIBLING, evcl_bilinear, out, grid, in.v, at, NULL);
-    TRY(SIBLING, evcl_trilinear, out, cube, evcl_int(0), in.v, at, NULL);
+    TRY(0, evcl_correlate, out, in.m, in.first, NULL);
+    TRY(0, evcl_convolve_adjoint, out, in.m, in.first, NULL);
+    TRY(0, evcl_correlate_adjoint, out, in.m, in.first, NULL);
+    TRY(0, evcl_subsample, out, in.v, EVCL_SHAPE(2), NULL);
+    TRY(0, evcl_subsample_adjoint, out, in.m, EVCL_SHAPE(SIDE, 2L * SIDE), EVCL_SHAPE(2), NULL);
+    TRY(0, evcl_interp, out, in.v, in.first, in.first, NULL);
+    TRY(0, evcl_bilinear, out, grid, in.v, at, NULL);
+    TRY(0, evcl_trilinear, out, cube, evcl_int(0), in.v, at, NULL);
 }
 
 TEST(programs_and_kernels)
@@ -287,7 +280,7 @@ TEST(programs_and_kernels)
         evcl_scan_kernel_create(&sums, ctx,
                                 EVCL_PARAMS(scan_kernel, .arguments = "const float *x, float *z",
                                             .combine = "a + b", .neutral = "0", .output = "z[i] = item")));
-    TRY(SIBLING, evcl_scan_run, sums, EVCL_ARGS(in.x, evcl_output(out)), NULL);
+    TRY(0, evcl_scan_run, sums, EVCL_ARGS(in.x, evcl_output(out)), NULL);
 
     evcl_prepared *prepared;
     assert_ok(evcl_elementwise_prepare(q, &prepared, axpy, EVCL_ARGS(a, in.v, in.v, y), NULL));
@@ -339,6 +332,25 @@ TEST(waiting_saving_and_formatting)
     GATED_BLOCKING(gate, evcl_format, q, &text, x, NULL, EVCL_AFTER(changed));
     assert_string_equal(text, "[2. 3.]");
     free(text);
+}
+
+TEST(reading)
+{
+    evcl_array x;
+    double real, parts[2];
+    int64_t integer;
+    bool truth;
+    evcl_event changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_read_double, q, &real, part(x, 0, 1), EVCL_AFTER(changed));
+    changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_read_int64, q, &integer, part(x, 1, 2), EVCL_AFTER(changed));
+    changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_read_complex, q, parts, part(x, 0, 1), EVCL_AFTER(changed));
+    changed = change_behind_gate(&x);
+    /* The third byte of a float is 0x80 in 1, and 0 in 2. */
+    GATED_BLOCKING(gate, evcl_read_bool, q, &truth, part(evcl_reinterpret(x, EVCL_UINT8), 2, 3),
+                   EVCL_AFTER(changed));
+    require(real == 2 && integer == 3 && parts[0] == 2 && !truth);
 }
 
 TEST(mapping)
@@ -407,11 +419,13 @@ int main(void)
         TRIALS(shaping),
         TRIALS(random_numbers),
         TRIALS(transforms),
+        TRIALS(fourier_transforms),
         TRIALS(products),
         TRIALS(signals),
         TRIALS(programs_and_kernels),
         TRIALS(replays),
         TRIALS(waiting_saving_and_formatting),
+        TRIALS(reading),
         TRIALS(mapping),
         TRIALS(foreign_work),
         TRIALS(deferred_work),

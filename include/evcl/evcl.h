@@ -39,6 +39,7 @@
 #include <evcl/reduction.h>
 #include <evcl/replay.h>
 #include <evcl/scan.h>
+#include <evcl/scope.h>
 #include <evcl/selection.h>
 #include <evcl/shaping.h>
 #include <evcl/sharing.h>

@@ -27,4 +27,17 @@ EVCL_API evcl_event evcl_upload_cached(evcl_queue *q, evcl_array *out, evcl_dtyp
 EVCL_API evcl_event evcl_download(evcl_queue *q, void *host, size_t bytes, evcl_array x,
                                   const evcl_wait_list *wait_for);
 
+/* WAITS. These read an array of one element and of any dtype, and convert it as Python's float(), int(),
+ * bool() and complex() do. So a float is truncated to an integer, which must fit, and a complex element is
+ * refused as a double or an int64. After a failure the value is 0, and the queue keeps the cause too. */
+EVCL_API evcl_status evcl_read_double(evcl_queue *q, double *value, evcl_array x,
+                                      const evcl_wait_list *wait_for);
+EVCL_API evcl_status evcl_read_int64(evcl_queue *q, int64_t *value, evcl_array x,
+                                     const evcl_wait_list *wait_for);
+EVCL_API evcl_status evcl_read_bool(evcl_queue *q, bool *value, evcl_array x, const evcl_wait_list *wait_for);
+
+/* `parts` gets the real and the imaginary part. */
+EVCL_API evcl_status evcl_read_complex(evcl_queue *q, double parts[2], evcl_array x,
+                                       const evcl_wait_list *wait_for);
+
 #endif

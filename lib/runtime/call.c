@@ -2,6 +2,7 @@
 
 #include "runtime/event.h"
 #include "runtime/recording.h"
+#include "runtime/scopes.h"
 #include "runtime/submit.h"
 
 #include <stdlib.h>
@@ -107,6 +108,7 @@ static void publish_outputs(evi_call *call)
         *output->out = output->operand.view;
         evi_handles_attach(call->context, output->out, buffer >= 0 ? call->buffers.items[buffer].block : NULL,
                            bounds);
+        evi_scopes_adopt(call->queue, output->out);
     }
 }
 

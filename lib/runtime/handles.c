@@ -3,7 +3,7 @@
 #include "base/scalar.h"
 #include "layout/shape.h"
 #include "layout/view_failure.h"
-#include "runtime/context.h"
+#include "runtime/scopes.h"
 
 #include <inttypes.h>
 
@@ -45,6 +45,20 @@ static void detach(evi_pool *pool, evi_handle *handle)
     if (block) {
         block->arrays--;
         evi_pool_disown(pool, block);
+    }
+}
+
+void evi_handles_drop_share(evi_context *context, evi_handle *handle)
+{
+    evi_handles *handles = &context->handles;
+    if (--handle->shares)
+        return;
+    evi_scopes_forget(handles, handle);
+    detach(&context->pool, handle);
+    /* A slot that has run out of generations is never used again. */
+    if (++handle->generation != 0) {
+        handle->next_free = handles->first_free;
+        handles->first_free = (uint32_t)(handle - handles->slots.items) + 1;
     }
 }
 
@@ -128,14 +142,8 @@ void evcl_free(evcl_array *array)
         return;
     evi_context *context = evi_context_enter(array->private_.context, NULL);
     evi_handle *handle = evi_handles_find(context, array);
-    if (handle && --handle->shares == 0) {
-        detach(&context->pool, handle);
-        /* A slot that has run out of generations is never used again. */
-        if (++handle->generation != 0) {
-            handle->next_free = context->handles.first_free;
-            context->handles.first_free = array->private_.slot + 1;
-        }
-    }
+    if (handle)
+        evi_handles_drop_share(context, handle);
     if (context)
         evi_context_leave(context);
     *array = (evcl_array){0};

@@ -11,6 +11,9 @@ typedef struct evi_handle {
     uint64_t shares;  /* 0 for a free slot */
     uint32_t generation, next_free;
     evi_attachment *attachment; /* or NULL */
+
+    struct evi_array_scope *scope;             /* which has one of the shares, or NULL; see scopes.h */
+    uint32_t previous_in_scope, next_in_scope; /* a slot's index plus 1 */
 } evi_handle;
 
 typedef struct evi_handles {
@@ -23,6 +26,9 @@ bool evi_handles_reserve(evi_handles *handles, size_t count, evi_error *error);
 
 /* Gives `array` a new handle, which becomes one more owner of the block. */
 void evi_handles_attach(evi_context *context, evcl_array *array, evi_block *block, evi_range bounds);
+
+/* Frees the array with its last share. */
+void evi_handles_drop_share(evi_context *context, evi_handle *handle);
 
 /* Frees the table and drops what is attached to it, once the context has no users left. */
 void evi_handles_release(evi_handles *handles);

@@ -3,6 +3,7 @@
 #include "base/params.h"
 #include "runtime/loans.h"
 #include "runtime/recording.h"
+#include "runtime/scopes.h"
 #include "runtime/settings.h"
 
 #include <stdlib.h>
@@ -118,6 +119,7 @@ void evi_queue_release(evi_queue *queue)
         if (lane->untimed)
             clReleaseCommandQueue(lane->untimed);
     }
+    evi_scopes_release(queue);
     evi_vector_free(&queue->lanes);
     evi_vector_free(&queue->reported_failures);
     evi_list_remove(&queue->context->queues, &queue->in_context);

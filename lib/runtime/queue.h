@@ -33,6 +33,7 @@ struct evi_queue {
 
     bool timing, wrapped;
     struct evi_recording *recording; /* while it records */
+    struct evi_array_scope *scope;   /* the innermost, or NULL */
 
     bool lanes_in_order;
     int lane_count, lane_limit;

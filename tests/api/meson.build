@@ -43,7 +43,7 @@ test(
   'api-gates',
   python3,
   args: [files('test_gates.py'), gate_arguments],
-  env: test_settings + uncached + api_tool_settings,
+  env: test_settings + uncached + api_tool_settings + {'EVCL_TEST_HAS_VKFFT': has_vkfft.to_string()},
   suite: 'device',
   timeout: 1800,
 )

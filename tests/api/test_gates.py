@@ -5,6 +5,7 @@ It runs the commands, which log the functions that they try. See tests/support/g
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 from built import run_tests
 from headers import headers_of, read_declarations
 
+FFT = re.compile(r"evcl_i?r?fftn?")
 GROUPS = itertools.groupby(sys.argv[1:], lambda word: word == "--")
 LIBRARIES, *COMMANDS = (list(words) for is_separator, words in GROUPS if not is_separator)
 
@@ -28,7 +30,10 @@ class Gates(unittest.TestCase):
                 subprocess.run(command, check=True, env=os.environ | {"EVCL_TEST_GATED_LOG": log.name})
             tried = set(Path(log.name).read_text().split())
         print(f"{len(operations & tried)} of {len(operations)} functions were tried")
-        self.assertEqual(sorted(operations - tried), [], "these lack a gated test")
+        unbuilt = set() if os.environ["EVCL_TEST_HAS_VKFFT"] == "true" else set(filter(FFT.fullmatch, operations))
+        self.assertEqual(sorted(operations - tried - unbuilt), [], "these lack a gated test")
+        if unbuilt:
+            self.skipTest(f"without VkFFT, these were not tried: {sorted(unbuilt)}")
 
 
 run_tests()

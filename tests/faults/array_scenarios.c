@@ -130,6 +130,8 @@ static void assert_close_to_x(evcl_array found)
 
 static void there_and_back(int64_t length)
 {
+    if (!HAS_VKFFT)
+        skip();
     evcl_rfft(q, &out[0], in.x, EVCL_PARAMS(rfft, .n = length), NULL);
     evcl_irfft(q, &out[1], out[0], EVCL_PARAMS(irfft, .n = length), NULL);
     if (finished(q))
@@ -157,6 +159,7 @@ static void a_product_by_clblast(void)
 {
     evcl_ones(q, &out[0], F32, EVCL_SHAPE(128, 128), NULL);
     evcl_matmul(q, &out[1], out[0], out[0], NULL, NULL);
+    skip_if_missing(q, "libclblast");
     if (finished(q))
         assert_ramp(out[1], 128, 0);
 }

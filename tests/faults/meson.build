@@ -22,6 +22,7 @@ program = executable(
   'runtime_scenarios.c',
   'sharing_scenarios.c',
   'user_code_scenarios.c',
+  c_args: vkfft_macro,
   link_args: wrapped,
   kwargs: wrapping,
 )

@@ -327,7 +327,20 @@ static void wrapping_and_events_of_other_contexts(void)
     finished(q);
 }
 
+static void a_scope_and_a_read(void)
+{
+    double total;
+    bool begun = went_well(evcl_scope_begin(q));
+    evcl_sum(q, &out[0], in.x, NULL, NULL);
+    evcl_read_double(q, &total, out[0], NULL);
+    if (begun)
+        assert_ok(evcl_scope_end(q, NULL));
+    if (finished(q))
+        require(total == 21);
+}
+
 const scenario runtime_scenarios[] = {
+    {SCENARIO(a_scope_and_a_read)},
     {SCENARIO(devices)},
     {SCENARIO(a_context_from_start_to_end)},
     {SCENARIO(queues_and_gates)},

@@ -29,13 +29,17 @@ bool judge(place at, evcl_status status, const evcl_queue *queue)
 {
     if (status == EVCL_OK)
         return true;
-    if (status == EVCL_ERROR_UNSUPPORTED && !*current.function) /* by this device, or this build */
-        skip();
     const char *message = evcl_message(queue);
     if (!has_failed && !(layer_has_struck() && suits_fault(status, message) && strstr(message, "evcl_")))
         fail_at(at, "\"%s\", with the message \"%s\"", evcl_status_string(status), message);
     has_failed = true;
     return false;
+}
+
+void skip_if_missing(const evcl_queue *queue, const char *complaint)
+{
+    if (!*current.function && strstr(evcl_message(queue), complaint))
+        skip();
 }
 
 bool finish_and_disarm(place at, evcl_queue *queue)

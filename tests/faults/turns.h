@@ -34,6 +34,10 @@ extern path folder;
  * scenario can check its results. */
 #define finished(queue) finish_and_disarm(HERE, queue)
 
+/* Skips a scenario that needs an optional part, if the message has this complaint although no fault is
+ * planned. */
+void skip_if_missing(const evcl_queue *queue, const char *complaint);
+
 bool judge(place at, evcl_status status, const evcl_queue *queue);
 bool finish_and_disarm(place at, evcl_queue *queue);
 

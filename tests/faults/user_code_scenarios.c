@@ -122,7 +122,10 @@ static void images(void)
                        "{ int2 at = (int2)(get_global_id(0), get_global_id(1)); write_imagef(z, at, "
                        "read_imagef(x, how, at + 1)); }";
     evcl_raw_kernel *kernel;
-    if (!went_well(evcl_raw_kernel_create(&kernel, ctx, source, "shift", NULL)))
+    evcl_status status = evcl_raw_kernel_create(&kernel, ctx, source, "shift", NULL);
+    if (status == EVCL_ERROR_UNSUPPORTED)
+        skip_if_missing(NULL, "has no images");
+    if (!went_well(status))
         return;
     evcl_empty(q, &out[0], EVCL_FLOAT32, EVCL_SHAPE(2, 3), NULL);
     evcl_raw_run(

@@ -25,6 +25,7 @@ numpy_tests = {
   'programs': ['cpu'],
   'expressions': ['cpu'],
   'eval_command': ['gpu'],
+  'ways_of_calling': ['cpu', 'gpu'],
   'aliasing': ['gpu'],
   'examples': ['cpu'],
   'restoration': ['cpu'],

@@ -44,14 +44,14 @@ static void open_gates(void)
     let_delayed_command_go();
 }
 
-static void choose_views(bool empty)
+static void make_views(void)
 {
-    in.x = part(whole[0], 0, empty ? 0 : LENGTH);
+    in.x = whole[0];
     in.v = part(in.x, 0, SHORT);
-    in.m = evcl_reshape(in.v, EVCL_SHAPE(empty ? 0 : SIDE, SIDE));
-    in.first = part(whole[0], 0, 3);
-    in.n = part(whole[1], 0, empty ? 0 : SHORT);
-    in.mask = part(whole[2], 0, empty ? 0 : SHORT);
+    in.m = evcl_reshape(in.v, EVCL_SHAPE(SIDE, SIDE));
+    in.first = part(in.x, 0, 3);
+    in.n = whole[1];
+    in.mask = whole[2];
     in.stream = whole[3];
 }
 
@@ -74,7 +74,7 @@ int open_trials(void **state)
     memcpy(values, (void *[]){x, n, mask, stream}, sizeof values);
     for (int i = 0; i < INPUTS; i++)
         whole[i] = ramp(dtypes[i], EVCL_SHAPE((int64_t)lengths[i]), 0, 0);
-    choose_views(false);
+    make_views();
     trial.expects_flaws = false;
     return 0;
 }
@@ -230,7 +230,6 @@ void begin_trial(place at, const char *function, int traits)
     now.traits = traits;
     now.run = BEGUN;
     trial.flaws[0] = '\0';
-    choose_views(traits & SIBLING && !getenv("EVCL_TEST_FULL"));
 }
 
 bool next_run(void)
@@ -242,7 +241,6 @@ bool next_run(void)
     if (now.run == HOLDING && now.held >= now.commands) {
         if (!trial.expects_flaws)
             log_gated(now.function);
-        choose_views(false);
         return false;
     }
     start_run();

@@ -28,13 +28,8 @@ extern struct trial_operands {
 extern evcl_array out[5];
 
 enum {
-    WAITS = 1,     /* it is documented to block until its wait list has ended */
-    UNDEFINED = 2, /* its outputs have no values */
-
-    /* Kernels are slow to compile. So unless EVCL_TEST_FULL is set, x, v, n and mask have no elements for
-     * such a trial, and m has no rows. It is for a function that shares its way to the device with another.
-     */
-    SIBLING = 4
+    WAITS = 1,    /* it is documented to block until its wait list has ended */
+    UNDEFINED = 2 /* its outputs have no values */
 };
 
 /* TRY(0, evcl_add, out, in.x, in.x) tries evcl_add(q, out, in.x, in.x, wait_for). */
