@@ -88,6 +88,8 @@ test_programs = {
   'host_memory': ['device', 'lanes'],
   'large_transfers': ['device', 'staging', 'staging-lanes'],
   'upload_cache': ['device', 'lanes'],
+  'fused_recordings': ['cpu', 'gpu'],
+  'kept_programs': ['cpu'],
   'scopes': ['device'],
   'reads': ['device'],
   'lifetimes': ['device', 'lanes'],
@@ -130,7 +132,7 @@ endif
 
 many_kernels = ['edge_cases', 'large', 'properties', 'eval', 'user_elementwise', 'user_reductions', 'user_arithmetic']
 many_kernels += ['device_library', 'tiles', 'scans', 'scan_kernels', 'selection', 'sorting', 'runs', 'indexing']
-many_kernels += ['accuracy', 'narrowing', 'refused_programs', 'counting', 'shaping', 'random', 'convolution']
+many_kernels += ['kept_programs', 'accuracy', 'narrowing', 'refused_programs', 'counting', 'shaping', 'random', 'convolution']
 
 foreach name, variants : test_programs
   program = executable('test_' + name, 'test_' + name + '.c', link_with: test_support, dependencies: test_dependencies)

@@ -75,7 +75,7 @@ TEST(nothing_runs_while_recording)
 
     assert_ok(evcl_wait(evcl_replay(q, recording, NULL, NULL)));
     require(host[0] == 3 && host[1] == 4);
-    assert_int_equal(counters().launches, before.launches + 2);
+    assert_int_equal(counters().launches, before.launches + 1);
 }
 
 TEST(replays_compile_allocate_and_wait_for_nothing)

@@ -174,12 +174,14 @@ TEST(a_replay_shows_its_operations)
     evcl_array x = FLOATS(1, 2);
     begin_recording();
     evcl_multiply(q, &x, x, evcl_int(2), NULL);
+    evcl_sort(q, &x, x, NULL, NULL);
     evcl_subtract(q, &x, x, evcl_int(1), NULL);
+    evcl_negative(q, &x, x, NULL);
     evcl_recording *recording = end_recording();
     begin_trace("replay.dot");
     evcl_replay(q, recording, NULL, NULL);
     end_trace();
-    require(edge_between("multiply", "subtract") != NO_EDGE);
+    require(edge_between("multiply", "sort") != NO_EDGE && edge_between("sort", "fused") != NO_EDGE);
 }
 
 TEST(a_trace_begins_and_ends_with_gated_work_in_flight)

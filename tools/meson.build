@@ -47,6 +47,7 @@ evcl_command = executable(
     'bench/sweep_cases.c',
     'bench/sweep_check.c',
     'bench/transfers.c',
+    'bench/ways.c',
     'bench/workload.c',
     'devices.c',
     'eval.c',

@@ -81,8 +81,12 @@ bool evi_bindings_take(evi_machine *m, const evcl_names *names)
 static evi_value *scalar_value(evi_machine *m, const evcl_array *scalar)
 {
     bool weak = (scalar->flags & EVCL_ARRAY_WEAK) && scalar->ndim == 0;
-    if (weak && !evi_is_variable(scalar))
-        return evi_value_number(&m->terms, evi_number_from_scalar(scalar), false);
+    if (weak && !evi_is_variable(scalar)) {
+        evi_value *number = evi_value_number(&m->terms, evi_number_from_scalar(scalar), false);
+        if (number)
+            number->taped = evi_tape_bound(m->tape, scalar, &number->number);
+        return number;
+    }
     evi_value *value = evi_value_result(&m->terms, evi_term_scalar(&m->terms, scalar, scalar));
     if (value && weak) {
         value->view.flags |= EVCL_ARRAY_WEAK;

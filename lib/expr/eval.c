@@ -1,17 +1,20 @@
 #include <evcl/eval.h>
 
+#include "base/params.h"
 #include "expr/machine.h"
+#include "expr/plan_cache.h"
 
 #include <stdlib.h>
 
 typedef struct program_object {
     evi_object object;
     evi_script script;
+    evi_plan_cache plans;
 } program_object;
 
 static void release_program(evi_context *context, evi_object *object)
 {
-    (void)context;
+    evi_plan_cache_release(&((program_object *)object)->plans, context);
     evi_script_release(&((program_object *)object)->script);
     free(object);
 }
@@ -36,11 +39,29 @@ static void spoil_outputs(evi_call *call, const evi_script *script, const evcl_n
             evi_queue_spoil(call->queue, call->buffers.items[access->buffer].block);
 }
 
-static evi_ticket run(evi_call *call, const evi_script *script, const evcl_names *names,
-                      const evcl_eval_params *params)
+static bool plan_or_load(evi_call *call, const evi_script *script, evi_plan_cache *cache,
+                         const evcl_names *names, const evcl_eval_params *params)
+{
+    evi_run_signature signature;
+    evi_tape tape = {0};
+    if (!evi_run_sign(&signature, call, names, params))
+        evi_machine_run(call, script, names, params, NULL);
+    else if (!evi_plan_cache_load(cache, call, &signature) &&
+             evi_machine_run(call, script, names, params, &tape))
+        evi_plan_cache_keep(cache, call, &signature, &tape);
+    evi_tape_release(&tape);
+    evi_vector_free(&signature.words);
+    return evi_call_ok(call);
+}
+
+static evi_ticket run(evi_call *call, const evi_script *script, evi_plan_cache *cache,
+                      const evcl_names *names, const evcl_eval_params *given)
 {
     evi_ticket ticket = {0};
-    if (evi_call_ok(call) && evi_machine_run(call, script, names, params))
+    evcl_eval_params params;
+    if (evi_call_ok(call) && evi_params_read_padded(&params, given, &call->error) &&
+        (cache ? plan_or_load(call, script, cache, names, &params)
+               : evi_machine_run(call, script, names, &params, NULL)))
         ticket = evi_call_send(call);
     if (!evi_call_ok(call))
         spoil_outputs(call, script, names);
@@ -54,7 +75,7 @@ evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names, c
     evi_script script = {0};
     evi_call_begin(&call, __func__, q, NULL, wait_for);
     bool compiled = evi_script_compile(&script, text, &call.error);
-    evi_ticket ticket = run(&call, compiled ? &script : NULL, names, params);
+    evi_ticket ticket = run(&call, compiled ? &script : NULL, NULL, names, params);
     evi_script_release(&script);
     return evi_call_conclude(&call, ticket);
 }
@@ -63,7 +84,7 @@ evcl_status evcl_program_create(evcl_program **program, evcl_context *ctx, const
 {
     evi_error error;
     evi_error_init(&error, __func__);
-    program_object *created = program ? malloc(sizeof *created) : NULL;
+    program_object *created = program ? calloc(1, sizeof *created) : NULL;
     if (program)
         *program = NULL;
     if (!created) {
@@ -89,7 +110,8 @@ evcl_event evcl_program_run(evcl_queue *q, const evcl_program *program, const ev
     evi_call_begin(&call, __func__, q, NULL, wait_for);
     program_object *found =
         call.context ? evi_object_use(call.context, program, &program_kind, &call.error) : NULL;
-    evi_ticket ticket = run(&call, found ? &found->script : NULL, names, params);
+    evi_ticket ticket =
+        run(&call, found ? &found->script : NULL, found ? &found->plans : NULL, names, params);
     evi_object_drop(call.context, found);
     return evi_call_conclude(&call, ticket);
 }

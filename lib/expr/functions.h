@@ -115,4 +115,7 @@ evi_value *evi_complex_part(evi_machine *m, evi_value *x, bool imaginary);
 /* A new array with the values of x, converted as by evcl_astype(). */
 evi_value *evi_converted(evi_machine *m, evi_value *x, evcl_dtype dtype);
 
+/* Whether its numbers only go to kernels, or it pins them itself. */
+bool evi_takes_numbers_as_data(const evi_value *function);
+
 #endif

@@ -14,6 +14,7 @@ evi_value *evi_complex_part(evi_machine *m, evi_value *x, bool imaginary)
     bool is_complex = evi_dtype_is_complex(x->view.dtype);
     if (x->kind == EVI_VALUE_NUMBER) {
         const evi_number *number = &x->number;
+        evi_pin(m, x);
         const evi_number part = {.kind = EVI_KIND_FLOAT, .real = imaginary ? number->imag : number->real};
         return evi_value_number(
             &m->terms,
@@ -63,6 +64,7 @@ static evi_value *combine(evi_machine *m, evi_op op, evi_value *x, evi_value *y)
 static evi_value *clip(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
 {
     (void)self;
+    evi_pin(m, arguments[0]);
     evi_value *x = evi_as_array_value(m, arguments[0], "x", 0), *bounds[2] = {0};
     if (!x)
         return NULL;
@@ -104,6 +106,12 @@ static evi_value *round_to_decimals(evi_machine *m, const evi_builtin *self, evi
     evi_value *scaled = combine(m, decimals > 0 ? EVI_OP_MULTIPLY : EVI_OP_DIVIDE, x, scale);
     evi_value *whole = scaled ? elementwise(m, self, &scaled) : NULL;
     return as_dtype(m, combine(m, decimals > 0 ? EVI_OP_DIVIDE : EVI_OP_MULTIPLY, whole, scale), dtype);
+}
+
+bool evi_takes_numbers_as_data(const evi_value *function)
+{
+    evi_handler *handler = function->kind == EVI_VALUE_FUNCTION ? function->function->handler : NULL;
+    return handler == elementwise || handler == where || handler == clip;
 }
 
 #define PARAMETERS_1 "x"

@@ -10,25 +10,6 @@ typedef struct request {
     bool keepdims;
 } request;
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
-static bool evaluate_reductions(evi_terms *terms, evi_term *term)
-{
-    for (int i = 0; i < term->arity && term->kind != EVI_TERM_REDUCE; i++)
-        if (term->arguments[i]->bound.fields && !evaluate_reductions(terms, term->arguments[i]))
-            return false;
-    term->bound = evi_terms_measure(terms, &term, 1);
-    return term->kind != EVI_TERM_REDUCE || evi_evaluate(terms, term);
-}
-
-/* A view of a term with a reduction in it would store the whole term. */
-static evi_term *first_elements(evi_terms *terms, evi_term *x, evi_axis_set axes)
-{
-    const evcl_array whole = evi_dense_layout(x->dtype, &x->shape), first = evi_first_elements(&whole, axes);
-    if (evi_is_scalar(&first))
-        return evi_term_cast(terms, evi_term_scalar(terms, &first, NULL), x->dtype);
-    return evaluate_reductions(terms, x) ? evi_term_view(terms, x, &first) : NULL;
-}
-
 static evi_value *reduce(evi_machine *m, evi_value *given, request *asked)
 {
     evi_terms *terms = &m->terms;
@@ -41,16 +22,8 @@ static evi_value *reduce(evi_machine *m, evi_value *given, request *asked)
         !evi_reducer_resolve(&reduction->reducer, m->call, &x->view, NULL, asked->dtype, reduction->axes))
         return NULL;
     reduction->shape = evi_array_shape(&x->view);
-    evi_term *operands[3] = {evi_value_term_as(terms, x, reduction->reducer.element)};
-    int count = 1;
-    if (operands[0] && evi_reducer_is_spread(&reduction->reducer))
-        operands[count++] = first_elements(terms, operands[0], reduction->axes);
-    if (count > 1 && !reduction->reducer.in_doubles) {
-        const evi_term_reduction first_pass = {evi_reducer_first_pass(&reduction->reducer), reduction->shape,
-                                               reduction->axes};
-        operands[count++] = evi_term_reduce(terms, &first_pass, operands, 2, true);
-    }
-    return evi_value_result(terms, evi_term_reduce(terms, reduction, operands, count, asked->keepdims));
+    evi_term *elements = evi_value_term_as(terms, x, reduction->reducer.element);
+    return evi_value_result(terms, evi_term_reduce_one(terms, reduction, elements, asked->keepdims));
 }
 
 /* The parameters that a row has are the first of: x, axis, dtype, correction; and then keepdims. */

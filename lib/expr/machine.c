@@ -2,7 +2,6 @@
  * live. */
 #include "expr/machine.h"
 
-#include "base/params.h"
 #include "expr/functions.h"
 
 static evi_value **top(const evi_machine *m, int count)
@@ -88,8 +87,31 @@ static bool shuffle(evi_machine *m, const evi_instruction *instruction)
     return true;
 }
 
+void evi_pin(evi_machine *m, evi_value *value)
+{
+    evi_tape_pin(m->tape, value->taped);
+    value->taped = 0;
+}
+
+/* Only the instructions that are known to pass a number on to a kernel, or to the tape, leave it free. */
+static void pin_operands(evi_machine *m, const evi_instruction *instruction)
+{
+    evi_code code = instruction->code;
+    bool moves = code == EVI_CODE_STORE || code == EVI_CODE_DUPLICATE || code == EVI_CODE_ROTATE ||
+                 code == EVI_CODE_DROP;
+    bool computes =
+        (code == EVI_CODE_OPERATOR || code == EVI_CODE_IN_PLACE) && instruction->operand != EVI_MATMUL;
+    int count = (int)evi_instruction_takes(instruction);
+    if (moves || computes || (code == EVI_CODE_CALL && evi_takes_numbers_as_data(*top(m, count))))
+        return;
+    for (int i = 0; i < count; i++)
+        evi_pin(m, top(m, count)[i]);
+}
+
 bool evi_execute(evi_machine *m, const evi_instruction *instruction)
 {
+    if (m->tape && m->tape->entries.count)
+        pin_operands(m, instruction);
     evi_terms *terms = &m->terms;
     int operand = instruction->operand;
     switch (instruction->code) {
@@ -177,10 +199,17 @@ static void spoil_held_writes(const evi_machine *m)
 }
 
 static bool plan(evi_call *call, const evi_script *script, const evcl_names *names,
-                 const evcl_eval_params *params, size_t *waits_end)
+                 const evcl_eval_params *params, evi_tape *tape, size_t *waits_end)
 {
-    evi_machine m = {
-        .call = call, .terms = {.call = call}, .script = script, .params = *params, .waits_end = *waits_end};
+    if (tape)
+        tape->entries.count = tape->uses.count = 0;
+    call->tape_uses = tape ? &tape->uses : NULL;
+    evi_machine m = {.call = call,
+                     .terms = {.call = call},
+                     .script = script,
+                     .params = *params,
+                     .tape = tape,
+                     .waits_end = *waits_end};
     evi_text explanation = {0};
     evi_small_vector_init(&m.stack);
     call->explanation = params->explanation ? &explanation : NULL;
@@ -191,6 +220,7 @@ static bool plan(evi_call *call, const evi_script *script, const evcl_names *nam
         spoil_held_writes(&m);
     *waits_end = m.waits_end;
     call->explanation = NULL;
+    call->tape_uses = NULL;
     evi_text_free(&explanation);
     evi_vector_free(&m.stack);
     evi_arena_release(&m.terms.memory);
@@ -198,16 +228,16 @@ static bool plan(evi_call *call, const evi_script *script, const evcl_names *nam
 }
 
 bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
-                     const evcl_eval_params *params)
+                     const evcl_eval_params *params, evi_tape *tape)
 {
-    evcl_eval_params read;
     size_t waits_end = 0;
     call->rehearsing = true;
-    bool planned =
-        evi_params_read_padded(&read, params, &call->error) && plan(call, script, names, &read, &waits_end);
+    bool planned = plan(call, script, names, params, tape, &waits_end);
     call->rehearsing = false;
+    if (tape && (waits_end || call->guesses))
+        tape->unusable = true;
     if (!planned || !call->incomplete) /* usually, the rehearsal had nothing to leave out and is the plan */
         return planned;
     evi_call_restart(call);
-    return plan(call, script, names, &read, &waits_end);
+    return plan(call, script, names, params, tape, &waits_end);
 }

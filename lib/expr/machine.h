@@ -4,8 +4,8 @@
 #ifndef EVI_MACHINE_H
 #define EVI_MACHINE_H
 
-#include "expr/fusion.h"
 #include "expr/value.h"
+#include "graph/fusion.h"
 #include "ir/script.h"
 
 #include <evcl/eval.h>
@@ -25,6 +25,7 @@ typedef struct evi_machine {
     evi_terms terms;
     const evi_script *script;
     evcl_eval_params params;
+    evi_tape *tape;  /* NULL unless the plan is to be kept */
     evi_slot *slots; /* one for each word, and then for the caller's other names */
     size_t slot_count;
     EVI_SMALL_VECTOR(evi_value *, 32) stack;
@@ -35,9 +36,12 @@ typedef struct evi_machine {
     bool lengths_decide_form; /* of the instruction's result: its number of axes or of items */
 } evi_machine;
 
-/* Plans the whole program into a call that has begun. */
+/* Plans the whole program into a call that has begun. `params` were read already, and `tape` may be NULL. */
 bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
-                     const evcl_eval_params *params);
+                     const evcl_eval_params *params, evi_tape *tape);
+
+/* Makes the plan depend on the value of a number, which is then a constant to whatever takes it. */
+void evi_pin(evi_machine *m, evi_value *value);
 
 #define evi_refuse(m, ...) (evi_error_set(&(m)->call->error, __VA_ARGS__), NULL)
 
@@ -49,7 +53,10 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction);
 
 /* rehearsal.c */
 
-/* The same in a rehearsal. */
+/* How many values it takes off the stack. */
+size_t evi_instruction_takes(const evi_instruction *instruction);
+
+/* As evi_execute(), in a rehearsal. */
 bool evi_rehearse(evi_machine *m, const evi_instruction *instruction);
 
 /* Clears an error that may only come from the guesses behind a value. True if the call has none left. */

@@ -28,16 +28,6 @@ static bool add_value(const evi_machine *m, evi_value *value, evi_storages *live
     return add_storage(m, value->storage, live);
 }
 
-static void mark_loads(const evi_terms *terms, evi_term *term, bool *used)
-{
-    if (!evi_term_visit(terms, term))
-        return;
-    if (term->kind == EVI_TERM_LOAD && term->source->buffer >= 0)
-        used[term->source->buffer] = true;
-    for (int i = 0; i < term->arity; i++)
-        mark_loads(terms, term->arguments[i], used);
-}
-
 /* NOLINTEND(misc-no-recursion) */
 
 bool evi_live_storages(evi_machine *m, evi_storages *live)
@@ -63,7 +53,7 @@ void evi_discard_dead_temporaries(evi_machine *m)
         if (storage->memory.buffer >= 0)
             used[storage->memory.buffer] = true;
         if (storage->content)
-            mark_loads(&m->terms, storage->content, used);
+            evi_term_mark_loads(&m->terms, storage->content, used);
     }
     for (size_t i = 0; used && i < m->call->buffers.count; i++)
         if (!used[i])

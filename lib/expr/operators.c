@@ -89,16 +89,25 @@ static evi_value *operate_on_weak(evi_machine *m, evi_op op, evi_value *x, evi_v
     return result;
 }
 
+static evi_value *operate_on_numbers(evi_machine *m, evi_op op, const evi_value *x, const evi_value *y)
+{
+    evi_number number;
+    evi_value *result = evi_number_apply(op, &x->number, &y->number, &number, &m->call->error)
+                            ? evi_value_number(&m->terms, number, x->literal && y->literal)
+                            : NULL;
+    if (result)
+        result->taped = evi_tape_apply(m->tape, op, (const evi_tape_ref[]){x->taped, y->taped},
+                                       (const evi_number *const[]){&x->number, &y->number}, &number);
+    return result;
+}
+
 evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands)
 {
     if (op == EVI_MATMUL)
         return evi_matmul(m, operands[0], operands[1]);
     evi_value *x = operands[0], *y = operands[evi_op_describe((evi_op)op)->arity - 1];
-    evi_number number;
     if (x->kind == EVI_VALUE_NUMBER && y->kind == EVI_VALUE_NUMBER)
-        return evi_number_apply((evi_op)op, &x->number, &y->number, &number, &m->call->error)
-                   ? evi_value_number(&m->terms, number, x->literal && y->literal)
-                   : NULL;
+        return operate_on_numbers(m, (evi_op)op, x, y);
     /* Python would join or repeat a list, which is never what an expression means. */
     if (x->kind != EVI_VALUE_ARRAY && y->kind != EVI_VALUE_ARRAY &&
         (evi_value_is_sequence(x) || evi_value_is_sequence(y)))

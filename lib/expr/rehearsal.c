@@ -69,6 +69,11 @@ static bool has_lengths(const evi_instruction *instruction, const evi_value *res
     return computed && (result->kind == EVI_VALUE_NUMBER || shape);
 }
 
+size_t evi_instruction_takes(const evi_instruction *instruction)
+{
+    return effect_of(instruction).takes;
+}
+
 bool evi_rehearse(evi_machine *m, const evi_instruction *instruction)
 {
     evi_call *call = m->call;

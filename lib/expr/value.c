@@ -1,10 +1,11 @@
 #include "expr/value.h"
 
-#include "expr/fusion.h"
+#include "graph/fusion.h"
 #include "ir/promote.h"
 #include "ops/device_checks.h"
 
 #include <evcl/eval.h>
+#include <evcl/replay.h>
 
 const char *evi_value_kind_name(const evi_value *value)
 {
@@ -100,8 +101,10 @@ evi_term *evi_value_term(evi_terms *terms, const evi_value *value)
 {
     if (!value)
         return NULL;
-    if (value->kind == EVI_VALUE_NUMBER)
-        return evi_term_scalar(terms, &value->view, value->literal ? NULL : value);
+    if (value->kind == EVI_VALUE_NUMBER) {
+        const evcl_array scalar = value->taped ? evcl_variable(value->taped - 1, value->view) : value->view;
+        return evi_term_scalar(terms, &scalar, value->literal ? NULL : value);
+    }
     const evi_storage *storage = value->storage;
     evi_operand memory = {value->view, storage->memory.buffer};
     memory.view.flags &= ~(uint32_t)EVCL_ARRAY_WEAK; /* which is the value's, and not that of its copies */

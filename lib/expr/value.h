@@ -3,7 +3,8 @@
 #define EVI_VALUE_H
 
 #include "base/scalar.h"
-#include "expr/term.h"
+#include "expr/tape.h"
+#include "graph/term.h"
 #include "ir/number.h"
 
 /* The elements that an array and all its views share. */
@@ -40,7 +41,7 @@ typedef enum evi_certainty {
     EVI_UNKNOWN
 } evi_certainty;
 
-/* None changes once it is made, though an array's elements can. */
+/* None changes once it is made, but for being pinned, though an array's elements can. */
 typedef struct evi_value {
     evi_value_kind kind;
     evi_certainty certainty;
@@ -49,6 +50,7 @@ typedef struct evi_value {
     bool immutable; /* an array that NumPy would give as a scalar, which `+=` replaces rather than changes */
     bool literal;   /* a number that the program's text alone decides */
     evi_number number;
+    evi_tape_ref taped; /* of a number that another run may change */
     const char *text;
     const struct evi_builtin *function;
     int count, depth;

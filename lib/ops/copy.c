@@ -3,7 +3,7 @@
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "ops/copy_across.h"
-#include "ops/task.h"
+#include "ops/formula.h"
 
 #include <evcl/creation.h>
 
@@ -56,8 +56,10 @@ bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, cons
                  const evi_operand *source)
 {
     evi_operand output;
-    return evi_output_for(call, dtype, shape, argument, &source->view, &output) &&
-           evi_copy_as(call, &output, source, dtype);
+    if (!evi_output_for(call, dtype, shape, argument, &source->view, &output))
+        return false;
+    evi_formula_begin(call, shape, source, &dtype, 1, &output);
+    return evi_copy_as(call, &output, source, dtype);
 }
 
 evcl_dtype evi_creation_dtype(evi_call *call, evcl_dtype dtype, const evcl_array *model)

@@ -70,6 +70,8 @@ static bool sum_products(evi_call *call, const evcl_array *x, const evcl_array *
         !plan_axes(&reduction, &reduction.input, &other, &axes, params.keepdims) ||
         !evi_reduction_output(&reduction, reducer.result))
         return false;
+    if (call->step)
+        evi_reduction_describe(&reduction, &reducer, (const evi_operand[]){reduction.input, other}, 2);
     evi_task *task = &reduction.task;
     evi_reduction_begin_task(&reduction);
     evi_ref left = evi_task_read(task, &reduction.input, reducer.element);

@@ -2,7 +2,7 @@
 
 #include "base/scalar.h"
 #include "ir/promote.h"
-#include "ops/task.h"
+#include "ops/formula.h"
 #include "runtime/recent_calls.h"
 
 /* Checks the inputs and finds the shape that they broadcast to. */
@@ -26,6 +26,9 @@ static bool plan_builtin(evi_call *call, evi_op op, const evcl_array *const *arr
         !evi_resolve_op(op, arrays, call->context->default_float, dtypes, &call->error) ||
         !evi_call_output(call, evi_op_result(op, dtypes[0]), &shape, &output))
         return false;
+    evi_formula *formula = evi_formula_begin(call, &shape, inputs, dtypes, 1 + binary, &output);
+    if (formula)
+        formula->ops[formula->op_count++] = op;
     evi_task task;
     evi_body *body = evi_task_begin(&task, call, &shape, 0);
     evi_ref first = evi_task_read(&task, &inputs[0], dtypes[0]);
@@ -84,11 +87,15 @@ evcl_event evcl_where(evcl_queue *q, evcl_array *out, evcl_array condition, evcl
     if (evi_call_begin(&call, __func__, q, out, wait_for) &&
         take_inputs(&call, (const char *const[]){"condition", "x", "y"}, arrays, 3, inputs, &shape) &&
         common_dtype(&call, arrays + 1, 2, &dtype) && evi_call_output(&call, dtype, &shape, &output)) {
+        const evcl_dtype dtypes[] = {EVCL_BOOL, dtype, dtype};
+        evi_formula *formula = evi_formula_begin(&call, &shape, inputs, dtypes, 3, &output);
+        if (formula)
+            formula->ops[formula->op_count++] = EVI_OP_WHERE;
         evi_task task;
         evi_body *body = evi_task_begin(&task, &call, &shape, 0);
         evi_ref values[3];
         for (int i = 0; i < 3; i++)
-            values[i] = evi_task_read(&task, &inputs[i], i ? dtype : EVCL_BOOL);
+            values[i] = evi_task_read(&task, &inputs[i], dtypes[i]);
         evi_task_write(&task, &output, evi_body_where(body, values[0], values[1], values[2]));
         evi_task_launch(&task);
     }
@@ -119,6 +126,10 @@ evcl_event evcl_clip(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array lo
     if (evi_call_begin(&call, __func__, q, out, wait_for) &&
         take_inputs(&call, names, arrays, count, inputs, &shape) &&
         common_dtype(&call, arrays, count, &dtype) && evi_call_output(&call, dtype, &shape, &output)) {
+        evi_formula *formula = evi_formula_begin(&call, &shape, inputs,
+                                                 (const evcl_dtype[]){dtype, dtype, dtype}, count, &output);
+        for (int i = 1; formula && i < count; i++)
+            formula->ops[formula->op_count++] = arrays[i] == &low ? EVI_OP_MAXIMUM : EVI_OP_MINIMUM;
         evi_task task;
         evi_body *body = evi_task_begin(&task, &call, &shape, 0);
         /* A bound that only the device knows may lie beyond a narrow dtype. It has no effect then. */

@@ -25,6 +25,7 @@ static bool reduce(evi_call *call, evi_reducer *reducer, const evcl_array *x, co
         !evi_reducer_resolve(reducer, call, x, NULL, dtype, reduction.axes) ||
         !evi_reduction_output(&reduction, reducer->result))
         return false;
+    evi_reduction_describe(&reduction, reducer, &reduction.input, 1);
     if (!evi_reducer_is_spread(reducer))
         return run(&reduction, reducer, &reduction.output, &reduction.input, 1);
     evi_operand inputs[3] = {reduction.input,

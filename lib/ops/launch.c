@@ -28,10 +28,11 @@ bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry)
     if (!words)
         return false;
     evi_arguments_pack(words, kernel, geometry, &task->loop, task->scalars);
-    for (int word = 0; call->step && word < kernel->form.scalar_words; word++) {
+    evi_variable_uses *uses = call->step ? &call->step->variables : call->tape_uses;
+    for (int word = 0; uses && word < kernel->form.scalar_words; word++) {
         evi_variable_use use = task->variables[word];
         use.word = (size_t)(words - call->words.items) + evi_argument_scalar_word(kernel, word);
-        if (use.given && !evi_vector_push(&call->step->variables, use))
+        if (use.given && !evi_vector_push(uses, use))
             return evi_fail_host_memory(&call->error);
     }
     return true;

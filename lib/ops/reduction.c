@@ -1,6 +1,8 @@
 #include "ops/reduction.h"
 
 #include "base/params.h"
+#include "base/scalar.h"
+#include "ops/formula.h"
 
 bool evi_reduce_params_read(evi_call *call, evcl_reduce_params *ours, const evcl_reduce_params *theirs)
 {
@@ -67,6 +69,30 @@ bool evi_reduction_output(evi_reduction *reduction, evcl_dtype dtype)
         if (source[axis] >= 0)
             view->strides[source[axis]] = given.view.strides[axis];
     return true;
+}
+
+void evi_reduction_describe(const evi_reduction *reduction, const evi_reducer *reducer,
+                            const evi_operand *inputs, int count)
+{
+    const evcl_dtype dtypes[] = {reducer->element, reducer->element};
+    evi_formula *formula = evi_is_scalar(&inputs->view)
+                               ? NULL
+                               : evi_formula_begin(reduction->call, &reduction->shape, inputs, dtypes, count,
+                                                   &reduction->output);
+    if (!formula)
+        return;
+    formula->reduces = true;
+    formula->reducer = *reducer;
+    formula->axes = reduction->axes;
+    formula->keepdims = reduction->unit_axes == reduction->axes;
+    const evcl_array *kept = &reduction->output.view;
+    evcl_array *view = &formula->output.view;
+    view->ndim = 0;
+    for (int axis = 0; axis < kept->ndim; axis++)
+        if (formula->keepdims || !evi_has_axis(reduction->axes, axis)) {
+            view->shape[view->ndim] = kept->shape[axis];
+            view->strides[view->ndim++] = kept->strides[axis];
+        }
 }
 
 evi_body *evi_reduction_begin_task(evi_reduction *reduction)

@@ -29,6 +29,10 @@ evcl_shape evi_reduction_kept_shape(const evi_reduction *reduction);
 /* Takes the output for a result of `dtype`. */
 bool evi_reduction_output(evi_reduction *reduction, evcl_dtype dtype);
 
+/* Tells a recording that the call is this reduction of these inputs, into the output that it has taken. */
+void evi_reduction_describe(const evi_reduction *reduction, const evi_reducer *reducer,
+                            const evi_operand *inputs, int count);
+
 /* Begins reduction->task, again if the operation has several. */
 evi_body *evi_reduction_begin_task(evi_reduction *reduction);
 

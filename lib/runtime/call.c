@@ -44,6 +44,7 @@ void evi_call_init(evi_call *call, const char *name, evi_queue *queue)
     call->summary.dtype = EVCL_DTYPE_DEFAULT;
     call->summary.bytes = 0;
     call->step = NULL;
+    call->tape_uses = NULL;
     evi_small_vector_init(&call->edges);
     evi_small_vector_init(&call->buffers);
     evi_small_vector_init(&call->accesses);

@@ -100,6 +100,20 @@ typedef struct evi_command {
     size_t offset, bytes;
 } evi_command;
 
+/* A word of a kernel's arguments that holds a variable, or one part of a complex one. */
+typedef struct evi_variable_use {
+    size_t word;
+    uint32_t id;
+    evcl_dtype given, dtype; /* of the recorded scalar, and what it was converted to */
+    int part;                /* or EVI_WHOLE_ELEMENT */
+} evi_variable_use;
+
+enum {
+    EVI_WHOLE_ELEMENT = -1 /* as it lies in memory */
+};
+
+typedef EVI_VECTOR(evi_variable_use) evi_variable_uses;
+
 typedef struct evi_call {
     evi_context *context;
     evi_queue *queue;
@@ -123,9 +137,10 @@ typedef struct evi_call {
     bool cleans_up;                 /* so its commands run even then */
     bool needs_clean_data;          /* it refuses poisoned data even if its queue has reported the failure */
     evi_failure inherited;
-    uint64_t poisoned_by;  /* the serial of a failed operation whose output it reads, or 0 */
-    evi_summary summary;   /* only kept for a trace or a recording */
-    struct evi_step *step; /* what the recording keeps besides the commands, while the queue records */
+    uint64_t poisoned_by;         /* the serial of a failed operation whose output it reads, or 0 */
+    evi_summary summary;          /* only kept for a trace or a recording */
+    struct evi_step *step;        /* what the recording keeps besides the commands, while the queue records */
+    evi_variable_uses *tape_uses; /* where a program that keeps its plan notes its numbers, or NULL */
 
     evi_tickets edges;
     EVI_SMALL_VECTOR(evi_call_buffer, 8) buffers;

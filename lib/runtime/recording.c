@@ -28,6 +28,7 @@ void evi_step_destroy(evi_step *step)
     evi_vector_free(&step->words);
     evi_vector_free(&step->variables);
     evi_vector_free(&step->relocations);
+    free(step->formula);
     free(step->node);
     free(step);
 }
@@ -139,6 +140,11 @@ static bool follow_busy_blocks(evi_call *call, evi_recording *recording)
     return noted || evi_fail_host_memory(&call->error);
 }
 
+bool evi_recording_enrol_buffers(evi_recording *recording, evi_call *call)
+{
+    return follow_busy_blocks(call, recording) && enrol_buffers(call, recording);
+}
+
 /* The pool asks which live work the call follows, and must not take steps for that. */
 static bool allocate(evi_call *call, evi_recording *recording)
 {
@@ -149,7 +155,7 @@ static bool allocate(evi_call *call, evi_recording *recording)
     call->edges.count = steps_followed;
     if (allocated && call->queue->recording != recording)
         return evi_fail(&call->error, EVCL_ERROR_HANDLE, "another thread ended the recording");
-    return allocated && follow_busy_blocks(call, recording) && enrol_buffers(call, recording);
+    return allocated && evi_recording_enrol_buffers(recording, call);
 }
 
 static void note_uses(evi_recording *recording, const evi_step *step)
@@ -163,8 +169,6 @@ static void note_uses(evi_recording *recording, const evi_step *step)
         buffer->written |= evi_access_writes(access);
         buffer->read |= !evi_access_writes(access);
     }
-    for (size_t i = 0; i < step->node->dependency_count; i++)
-        recording->steps.items[step->node->dependencies[i].serial - 1]->has_dependents = true;
 }
 
 evi_ticket evi_record(evi_call *call)
@@ -188,11 +192,14 @@ evi_ticket evi_record(evi_call *call)
         if (access.buffer >= 0 && call->buffers.items[access.buffer].new_bytes)
             access = (evi_call_access){
                 access.buffer,
-                EVI_OVERWRITES,
+                EVI_CLAIMS,
                 {access.range.begin, (int64_t)call->buffers.items[access.buffer].new_bytes}};
         if (!evi_vector_push(&step->accesses, access))
             evi_error_set_host_memory(&call->error);
     }
+    for (size_t i = 0; i < step->variables.count; i++)
+        if (!evi_vector_push(&recording->variables, step->variables.items[i]))
+            evi_error_set_host_memory(&call->error);
     if (!evi_vector_copy(&step->commands, &call->commands) || !evi_vector_copy(&step->words, &call->words) ||
         !evi_vector_reserve(&recording->steps, 1))
         evi_error_set_host_memory(&call->error);
@@ -222,6 +229,7 @@ static void release(evi_context *context, evi_object *object)
     evi_vector_free(&recording->buffers);
     evi_intervals_release(&recording->buffer_of_block);
     evi_vector_free(&recording->outside);
+    evi_vector_free(&recording->variables);
     free(recording);
 }
 
@@ -238,30 +246,6 @@ evcl_status evcl_record_begin(evcl_queue *q)
                                          .context_id = call.context->id};
         else
             evi_error_set_host_memory(&call.error);
-    }
-    evi_call_conclude(&call, (evi_ticket){0});
-    return evi_error_report(&call.error);
-}
-
-evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording)
-{
-    evi_call call;
-    evi_call_begin(&call, __func__, q, NULL, NULL);
-    evi_recording *ended = call.queue ? call.queue->recording : NULL;
-    if (!ended || ended->spoiled)
-        evi_error_set(&call.error, EVCL_ERROR_ARGUMENT,
-                      ended ? "a call was refused while it was recording" : "the queue is not recording");
-    if (recording)
-        *recording = NULL;
-    if (ended)
-        call.queue->recording = NULL;
-    if (ended && recording && evi_call_ok(&call)) {
-        for (size_t i = 0; i < ended->buffers.count; i++)
-            ended->buffers.items[i].scratch |=
-                ended->buffers.items[i].allocated && ended->buffers.items[i].block->owners == 1;
-        *recording = evi_object_add(call.context, &ended->object, &evi_recording_kind, &call.error);
-    } else {
-        evi_object_drop(call.context, ended);
     }
     evi_call_conclude(&call, (evi_ticket){0});
     return evi_error_report(&call.error);

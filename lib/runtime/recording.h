@@ -5,18 +5,6 @@
 
 #include "runtime/call.h"
 
-/* A word of a kernel's arguments that holds a variable, or one part of a complex one. */
-typedef struct evi_variable_use {
-    size_t word;
-    uint32_t id;
-    evcl_dtype given, dtype; /* of the recorded scalar, and what it was converted to */
-    int part;                /* or EVI_WHOLE_ELEMENT */
-} evi_variable_use;
-
-enum {
-    EVI_WHOLE_ELEMENT = -1 /* as it lies in memory */
-};
-
 /* A buffer that a kernel takes, and which of its words has the offset into it, in elements of `dtype`. */
 typedef struct evi_buffer_argument {
     int buffer;
@@ -39,11 +27,12 @@ typedef struct evi_step {
     evi_node *node; /* in the recording's graph: its name and its edges */
     bool has_dependents;
     evi_summary summary;
-    EVI_VECTOR(size_t) buffers; /* the recording's buffer for each of the call's */
+    struct evi_formula *formula; /* if it can be fused; see ops/formula.h */
+    EVI_VECTOR(size_t) buffers;  /* the recording's buffer for each of the call's */
     EVI_VECTOR(evi_call_access) accesses;
     EVI_VECTOR(evi_command) commands;
     EVI_VECTOR(uint64_t) words;
-    EVI_VECTOR(evi_variable_use) variables;
+    evi_variable_uses variables;
     EVI_VECTOR(evi_relocation) relocations;
 } evi_step;
 
@@ -54,6 +43,9 @@ typedef struct evi_recorded_buffer {
     bool read, written;
     bool allocated; /* by the recording */
     bool scratch;   /* and freed again before its end */
+
+    /* While the recording is being closed. */
+    size_t last_step, new_index;
 } evi_recorded_buffer;
 
 typedef struct evi_recording {
@@ -67,6 +59,8 @@ typedef struct evi_recording {
     EVI_VECTOR(evi_recorded_buffer) buffers;
     evi_intervals buffer_of_block;  /* by the block's address: its index there */
     EVI_VECTOR(evi_ticket) outside; /* live work that every replay follows */
+    evi_variable_uses variables;    /* of every call, also if fusion has dropped it */
+    size_t recorded_buffers;        /* those behind them are the temporaries of fused steps */
 } evi_recording;
 
 evi_step *evi_step_create(void);
@@ -80,6 +74,20 @@ size_t evi_recording_find_buffer(const evi_recording *recording, const evi_block
 
 /* What evi_call_end() does in place of submitting. */
 evi_ticket evi_record(evi_call *call);
+
+/* Makes the call's buffers, which all have blocks, the recording's too. */
+bool evi_recording_enrol_buffers(evi_recording *recording, evi_call *call);
+
+/* recording_close.c. Between the first and the last of these, steps may be replaced. */
+
+/* Finds the scratch buffers. */
+void evi_recording_close(evi_recording *recording);
+
+/* Moves the plan of a call that is to replace some steps into call->step, and allocates its temporaries. */
+bool evi_recording_keep_plan(evi_recording *recording, evi_call *call);
+
+/* Frees the formulas, and the scratch buffers that no step uses any more. */
+void evi_recording_release_unused(evi_context *context, evi_recording *recording);
 
 extern const evi_object_kind evi_recording_kind;
 

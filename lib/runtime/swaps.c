@@ -21,21 +21,20 @@ static bool check_variable(evi_call *call, const evi_recording *recording, const
     if (!evi_is_scalar(value))
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                         "variable %" PRIu32 " can only be replaced by a scalar", id);
-    for (size_t s = 0; s < recording->steps.count; s++)
-        for (size_t i = 0; i < recording->steps.items[s]->variables.count; i++) {
-            const evi_variable_use *use = &recording->steps.items[s]->variables.items[i];
-            if (use->id != id)
-                continue;
-            if (evi_dtype_category(value->dtype) > evi_dtype_category(use->given))
-                return evi_fail(&call->error, EVCL_ERROR_DTYPE,
-                                "variable %" PRIu32 " was recorded as %s, and cannot become %s", id,
-                                evcl_dtype_name(use->given), evcl_dtype_name(value->dtype));
-            evcl_array weak = *value;
-            weak.flags |= EVCL_ARRAY_WEAK;
-            if (!evi_check_scalar_fits(&weak, use->dtype, &call->error))
-                return false;
-            used = true;
-        }
+    for (size_t i = 0; i < recording->variables.count; i++) {
+        const evi_variable_use *use = &recording->variables.items[i];
+        if (use->id != id)
+            continue;
+        if (evi_dtype_category(value->dtype) > evi_dtype_category(use->given))
+            return evi_fail(&call->error, EVCL_ERROR_DTYPE,
+                            "variable %" PRIu32 " was recorded as %s, and cannot become %s", id,
+                            evcl_dtype_name(use->given), evcl_dtype_name(value->dtype));
+        evcl_array weak = *value;
+        weak.flags |= EVCL_ARRAY_WEAK;
+        if (!evi_check_scalar_fits(&weak, use->dtype, &call->error))
+            return false;
+        used = true;
+    }
     return used ||
            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "the recording does not use variable %" PRIu32, id);
 }

@@ -26,6 +26,7 @@ bool bench_footprint(const ceiling *kernels, int repeats);
 bool bench_scaling(const ceiling *kernels, int repeats);
 bool bench_devices(const ceiling *kernels, int repeats);
 bool bench_bookkeeping(const ceiling *kernels, int repeats);
+bool bench_ways(const ceiling *kernels, int repeats);
 bool bench_loops(const ceiling *kernels, int repeats);
 bool bench_memory(const ceiling *kernels, int repeats);
 

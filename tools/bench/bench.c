@@ -41,6 +41,7 @@ static const area areas[] = {
     {"footprint", bench_footprint, true},
     {"scaling", bench_scaling, true},
     {"sweep", bench_sweep, false},
+    {"ways", bench_ways, false},
     {"bookkeeping", bench_bookkeeping, false},
     {"loops", bench_loops, false},
     {"memory", bench_memory, false},

@@ -200,7 +200,7 @@ static bool prepare_ours(launches *work)
     evcl_elementwise_prepare(data->q, &work->prepared, work->snippet, EVCL_ARGS(work->x, work->y, work->z),
                              NULL);
     evcl_record_begin(data->q);
-    enqueue_small_adds(work, BUILTIN, (evcl_event){0});
+    enqueue_small_adds(work, SNIPPET, (evcl_event){0}); /* builtins would fuse into one launch */
     evcl_record_end(data->q, &work->recording);
     return finish(data->q);
 }

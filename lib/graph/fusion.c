@@ -1,7 +1,7 @@
 /* Each pass finds the stores that one kernel could do now, groups those that share a loop, and launches them.
  * Reductions go first, because other terms wait for their results, and take along the maps that read the same
  * memory. */
-#include "expr/fusion.h"
+#include "graph/fusion.h"
 
 /* NOLINTBEGIN(misc-no-recursion): the depth of a term is bounded */
 

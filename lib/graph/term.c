@@ -1,7 +1,7 @@
-#include "expr/term.h"
+#include "graph/term.h"
 
 #include "base/scalar.h"
-#include "expr/fusion.h"
+#include "graph/fusion.h"
 
 enum {
     MOST_TERM_BYTES = 1 << 30,
@@ -154,6 +154,40 @@ evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction,
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
+static bool evaluate_reductions(evi_terms *terms, evi_term *term)
+{
+    for (int i = 0; i < term->arity && term->kind != EVI_TERM_REDUCE; i++)
+        if (term->arguments[i]->bound.fields && !evaluate_reductions(terms, term->arguments[i]))
+            return false;
+    term->bound = evi_terms_measure(terms, &term, 1);
+    return term->kind != EVI_TERM_REDUCE || evi_evaluate(terms, term);
+}
+
+/* A view of a term with a reduction in it would store the whole term. */
+static evi_term *first_elements(evi_terms *terms, evi_term *x, evi_axis_set axes)
+{
+    const evcl_array whole = evi_dense_layout(x->dtype, &x->shape), first = evi_first_elements(&whole, axes);
+    if (evi_is_scalar(&first))
+        return evi_term_cast(terms, evi_term_scalar(terms, &first, NULL), x->dtype);
+    return evaluate_reductions(terms, x) ? evi_term_view(terms, x, &first) : NULL;
+}
+
+evi_term *evi_term_reduce_one(evi_terms *terms, const evi_term_reduction *reduction, evi_term *x,
+                              bool keepdims)
+{
+    evi_term *operands[3] = {x};
+    int count = 1;
+    if (x && evi_reducer_is_spread(&reduction->reducer))
+        operands[count++] = first_elements(terms, x, reduction->axes);
+    if (count > 1 && !reduction->reducer.in_doubles) {
+        const evi_term_reduction first_pass = {evi_reducer_first_pass(&reduction->reducer), reduction->shape,
+                                               reduction->axes};
+        operands[count++] = evi_term_reduce(terms, &first_pass, operands, 2, true);
+    }
+    return evi_term_reduce(terms, reduction, operands, count, keepdims);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
 bool evi_term_reads(const evi_terms *terms, evi_term *term, const evi_operand *memory)
 {
     if (!evi_term_visit(terms, term))
@@ -162,4 +196,15 @@ bool evi_term_reads(const evi_terms *terms, evi_term *term, const evi_operand *m
     for (int i = 0; i < term->arity && !reads; i++)
         reads = evi_term_reads(terms, term->arguments[i], memory);
     return reads;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth of a term is bounded */
+void evi_term_mark_loads(const evi_terms *terms, evi_term *term, bool *used)
+{
+    if (!evi_term_visit(terms, term))
+        return;
+    if (term->kind == EVI_TERM_LOAD && term->source->buffer >= 0)
+        used[term->source->buffer] = true;
+    for (int i = 0; i < term->arity; i++)
+        evi_term_mark_loads(terms, term->arguments[i], used);
 }

@@ -85,6 +85,10 @@ evi_term *evi_term_map(evi_terms *terms, evi_op op, evi_term *const *arguments, 
 evi_term *evi_term_reduce(evi_terms *terms, const evi_term_reduction *reduction, evi_term *const *operands,
                           int count, bool keepdims);
 
+/* The same of one array, with the first pass that a variance needs. */
+evi_term *evi_term_reduce_one(evi_terms *terms, const evi_term_reduction *reduction, evi_term *x,
+                              bool keepdims);
+
 /* A view of the term, given as a layout over its elements in C order. It is computed in place where it can be
  * pushed down to the loads, and else from memory. */
 evi_term *evi_term_view(evi_terms *terms, evi_term *x, const evcl_array *layout);
@@ -97,6 +101,9 @@ bool evi_term_settle(evi_terms *terms, evi_term *term, const evi_operand *memory
 
 /* Whether a load under the term, that the current walk has not come to yet, may read some of `memory`. */
 bool evi_term_reads(const evi_terms *terms, evi_term *term, const evi_operand *memory);
+
+/* Sets used[buffer] for each load under the term that the current walk has not come to yet. */
+void evi_term_mark_loads(const evi_terms *terms, evi_term *term, bool *used);
 
 /* Whether two loads, or two scalars, need only one of a kernel's arguments. */
 bool evi_terms_share_source(const evi_term *a, const evi_term *b);

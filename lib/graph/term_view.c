@@ -1,5 +1,5 @@
 /* Views of terms. A slice of `x + y` is the sum of the slices, so most views need no memory. */
-#include "expr/fusion.h"
+#include "graph/fusion.h"
 
 #include "base/scalar.h"
 

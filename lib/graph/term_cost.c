@@ -1,5 +1,5 @@
 /* What terms take of a kernel's limits. The figures are upper bounds on what the body's builders add. */
-#include "expr/term.h"
+#include "graph/term.h"
 
 #include "codegen/arguments.h"
 

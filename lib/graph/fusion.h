@@ -2,7 +2,7 @@
 #ifndef EVI_FUSION_H
 #define EVI_FUSION_H
 
-#include "expr/term.h"
+#include "graph/term.h"
 
 /* A term that is to go to memory. */
 typedef struct evi_store {

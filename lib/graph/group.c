@@ -1,5 +1,5 @@
 /* From a group of terms to a task. */
-#include "expr/fusion.h"
+#include "graph/fusion.h"
 
 #include "ops/copy.h"
 
