@@ -244,6 +244,7 @@ library_sources = files(
   'graph/group.c',
   'graph/grouping.c',
   'graph/record_end.c',
+  'graph/redirect.c',
   'graph/term.c',
   'graph/term_cost.c',
   'graph/term_view.c',

@@ -275,6 +275,35 @@ TEST(threads_share_a_program)
         assert_values(workers[i].x, (double)i + 124750);
 }
 
+TEST(a_result_goes_straight_into_an_existing_output)
+{
+    const char *const texts[] = {"z = cumsum(x, axis=0)", "z[...] = sort(x); w = z + 1"};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        note_case("%s", texts[i]);
+        evcl_array x = ramp(EVCL_FLOAT32, EVCL_SHAPE(2, 2), 4, -1),
+                   z = ramp(EVCL_FLOAT32, EVCL_SHAPE(2, 2), 0, 0);
+        evcl_array padded = ramp(EVCL_FLOAT32, EVCL_SHAPE(3, 2), 0, 0), shifted = part(padded, 1, 3);
+        uint64_t launches[2];
+        for (int k = 0; k < 2; k++) {
+            launches[k] = counters().launches;
+            evcl_eval(q, texts[i], EVCL_NAMES(evcl_let("x", x), evcl_bind("z", k ? &shifted : &z)), NULL,
+                      NULL);
+            launches[k] = counters().launches - launches[k];
+        }
+        require(launches[0] < launches[1]);
+        float *direct = fetch(HERE, z);
+        assert_values(shifted, direct[0], direct[1], direct[2], direct[3]);
+        free(direct);
+    }
+    evcl_array x = FLOATS(3, 1, 2), z = FLOATS(7, 8, 9), old = FLOATS(0, 0, 0), twin = FLOATS(0, 0, 0);
+    const evcl_names *names =
+        EVCL_NAMES(evcl_let("x", x), evcl_bind("z", &z), evcl_bind("old", &old), evcl_bind("twin", &twin));
+    evcl_eval(q, "old = z * 2; z = sort(x); twin = z", names, NULL, NULL);
+    assert_values(old, 14, 16, 18);
+    assert_values(z, 1, 2, 3);
+    assert_values(twin, 1, 2, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +322,7 @@ int main(void)
         DEVICE_TEST(a_recorded_program_takes_swaps),
         DEVICE_TEST(without_doubles_defaults_are_float32),
         DEVICE_TEST(threads_share_a_program),
+        DEVICE_TEST(a_result_goes_straight_into_an_existing_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

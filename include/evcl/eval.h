@@ -76,7 +76,7 @@ EVCL_API evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names 
                               const evcl_eval_params *params, const evcl_wait_list *wait_for);
 
 /* A program that is read once and run many times, on any queue of its context, from any thread, and with any
- * dtypes and shapes. */
+ * dtypes and shapes. A run on arrays that are laid out as in a recent one reuses its plan. */
 typedef struct evcl_program evcl_program;
 
 /* On a failure, *program is NULL and evcl_message(NULL) has the cause. */

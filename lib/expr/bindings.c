@@ -1,6 +1,7 @@
 /* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
 #include "expr/functions.h"
 
+#include "graph/redirect.h"
 #include "ir/promote.h"
 
 evcl_binding evcl_bind(const char *name, evcl_array *array)
@@ -130,25 +131,12 @@ static bool add_store(ending *end, const char *name, evi_term *term, const evi_o
                     evi_fail_host_memory(error));
 }
 
-/* Whether the term loads all of a temporary that no other output has taken. */
-static bool can_be_handed_out(const evi_call *call, const evi_term *term)
-{
-    if (term->kind != EVI_TERM_LOAD || term->source->buffer < 0)
-        return false;
-    const evi_operand *source = term->source;
-    for (size_t i = 0; i < call->new_outputs.count; i++)
-        if (call->new_outputs.items[i].operand.buffer == source->buffer)
-            return false;
-    return evi_array_is_dense(&source->view) &&
-           call->buffers.items[source->buffer].new_bytes == evcl_nbytes(source->view);
-}
-
 static bool give_new(ending *end, evcl_array *out, evi_term *term)
 {
     evi_call *call = end->m->call;
     if (!term)
         return false;
-    if (can_be_handed_out(call, term))
+    if (evi_loads_whole_temporary(call, term))
         return evi_call_hand_out(
             call, out, &(evi_operand){evi_dense_layout(term->dtype, &term->shape), term->source->buffer});
     evi_operand *target = evi_terms_allocate(&end->m->terms, sizeof *target);
@@ -278,20 +266,6 @@ static bool give_result(ending *end, evi_value *value)
                                                        : give(end, "the result", params->result, value));
 }
 
-static bool reads_old_values(ending *end, const evi_operand *memory)
-{
-    const evi_call *call = end->m->call;
-    for (size_t i = 0; i < call->commands.count; i++)
-        for (int b = 0; b < call->commands.items[i].buffer_count; b++)
-            if (call->commands.items[i].buffers[b] == memory->buffer)
-                return true;
-    end->m->terms.last_stamp++;
-    for (size_t i = 0; i < end->stores.count; i++)
-        if (evi_term_reads(&end->m->terms, end->stores.items[i].term, memory))
-            return true;
-    return false;
-}
-
 /* After `y[:] = x`, a failure in the old values of y is of no account. */
 static void declare_overwrite(ending *end, const evi_storage *bound)
 {
@@ -299,7 +273,7 @@ static void declare_overwrite(ending *end, const evi_storage *bound)
     evi_range extent;
     if (bound->memory.buffer < 0 || bound->writes_at_once ||
         !evi_array_extent(&bound->memory.view, &extent) || !evi_array_fills(&bound->memory.view, extent) ||
-        reads_old_values(end, &bound->memory))
+        evi_needs_old_values(&end->m->terms, &end->stores, &bound->memory))
         return;
     for (evi_call_access *access = call->accesses.items; access < call->accesses.items + call->accesses.count;
          access++)
@@ -324,7 +298,7 @@ static bool give_all(ending *end)
     for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
         if (slot->bound && slot->bound->content)
             declare_overwrite(end, slot->bound);
-    return evi_fuse(&m->terms, &end->stores);
+    return evi_fuse_last(&m->terms, &end->stores);
 }
 
 bool evi_bindings_finish(evi_machine *m)
