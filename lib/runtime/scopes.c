@@ -100,7 +100,7 @@ evcl_status evcl_scope_end(evcl_queue *q, const evcl_arguments *kept)
         evi_error_set(&error, EVCL_ERROR_ARGUMENT, "the queue has no scope; call evcl_scope_begin first");
     else if (kept && kept->count && !kept->values)
         evi_error_set(&error, EVCL_ERROR_ARGUMENT, "kept.values is NULL, but its count is %zu", kept->count);
-    if (error.status == EVCL_OK) {
+    if (queue->scope && error.status == EVCL_OK) {
         for (size_t i = 0; kept && i < kept->count; i++)
             keep(queue, &kept->values[i]);
         end_innermost(queue, true);

@@ -90,7 +90,9 @@ class Command(support.TestCase):
                 self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
 
     def test_a_tuple_prints_as_its_values(self):
-        self.assertEqual(self.evaluate("mean(x), argmax(x), x[0]", self.file("x", self.x)).stdout, "2.5\n5\n[0. 1. 2.]\n")
+        self.assertEqual(
+            self.evaluate("mean(x), argmax(x), x[0]", self.file("x", self.x)).stdout, "2.5\n5\n[0. 1. 2.]\n"
+        )
 
     def test_a_dash_is_standard_input_or_output(self):
         given = io.BytesIO()
@@ -101,13 +103,17 @@ class Command(support.TestCase):
         self.assert_same(np.load(io.BytesIO(result.stdout)), self.x + self.x[0])
         self.assertEqual((result.stderr, list(self.folder.iterdir())), (b"[2 3]\n", []))
         for text in (b"k = 3 # three\rk + 1\r", b"\xef\xbb\xbfk = 3\r\nk + 1"):
-            self.assertEqual(subprocess.run([EVCL, "eval", "-"], input=text, capture_output=True, check=True).stdout, b"4\n")
+            self.assertEqual(
+                subprocess.run([EVCL, "eval", "-"], input=text, capture_output=True, check=True).stdout, b"4\n"
+            )
 
     def test_standard_output_is_appended_to(self):
         log = self.folder / "log"
         log.write_bytes(b"before")
         with log.open("ab") as output:
-            subprocess.run([EVCL, "eval", "y = x", self.file("x", self.x), "-o", "y=/dev/stdout"], stdout=output, check=True)
+            subprocess.run(
+                [EVCL, "eval", "y = x", self.file("x", self.x), "-o", "y=/dev/stdout"], stdout=output, check=True
+            )
         self.assertEqual(log.read_bytes(), b"before" + (self.folder / "x.npy").read_bytes())
 
     def test_a_signal_leaves_no_draft(self):
@@ -115,7 +121,9 @@ class Command(support.TestCase):
         outputs = [word for name in names for word in ("-o", self.file(name))]
         command = [EVCL, "eval", f"{' = '.join(names)} = zeros(2**22); 0", *outputs]
         for number in (signal.SIGINT, signal.SIGTERM):
-            with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=partial(signal.signal, number, signal.SIG_DFL)) as child:
+            with subprocess.Popen(
+                command, stdout=subprocess.PIPE, preexec_fn=partial(signal.signal, number, signal.SIG_DFL)
+            ) as child:
                 child.stdout.readline()  # the saving starts after the printing
                 while child.poll() is None and not self.has_a_file_open(child.pid):
                     pass
@@ -125,7 +133,7 @@ class Command(support.TestCase):
 
     def has_a_file_open(self, process):
         with contextlib.suppress(OSError):
-            return any(str(self.folder) in os.readlink(link) for link in Path(f"/proc/{process}/fd").iterdir())
+            return any(str(self.folder) in str(link.readlink()) for link in Path(f"/proc/{process}/fd").iterdir())
         return False
 
     def test_usage(self):
