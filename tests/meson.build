@@ -21,10 +21,10 @@ if localedef.found()
   endif
 endif
 
-foreach name : ['array_text', 'intervals', 'npy_header']
+foreach name, folder : {'array_text': 'io', 'intervals': 'layout', 'npy_header': 'io'}
   program = executable(
     'test_' + name,
-    ['test_' + name + '.c', 'support/check.c', 'support/host.c'],
+    [folder / 'test_' + name + '.c', 'support/check.c', 'support/host.c'],
     include_directories: [public_headers, private_headers],
     link_with: libevcl.get_static_lib(),
     dependencies: [cmocka, opencl, threads, libm],
@@ -134,8 +134,16 @@ many_kernels = ['edge_cases', 'large', 'properties', 'eval', 'user_elementwise',
 many_kernels += ['device_library', 'tiles', 'scans', 'scan_kernels', 'selection', 'sorting', 'runs', 'indexing']
 many_kernels += ['kept_programs', 'accuracy', 'narrowing', 'refused_programs', 'counting', 'shaping', 'random', 'convolution']
 
+# They are named after the folders of lib/.
+test_folders = ['layout', 'runtime', 'graph', 'ops', 'lang', 'user', 'files', 'interop', 'multi']
+
 foreach name, variants : test_programs
-  program = executable('test_' + name, 'test_' + name + '.c', link_with: test_support, dependencies: test_dependencies)
+  sources = []
+  foreach folder : test_folders
+    source = folder / 'test_' + name + '.c'
+    sources += import('fs').exists(source) ? [source] : []
+  endforeach
+  program = executable('test_' + name, sources, link_with: test_support, dependencies: test_dependencies)
   suite = variants == ['host'] ? 'host' : 'device'
   other_schedule = []
   if ('cpu' in variants) != ('gpu' in variants)
@@ -160,7 +168,7 @@ endforeach
 vkfft_macro = '-DHAS_VKFFT=@0@'.format(has_vkfft.to_int())
 wait_lists = executable(
   'test_wait_lists',
-  files('test_wait_lists.c', 'support/commands.c', 'support/trials.c'),
+  files('ops/test_wait_lists.c', 'support/commands.c', 'support/trials.c'),
   c_args: vkfft_macro,
   link_with: test_support,
   dependencies: test_dependencies,
@@ -175,8 +183,8 @@ endforeach
 # What the test "api-gates" runs, to find a gated test of each function that takes a wait list.
 gated_commands = [[wait_lists]]
 gated_commands += [
-  [executable('test_wait_lists_sharing', 'test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
-  [executable('test_wait_lists_collectives', 'test_wait_lists_collectives.c', link_with: test_support, dependencies: test_dependencies)],
+  [executable('test_wait_lists_sharing', 'multi/test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
+  [executable('test_wait_lists_collectives', 'multi/test_wait_lists_collectives.c', link_with: test_support, dependencies: test_dependencies)],
 ]
 
 # For programs that have the linker replace functions of the static library.
@@ -192,7 +200,7 @@ wrapping = {
 if can_wrap
   program = executable(
     'test_sabotaged_graphs',
-    'test_random_graphs.c',
+    'runtime/test_random_graphs.c',
     'support/sabotage.c',
     c_args: '-DSABOTAGE',
     link_args: '-Wl,--wrap=evi_hazards_collect',

@@ -3,7 +3,7 @@
 #ifndef FAULTS_CL
 #define FAULTS_CL
 
-/* These follow lib/runtime/faults.h. */
+/* These follow lib/runtime/order/faults.h. */
 enum { FAULT_INDEX, FAULT_UNSIGNED_INDEX, FAULT_NEGATIVE };
 
 typedef struct {

@@ -31,7 +31,7 @@
 
 #define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
 
-/* As lib/runtime/launch.c lays them out. Drivers limit each dimension, so a large launch has a second. */
+/* As lib/runtime/submit/launch.c lays them out. Drivers limit each dimension, so a large launch has a second. */
 #ifdef EVCL_GROUPS_IN_DEPTH
 #define GROUP_ID ((count_t)get_group_id(2))
 #else

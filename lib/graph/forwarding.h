@@ -3,7 +3,7 @@
 #ifndef EVI_FORWARDING_H
 #define EVI_FORWARDING_H
 
-#include "ops/formula.h"
+#include "launch/formula.h"
 
 /* A recorded step, in the order in which a replay submits them. */
 typedef struct evi_placed_step {

@@ -1,7 +1,7 @@
 /* From a group of terms to a task. */
 #include "graph/fusion.h"
 
-#include "ops/copy.h"
+#include "launch/copy.h"
 
 typedef struct builder {
     evi_terms *terms;

@@ -103,7 +103,7 @@ evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording)
     evi_call call;
     evi_call_begin(&call, __func__, q, NULL, NULL);
     evi_recording *ended = call.queue ? call.queue->recording : NULL;
-    if (!ended || ended->spoiled)
+    if (!ended || ended->poisoned)
         evi_error_set(&call.error, EVCL_ERROR_ARGUMENT,
                       ended ? "a call was refused while it was recording" : "the queue is not recording");
     if (recording)

@@ -7,7 +7,7 @@
 #define EVI_TERM_H
 
 #include "base/arena.h"
-#include "ops/reducer.h"
+#include "launch/reducer.h"
 
 typedef struct evi_terms {
     evi_call *call;

@@ -14,9 +14,7 @@ FOLDERS = sorted(folder.name for folder in (ROOT / "lib").iterdir() if folder.is
 
 
 def row_of(folder):
-    """A folder that is not named is a family of operations."""
-    named = [i for i, row in enumerate(ROWS) if f"`lib/{folder}/`" in row[0]]
-    return (named or [i for i, row in enumerate(ROWS) if "and so on" in row[0]])[0]
+    return next(i for i, row in enumerate(ROWS) if f"`lib/{folder}/`" in row[0])
 
 
 def includes(folder):
@@ -44,15 +42,20 @@ class Layers(unittest.TestCase):
         self.assertEqual(wrong, [])
 
     def test_folders_of_one_row_form_no_cycle(self):
-        used = {name: {target.parts[0] for _, target in library_includes(f"lib/{name}")} - {name} for name in FOLDERS}
-        self.assertIn("runtime", used["ops"])
+        """Those of the runtime do, and count as one."""
+        used = {}
+        for source, target in library_includes("lib"):
+            folder = source.parent.relative_to("lib")
+            if folder != target.parent and folder.parts[0] != "runtime":
+                used.setdefault(str(folder), set()).add(str(target.parent))
+        self.assertIn("ops/scan", used["ops/sorting"])
         graphlib.TopologicalSorter(used).prepare()
 
     def test_folders_without_opencl(self):
         without = [name for name in FOLDERS if ROWS[row_of(name)][2].strip() == "no"]
         self.assertIn("base", without)
         call = re.compile(r"\bcl[A-Z]\w+\(|<CL/|<evcl/(interop|evcl)\.h>")
-        sources = [source for name in without for source in (ROOT / "lib" / name).glob("*.[ch]")]
+        sources = [source for name in without for source in (ROOT / "lib" / name).rglob("*.[ch]")]
         self.assertEqual([source for source in sources if call.search(source.read_text())], [])
 
     def test_programs_use_the_public_headers(self):

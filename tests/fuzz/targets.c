@@ -1,7 +1,7 @@
 #include "targets.h"
 
 #include "idle_driver.h"
-#include "runtime/disk_cache.h"
+#include "runtime/compile/disk_cache.h"
 #include "support/device.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "sabotage.h"
 
-#include "runtime/context.h"
-#include "runtime/hazards.h"
+#include "runtime/device/context.h"
+#include "runtime/order/hazards.h"
 
 typedef bool collector(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
                        evi_tickets *edges);

@@ -1,6 +1,6 @@
 /* `evcl bench`: its options, and each job beside its ceiling. */
-#include "../commands.h"
-#include "../options.h"
+#include "../cli/commands.h"
+#include "../cli/options.h"
 #include "areas.h"
 #include "jobs.h"
 #include "startup.h"

@@ -2,7 +2,7 @@
  * an in-order queue. That goes through the library's private copy of VkFFT, which is slow to compile. */
 #include "areas.h"
 
-#include "fft/vkfft.h"
+#include "ops/fft/vkfft.h"
 #include "stopwatch.h"
 
 #include <complex.h>

@@ -2,7 +2,7 @@
  * context and a queue. */
 #include "startup.h"
 
-#include "../commands.h"
+#include "../cli/commands.h"
 #include "areas.h"
 #include "stopwatch.h"
 

@@ -1,6 +1,6 @@
 /* `evcl selftest`: its options and its report. */
-#include "../commands.h"
-#include "../options.h"
+#include "../cli/commands.h"
+#include "../cli/options.h"
 #include "check.h"
 #include "facts.h"
 #include "isolation.h"

@@ -1,0 +1,314 @@
+/* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
+#include "lang/functions.h"
+
+#include "graph/redirect.h"
+#include "ir/promote.h"
+
+evcl_binding evcl_bind(const char *name, evcl_array *array)
+{
+    return (evcl_binding){.name = name, .output = array};
+}
+
+evcl_binding evcl_let(const char *name, evcl_array value)
+{
+    return (evcl_binding){.name = name, .value = value};
+}
+
+static evi_slot *find_slot(evi_machine *m, const char *name)
+{
+    int word = evi_script_find_word(m->script, name, strlen(name));
+    if (word >= 0)
+        return &m->slots[word];
+    for (size_t i = m->script->words.count; i < m->slot_count; i++)
+        if (strcmp(m->slots[i].name->text, name) == 0)
+            return &m->slots[i];
+    evi_word *unused = evi_terms_allocate(&m->terms, sizeof *unused);
+    if (!unused)
+        return NULL;
+    unused->text = name;
+    m->slots[m->slot_count].name = unused;
+    return &m->slots[m->slot_count++];
+}
+
+static bool take_binding(evi_machine *m, const evcl_binding *binding)
+{
+    evi_error *error = &m->call->error;
+    if (!binding->name)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "a binding's name is NULL");
+    bool has_value = !binding->output || !evi_array_is_zeroed(&binding->value);
+    evi_slot *slot = find_slot(m, binding->name);
+    if (!slot)
+        return false;
+    if ((binding->output && slot->output) || (has_value && slot->first_value))
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "'%.100s' is bound twice", binding->name);
+    slot->output = binding->output ? binding->output : slot->output;
+    slot->first_value = has_value ? &binding->value : slot->first_value;
+    return true;
+}
+
+static bool may_alias(evi_context *context, const evcl_array *a, const evcl_array *b)
+{
+    const evi_handle *first = evi_handles_find(context, a), *second = evi_handles_find(context, b);
+    evi_range ignored;
+    return first && second && first->block == second->block && evi_array_extent(a, &ignored) &&
+           evi_array_extent(b, &ignored) && evi_may_overlap(a, b);
+}
+
+bool evi_bindings_take(evi_machine *m, const evcl_names *names)
+{
+    if (names && names->count && !names->bindings)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "names.bindings is NULL, but its count is %zu",
+                        names->count);
+    m->slots = evi_terms_allocate(&m->terms,
+                                  (m->script->words.count + (names ? names->count : 0)) * sizeof *m->slots);
+    if (!m->slots)
+        return false;
+    for (; m->slot_count < m->script->words.count; m->slot_count++)
+        m->slots[m->slot_count].name = &m->script->words.items[m->slot_count];
+    for (size_t i = 0; names && i < names->count; i++)
+        if (!take_binding(m, &names->bindings[i]))
+            return false;
+    for (evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++) {
+        if (!slot->first_value && slot->output && !evi_array_is_zeroed(slot->output))
+            slot->first_value = slot->output;
+        for (evi_slot *other = m->slots; slot->first_value && other < slot; other++)
+            if (other->first_value && may_alias(m->call->context, slot->first_value, other->first_value))
+                slot->aliased = other->aliased = true;
+    }
+    return true;
+}
+
+/* A variable's value is only known to each replay, so the device does its arithmetic. */
+static evi_value *scalar_value(evi_machine *m, const evcl_array *scalar)
+{
+    bool weak = (scalar->flags & EVCL_ARRAY_WEAK) && scalar->ndim == 0;
+    if (weak && !evi_is_variable(scalar)) {
+        evi_value *number = evi_value_number(&m->terms, evi_number_from_scalar(scalar), false);
+        if (number)
+            number->taped = evi_tape_bound(m->tape, scalar, &number->number);
+        return number;
+    }
+    evi_value *value = evi_value_result(&m->terms, evi_term_scalar(&m->terms, scalar, scalar));
+    if (value && weak) {
+        value->view.flags |= EVCL_ARRAY_WEAK;
+        value->view.private_.payload[0] = scalar->private_.payload[0]; /* for the checks of its range */
+    }
+    return value;
+}
+
+evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
+{
+    evi_operand memory;
+    evi_call_unnest(m->call, NULL);
+    if (!evi_call_input(m->call, slot->name->text, slot->first_value, &memory))
+        return NULL;
+    if (evi_is_scalar(slot->first_value))
+        return scalar_value(m, slot->first_value);
+    evi_value *value = evi_value_over(&m->terms, &memory);
+    if (value) {
+        slot->bound = value->storage;
+        slot->bound->name = slot->name->text;
+        slot->bound->writes_at_once = slot->aliased;
+    }
+    return value;
+}
+
+typedef struct ending {
+    evi_machine *m;
+    evi_stores stores;
+    EVI_SMALL_VECTOR(const char *, 16) names; /* of each store's target, or NULL for a new one */
+} ending;
+
+static bool add_store(ending *end, const char *name, evi_term *term, const evi_operand *target)
+{
+    evi_error *error = &end->m->call->error;
+    for (size_t i = 0; name && i < end->stores.count; i++)
+        if (end->names.items[i] && evi_operands_overlap(target, end->stores.items[i].target))
+            return evi_fail(error, EVCL_ERROR_ARGUMENT, "%.100s and %.100s both get new values, but overlap",
+                            end->names.items[i], name);
+    return term && ((evi_vector_push(&end->stores, (evi_store){term, target}) &&
+                     evi_vector_push(&end->names, name)) ||
+                    evi_fail_host_memory(error));
+}
+
+static bool give_new(ending *end, evcl_array *out, evi_term *term)
+{
+    evi_call *call = end->m->call;
+    if (!term)
+        return false;
+    if (evi_loads_whole_temporary(call, term))
+        return evi_call_hand_out(
+            call, out, &(evi_operand){evi_dense_layout(term->dtype, &term->shape), term->source->buffer});
+    evi_operand *target = evi_terms_allocate(&end->m->terms, sizeof *target);
+    return target && evi_call_output_to(call, "an output", out, term->dtype, &term->shape, target) &&
+           add_store(end, NULL, term, target);
+}
+
+/* A tuple of single values becomes a vector. Stacking arrays would hide that a function has several results.
+ */
+static bool check_single(evi_machine *m, const char *name, const evi_value *value)
+{
+    for (int i = 0; value->kind == EVI_VALUE_TUPLE && i < value->count; i++)
+        if (value->items[i]->kind == EVI_VALUE_ARRAY && value->items[i]->view.ndim > 0)
+            return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                            "%.100s is a tuple of %d results, not one array; unpack or index it", name,
+                            value->count);
+    return true;
+}
+
+/* A Python number stays one for the next program, unless an existing output has given it another dtype. */
+static bool mark_weak(evi_call *call, evcl_array *out, const evi_value *value)
+{
+    const evcl_array *number = &value->view;
+    if (!(number->flags & EVCL_ARRAY_WEAK) || number->ndim)
+        return true;
+    evcl_dtype own = evi_promote(EVI_PROMOTE_COMMON, &number, 1, call->context->default_float);
+    bool keeps = evi_array_is_zeroed(out) || out->dtype == own || (out->flags & EVCL_ARRAY_WEAK);
+    return !keeps || evi_call_set_weak(call, out, true);
+}
+
+static bool give_value(ending *end, const char *name, evcl_array *out, evi_value *given)
+{
+    evi_machine *m = end->m;
+    evi_value *value = check_single(m, name, given) ? evi_as_operand(m, given, name) : NULL;
+    if (!value)
+        return false;
+    /* As in evcl_copy(), a number takes the output's dtype if it is of that kind or a lower one. */
+    bool is_new = evi_array_is_zeroed(out), adapts = !is_new && (value->view.flags & EVCL_ARRAY_WEAK);
+    if (!is_new && !evi_call_check_array(m->call, name, out))
+        return false;
+    evcl_dtype dtype = evi_promote(EVI_PROMOTE_COMMON, (const evcl_array *const[]){&value->view, out},
+                                   1 + adapts, m->call->context->default_float);
+    evi_term *term = evi_value_term_as(&m->terms, value, dtype);
+    if (is_new || !term)
+        return give_new(end, out, term);
+    evi_operand *target = evi_terms_allocate(&m->terms, sizeof *target);
+    return target && evi_call_output_to(m->call, name, out, dtype, &term->shape, target) &&
+           add_store(end, name, evi_term_cast(&m->terms, term, out->dtype), target);
+}
+
+static bool give(ending *end, const char *name, evcl_array *out, evi_value *value)
+{
+    return value->certainty == EVI_UNKNOWN || give_value(end, name, out, value) ||
+           evi_forgive(end->m, value->certainty);
+}
+
+/* Whether the value is still the very array that `out` is. */
+static bool is_unchanged(const evi_machine *m, const evi_value *value, const evcl_array *out)
+{
+    if (value->kind != EVI_VALUE_ARRAY || !value->storage->name)
+        return false;
+    const evi_handle *handle = evi_handles_find(m->call->context, out);
+    return handle && handle == evi_handles_find(m->call->context, &value->view) &&
+           evi_same_elements(&value->view, out);
+}
+
+static bool give_name(ending *end, evi_slot *slot)
+{
+    evi_machine *m = end->m;
+    const evi_word *name = slot->name;
+    if (!slot->output || slot->first_value == slot->output)
+        return true;
+    evi_value *value = slot->first_value ? evi_bindings_load(m, slot) : slot->value;
+    if (!value)
+        return evi_call_ok(m->call);
+    bool still_a_scalar = evi_is_scalar(slot->output) && !name->last_store.line;
+    if (still_a_scalar || is_unchanged(m, value, slot->output) ||
+        (give(end, name->text, slot->output, value) && mark_weak(m->call, slot->output, value)))
+        return true;
+    if (name->last_store.line)
+        evi_error_locate(&m->call->error, name->last_store, NULL);
+    return false;
+}
+
+/* An array that was changed in place gets that change, unless it is about to be replaced anyway. */
+static bool bring_up_to_date(ending *end, const evi_storage *bound)
+{
+    for (size_t i = 0; i < end->stores.count; i++) {
+        const evi_operand *target = end->stores.items[i].target;
+        if (target->buffer == bound->memory.buffer && evi_same_elements(&target->view, &bound->memory.view))
+            return true;
+    }
+    return add_store(end, bound->name, bound->content, &bound->memory);
+}
+
+static bool is_shape(const evi_value *tuple)
+{
+    for (int i = 0; i < tuple->count; i++)
+        if (tuple->items[i]->kind != EVI_VALUE_NUMBER || tuple->items[i]->view.dtype != EVCL_INT64)
+            return false;
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth of a value is bounded */
+static bool give_items(ending *end, evi_value *value, size_t *used)
+{
+    const evcl_eval_params *params = &end->m->params;
+    if (value->kind == EVI_VALUE_TUPLE && !is_shape(value)) {
+        for (int i = 0; i < value->count; i++) {
+            value->items[i]->certainty = EVI_MAX(value->items[i]->certainty, value->certainty);
+            if (!give_items(end, value->items[i], used))
+                return false;
+        }
+        return true;
+    }
+    if (*used == params->result_capacity)
+        return evi_fail(&end->m->call->error, EVCL_ERROR_ARGUMENT,
+                        "the result has more than the %zu values that there is room for", *used);
+    return give(end, "the result", &params->result[(*used)++], value);
+}
+
+static bool give_result(ending *end, evi_value *value)
+{
+    const evcl_eval_params *params = &end->m->params;
+    size_t used = 0;
+    return !params->result || (params->result_capacity ? give_items(end, value, &used)
+                                                       : give(end, "the result", params->result, value));
+}
+
+/* After `y[:] = x`, a failure in the old values of y is of no account. */
+static void declare_overwrite(ending *end, const evi_storage *bound)
+{
+    evi_call *call = end->m->call;
+    evi_range extent;
+    if (bound->memory.buffer < 0 || bound->writes_at_once ||
+        !evi_array_extent(&bound->memory.view, &extent) || !evi_array_fills(&bound->memory.view, extent) ||
+        evi_needs_old_values(&end->m->terms, &end->stores, &bound->memory))
+        return;
+    for (evi_call_access *access = call->accesses.items; access < call->accesses.items + call->accesses.count;
+         access++)
+        if (access->buffer == bound->memory.buffer && evi_range_covers(extent, access->range))
+            access->kind = EVI_OVERWRITES;
+}
+
+static bool give_all(ending *end)
+{
+    evi_machine *m = end->m;
+    for (evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (!give_name(end, slot))
+            return false;
+    if (m->stack.count && !give_result(end, m->stack.items[0])) {
+        evi_error_locate(&m->call->error,
+                         m->script->instructions.items[m->script->instructions.count - 1].place, NULL);
+        return false;
+    }
+    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (slot->bound && slot->bound->content && !bring_up_to_date(end, slot->bound))
+            return false;
+    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (slot->bound && slot->bound->content)
+            declare_overwrite(end, slot->bound);
+    return evi_fuse_last(&m->terms, &end->stores);
+}
+
+bool evi_bindings_finish(evi_machine *m)
+{
+    ending end;
+    end.m = m;
+    evi_small_vector_init(&end.stores);
+    evi_small_vector_init(&end.names);
+    bool given = give_all(&end);
+    evi_vector_free(&end.stores);
+    evi_vector_free(&end.names);
+    return given;
+}

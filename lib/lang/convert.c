@@ -1,0 +1,202 @@
+/* From the values of a program to what functions and plans take. */
+#include "lang/functions.h"
+
+#include "ir/promote.h"
+
+int evi_find_choice(const char *text, const char *choices)
+{
+    for (int position = 0;; position++, choices++) {
+        const char *next = text;
+        for (; *next && *next == *choices && *next != '|' && *next != ' '; next++)
+            choices++;
+        const char *end = choices;
+        while (*end && *end != '|' && *end != ' ')
+            end++;
+        if (!*next && end == choices)
+            return position;
+        if (*(choices = end) != '|')
+            return -1;
+    }
+}
+
+static bool fail_kind(evi_machine *m, const evi_value *value, const char *name, const char *expected)
+{
+    return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT, "%s must be %s, not %s", name,
+                                    expected, evi_value_kind_name(value));
+}
+
+bool evi_as_scalar(evi_machine *m, const evi_value *value, const char *name, evcl_array *result)
+{
+    return !value || evi_known_scalar(value, result) || fail_kind(m, value, name, "a number");
+}
+
+bool evi_as_integer(evi_machine *m, const evi_value *value, const char *name, int64_t *result)
+{
+    evcl_array scalar;
+    if (!value)
+        return true;
+    bool is_integer = value->kind == EVI_VALUE_NUMBER ? value->number.kind <= EVI_KIND_SIGNED
+                                                      : !evi_dtype_is_inexact(value->view.dtype);
+    if (!evi_known_scalar(value, &scalar) || !is_integer)
+        return fail_kind(m, value, name, "an integer");
+    if (evi_dtype_is_inexact(scalar.dtype) || evi_scalar_integer(&scalar) > INT64_MAX)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%s does not fit in 64 bits", name);
+    *result = (int64_t)evi_scalar_integer(&scalar);
+    return true;
+}
+
+bool evi_as_axis(evi_machine *m, const evi_value *value, const char *name, int *result)
+{
+    int64_t axis = *result;
+    if (!evi_as_integer(m, value, name, &axis))
+        return false;
+    *result = (int)axis;
+    return axis == *result || evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "%s is out of range", name);
+}
+
+bool evi_as_bool(evi_machine *m, const evi_value *value, const char *name, bool *result)
+{
+    if (value && (value->kind != EVI_VALUE_NUMBER || value->number.kind > EVI_KIND_SIGNED))
+        return fail_kind(m, value, name, "True or False");
+    if (value)
+        *result = value->number.integer != 0;
+    return true;
+}
+
+bool evi_as_real(evi_machine *m, const evi_value *value, const char *name, double *result)
+{
+    evcl_array scalar;
+    if (value && (!evi_known_scalar(value, &scalar) || evi_dtype_is_complex(scalar.dtype)))
+        return fail_kind(m, value, name, "a real number");
+    *result = value ? evi_scalar_real(&scalar) : *result;
+    return true;
+}
+
+bool evi_as_dtype(evi_machine *m, const evi_value *value, const char *name, evcl_dtype *result)
+{
+    if (!value)
+        return true;
+    *result = value->kind == EVI_VALUE_DTYPE    ? value->view.dtype
+              : value->kind == EVI_VALUE_STRING ? evcl_dtype_from_name(value->text)
+                                                : 0;
+    if (!*result && value->kind == EVI_VALUE_STRING)
+        return evi_fail(&m->call->error, EVCL_ERROR_DTYPE, "'%.100s' is no dtype", value->text);
+    return *result ? evi_call_check_dtype(m->call, *result) : fail_kind(m, value, name, "a dtype");
+}
+
+/* The items of a tuple or a list, or else the value as the only one. */
+static int count_items(evi_machine *m, const evi_value *value, const char *name)
+{
+    int count = evi_value_is_sequence(value) ? value->count : 1;
+    if (count <= EVCL_MAX_DIMS)
+        return count;
+    evi_error_set(&m->call->error, EVCL_ERROR_SHAPE, "%s has %d items, but an array has at most %d axes",
+                  name, count, EVCL_MAX_DIMS);
+    return -1;
+}
+
+static const evi_value *item_of(const evi_value *value, int i)
+{
+    return evi_value_is_sequence(value) ? value->items[i] : value;
+}
+
+bool evi_as_shape(evi_machine *m, const evi_value *value, const char *name, evcl_shape *result)
+{
+    if (value)
+        *result = (evcl_shape){.ndim = count_items(m, value, name)};
+    for (int i = 0; value && i < result->ndim; i++)
+        evi_as_integer(m, item_of(value, i), name, &result->dims[i]);
+    return evi_call_ok(m->call);
+}
+
+bool evi_as_axes(evi_machine *m, const evi_value *value, const char *name, evcl_axes *result)
+{
+    if (!value)
+        return true;
+    int count = count_items(m, value, name);
+    *result = count > 0 ? (evcl_axes){.count = count} : EVCL_NO_AXES;
+    for (int i = 0; i < count; i++)
+        evi_as_axis(m, item_of(value, i), name, &result->axis[i]);
+    return evi_call_ok(m->call);
+}
+
+bool evi_as_choice(evi_machine *m, const evi_value *value, const char *name, const char *choices, int *result)
+{
+    if (value && value->kind != EVI_VALUE_STRING)
+        return fail_kind(m, value, name, "a string");
+    *result = value ? evi_find_choice(value->text, choices) : *result;
+    return !value || *result >= 0 ||
+           evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT, "%s is '%.100s', not one of %s",
+                                    name, value->text, choices);
+}
+
+evi_value *evi_as_operand(evi_machine *m, evi_value *value, const char *name)
+{
+    if (!value || value->kind == EVI_VALUE_NUMBER || value->kind == EVI_VALUE_ARRAY)
+        return value;
+    if (evi_value_is_sequence(value))
+        return evi_array_of_numbers(m, value, 0);
+    fail_kind(m, value, name, "an array or a number");
+    return NULL;
+}
+
+evi_value *evi_converted(evi_machine *m, evi_value *x, evcl_dtype dtype)
+{
+    return evi_value_array(&m->terms, evi_value_term_as(&m->terms, x, dtype));
+}
+
+evi_value *evi_as_array_value(evi_machine *m, evi_value *value, const char *name, evcl_dtype dtype)
+{
+    if (value && evi_value_is_sequence(value))
+        return evi_array_of_numbers(m, value, dtype);
+    if (!(value = evi_as_operand(m, value, name)) || !(value->view.flags & EVCL_ARRAY_WEAK))
+        return value;
+    const evcl_array *number = &value->view;
+    return evi_converted(
+        m, value,
+        dtype ? dtype : evi_promote(EVI_PROMOTE_COMMON, &number, 1, m->call->context->default_float));
+}
+
+bool evi_as_array(evi_machine *m, evi_value *value, const char *name, evcl_array *result)
+{
+    if (!value)
+        return true;
+    evi_term *term = evi_value_term(&m->terms, evi_as_operand(m, value, name));
+    evi_operand memory;
+    if (!term)
+        return false;
+    bool typed_scalar = term->kind == EVI_TERM_SCALAR && !(value->view.flags & EVCL_ARRAY_WEAK);
+    if (!(typed_scalar ? evi_evaluate_densely(&m->terms, term, &memory) : evi_evaluate(&m->terms, term)))
+        return false;
+    memory = *term->source;
+    memory.view.flags |= value->view.flags & EVCL_ARRAY_WEAK;
+    *result = evi_nested_array(&memory);
+    return true;
+}
+
+bool evi_as_writable(evi_machine *m, evi_value *value, const char *name, evcl_array *result)
+{
+    evi_operand memory;
+    if (value->kind != EVI_VALUE_ARRAY)
+        return fail_kind(m, value, name, "an array");
+    if (!evi_make_writable(m, value, &memory))
+        return false;
+    *result = evi_nested_array(&memory);
+    return true;
+}
+
+evi_value *evi_step_result(evi_machine *m, const evcl_array *out)
+{
+    const evi_operand memory = evi_nested_operand(out);
+    evi_term *content = evi_term_load(&m->terms, &memory);
+    if (content)
+        content->unclaimed = memory.view.offset == 0 && evi_array_is_dense(&memory.view);
+    return evi_value_result(&m->terms, content);
+}
+
+bool evi_check_may_wait(evi_machine *m)
+{
+    return m->params.allow_wait || evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                            "the result's shape depends on data, which takes a wait for the "
+                                            "device; set params.allow_wait");
+}

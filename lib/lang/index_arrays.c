@@ -1,0 +1,147 @@
+/* x[index] and x[index] = value, where the index has arrays among its items. */
+#include "lang/functions.h"
+
+#include "ir/promote.h"
+#include "ops/indexing/picks.h"
+#include "ops/selection/selection.h"
+
+#include <evcl/view.h>
+
+enum {
+    MOST_ITEMS = 2 * EVCL_MAX_DIMS + 1 /* one for each axis that goes or comes, and '...' */
+};
+
+/* An index taken apart: its other items make a view, on some axes of which the arrays then pick. */
+typedef struct split_index {
+    evi_value *view;
+    evi_axis_set axes;
+    int place; /* how many of the view's other axes come before those of the arrays */
+} split_index;
+
+static bool is_array(const evi_value *item)
+{
+    return item->kind == EVI_VALUE_ARRAY;
+}
+
+static int axes_used_by(const evi_value *item)
+{
+    if (is_array(item) && item->view.dtype == EVCL_BOOL)
+        return item->view.ndim;
+    return item->kind != EVI_VALUE_NONE && item->kind != EVI_VALUE_ELLIPSIS;
+}
+
+static evi_value *view_without_arrays(evi_machine *m, const evi_value *x, evi_value *const *items, int count)
+{
+    evi_value *none = evi_value_create(&m->terms, EVI_VALUE_NONE), *basic[MOST_ITEMS];
+    evi_value *all =
+        evi_value_sequence(&m->terms, EVI_VALUE_SLICE, (evi_value *const[]){none, none, none}, 3);
+    int length = 0;
+    for (int i = 0; all && i < count; i++) {
+        int copies = is_array(items[i]) ? axes_used_by(items[i]) : 1;
+        if (copies == 0)
+            return evi_refuse(m, EVCL_ERROR_SHAPE, "a mask among other indices needs at least one axis");
+        if (length + copies > MOST_ITEMS)
+            return evi_refuse(m, EVCL_ERROR_SHAPE, "there are too many indices for shape %s",
+                              EVI_ARRAY_SHAPE_TEXT(&x->view));
+        while (copies--)
+            basic[length++] = is_array(items[i]) ? all : items[i];
+    }
+    return all ? evi_basic_view(m, x, basic, length) : NULL;
+}
+
+/* As in NumPy, the arrays' axes stay where they are if arrays and integers stand together, else go first. */
+static bool split(evi_machine *m, const evi_value *x, evi_value *const *items, int count, split_index *index)
+{
+    *index = (split_index){.view = view_without_arrays(m, x, items, count)};
+    if (!index->view)
+        return false;
+    int elided = x->view.ndim, axis = 0, runs = 0;
+    for (int i = 0; i < count; i++)
+        elided -= axes_used_by(items[i]);
+    bool in_run = false;
+    for (int i = 0; i < count; i++) {
+        bool picks = is_array(items[i]) || items[i]->kind == EVI_VALUE_NUMBER;
+        if (picks && !in_run)
+            index->place = runs++ ? 0 : axis;
+        in_run = picks;
+        for (int k = 0; is_array(items[i]) && k < axes_used_by(items[i]); k++)
+            index->axes |= UINT32_C(1) << axis++;
+        if (!picks)
+            axis += items[i]->kind == EVI_VALUE_ELLIPSIS ? elided : 1;
+    }
+    return true;
+}
+
+/* A mask stands for the coordinates of its true elements. `lengths` are those of the axes that it indexes. */
+static bool take_mask(evi_machine *m, const evcl_array *mask, const int64_t *lengths, evi_operand *indices)
+{
+    evcl_array coordinates = {0};
+    if (!evi_mask_matches(mask, lengths))
+        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE,
+                        "a mask of shape %s does not match axes of shape %s", EVI_ARRAY_SHAPE_TEXT(mask),
+                        evi_dims_text(mask->ndim, lengths).text);
+    if (!evi_check_may_wait(m) ||
+        !evi_plan_nonzero(evi_begin_step(m, &coordinates), &(evi_selection_request){0}, mask))
+        return false;
+    for (int axis = 0; axis < mask->ndim; axis++) {
+        indices[axis] = evi_nested_operand(&coordinates);
+        indices[axis].view = evcl_index(coordinates, 0, axis);
+    }
+    evi_begin_step(m, NULL);
+    return true;
+}
+
+static bool make_picks(evi_machine *m, const evcl_array *view, const split_index *index,
+                       evi_value *const *items, int count, evi_picks *picks)
+{
+    evi_operand indices[EVCL_MAX_DIMS], *next = indices;
+    evi_axis_set left = index->axes;
+    for (int i = 0; i < count; i++) {
+        evcl_array array;
+        if (!is_array(items[i]))
+            continue;
+        if (!evi_as_array(m, items[i], "an index", &array))
+            return false;
+        *next = evi_nested_operand(&array);
+        if (array.dtype == EVCL_BOOL && !take_mask(m, &array, view->shape + __builtin_ctz(left), next))
+            return false;
+        for (int k = 0; k < axes_used_by(items[i]); k++, next++)
+            left &= left - 1;
+    }
+    const evi_operand array = evi_nested_operand(view);
+    return evi_picks_on_axes(picks, m->call, &array, index->axes, indices, index->place);
+}
+
+evi_value *evi_get_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count)
+{
+    split_index index;
+    evcl_array view, out = {0};
+    evi_picks picks;
+    evi_operand output;
+    return split(m, x, indices, count, &index) && evi_as_array(m, index.view, "x", &view) &&
+                   make_picks(m, &view, &index, indices, count, &picks) &&
+                   evi_call_output(evi_begin_step(m, &out), view.dtype, &picks.shape, &output) &&
+                   evi_gather(m->call, &output, &picks)
+               ? evi_step_result(m, &out)
+               : NULL;
+}
+
+bool evi_set_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count, evi_value *value)
+{
+    split_index index;
+    evcl_array view, values;
+    evi_picks picks;
+    if (!split(m, x, indices, count, &index) || !evi_as_writable(m, index.view, "x", &view) ||
+        !make_picks(m, &view, &index, indices, count, &picks) ||
+        !evi_as_array(m, value, "the value", &values) ||
+        !evi_check_scalar_fits(&values, view.dtype, &m->call->error))
+        return false;
+    while (values.ndim > picks.shape.ndim && values.shape[0] == 1)
+        values = evcl_index(values, 0, 0);
+    if (!evi_broadcasts_to(&values, &picks.shape))
+        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE,
+                        "a value of shape %s does not broadcast to shape %s", EVI_ARRAY_SHAPE_TEXT(&values),
+                        EVI_SHAPE_TEXT(&picks.shape));
+    const evi_operand source = evi_nested_operand(&values);
+    return evi_scatter(m->call, &picks, &source, false);
+}

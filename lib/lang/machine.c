@@ -1,0 +1,243 @@
+/* Runs the instructions. An instruction's operands stay on the stack while it runs, so that they count as
+ * live. */
+#include "lang/machine.h"
+
+#include "lang/functions.h"
+
+static evi_value **top(const evi_machine *m, int count)
+{
+    return m->stack.items + m->stack.count - count;
+}
+
+static bool replace(evi_machine *m, int count, evi_value *result)
+{
+    m->stack.count -= (size_t)count;
+    return result && (evi_vector_push(&m->stack, result) || evi_fail_host_memory(&m->call->error));
+}
+
+/* A name lets go of its value at its last use, so that a temporary is not kept, or computed, for nothing. */
+static void set_name(evi_machine *m, const evi_instruction *instruction, evi_value *value)
+{
+    evi_slot *slot = &m->slots[instruction->operand];
+    slot->first_value = NULL;
+    slot->value = !instruction->last_use || (instruction->final_value && slot->output) ? value : NULL;
+}
+
+static const char *advice_for(const char *unknown)
+{
+    return evi_find_choice(unknown, "np|numpy|math") >= 0 ? "; names need no prefix, as in sin(x)"
+           : strcmp(unknown, "print") == 0                ? "; a last bare expression is the result"
+                                                          : "";
+}
+
+static evi_value *load(evi_machine *m, const evi_instruction *instruction)
+{
+    evi_slot *slot = &m->slots[instruction->operand];
+    const char *name = slot->name->text;
+    evi_value *value = slot->first_value ? evi_bindings_load(m, slot) : slot->value;
+    if (value)
+        set_name(m, instruction, value);
+    else if (evi_call_ok(m->call) && !(value = evi_find_builtin(m, name)))
+        return slot->output
+                   ? evi_refuse(m, EVCL_ERROR_ARGUMENT, "'%.100s' is an output, and has no value yet", name)
+                   : evi_refuse(m, EVCL_ERROR_ARGUMENT, "unknown name '%.100s'%s", name, advice_for(name));
+    return value;
+}
+
+static evi_value *with_text(const evi_machine *m, evi_value *value, int word)
+{
+    if (value)
+        value->text = m->script->words.items[word].text;
+    return value;
+}
+
+static bool unpack(evi_machine *m, int count)
+{
+    evi_value *whole = *top(m, 1);
+    bool array = whole->kind == EVI_VALUE_ARRAY && whole->view.ndim > 0;
+    if (!array && !evi_value_is_sequence(whole))
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%s cannot be unpacked",
+                        whole->kind == EVI_VALUE_ARRAY ? "an array without axes"
+                                                       : evi_value_kind_name(whole));
+    long long length = array ? whole->view.shape[0] : whole->count;
+    if (length != count)
+        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "%lld values cannot be unpacked into %d", length,
+                        count);
+    size_t at = m->stack.count - 1;
+    while (count-- > 0)
+        if (!replace(m, 0,
+                     evi_get_item(m, whole, evi_value_number(&m->terms, evi_number_integer(count), true))))
+            return false;
+    evi_vector_splice(&m->stack, at, 1, 0);
+    return true;
+}
+
+static bool shuffle(evi_machine *m, const evi_instruction *instruction)
+{
+    for (int i = 0; instruction->code == EVI_CODE_DUPLICATE && i < instruction->operand; i++)
+        if (!replace(m, 0, *top(m, instruction->operand)))
+            return false;
+    if (instruction->code == EVI_CODE_ROTATE) {
+        evi_value **three = top(m, 3), *last = three[2];
+        three[2] = three[1];
+        three[1] = three[0];
+        three[0] = last;
+    }
+    m->stack.count -= instruction->code == EVI_CODE_DROP;
+    return true;
+}
+
+void evi_pin(evi_machine *m, evi_value *value)
+{
+    evi_tape_pin(m->tape, value->taped);
+    value->taped = 0;
+}
+
+/* Only the instructions that are known to pass a number on to a kernel, or to the tape, leave it free. */
+static void pin_operands(evi_machine *m, const evi_instruction *instruction)
+{
+    evi_code code = instruction->code;
+    bool moves = code == EVI_CODE_STORE || code == EVI_CODE_DUPLICATE || code == EVI_CODE_ROTATE ||
+                 code == EVI_CODE_DROP;
+    bool computes =
+        (code == EVI_CODE_OPERATOR || code == EVI_CODE_IN_PLACE) && instruction->operand != EVI_MATMUL;
+    int count = (int)evi_instruction_takes(instruction);
+    if (moves || computes || (code == EVI_CODE_CALL && evi_takes_numbers_as_data(*top(m, count))))
+        return;
+    for (int i = 0; i < count; i++)
+        evi_pin(m, top(m, count)[i]);
+}
+
+bool evi_execute(evi_machine *m, const evi_instruction *instruction)
+{
+    if (m->tape && m->tape->entries.count)
+        pin_operands(m, instruction);
+    evi_terms *terms = &m->terms;
+    int operand = instruction->operand;
+    switch (instruction->code) {
+    case EVI_CODE_NUMBER:
+        return replace(m, 0, evi_value_number(terms, *instruction->number, true));
+    case EVI_CODE_STRING:
+        return replace(m, 0, with_text(m, evi_value_create(terms, EVI_VALUE_STRING), operand));
+    case EVI_CODE_NONE:
+        return replace(m, 0, evi_value_create(terms, EVI_VALUE_NONE));
+    case EVI_CODE_ELLIPSIS:
+        return replace(m, 0, evi_value_create(terms, EVI_VALUE_ELLIPSIS));
+    case EVI_CODE_LOAD:
+        return replace(m, 0, load(m, instruction));
+    case EVI_CODE_STORE:
+        set_name(m, instruction, m->stack.items[--m->stack.count]);
+        return true;
+    case EVI_CODE_OPERATOR: {
+        int arity = operand == EVI_MATMUL ? 2 : evi_op_describe((evi_op)operand)->arity;
+        return replace(m, arity, evi_operate(m, operand, top(m, arity)));
+    }
+    case EVI_CODE_IN_PLACE:
+        return replace(m, 0, evi_operate_in_place(m, operand));
+    case EVI_CODE_TUPLE:
+        return replace(m, operand, evi_value_sequence(terms, EVI_VALUE_TUPLE, top(m, operand), operand));
+    case EVI_CODE_LIST:
+        return replace(m, operand, evi_value_sequence(terms, EVI_VALUE_LIST, top(m, operand), operand));
+    case EVI_CODE_SLICE:
+        return replace(m, 3, evi_value_sequence(terms, EVI_VALUE_SLICE, top(m, 3), 3));
+    case EVI_CODE_GET_ITEM:
+        return replace(m, 2, evi_get_item(m, *top(m, 2), *top(m, 1)));
+    case EVI_CODE_SET_ITEM:
+        return evi_set_item(m);
+    case EVI_CODE_ATTRIBUTE:
+        return replace(m, 1, evi_get_attribute(m, *top(m, 1), m->script->words.items[operand].text));
+    case EVI_CODE_KEYWORD:
+        return replace(m, 1,
+                       with_text(m, evi_value_sequence(terms, EVI_VALUE_KEYWORD, top(m, 1), 1), operand));
+    case EVI_CODE_CALL:
+        return replace(m, operand + 1, evi_call_function(m, *top(m, operand + 1), top(m, operand), operand));
+    case EVI_CODE_UNPACK:
+        return unpack(m, operand);
+    default:
+        return shuffle(m, instruction);
+    }
+}
+
+static bool execute_all(evi_machine *m)
+{
+    const evi_instruction *begin = m->script->instructions.items;
+    for (size_t i = 0; i < m->script->instructions.count; i++) {
+        size_t commands = m->call->commands.count;
+        m->subject = NULL;
+        evi_call_nest(m->call, NULL);
+        m->executed = i;
+        bool executed = m->call->rehearsing ? evi_rehearse(m, &begin[i])
+                                            : evi_execute(m, &begin[i]) && evi_call_ok(m->call) &&
+                                                  (i + 1 != m->waits_end || evi_release_writes(m));
+        evi_call_unnest(m->call, NULL);
+        if (!executed) {
+            evi_error_locate(&m->call->error, begin[i].place, m->subject);
+            return false;
+        }
+        if (m->call->commands.count != commands)
+            evi_discard_dead_temporaries(m);
+    }
+    return true;
+}
+
+static bool explain(evi_call *call, evi_text *explanation, char **text)
+{
+    evi_text_add(explanation, explanation->length ? "" : "/* The program needs no kernel. */\n");
+    if (explanation->failed)
+        return evi_fail_host_memory(&call->error);
+    *text = explanation->data;
+    *explanation = (evi_text){0};
+    return true;
+}
+
+/* Other queues must not read what a refused program should have written. */
+static void poison_held_writes(const evi_machine *m)
+{
+    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (slot->bound && slot->bound->held_back && slot->bound->changed)
+            evi_queue_poison(m->call->queue, m->call->buffers.items[slot->bound->original].block);
+}
+
+static bool plan(evi_call *call, const evi_script *script, const evcl_names *names,
+                 const evcl_eval_params *params, evi_tape *tape, size_t *waits_end)
+{
+    if (tape)
+        tape->entries.count = tape->uses.count = 0;
+    call->tape_uses = tape ? &tape->uses : NULL;
+    evi_machine m = {.call = call,
+                     .terms = {.call = call},
+                     .script = script,
+                     .params = *params,
+                     .tape = tape,
+                     .waits_end = *waits_end};
+    evi_text explanation = {0};
+    evi_small_vector_init(&m.stack);
+    call->explanation = params->explanation ? &explanation : NULL;
+    bool planned =
+        evi_bindings_take(&m, names) && execute_all(&m) && evi_bindings_finish(&m) &&
+        (!params->explanation || call->incomplete || explain(call, &explanation, params->explanation));
+    if (!planned)
+        poison_held_writes(&m);
+    *waits_end = m.waits_end;
+    call->explanation = NULL;
+    call->tape_uses = NULL;
+    evi_text_free(&explanation);
+    evi_vector_free(&m.stack);
+    evi_arena_release(&m.terms.memory);
+    return planned;
+}
+
+bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
+                     const evcl_eval_params *params, evi_tape *tape)
+{
+    size_t waits_end = 0;
+    call->rehearsing = true;
+    bool planned = plan(call, script, names, params, tape, &waits_end);
+    call->rehearsing = false;
+    if (tape && (waits_end || call->guesses))
+        tape->unusable = true;
+    if (!planned || !call->incomplete) /* usually, the rehearsal had nothing to leave out and is the plan */
+        return planned;
+    evi_call_restart(call);
+    return plan(call, script, names, params, tape, &waits_end);
+}

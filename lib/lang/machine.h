@@ -1,0 +1,140 @@
+/* One run of a script. Its instructions make values and terms, and the terms become kernels of one call as
+ * late as they can. Functions that return a pointer give NULL after an error, and take NULL for that in turn.
+ */
+#ifndef EVI_MACHINE_H
+#define EVI_MACHINE_H
+
+#include "graph/fusion.h"
+#include "ir/script.h"
+#include "lang/value.h"
+
+#include <evcl/eval.h>
+
+/* What a name stands for. */
+typedef struct evi_slot {
+    const evi_word *name;
+    evi_value *value;
+    const evcl_array *first_value; /* the caller's, until the program loads or replaces it */
+    evcl_array *output;
+    evi_storage *bound; /* over the first value, once that is loaded */
+    bool aliased;       /* another name's first value may overlap this one's */
+} evi_slot;
+
+typedef struct evi_machine {
+    evi_call *call;
+    evi_terms terms;
+    const evi_script *script;
+    evcl_eval_params params;
+    evi_tape *tape;  /* NULL unless the plan is to be kept */
+    evi_slot *slots; /* one for each word, and then for the caller's other names */
+    size_t slot_count;
+    EVI_SMALL_VECTOR(evi_value *, 32) stack;
+    const char *subject; /* the function that is being called, for messages */
+
+    size_t executed;          /* instructions so far */
+    size_t waits_end;         /* no instruction from this one on waits for the device; a rehearsal finds it */
+    bool lengths_decide_form; /* of the instruction's result: its number of axes or of items */
+} evi_machine;
+
+/* Plans the whole program into a call that has begun. `params` were read already, and `tape` may be NULL. */
+bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
+                     const evcl_eval_params *params, evi_tape *tape);
+
+/* Makes the plan depend on the value of a number, which is then a constant to whatever takes it. */
+void evi_pin(evi_machine *m, evi_value *value);
+
+#define evi_refuse(m, ...) (evi_error_set(&(m)->call->error, __VA_ARGS__), NULL)
+
+#define evi_refuse_for_any_lengths(m, ...) \
+    ((void)evi_fail_for_any_lengths(&(m)->call->error, __VA_ARGS__), NULL)
+
+/* Runs one instruction. */
+bool evi_execute(evi_machine *m, const evi_instruction *instruction);
+
+/* rehearsal.c */
+
+/* How many values it takes off the stack. */
+size_t evi_instruction_takes(const evi_instruction *instruction);
+
+/* As evi_execute(), in a rehearsal. */
+bool evi_rehearse(evi_machine *m, const evi_instruction *instruction);
+
+/* Clears an error that may only come from the guesses behind a value. True if the call has none left. */
+bool evi_forgive(evi_machine *m, evi_certainty certainty);
+
+/* held_writes.c */
+
+/* Before a change to the caller's array while a wait may still follow: it goes to a copy instead. */
+bool evi_hold_back(evi_machine *m, evi_storage *storage);
+
+/* Applies those changes. */
+bool evi_release_writes(evi_machine *m);
+
+/* bindings.c: the caller's arrays on their way in and out. */
+
+bool evi_bindings_take(evi_machine *m, const evcl_names *names);
+evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot);
+bool evi_bindings_finish(evi_machine *m);
+
+/* mutation.c: changing memory that terms may still have to read. */
+
+typedef EVI_SMALL_VECTOR(evi_storage *, 32) evi_storages;
+
+/* Those that the program can still reach, or that are the caller's. Free the list whatever this returns. */
+bool evi_live_storages(evi_machine *m, evi_storages *live);
+
+/* Lets new temporaries take the place of those that nothing can reach. */
+void evi_discard_dead_temporaries(evi_machine *m);
+
+/* Checks that the caller's array may be written, and tells the dependency tracker. */
+bool evi_declare_write(evi_machine *m, const char *name, const evi_operand *target);
+
+/* Stores a term; or without one, just clears the way for the target to be written. */
+bool evi_overwrite(evi_machine *m, const evi_operand *target, evi_term *term);
+
+/* target[...] = term, which broadcasts to it and has its dtype. */
+bool evi_assign(evi_machine *m, const evi_value *target, evi_term *term);
+
+/* Puts the array in memory that a plan may then change. Terms that were taken before must not be used after.
+ */
+bool evi_make_writable(evi_machine *m, const evi_value *array, evi_operand *memory);
+
+/* Refuses a view that has failed. */
+bool evi_check_view(evi_machine *m, const evcl_array *view);
+
+/* Another view of the same storage, which it checks so. The same goes for earlier terms. */
+evi_value *evi_view(evi_machine *m, const evi_value *array, evcl_array view);
+
+/* operators.c */
+
+/* An elementwise builtin or EVI_OP_WHERE, as NumPy's function. */
+evi_value *evi_apply(evi_machine *m, evi_op op, evi_value *const *operands);
+
+/* An integer that only the device knows as a scalar of its dtype, which nothing narrows; else the value. */
+evi_value *evi_at_full_width(evi_machine *m, evi_value *value);
+
+/* As Python's operator, with an evi_op or EVI_MATMUL; and as the one with a '=' behind, which takes its
+ * operands off the stack. */
+evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands);
+evi_value *evi_operate_in_place(evi_machine *m, int op);
+
+/* subscript.c */
+
+evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index);
+
+/* Takes the value, the array and the index off the stack. */
+bool evi_set_item(evi_machine *m);
+
+/* type_calls.c */
+
+evi_value *evi_call_type(evi_machine *m, const evi_value *type, evi_value *const *arguments, int count);
+
+/* functions.c */
+
+/* NumPy's function, dtype or constant of that name; NULL without an error if there is none. */
+evi_value *evi_find_builtin(evi_machine *m, const char *name);
+evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name);
+evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_value *const *arguments,
+                             int count);
+
+#endif

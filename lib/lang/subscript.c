@@ -1,0 +1,186 @@
+/* x[index], to read and to assign to. */
+#include "lang/functions.h"
+
+#include <evcl/view.h>
+
+static bool as_bound(evi_machine *m, const evi_value *value, int64_t *bound)
+{
+    *bound = EVCL_NONE;
+    if (value->kind == EVI_VALUE_NONE)
+        return true;
+    /* A bound may be of any size, and only one value of it means None. */
+    bool is_integer = value->kind == EVI_VALUE_NUMBER && value->number.kind <= EVI_KIND_SIGNED;
+    if (is_integer)
+        *bound = (int64_t)EVI_MAX(EVI_MIN(value->number.integer, INT64_MAX), -INT64_MAX);
+    return is_integer || evi_as_integer(m, value, "a slice's bound", bound);
+}
+
+static bool apply_slice(evi_machine *m, const evi_value *slice, int axis, evcl_array *view)
+{
+    int64_t bounds[3];
+    for (int i = 0; i < 3; i++)
+        if (!as_bound(m, slice->items[i], &bounds[i]))
+            return false;
+    *view = evcl_slice(*view, axis, bounds[0], bounds[1], bounds[2]);
+    return true;
+}
+
+static bool apply_integer(evi_machine *m, const evi_value *index, int axis, evcl_array *view)
+{
+    int64_t position = 0;
+    if (index->kind == EVI_VALUE_NUMBER && index->number.kind == EVI_KIND_BOOL)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "True and False are not indices");
+    if (!evi_as_integer(m, index, "an index", &position))
+        return false;
+    *view = evcl_index(*view, axis, position);
+    return true;
+}
+
+evi_value *evi_basic_view(evi_machine *m, const evi_value *x, evi_value *const *indices, int count)
+{
+    int named = 0, ellipses = 0;
+    for (int i = 0; i < count; i++) {
+        ellipses += indices[i]->kind == EVI_VALUE_ELLIPSIS;
+        named += indices[i]->kind != EVI_VALUE_ELLIPSIS && indices[i]->kind != EVI_VALUE_NONE;
+    }
+    if (ellipses > 1)
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "an index can have only one '...'");
+    if (named > x->view.ndim && x->certainty == EVI_GUESSED)
+        return evi_refuse_for_any_lengths(m, EVCL_ERROR_SHAPE, "%d indices are too many for %d axes", named,
+                                          x->view.ndim);
+    if (named > x->view.ndim)
+        return evi_refuse(m, EVCL_ERROR_SHAPE, "%d indices are too many for shape %s", named,
+                          EVI_ARRAY_SHAPE_TEXT(&x->view));
+    evcl_array view = x->view;
+    for (int i = 0, axis = 0; i < count; i++) {
+        evi_value_kind kind = indices[i]->kind;
+        if (kind == EVI_VALUE_ELLIPSIS)
+            axis += x->view.ndim - named;
+        else if (kind == EVI_VALUE_NONE)
+            view = evcl_expand_dims(view, axis++);
+        else if (!(kind == EVI_VALUE_SLICE ? apply_slice(m, indices[i], axis++, &view)
+                                           : apply_integer(m, indices[i], axis, &view)))
+            return NULL;
+    }
+    return evi_view(m, x, view);
+}
+
+typedef enum index_style {
+    BASIC,
+    ELEMENT, /* an integer for each axis */
+    MASK,
+    ARRAYS
+} index_style;
+
+/* int32(1) indexes as 1 does, and so gives a view. */
+static evi_value *plain_integer(evi_machine *m, evi_value *index)
+{
+    evcl_array scalar;
+    return index->kind == EVI_VALUE_ARRAY && evi_dtype_is_integer(index->view.dtype) &&
+                   evi_known_scalar(index, &scalar)
+               ? evi_value_number(&m->terms, evi_number_from_scalar(&scalar), false)
+               : index;
+}
+
+/* The index as a tuple, in which lists have become arrays. */
+static evi_value *read_index(evi_machine *m, const evi_value *x, evi_value *index, index_style *style)
+{
+    if (x->kind != EVI_VALUE_ARRAY)
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "%s cannot be indexed so", evi_value_kind_name(x));
+    bool several = index->kind == EVI_VALUE_TUPLE;
+    evi_value *tuple = evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, several ? index->items : &index,
+                                          several ? index->count : 1);
+    int integers = 0, arrays = 0;
+    for (int i = 0; tuple && i < tuple->count; i++) {
+        evi_value **item = &tuple->items[i];
+        if (evi_value_is_sequence(*item) &&
+            !(*item = evi_array_of_numbers(m, *item, (*item)->count ? 0 : EVCL_INT64)))
+            return NULL;
+        if (!(*item = plain_integer(m, *item)))
+            return NULL;
+        integers += (*item)->kind == EVI_VALUE_NUMBER;
+        arrays += (*item)->kind == EVI_VALUE_ARRAY;
+    }
+    if (tuple)
+        *style = !arrays ? (integers == tuple->count && integers == x->view.ndim ? ELEMENT : BASIC)
+                 : tuple->count == 1 && tuple->items[0]->view.dtype == EVCL_BOOL ? MASK
+                                                                                 : ARRAYS;
+    return tuple;
+}
+
+/* An item or a slice of a tuple, such as a shape. */
+static evi_value *get_from_sequence(evi_machine *m, const evi_value *sequence, const evi_value *index)
+{
+    evcl_array positions = evi_dense_layout(EVCL_INT8, &EVCL_SHAPE(sequence->count));
+    if (!(index->kind == EVI_VALUE_SLICE ? apply_slice : apply_integer)(m, index, 0, &positions) ||
+        !evi_check_view(m, &positions))
+        return NULL;
+    if (!positions.ndim)
+        return sequence->items[positions.offset];
+    evi_value *slice =
+        evi_value_sequence(&m->terms, sequence->kind, sequence->items, (int)positions.shape[0]);
+    for (int i = 0; slice && i < slice->count; i++) {
+        slice->items[i] = sequence->items[positions.offset + i * positions.strides[0]];
+        slice->depth = sequence->depth;
+    }
+    return slice;
+}
+
+evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index)
+{
+    index_style style = BASIC;
+    if (index && evi_value_is_sequence(x))
+        return get_from_sequence(m, x, index);
+    const evi_value *indices = index ? read_index(m, x, index, &style) : NULL;
+    if (!indices)
+        return NULL;
+    if (style >= MASK)
+        return style == MASK ? evi_get_by_mask(m, x, indices->items[0])
+                             : evi_get_by_arrays(m, x, indices->items, indices->count);
+    evi_value *view = evi_basic_view(m, x, indices->items, indices->count);
+    return style == ELEMENT ? evi_value_result(&m->terms, evi_value_term(&m->terms, view)) : view;
+}
+
+/* NumPy lets the value have more axes than its target, if their length is 1. */
+static evi_value *fit_value(evi_machine *m, evi_value *value, const evi_value *target)
+{
+    while (value && value->view.ndim > target->view.ndim && value->view.shape[0] == 1)
+        value = evi_view(m, value, evcl_index(value->view, 0, 0));
+    const evcl_shape shape = evi_array_shape(&target->view);
+    if (value && !evi_broadcasts_to(&value->view, &shape))
+        return evi_refuse(m, EVCL_ERROR_SHAPE, "a value of shape %s does not broadcast to shape %s",
+                          EVI_ARRAY_SHAPE_TEXT(&value->view), EVI_SHAPE_TEXT(&shape));
+    return value;
+}
+
+bool evi_set_item(evi_machine *m)
+{
+    evi_value *const *operands = m->stack.items + m->stack.count - 3;
+    evi_value *x = operands[1];
+    index_style style = BASIC;
+    const evi_value *indices = read_index(m, x, operands[2], &style);
+    evi_value *value = !indices ? NULL
+                       : evi_value_is_sequence(operands[0])
+                           ? evi_array_of_numbers(m, operands[0], x->view.dtype)
+                           : evi_as_operand(m, operands[0], "the value");
+    if (!value)
+        return false;
+    if (x->immutable)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                        "the target is a scalar, and cannot be changed in place");
+    if (!evi_value_check_storable(&m->terms, value, x->view.dtype))
+        return false;
+    if (style >= MASK) {
+        bool set = style == MASK ? evi_set_by_mask(m, x, indices->items[0], value)
+                                 : evi_set_by_arrays(m, x, indices->items, indices->count, value);
+        m->stack.count -= 3;
+        return set;
+    }
+    const evi_value *target = evi_basic_view(m, x, indices->items, indices->count);
+    value = target ? fit_value(m, value, target) : NULL;
+    m->stack.count -= 3;
+    /* This is how `x[index] += y` ends, having changed the view already. */
+    if (!value || (value->storage == target->storage && evi_same_elements(&value->view, &target->view)))
+        return value;
+    return evi_assign(m, target, evi_value_term_as(&m->terms, value, target->view.dtype));
+}

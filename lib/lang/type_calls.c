@@ -1,0 +1,66 @@
+/* Calling a type: NumPy's dtypes give arrays and typed scalars, and Python's int, float and complex give weak
+ * numbers. */
+#include "lang/functions.h"
+
+#include <math.h>
+
+static evi_value *call_dtype(evi_machine *m, evcl_dtype dtype, evi_value *x)
+{
+    if (!evi_value_check_storable(&m->terms, x, dtype))
+        return NULL;
+    evi_value *value = evi_converted(m, evi_as_array_value(m, x, "its argument", dtype), dtype);
+    if (value)
+        value->immutable = value->view.ndim == 0;
+    return value;
+}
+
+static evi_value *convert_number(evi_machine *m, evi_kind kind, evi_number number, bool literal)
+{
+    bool truncates = kind == EVI_KIND_SIGNED && number.kind == EVI_KIND_FLOAT;
+    if (truncates && !(fabs(number.real) < 0x1p127))
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "%g is no integer of at most 127 bits", number.real);
+    if (kind == EVI_KIND_SIGNED)
+        number = evi_number_integer(truncates ? (evi_wide_integer)number.real : number.integer);
+    else
+        number = (evi_number){.kind = kind, .real = number.real, .imag = number.imag};
+    return evi_value_number(&m->terms, number, literal);
+}
+
+/* A value that only the device knows stays there, and is weak all the same. */
+static evi_value *call_python_type(evi_machine *m, evcl_dtype dtype, evi_value *x)
+{
+    evi_kind kind = evi_dtype_category(dtype);
+    evcl_array scalar;
+    if (x->kind != EVI_VALUE_NUMBER && (x->kind != EVI_VALUE_ARRAY || x->view.ndim))
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "it takes a single number; use astype() for an array");
+    if (evi_dtype_is_complex(x->view.dtype) && kind != EVI_KIND_COMPLEX)
+        return evi_refuse(m, EVCL_ERROR_DTYPE, "it takes no complex number; use real() or abs()");
+    if (evi_known_scalar(x, &scalar))
+        return convert_number(
+            m, kind, x->kind == EVI_VALUE_NUMBER ? x->number : evi_number_from_scalar(&scalar), x->literal);
+    evi_value *value = evi_value_check_fits_on_device(&m->terms, x, dtype) ? call_dtype(m, dtype, x) : NULL;
+    if (value)
+        value->view.flags |= EVCL_ARRAY_WEAK;
+    return value;
+}
+
+static evi_value *complex_of_parts(evi_machine *m, evi_value *const *parts)
+{
+    evi_number number = {.kind = EVI_KIND_COMPLEX};
+    return evi_as_real(m, parts[0], "the real part", &number.real) &&
+                   evi_as_real(m, parts[1], "the imaginary part", &number.imag)
+               ? evi_value_number(&m->terms, number, parts[0]->literal && parts[1]->literal)
+               : NULL;
+}
+
+evi_value *evi_call_type(evi_machine *m, const evi_value *type, evi_value *const *arguments, int count)
+{
+    evcl_dtype dtype = type->view.dtype;
+    bool is_pythons = type->text && dtype != EVCL_BOOL;
+    m->subject = type->text ? type->text : evcl_dtype_name(dtype);
+    if (is_pythons && evi_dtype_is_complex(dtype) && count == 2)
+        return complex_of_parts(m, arguments);
+    if (count != 1)
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "it takes one argument, not %d", count);
+    return (is_pythons ? call_python_type : call_dtype)(m, dtype, arguments[0]);
+}

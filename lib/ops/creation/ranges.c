@@ -1,0 +1,182 @@
+/* Arrays whose values follow from their positions. The arithmetic is NumPy's, step for step, so that the
+ * roundings are too. */
+#include "ops/creation/ranges.h"
+
+#include "base/scalar.h"
+#include "ir/promote.h"
+#include "launch/copy.h"
+#include "launch/task.h"
+
+#include <evcl/creation.h>
+
+#include <inttypes.h>
+#include <math.h>
+
+static bool check_scalar(evi_call *call, const char *argument, const evcl_array *value)
+{
+    return evi_call_check_array(call, argument, value) &&
+           ((evi_is_scalar(value) && !evi_is_variable(value) && value->ndim == 0) ||
+            evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                     "%s must be a scalar, such as evcl_int(1), and not a variable", argument));
+}
+
+/* first + position * step */
+static evi_ref progression(evi_task *task, evi_ref position, evi_ref first, evi_ref step)
+{
+    evi_body *body = &task->kernel.body;
+    evi_ref count = evi_body_cast(body, position, evi_body_dtype(body, first));
+    return evi_body_binary(body, EVI_OP_ADD, first, evi_body_binary(body, EVI_OP_MULTIPLY, count, step));
+}
+
+typedef struct range {
+    int64_t length;
+    evcl_array first, second;
+} range;
+
+static bool measure_integers(const evcl_array *start, const evcl_array *stop, const evcl_array *step,
+                             range *result)
+{
+    evi_wide_integer first = evi_scalar_integer(start), stride = evi_scalar_integer(step);
+    evi_wide_integer span = evi_scalar_integer(stop) - first, second = first + stride;
+    evi_wide_integer length =
+        span != 0 && (span > 0) == (stride > 0) ? (span - (stride > 0 ? 1 : -1)) / stride + 1 : 0;
+    *result = (range){(int64_t)length, *start,
+                      second < 0 ? evcl_int((int64_t)second) : evcl_uint((uint64_t)second)};
+    return length <= INT64_MAX;
+}
+
+static bool measure_floats(const evcl_array *start, const evcl_array *stop, const evcl_array *step,
+                           range *result)
+{
+    double first = evi_scalar_real(start), stride = evi_scalar_real(step),
+           span = evi_scalar_real(stop) - first;
+    double steps = span / stride;
+    /* A quotient that underflows still leaves room for the first value. */
+    double length = steps == 0 && span != 0 && !signbit(steps) ? 1 : ceil(steps);
+    bool valid = fabs(length) < 0x1p63;
+    *result = (range){valid && length > 0 ? (int64_t)length : 0, *start, evcl_float(first + stride)};
+    return valid;
+}
+
+bool evi_plan_arange(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
+                     const evcl_array *step)
+{
+    if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop) ||
+        !check_scalar(call, "step", step))
+        return false;
+    evcl_dtype widest = EVI_MAX(start->dtype, EVI_MAX(stop->dtype, step->dtype));
+    bool exact = !evi_dtype_is_inexact(widest);
+    if (evi_dtype_is_complex(widest))
+        return evi_fail(&call->error, EVCL_ERROR_DTYPE, "start, stop and step must be real");
+    if (evi_scalar_real(step) == 0)
+        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "step is zero");
+    range values;
+    if (!(exact ? measure_integers : measure_floats)(start, stop, step, &values))
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "the length is not a number, or overflows 64 bits");
+    const evcl_array model = exact ? evcl_int(0) : evcl_float(0);
+    dtype = evi_creation_dtype(call, dtype, &model);
+    if (dtype == EVCL_BOOL)
+        return evi_fail(&call->error, EVCL_ERROR_DTYPE, "not defined for bool");
+    evi_operand output;
+    const evcl_shape shape = EVCL_SHAPE(values.length);
+    if (!evi_call_output(call, dtype, &shape, &output) ||
+        (values.length > 0 && !evi_check_scalar_fits(&values.first, dtype, &call->error)) ||
+        (values.length > 1 && !evi_check_scalar_fits(&values.second, dtype, &call->error)))
+        return false;
+
+    /* The step is the distance between the first two values once they have the result's dtype. */
+    evi_task task;
+    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    evcl_dtype working = dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : evi_dtype_real(dtype);
+    const evcl_array rounded[] = {evi_scalar_cast(&values.first, dtype),
+                                  evi_scalar_cast(values.length > 1 ? &values.second : &values.first, dtype)};
+    evi_ref first = evi_task_scalar(&task, &rounded[0], working),
+            second = evi_task_scalar(&task, &rounded[1], working);
+    evi_ref position = evi_task_position(&task, &(evi_walk){.strides = {1}}, values.length);
+    evi_ref value =
+        progression(&task, position, first, evi_body_binary(body, EVI_OP_SUBTRACT, second, first));
+    evi_task_write(&task, &output, evi_body_cast(body, value, dtype));
+    return evi_task_launch(&task);
+}
+
+evcl_event evcl_arange(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array start, evcl_array stop,
+                       evcl_array step, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        evi_plan_arange(&call, dtype, &start, &stop, &step);
+    return evi_call_end(&call);
+}
+
+bool evi_plan_linspace(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
+                       int64_t count, bool endpoint)
+{
+    if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop))
+        return false;
+    if (count < 0)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "count is %" PRId64 ", but cannot be negative",
+                        count);
+    const evcl_array *ends[] = {start, stop};
+    const evcl_array model = {
+        .dtype = evi_promote(EVI_PROMOTE_TO_QUOTIENT, ends, 2, call->context->default_float)};
+    dtype = evi_creation_dtype(call, dtype, &model);
+    evi_operand output;
+    const evcl_shape shape = EVCL_SHAPE(count);
+    if (!evi_call_output(call, dtype, &shape, &output))
+        return false;
+
+    bool doubles = call->context->default_float == EVCL_FLOAT64 || evi_dtype_needs_doubles(dtype);
+    evcl_dtype working = evi_dtype_is_complex(model.dtype) ? (doubles ? EVCL_COMPLEX128 : EVCL_COMPLEX64)
+                         : doubles                         ? EVCL_FLOAT64
+                                                           : EVCL_FLOAT32;
+    double gaps = (double)EVI_MAX(count - endpoint, 1);
+    const evcl_array step = evcl_complex((evi_scalar_real(stop) - evi_scalar_real(start)) / gaps,
+                                         (evi_scalar_imag(stop) - evi_scalar_imag(start)) / gaps);
+    const evcl_array last = evcl_int(endpoint && count > 1 ? count - 1 : -1);
+
+    evi_task task;
+    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    evi_ref position = evi_task_position(&task, &(evi_walk){.strides = {1}}, count);
+    evi_ref first = evi_task_scalar(&task, start, working);
+    evi_ref value = progression(&task, position, first, evi_task_scalar(&task, &step, working));
+    evi_ref is_last = evi_body_binary(body, EVI_OP_EQUAL, position,
+                                      evi_task_scalar(&task, &last, evi_body_dtype(body, position)));
+    value = evi_body_where(body, is_last, evi_task_scalar(&task, stop, working), value);
+    if (evi_dtype_is_integer(dtype))
+        value = evi_body_unary(body, EVI_OP_FLOOR, evi_body_unary(body, EVI_OP_REAL, value));
+    evi_task_write(&task, &output, evi_body_cast(body, value, dtype));
+    return evi_task_launch(&task);
+}
+
+evcl_event evcl_linspace(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array start, evcl_array stop,
+                         int64_t count, bool endpoint, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        evi_plan_linspace(&call, dtype, &start, &stop, count, endpoint);
+    return evi_call_end(&call);
+}
+
+bool evi_plan_eye(evi_call *call, evcl_dtype dtype, int64_t rows, int64_t columns, int64_t diagonal)
+{
+    evi_operand output;
+    const evcl_shape shape = EVCL_SHAPE(rows, columns);
+    if (!evi_call_output(call, evi_creation_dtype(call, dtype, NULL), &shape, &output) || !rows || !columns)
+        return evi_call_ok(call);
+    evi_task task;
+    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    const evi_walk above_diagonal = {-EVI_MAX(-rows, EVI_MIN(diagonal, columns)), {-1, 1}};
+    evi_ref distance = evi_task_position(&task, &above_diagonal, rows + columns);
+    evi_task_write(&task, &output,
+                   evi_body_unary(body, EVI_OP_LOGICAL_NOT, evi_body_cast(body, distance, EVCL_BOOL)));
+    return evi_task_launch(&task);
+}
+
+evcl_event evcl_eye(evcl_queue *q, evcl_array *out, evcl_dtype dtype, int64_t rows, int64_t columns,
+                    int64_t diagonal, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        evi_plan_eye(&call, dtype, rows, columns, diagonal);
+    return evi_call_end(&call);
+}

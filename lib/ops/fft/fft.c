@@ -1,0 +1,140 @@
+/* The transforms' arguments, by NumPy's rules. */
+#include "ops/fft/fft.h"
+
+#include "base/params.h"
+#include "ops/fft/vkfft.h"
+#include "ops/indexing/operands.h"
+
+#include <inttypes.h>
+
+static bool choose_axes(evi_call *call, const evcl_fftn_params *params, int ndim, evcl_axes *axes,
+                        evi_axis_set *set)
+{
+    int lengths = params->s.ndim;
+    if (lengths < 0 || lengths > ndim)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "s has %d lengths, but x has %d axes", lengths, ndim);
+    *axes = params->axes;
+    if (!axes->count) {
+        axes->count = lengths ? lengths : ndim;
+        for (int i = 0; i < axes->count; i++)
+            axes->axis[i] = i - axes->count;
+    }
+    if (!evi_axes_check(axes, ndim, set, &call->error))
+        return false;
+    axes->count = EVI_MAX(axes->count, 0);
+    for (int i = 0; i < axes->count; i++)
+        axes->axis[i] = evi_axis_normalise(axes->axis[i], ndim);
+    return !lengths || lengths == axes->count ||
+           evi_fail(&call->error, EVCL_ERROR_SHAPE, "s has %d lengths, but axes lists %d", lengths,
+                    axes->count);
+}
+
+static bool choose_shapes(evi_call *call, int kind, const evcl_array *x, const evcl_fftn_params *params,
+                          evi_transform *transform)
+{
+    evcl_axes axes;
+    if (!choose_axes(call, params, x->ndim, &axes, &transform->complex_axes))
+        return false;
+    if (kind & EVI_FFT_REAL && !axes.count)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "a real transform needs at least one axis");
+    int real_axis = transform->real_axis = kind & EVI_FFT_REAL ? axes.axis[axes.count - 1] : -1;
+    transform->signal = evi_array_shape(x);
+    for (int i = 0; i < axes.count; i++) {
+        int64_t *n = &transform->signal.dims[axes.axis[i]];
+        if (params->s.ndim && params->s.dims[i] != -1)
+            *n = params->s.dims[i];
+        else if (!params->s.ndim && axes.axis[i] == real_axis && transform->inverse)
+            *n = 2 * (EVI_MIN(*n, INT64_MAX / 2) - 1);
+        if (*n < 1)
+            return evi_fail(&call->error, EVCL_ERROR_SHAPE,
+                            "the transform along axis %d would have %" PRId64 " points, but needs at least 1",
+                            axes.axis[i], *n);
+    }
+    transform->spectrum = transform->signal;
+    if (real_axis >= 0) {
+        transform->spectrum.dims[real_axis] = transform->signal.dims[real_axis] / 2 + 1;
+        transform->complex_axes &= ~((evi_axis_set)1 << real_axis);
+    }
+    return evi_shape_check(&transform->signal, transform->complex_dtype, &call->error);
+}
+
+static bool choose_dtypes(evi_call *call, int kind, const evcl_array *x, evi_transform *transform)
+{
+    evcl_dtype own = evi_own_dtype(call, x);
+    bool doubles = evi_dtype_needs_doubles(evi_dtype_is_inexact(own) ? own : call->context->default_float);
+    transform->real_dtype = doubles ? EVCL_FLOAT64 : EVCL_FLOAT32;
+    transform->complex_dtype = doubles ? EVCL_COMPLEX128 : EVCL_COMPLEX64;
+    return kind != EVI_FFT_REAL || !evi_dtype_is_complex(own) ||
+           evi_fail(&call->error, EVCL_ERROR_DTYPE, "x is %s, but must be real", evcl_dtype_name(own));
+}
+
+/* NumPy keeps float16 only where no complex transform comes first. */
+static evcl_dtype result_dtype(const evi_transform *transform, const evcl_array *x)
+{
+    if (!transform->inverse || transform->real_axis < 0)
+        return transform->complex_dtype;
+    return x->dtype == EVCL_FLOAT16 && !transform->complex_axes ? EVCL_FLOAT16 : transform->real_dtype;
+}
+
+static bool take_input(evi_call *call, const evcl_array *x, evi_operand *input)
+{
+    return evi_has_vkfft ? evi_call_input(call, "x", x, input)
+                         : evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED,
+                                    "evcl was built without VkFFT; install libvkfft-dev and build it again");
+}
+
+static bool plan(evi_call *call, int kind, const evi_operand *x, const evcl_fftn_params *params)
+{
+    if ((unsigned)params->norm > EVCL_FFT_FORWARD)
+        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%d is not a norm", (int)params->norm);
+    evi_transform transform = {.inverse = kind & EVI_FFT_INVERSE, .norm = params->norm};
+    evi_operand output;
+    return choose_dtypes(call, kind, &x->view, &transform) &&
+           choose_shapes(call, kind, &x->view, params, &transform) &&
+           evi_call_output(call, result_dtype(&transform, &x->view),
+                           transform.inverse ? &transform.signal : &transform.spectrum, &output) &&
+           evi_transform_run(call, &transform, &output, x);
+}
+
+bool evi_plan_fftn(evi_call *call, int kind, const evcl_array *x, const evcl_fftn_params *params)
+{
+    evcl_fftn_params own;
+    evi_operand input;
+    return take_input(call, x, &input) && evi_params_read(&own, sizeof own, params, &call->error) &&
+           plan(call, kind, &input, &own);
+}
+
+bool evi_plan_fft(evi_call *call, int kind, const evcl_array *x, const evcl_fft_params *params)
+{
+    evcl_fft_params own;
+    evi_operand input;
+    int axis;
+    if (!take_input(call, x, &input) || !evi_params_read(&own, sizeof own, params, &call->error) ||
+        !evi_choose_axis(call, &own.axes, -1, x->ndim, &axis))
+        return false;
+    if (own.n < 0)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "n is %" PRId64 ", but must be at least 1", own.n);
+    return plan(call, kind, &input,
+                &(evcl_fftn_params){.axes = EVCL_AXES(axis), .norm = own.norm, .s = {own.n > 0, {own.n}}});
+}
+
+#define DEFINE(name, family, kind)                                                                           \
+    evcl_event evcl_##name(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_##name##_params *params, \
+                           const evcl_wait_list *wait_for)                                                   \
+    {                                                                                                        \
+        evi_call call;                                                                                       \
+        if (evi_call_begin(&call, __func__, q, out, wait_for))                                               \
+            evi_plan_##family(&call, kind, &x, params);                                                      \
+        return evi_call_end(&call);                                                                          \
+    }
+
+DEFINE(fft, fft, 0)
+DEFINE(ifft, fft, EVI_FFT_INVERSE)
+DEFINE(rfft, fft, EVI_FFT_REAL)
+DEFINE(irfft, fft, EVI_FFT_REAL | EVI_FFT_INVERSE)
+DEFINE(fftn, fftn, 0)
+DEFINE(ifftn, fftn, EVI_FFT_INVERSE)
+DEFINE(rfftn, fftn, EVI_FFT_REAL)
+DEFINE(irfftn, fftn, EVI_FFT_REAL | EVI_FFT_INVERSE)
+DEFINE(fftshift, fftshift, false)
+DEFINE(ifftshift, fftshift, true)

@@ -1,0 +1,140 @@
+/* tensordot, as one product of matrices: the kept axes of x by the summed ones, times the summed axes of y by
+ * its kept ones. */
+#include "ops/linalg/linalg.h"
+
+#include "base/params.h"
+#include "base/scalar.h"
+#include "launch/copy.h"
+#include "ops/indexing/operands.h"
+#include "ops/linalg/product.h"
+
+#include <evcl/view.h>
+
+#include <inttypes.h>
+
+enum {
+    USUAL_PAIRS = 2
+};
+
+typedef struct division {
+    evcl_axes kept, summed;
+} division;
+
+/* Without a list, the summed axes are `pairs` of them from `first` on. */
+static bool divide_axes(evi_call *call, const char *name, const evcl_array *operand, const evcl_axes *listed,
+                        int first, int pairs, division *axes)
+{
+    if (!listed->count && pairs > operand->ndim)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "%s has shape %s, which lacks %d axes to sum over",
+                        name, EVI_ARRAY_SHAPE_TEXT(operand), pairs);
+    evcl_axes summed = listed->count ? *listed : pairs ? (evcl_axes){.count = pairs} : EVCL_NO_AXES;
+    for (int i = 0; !listed->count && i < pairs; i++)
+        summed.axis[i] = first + i;
+    evi_axis_set set;
+    if (!evi_axes_check(&summed, operand->ndim, &set, &call->error))
+        return false;
+    *axes = (division){0};
+    for (int i = 0; i < summed.count; i++)
+        axes->summed.axis[axes->summed.count++] = evi_axis_normalise(summed.axis[i], operand->ndim);
+    for (int axis = 0; axis < operand->ndim; axis++)
+        if (!evi_has_axis(set, axis))
+            axes->kept.axis[axes->kept.count++] = axis;
+    return true;
+}
+
+static bool pair_axes(evi_call *call, const evcl_array *x, const evcl_array *y,
+                      const evcl_tensordot_params *params, division *of_x, division *of_y)
+{
+    int listed = params->x_axes.count ? params->x_axes.count : params->y_axes.count;
+    int pairs = listed ? EVI_MAX(listed, 0) : USUAL_PAIRS;
+    if (!divide_axes(call, "x", x, &params->x_axes, x->ndim - pairs, pairs, of_x) ||
+        !divide_axes(call, "y", y, &params->y_axes, 0, pairs, of_y))
+        return false;
+    if (of_x->summed.count != of_y->summed.count)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it cannot pair %d axes of x with %d of y",
+                        of_x->summed.count, of_y->summed.count);
+    for (int i = 0; i < pairs; i++) {
+        int ours = of_x->summed.axis[i], theirs = of_y->summed.axis[i];
+        if (x->shape[ours] != y->shape[theirs])
+            return evi_fail(&call->error, EVCL_ERROR_SHAPE,
+                            "axis %d of x has length %" PRId64 ", but axis %d of y has length %" PRId64, ours,
+                            x->shape[ours], theirs, y->shape[theirs]);
+    }
+    int ndim = of_x->kept.count + of_y->kept.count;
+    return ndim <= EVCL_MAX_DIMS ||
+           evi_fail(&call->error, EVCL_ERROR_SHAPE, "the result would have %d axes, but the most is %d", ndim,
+                    EVCL_MAX_DIMS);
+}
+
+static void append_lengths(evcl_shape *shape, const evcl_array *operand, const evcl_axes *axes)
+{
+    for (int i = 0; i < axes->count; i++)
+        shape->dims[shape->ndim++] = operand->shape[axes->axis[i]];
+}
+
+static bool reshapes(const evi_operand *operand, const evcl_shape *shape)
+{
+    return !(evcl_reshape(operand->view, *shape).flags & EVCL_ARRAY_FAILED);
+}
+
+/* Copies only if the axes of a side do not merge. */
+static bool make_matrix(evi_product *product, evi_operand *operand, const evcl_axes *rows,
+                        const evcl_axes *columns)
+{
+    evcl_shape shape = EVCL_SHAPE(1, 1);
+    evcl_axes order = {0};
+    for (int side = 0; side < 2; side++) {
+        const evcl_axes *axes = side ? columns : rows;
+        for (int i = 0; i < axes->count; i++) {
+            order.axis[order.count++] = axes->axis[i];
+            shape.dims[side] *= operand->view.shape[axes->axis[i]];
+        }
+    }
+    if (order.count)
+        operand->view = evcl_permute_dims(operand->view, order);
+    if ((evi_is_scalar(&operand->view) || !reshapes(operand, &shape)) &&
+        !evi_set_aside(product->call, operand, product->dtype))
+        return false;
+    operand->view = evcl_reshape(operand->view, shape);
+    return true;
+}
+
+static bool multiply_into(evi_product *product, const evi_operand *out)
+{
+    const evcl_shape matrix = EVCL_SHAPE(evi_rows(&product->x), evi_columns(&product->y));
+    const evcl_shape shape = evi_array_shape(&out->view);
+    bool in_place = reshapes(out, &matrix);
+    evi_operand result = *out;
+    if (!in_place && !evi_call_temporary(product->call, product->dtype, &shape, &result))
+        return false;
+    product->out = (evi_operand){evcl_reshape(result.view, matrix), result.buffer};
+    return evi_product_compute(product) && (in_place || evi_copy(product->call, out, &result));
+}
+
+bool evi_plan_tensordot(evi_call *call, const evcl_array *x, const evcl_array *y,
+                        const evcl_tensordot_params *params)
+{
+    evcl_tensordot_params settings;
+    evi_product product;
+    evi_operand out;
+    division of_x, of_y;
+    evcl_shape shape = EVCL_SHAPE_0D;
+    if (!evi_params_read(&settings, sizeof settings, params, &call->error) ||
+        !evi_product_begin(&product, call, x, y, settings.dtype, settings.reserved) ||
+        !pair_axes(call, x, y, &settings, &of_x, &of_y))
+        return false;
+    append_lengths(&shape, x, &of_x.kept);
+    append_lengths(&shape, y, &of_y.kept);
+    return evi_call_output(call, product.dtype, &shape, &out) &&
+           make_matrix(&product, &product.x, &of_x.kept, &of_x.summed) &&
+           make_matrix(&product, &product.y, &of_y.summed, &of_y.kept) && multiply_into(&product, &out);
+}
+
+evcl_event evcl_tensordot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                          const evcl_tensordot_params *params, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        evi_plan_tensordot(&call, &x, &y, params);
+    return evi_call_end(&call);
+}

@@ -1,0 +1,100 @@
+/* Even repetition, which is one broadcast copy: each axis of the result is split in two. */
+#include "base/params.h"
+#include "launch/copy.h"
+#include "ops/indexing/operands.h"
+#include "ops/shaping/assembly.h"
+#include "ops/shaping/shaping.h"
+
+#include <evcl/view.h>
+
+#include <inttypes.h>
+
+typedef struct loop_axis {
+    int64_t length, target_stride, source_stride;
+} loop_axis;
+
+/* The axes that an array has no room for are looped over here. */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each such axis */
+static bool copy_over(evi_call *call, evi_operand target, evi_operand source, const loop_axis *axes,
+                      int count)
+{
+    if (count > EVCL_MAX_DIMS) {
+        for (int64_t i = 0; i < axes->length && copy_over(call, target, source, axes + 1, count - 1); i++) {
+            target.view.offset += axes->target_stride;
+            source.view.offset += axes->source_stride;
+        }
+        return evi_call_ok(call);
+    }
+    target.view.ndim = source.view.ndim = count;
+    for (int i = 0; i < count; i++) {
+        target.view.shape[i] = source.view.shape[i] = axes[i].length;
+        target.view.strides[i] = axes[i].target_stride;
+        source.view.strides[i] = axes[i].source_stride;
+    }
+    return evi_copy(call, &target, &source);
+}
+
+/* Keeps the shortest first, as those are the cheapest to loop over. */
+static int insert_axis(loop_axis *axes, int count, loop_axis added)
+{
+    if (added.length == 1)
+        return count;
+    int at = count;
+    for (; at > 0 && axes[at - 1].length > added.length; at--)
+        axes[at] = axes[at - 1];
+    axes[at] = added;
+    return count + 1;
+}
+
+bool evi_replicate(evi_call *call, const evi_operand *x, const int64_t *times, bool each_element)
+{
+    evcl_shape shape = evi_array_shape(&x->view);
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        if (times[axis] < 0)
+            return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it cannot repeat %" PRId64 " times",
+                            times[axis]);
+        if (__builtin_mul_overflow(shape.dims[axis], times[axis], &shape.dims[axis]))
+            return evi_fail_too_long(call);
+    }
+    evi_operand output, source = *x;
+    if (!evi_call_output(call, x->view.dtype, &shape, &output) || !evi_keep_apart(call, &source, &output))
+        return false;
+    if (evi_array_size(&output.view) == 0)
+        return true;
+    loop_axis axes[2 * EVCL_MAX_DIMS];
+    int count = 0;
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        int64_t length = x->view.shape[axis], stride = shape.dims[axis] > 1 ? output.view.strides[axis] : 0;
+        count = insert_axis(axes, count, (loop_axis){times[axis], stride * (each_element ? 1 : length), 0});
+        count = insert_axis(
+            axes, count,
+            (loop_axis){length, stride * (each_element ? times[axis] : 1), source.view.strides[axis]});
+    }
+    return copy_over(call, output, source, axes, count);
+}
+
+bool evi_plan_tile(evi_call *call, const evcl_array *x, const evcl_shape *repetitions)
+{
+    evi_operand source;
+    if (repetitions->ndim < 0 || repetitions->ndim > EVCL_MAX_DIMS)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "repetitions has %d axes", repetitions->ndim);
+    if (!evi_call_input(call, "x", x, &source) || !evi_keep_in_memory(call, &source))
+        return false;
+    while (source.view.ndim < repetitions->ndim)
+        source.view = evcl_expand_dims(source.view, 0);
+    int64_t times[EVCL_MAX_DIMS];
+    for (int axis = 0, missing = source.view.ndim - repetitions->ndim; axis < EVCL_MAX_DIMS; axis++)
+        times[axis] = axis < missing ? 1 : repetitions->dims[axis - missing];
+    return evi_replicate(call, &source, times, false);
+}
+
+evcl_event evcl_tile(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape repetitions,
+                     const evcl_tile_params *params, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    evcl_tile_params ours;
+    if (evi_call_begin(&call, __func__, q, out, wait_for) &&
+        evi_params_read(&ours, sizeof ours, params, &call.error))
+        evi_plan_tile(&call, &x, &repetitions);
+    return evi_call_end(&call);
+}

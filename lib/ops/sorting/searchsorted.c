@@ -1,0 +1,102 @@
+#include "ops/sorting/sorting.h"
+
+#include "base/params.h"
+#include "base/scalar.h"
+#include "ir/promote.h"
+#include "launch/copy.h"
+#include "ops/indexing/picks.h"
+#include "ops/sorting/rows.h"
+
+static const evi_function search = {
+    .name = "search", .file = "item/search.cl", .dtypes = 1 << EVCL_BOOL, .takes_vectors = true};
+
+/* NumPy makes an array of a Python number first. An integer that fits gives the same places in the vector's
+ * own dtype, which saves converting that. */
+static evcl_dtype common_dtype(const evi_call *call, const evcl_array *sorted, const evcl_array *values)
+{
+    evcl_array typed = *values;
+    typed.flags &= ~(uint32_t)EVCL_ARRAY_WEAK;
+    bool known_integer = evi_is_weak_integer(values) && evi_is_scalar(values);
+    if (known_integer && !evi_is_variable(values) && evi_dtype_is_integer(sorted->dtype) &&
+        sorted->dtype != EVCL_UINT64 && !evi_scalar_outside(values, sorted->dtype))
+        return sorted->dtype;
+    typed.dtype =
+        known_integer && !evi_scalar_outside(values, EVCL_INT64) ? EVCL_INT64 : evi_own_dtype(call, values);
+    return evi_promote(EVI_PROMOTE_COMMON, (const evcl_array *const[]){sorted, &typed}, 2,
+                       call->context->default_float);
+}
+
+static bool apply_sorter(evi_call *call, evi_operand *sorted, const evcl_array *sorter)
+{
+    const evcl_shape shape = evi_array_shape(&sorted->view);
+    evi_operand indices;
+    evi_picks picks;
+    if (!evi_call_input(call, "params.sorter", sorter, &indices))
+        return false;
+    if (!evi_dtype_is_integer(sorter->dtype))
+        return evi_fail(&call->error, EVCL_ERROR_DTYPE, "params.sorter is %s, but must be of integers",
+                        evcl_dtype_name(sorter->dtype));
+    if (!evi_array_has_shape(sorter, &shape))
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "params.sorter has shape %s, but sorted has shape %s",
+                        EVI_ARRAY_SHAPE_TEXT(sorter), EVI_SHAPE_TEXT(&shape));
+    return evi_picks_on_axes(&picks, call, sorted, 1, &indices, 0) &&
+           evi_call_temporary(call, sorted->view.dtype, &shape, sorted) && evi_gather(call, sorted, &picks);
+}
+
+static bool find_places(evi_call *call, const evi_operand *out, const evi_operand *sorted,
+                        const evi_operand *values, evcl_side side)
+{
+    const evcl_shape shape = evi_array_shape(&out->view);
+    evi_task task;
+    evi_task_begin(&task, call, &shape, 0);
+    evi_ref arguments[5];
+    arguments[0] = evi_task_integer(&task, sorted->view.shape[0]);
+    arguments[1] = evi_task_read(&task, values, sorted->view.dtype);
+    arguments[2] = evi_task_pointer(&task, sorted, false);
+    arguments[3] = evi_task_integer(&task, sorted->view.strides[0]);
+    arguments[4] = evi_task_integer(&task, side);
+    evi_ref found = evi_task_call(&task, &search, sorted->view.dtype, arguments, EVI_COUNT(arguments));
+    evi_task_write(&task, out, evi_task_result(&task, found, 0));
+    return evi_task_launch(&task);
+}
+
+static bool read_params(evi_call *call, evcl_searchsorted_params *params,
+                        const evcl_searchsorted_params *given)
+{
+    return evi_params_read(params, sizeof *params, given, &call->error) &&
+           evi_params_check_reserved(params, &call->error) &&
+           (params->side == EVCL_SIDE_LEFT || params->side == EVCL_SIDE_RIGHT ||
+            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.side is %d, which is no side",
+                     (int)params->side));
+}
+
+bool evi_plan_searchsorted(evi_call *call, const evcl_array *sorted, const evcl_array *values,
+                           const evcl_searchsorted_params *given)
+{
+    evcl_searchsorted_params params;
+    evi_operand haystack, needles, out;
+    if (!evi_call_input(call, "sorted", sorted, &haystack) ||
+        !evi_call_input(call, "values", values, &needles) || !read_params(call, &params, given) ||
+        !evi_check_vector(call, "sorted", sorted))
+        return false;
+    bool has_sorter = !evi_array_is_zeroed(&params.sorter) && params.sorter.flags != EVCL_ARRAY_NONE;
+    const evcl_shape shape = evi_array_shape(values);
+    if ((has_sorter && !apply_sorter(call, &haystack, &params.sorter)) ||
+        !evi_call_output(call, EVCL_INT64, &shape, &out))
+        return false;
+    if (sorted->shape[0] == 0)
+        return evi_copy(call, &out, &(evi_operand){evcl_int(0), EVI_NO_BUFFER});
+    evcl_dtype dtype = common_dtype(call, sorted, values);
+    return evi_call_check_dtype(call, dtype) &&
+           (dtype == sorted->dtype || evi_set_aside(call, &haystack, dtype)) &&
+           find_places(call, &out, &haystack, &needles, params.side);
+}
+
+evcl_event evcl_searchsorted(evcl_queue *q, evcl_array *out, evcl_array sorted, evcl_array values,
+                             const evcl_searchsorted_params *params, const evcl_wait_list *wait_for)
+{
+    evi_call call;
+    if (evi_call_begin(&call, __func__, q, out, wait_for))
+        evi_plan_searchsorted(&call, &sorted, &values, params);
+    return evi_call_end(&call);
+}

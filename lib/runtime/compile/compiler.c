@@ -1,0 +1,130 @@
+#include "runtime/compile/compiler.h"
+
+#include "runtime/compile/build_log.h"
+#include "runtime/device/context.h"
+#include "runtime/device/pocl_cache.h"
+
+#include <stdlib.h>
+
+void evi_compiler_discard(evi_program *entry)
+{
+    if (entry->kernel)
+        clReleaseKernel(entry->kernel);
+    if (entry->program)
+        clReleaseProgram(entry->program);
+    free(entry->notes);
+    entry->kernel = NULL;
+    entry->program = NULL;
+    entry->notes = NULL;
+    entry->note_bytes = 0;
+    entry->from_disk = false;
+}
+
+static void fail_without_kernel(cl_program program, const char *name, evi_error *error)
+{
+    size_t bytes = 0;
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &bytes);
+    char *names = calloc(bytes + 1, 1);
+    if (names && bytes)
+        clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, bytes, names, NULL);
+    evi_error_set(error, EVCL_ERROR_ARGUMENT, "the source has no kernel called \"%.100s\"; it has %s", name,
+                  names && *names ? names : "none");
+    free(names);
+}
+
+/* Takes entry->program, made from source or from a binary, to a kernel. */
+static bool build_kernel(const evi_context *context, evi_program *entry, const evi_build *build,
+                         const char *source, evi_error *error)
+{
+    cl_int code = clBuildProgram(entry->program, 1, &context->device.id, build->options, NULL, NULL);
+    bool built = code == CL_SUCCESS;
+    if (built)
+        entry->kernel = clCreateKernel(entry->program, build->kernel_name, &code);
+    if (!built && !build->tentative)
+        evi_build_log_report(entry->program, context->device.id, source, code, error);
+    if (!build->tentative && code == CL_INVALID_KERNEL_NAME)
+        fail_without_kernel(entry->program, build->kernel_name, error);
+    if (!build->tentative || evi_cl_is_shortage(code))
+        evi_cl_check(error, built ? "clCreateKernel" : "clBuildProgram", code);
+    if (code != CL_SUCCESS)
+        evi_compiler_discard(entry);
+    return code == CL_SUCCESS;
+}
+
+bool evi_compile(evi_context *context, evi_program *entry, const evi_build *build, const char *source,
+                 evi_error *error)
+{
+    cl_int code;
+    if (context->device.quirks.is_pocl && !evi_pocl_cache_check(error))
+        return false;
+    entry->program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
+    return evi_cl_check(error, "clCreateProgramWithSource", code) &&
+           build_kernel(context, entry, build, source, error);
+}
+
+bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build *build)
+{
+    size_t note_bytes, bytes;
+    unsigned char *contents = evi_disk_cache_load(&context->programs.disk, build->key, &note_bytes, &bytes);
+    if (!contents)
+        return false;
+    const unsigned char *binaries[] = {contents + note_bytes};
+    if (!context->device.quirks.is_pocl || evi_pocl_cache_check_binary(binaries[0], bytes, &(evi_error){0}))
+        entry->program =
+            clCreateProgramWithBinary(context->cl, 1, &context->device.id, &bytes, binaries, NULL, NULL);
+    evi_build attempt = *build;
+    attempt.tentative = true;
+    entry->from_disk = entry->program && build_kernel(context, entry, &attempt, "", &(evi_error){0});
+    if (entry->from_disk && note_bytes) {
+        void *shrunk = realloc(contents, note_bytes);
+        entry->notes = shrunk ? shrunk : contents;
+        entry->note_bytes = note_bytes;
+    } else {
+        free(contents);
+    }
+    return entry->from_disk;
+}
+
+/* A program has a binary for each device of its context, and a wrapped context may have several. */
+void evi_compiler_store(const evi_context *context, const evi_program *entry, const evi_build *build)
+{
+    enum {
+        MOST_DEVICES = 64
+    };
+    cl_program program = entry->program;
+    cl_device_id devices[MOST_DEVICES] = {0};
+    size_t sizes[MOST_DEVICES] = {0}, listed = 0;
+    unsigned char *binaries[MOST_DEVICES] = {0};
+    if (!context->programs.disk.folder ||
+        clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) != CL_SUCCESS)
+        return;
+    size_t count = listed / sizeof(cl_device_id);
+    bool ready =
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes, NULL) == CL_SUCCESS;
+    for (size_t i = 0; i < count && ready; i++) {
+        binaries[i] = malloc(sizes[i] + 1);
+        ready = binaries[i] != NULL;
+    }
+    ready = ready && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(unsigned char *), binaries,
+                                      NULL) == CL_SUCCESS;
+    for (size_t i = 0; i < count; i++) {
+        /* For a sub-device PoCL lists the whole. */
+        if (ready && (count == 1 || devices[i] == context->device.id) && sizes[i])
+            evi_disk_cache_store(&context->programs.disk, build->key,
+                                 (evi_piece){entry->notes, entry->note_bytes},
+                                 (evi_piece){binaries[i], sizes[i]});
+        free(binaries[i]);
+    }
+}
+
+cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                        const size_t *global, const size_t *local)
+{
+    cl_int code = CL_SUCCESS;
+    cl_command_queue *queue = &context->programs.first_launches;
+    if (!*queue)
+        *queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(*queue, kernel, dimensions, offset, global, local, 0, NULL, NULL);
+    return code == CL_SUCCESS ? evi_cl_finish(*queue) : code;
+}

@@ -1,0 +1,170 @@
+#include "runtime/compile/programs.h"
+
+#include "base/hash.h"
+#include "base/os.h"
+#include "codegen/arguments.h"
+#include "runtime/compile/compiler.h"
+#include "runtime/device/context.h"
+#include "runtime/memory/pool_policy.h"
+#include "runtime/submit/launch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void evi_programs_init(evi_programs *programs)
+{
+    pthread_mutex_init(&programs->compiling, NULL);
+}
+
+bool evi_programs_configure(evi_programs *programs, const evi_device *device,
+                            const evcl_context_params *params, evi_error *error)
+{
+    /* Clang counts its warnings and errors on the application's stderr, unless it is to draw no carets. PoCL
+     * does not list that option, but passes on all that follows a tab in a definition. */
+    bool pocl = device->quirks.is_pocl;
+    snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s%s%s",
+             device->quirks.confuses_widths ? " -DEVCL_GROUPS_IN_DEPTH" : "",
+             /* which keeps kernels that PoCL has cached without the switch from being used */
+             device->quirks.repeats_local_loads ? " -DEVCL_NO_REMAT" : "",
+             pocl ? " -DEVCL_QUIET\t-fno-caret-diagnostics" : "",
+             params->fast_math                   ? " -cl-fast-relaxed-math"
+             : device->rounds_division_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                                                 : "");
+    if (device->quirks.repeats_local_loads && !evi_os_default_environment("POCL_PREGION_VALUE_REMAT", "0"))
+        return evi_fail_host_memory(error);
+    const char *const identity[] = {device->info.platform, device->platform_version, device->info.name,
+                                    device->info.vendor,   device->info.driver,      programs->options};
+    for (size_t i = 0; i < EVI_COUNT(identity); i++)
+        evi_cache_key_add(&programs->driver, identity[i]);
+    return evi_disk_cache_open(&programs->disk, params, error);
+}
+
+void evi_programs_release(evi_programs *programs)
+{
+    for (size_t i = 0; i < EVI_PROGRAM_BUCKETS; i++)
+        for (evi_program *entry = programs->buckets[i], *next; entry; entry = next) {
+            next = entry->next;
+            evi_compiler_discard(entry);
+            evi_vector_free(&entry->primed);
+            free(entry);
+        }
+    evi_images_release(&programs->images);
+    if (programs->first_launches)
+        clReleaseCommandQueue(programs->first_launches);
+    evi_disk_cache_close(&programs->disk);
+    pthread_mutex_destroy(&programs->compiling);
+}
+
+static bool launch_on_nothing(evi_context *context, cl_kernel cl, const evi_recipe *recipe, evi_error *error)
+{
+    if (!context->device.quirks.compiles_at_launch)
+        return true;
+    cl_int code = CL_SUCCESS;
+    uint64_t words[EVI_MAX_ARGUMENT_WORDS];
+    for (size_t i = 0; i < recipe->word_count; i++)
+        words[i] = i != 0;
+    cl_uint buffers = (cl_uint)recipe->buffer_count;
+    for (cl_uint i = 0; i < buffers && code == CL_SUCCESS; i++)
+        code = clSetKernelArg(cl, i, sizeof(cl_mem), NULL);
+    if (code == CL_SUCCESS)
+        code = clSetKernelArg(cl, buffers, recipe->word_count * sizeof *words, words);
+    const evi_grid grid = evi_grid_for_groups(&context->device, 1, recipe->group_size);
+    if (code == CL_SUCCESS)
+        code = evi_compiler_run(context, cl, (cl_uint)grid.dimensions, NULL, grid.global, grid.local);
+    return evi_cl_check(error, "a kernel's first launch", code);
+}
+
+static bool build_source(evi_context *context, evi_program *entry, const evi_recipe *recipe,
+                         const char *source, evi_error *error)
+{
+    evi_build build = {.options = context->programs.options,
+                       .kernel_name = EVI_KERNEL_NAME,
+                       .key = context->programs.driver};
+    evi_cache_key_add(&build.key, source);
+    if (evi_compiler_load(context, entry, &build) &&
+        launch_on_nothing(context, entry->kernel, recipe, &(evi_error){0}))
+        return true;
+    evi_compiler_discard(entry);
+    if (!evi_compile(context, entry, &build, source, error) ||
+        !launch_on_nothing(context, entry->kernel, recipe, error))
+        return false;
+    evi_compiler_store(context, entry, &build);
+    return true;
+}
+
+static bool make_from_recipe(evi_context *context, evi_program *entry, const void *subject, evi_error *error)
+{
+    const evi_recipe *recipe = subject;
+    evi_text source = {0};
+    recipe->emit(&source, &context->device.target, recipe->subject);
+    bool made = source.failed ? evi_fail_host_memory(error)
+                              : build_source(context, entry, recipe, source.data, error);
+    evi_text_free(&source);
+    return made;
+}
+
+static evi_program *create(evi_context *context, const evi_program_request *request, uint64_t hash,
+                           evi_error *error)
+{
+    evi_program *entry = calloc(1, sizeof *entry + request->key_length);
+    if (!entry) {
+        evi_error_set_host_memory(error);
+        return NULL;
+    }
+    if (!request->make(context, entry, request->subject, error)) {
+        evi_compiler_discard(entry);
+        free(entry);
+        return NULL;
+    }
+    evi_registry_drain_at_exit(entry->from_disk ? EVI_STAGE_LOADER : EVI_STAGE_COMPILER);
+    entry->hash = hash;
+    entry->key_length = request->key_length;
+    memcpy(entry->key, request->key, request->key_length);
+    return entry;
+}
+
+static evi_program *find(evi_program *entry, const evi_program_request *request, uint64_t hash)
+{
+    while (entry && (entry->hash != hash || entry->key_length != request->key_length ||
+                     memcmp(entry->key, request->key, request->key_length) != 0))
+        entry = entry->next;
+    return entry;
+}
+
+evi_program *evi_programs_find(evi_context *context, const evi_program_request *request, evi_error *error)
+{
+    uint64_t hash = evi_hash(request->key, request->key_length, 0);
+    evi_program **bucket = &context->programs.buckets[hash % EVI_PROGRAM_BUCKETS];
+    evi_program *entry = find(*bucket, request, hash);
+    if (entry)
+        return entry;
+
+    evi_pools_leave_room(context, EVI_COMPILER_BYTES);
+    evi_context_unlock(context);
+    pthread_mutex_lock(&context->programs.compiling);
+    /* Buckets only change under both locks, so this one is enough to read them. */
+    entry = find(*bucket, request, hash);
+    evi_program *created = entry ? NULL : create(context, request, hash, error);
+    evi_context_lock(context);
+    if (created) {
+        created->next = *bucket;
+        entry = *bucket = created;
+        ++*(created->from_disk ? &context->counters.cache_loads : &context->counters.compiles);
+    }
+    pthread_mutex_unlock(&context->programs.compiling);
+    return entry;
+}
+
+const evi_program *evi_programs_get(evi_context *context, const evi_recipe *recipe, evi_error *error)
+{
+    const evi_program_request request = {recipe->key, recipe->key_length, make_from_recipe, recipe};
+    return evi_programs_find(context, &request, error);
+}
+
+const evi_program *evi_programs_peek(evi_context *context, const evi_recipe *recipe)
+{
+    uint64_t hash = evi_hash(recipe->key, recipe->key_length, 0);
+    return find(context->programs.buckets[hash % EVI_PROGRAM_BUCKETS],
+                &(evi_program_request){.key = recipe->key, .key_length = recipe->key_length}, hash);
+}

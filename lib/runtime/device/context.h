@@ -1,0 +1,100 @@
+#ifndef EVI_CONTEXT_H
+#define EVI_CONTEXT_H
+
+#include "runtime/compile/programs.h"
+#include "runtime/device/device.h"
+#include "runtime/device/objects.h"
+#include "runtime/memory/handles.h"
+#include "runtime/memory/host_memory.h"
+#include "runtime/memory/staging.h"
+#include "runtime/memory/transfer_queues.h"
+#include "runtime/memory/upload_cache.h"
+#include "runtime/order/faults.h"
+#include "runtime/order/watcher.h"
+#include "runtime/submit/kernel_arguments.h"
+#include "runtime/submit/launch.h"
+#include "runtime/trace/timings.h"
+#include "runtime/trace/trace.h"
+
+#include <stdatomic.h>
+
+enum {
+    EVI_RECENT_CALLS = 256
+};
+
+typedef struct evi_recent_call evi_recent_call;
+
+/* See recent_calls.h. */
+typedef struct evi_recent_slot {
+    uint64_t last_missed; /* the hash of that call */
+    evi_recent_call *kept;
+} evi_recent_slot;
+
+struct evi_context {
+    /* Fixed at creation. */
+    uint32_t id;
+    cl_context cl;
+    evi_device device;
+    evcl_dtype default_float;
+
+    atomic_size_t users; /* threads inside, and one for as long as it is registered */
+
+    /* Guards all below, and the context's queues. It is dropped for every wait and every compilation. */
+    pthread_mutex_t lock;
+    pthread_cond_t root_ended;
+    bool closing;
+    bool checks_edges; /* some call in it may be checked */
+    evi_list queues;
+    evi_graph graph;
+    evi_hazards host_hazards; /* over the process's addresses */
+    evi_pool pool;
+    evi_handles handles;
+    evi_programs programs;
+    evi_kernel_arguments kernel_arguments;
+    evi_recent_slot recent_calls[EVI_RECENT_CALLS];
+    evi_watcher watcher;
+    evi_host_memory host_memory;
+    evi_staging staging;
+    evi_transfer_queues transfer_queues;
+    evi_upload_cache upload_cache;
+    evi_objects objects;
+    evi_list external_accesses;
+    uint32_t last_id; /* of those, and of the objects */
+    evi_timings timings;
+    evi_trace *trace; /* NULL unless one is running */
+    evcl_counters counters;
+    evi_faults faults;
+    cl_mem join_target; /* a few bytes for joins to fill; made on first use */
+    evi_turns turns[EVI_TURN_KEYS];
+};
+
+static inline void evi_context_lock(evi_context *context)
+{
+    pthread_mutex_lock(&context->lock);
+}
+
+static inline void evi_context_unlock(evi_context *context)
+{
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Refuses new work once another thread has begun to destroy the context. */
+static inline bool evi_context_check_open(const evi_context *context, evi_error *error)
+{
+    return !context->closing || evi_fail(error, EVCL_ERROR_HANDLE, "the context was destroyed");
+}
+
+/* Refuses a value that is no dtype, and one that needs doubles on a device without. */
+bool evi_context_check_dtype(const evi_context *context, evcl_dtype dtype, evi_error *error);
+
+/* Creates and registers a context over `cl`, which it retains. NULL makes a new OpenCL context. */
+bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *device,
+                      const evcl_context_params *params, evi_error *error);
+
+/* Waits for the work that is not behind a gate, ends any trace and stops the helper thread. */
+void evi_context_quiesce(evi_context *context);
+
+/* Frees a context that has no users left. */
+void evi_context_release(evi_context *context);
+
+#endif

@@ -1,0 +1,17 @@
+/* The arrays that a queue has allocated since evcl_scope_begin(). Everything here needs the context's lock.
+ */
+#ifndef EVI_SCOPES_H
+#define EVI_SCOPES_H
+
+#include "runtime/order/queue.h"
+
+/* Gives a new array to the queue's innermost scope, if it has one. */
+void evi_scopes_adopt(evi_queue *queue, const evcl_array *array);
+
+/* Takes a handle out of its scope, if it is in one. */
+void evi_scopes_forget(evi_handles *handles, evi_handle *handle);
+
+/* Ends all the queue's scopes, and frees no array. */
+void evi_scopes_release(evi_queue *queue);
+
+#endif

@@ -1,0 +1,91 @@
+#include "runtime/order/faults.h"
+
+#include "runtime/device/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    SLAB_SLOTS = 256
+};
+
+static cl_int add_slab(evi_context *context)
+{
+    evi_faults *faults = &context->faults;
+    evi_fault zeros[SLAB_SLOTS] = {0};
+    evi_fault_slot *slab = evi_vector_reserve(&faults->slabs, 1) ? malloc(SLAB_SLOTS * sizeof *slab) : NULL;
+    if (!slab)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code;
+    cl_mem buffer =
+        clCreateBuffer(context->cl, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &code);
+    if (code != CL_SUCCESS) {
+        free(slab);
+        return code;
+    }
+    for (size_t i = SLAB_SLOTS; i-- > 0;) {
+        slab[i] = (evi_fault_slot){.buffer = buffer, .offset = i * sizeof(evi_fault)};
+        evi_fault_slot_return(faults, &slab[i]);
+    }
+    faults->slabs.items[faults->slabs.count++] = slab;
+    return CL_SUCCESS;
+}
+
+evi_fault_slot *evi_fault_slot_take(evi_context *context, cl_int *code)
+{
+    evi_faults *faults = &context->faults;
+    *code = faults->first_free ? CL_SUCCESS : add_slab(context);
+    evi_fault_slot *slot = faults->first_free;
+    if (slot)
+        faults->first_free = slot->next_free;
+    return slot;
+}
+
+void evi_fault_slot_return(evi_faults *faults, evi_fault_slot *slot)
+{
+    slot->next_free = faults->first_free;
+    faults->first_free = slot;
+}
+
+void evi_fault_explain(const evi_fault *fault, evi_error *error)
+{
+    bool negative = fault->kind != EVI_FAULT_UNSIGNED_INDEX && fault->value < 0;
+    uint64_t size = negative ? -(uint64_t)fault->value : (uint64_t)fault->value;
+    const char *sign = negative ? "-" : "";
+    switch (fault->kind) {
+    case EVI_FAULT_NEGATIVE:
+        evi_error_set(error, EVCL_ERROR_BOUNDS, "a bin or a count is -%" PRIu64 ", but cannot be negative",
+                      size);
+        break;
+    case EVI_FAULT_RANGE:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "the range of the bins is not finite, or runs backwards");
+        break;
+    case EVI_FAULT_EDGES:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "the edges of the bins do not ascend");
+        break;
+    case EVI_FAULT_NARROW_BINS:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT,
+                      "the range is too narrow for that many bins: some have no width");
+        break;
+    case EVI_FAULT_OVERFLOW:
+        evi_error_set(error, EVCL_ERROR_DTYPE, "the scalar %s%" PRIu64 " does not fit in %s", sign, size,
+                      evcl_dtype_name((evcl_dtype)fault->length));
+        break;
+    case EVI_FAULT_NO_INTEGER:
+        evi_error_set(error, EVCL_ERROR_DTYPE, "a scalar is NaN, or does not fit in %s",
+                      evcl_dtype_name((evcl_dtype)fault->length));
+        break;
+    default:
+        evi_error_set(error, EVCL_ERROR_BOUNDS, "index %s%" PRIu64 " is out of range for length %" PRId64,
+                      sign, size, (int64_t)fault->length);
+    }
+}
+
+void evi_faults_release(evi_faults *faults)
+{
+    for (size_t i = 0; i < faults->slabs.count; i++) {
+        clReleaseMemObject(faults->slabs.items[i]->buffer);
+        free(faults->slabs.items[i]);
+    }
+    evi_vector_free(&faults->slabs);
+}

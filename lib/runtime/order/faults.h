@@ -1,0 +1,51 @@
+/* How a kernel reports bad data, such as an index that is out of range. Its node gets a slot in a small
+ * buffer, and downloads that slot as its last command. Everything here needs the context's lock. */
+#ifndef EVI_FAULTS_H
+#define EVI_FAULTS_H
+
+#include "base/vector.h"
+#include "runtime/device/opencl.h"
+#include "runtime/device/registry.h"
+
+typedef enum evi_fault_kind {
+    EVI_FAULT_INDEX,
+    EVI_FAULT_UNSIGNED_INDEX,
+    EVI_FAULT_NEGATIVE, /* a value that stands for a bin or a count */
+    EVI_FAULT_RANGE,    /* of a histogram */
+    EVI_FAULT_EDGES,
+    EVI_FAULT_NARROW_BINS,
+    /* A number does not fit the dtype in `length`. Only the first has it in `value`. */
+    EVI_FAULT_OVERFLOW,
+    EVI_FAULT_NO_INTEGER
+} evi_fault_kind;
+
+/* The first work-item that swaps `found` from 0 fills in the rest; see clsrc/item/faults.cl. */
+typedef struct evi_fault {
+    cl_int found, kind;
+    cl_long value, length;
+} evi_fault;
+
+typedef struct evi_fault_slot {
+    evi_fault downloaded;
+    cl_mem buffer;
+    size_t offset; /* in bytes */
+    struct evi_fault_slot *next_free;
+} evi_fault_slot;
+
+typedef struct evi_faults {
+    EVI_VECTOR(evi_fault_slot *) slabs; /* each of slots in one buffer */
+    evi_fault_slot *first_free;
+} evi_faults;
+
+/* A slot that is zero on the device, or NULL. */
+evi_fault_slot *evi_fault_slot_take(evi_context *context, cl_int *code);
+
+/* Only for one that is still zero there. Any other stays out of use. */
+void evi_fault_slot_return(evi_faults *faults, evi_fault_slot *slot);
+
+/* Gives the error its status and message. The host uses it too, for the same faults in values that it has. */
+void evi_fault_explain(const evi_fault *fault, evi_error *error);
+
+void evi_faults_release(evi_faults *faults);
+
+#endif

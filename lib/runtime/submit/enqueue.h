@@ -1,0 +1,24 @@
+/* The one place where commands reach an OpenCL queue. It needs the context's lock. */
+#ifndef EVI_ENQUEUE_H
+#define EVI_ENQUEUE_H
+
+#include "runtime/submit/call.h"
+
+/* A node's commands, whose buffers are its blocks. */
+typedef struct evi_batch {
+    evi_command *commands;
+    size_t count;
+    uint64_t *words;
+    size_t word_count;
+} evi_batch;
+
+/* The most events that enqueueing gives a node. */
+size_t evi_enqueue_events(size_t commands, size_t dependencies);
+
+/* Sends the commands to the node's lane, which it chooses if that is -1, and flushes them. They follow the
+ * node's dependencies, and `latch` unless it is NULL. The events go into the node: after a failure, those of
+ * the commands before it. */
+bool evi_enqueue(evi_context *context, evi_node *node, const evi_batch *batch, cl_event latch,
+                 evi_error *error);
+
+#endif
