@@ -15,8 +15,9 @@
 EVCL_API evcl_status evcl_scope_begin(evcl_queue *q);
 
 /* Ends the queue's innermost scope. It gives up one share, as evcl_free() does, of each array that the queue
- * allocated in the scope and that is not yet freed. Arrays in `kept`, where any view stands for its array,
- * pass to the enclosing scope instead. Other values in that list are ignored, and NULL keeps nothing.
+ * allocated in the scope and that still has one, even a share from evcl_retain(). Arrays in `kept`, where any
+ * view stands for its array, pass to the enclosing scope instead. Other values in that list are ignored, and
+ * NULL keeps nothing.
  *
  * It does not write to your variables. One that names a freed array is an error as an operand, so zero it
  * before it is an output again. */

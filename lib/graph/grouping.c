@@ -84,7 +84,7 @@ static int by_group(const void *a, const void *b)
 static void find_last_reads(const evi_recording *recording, evi_placed_step *placed, size_t *last_reads)
 {
     for (size_t i = 0; i < recording->buffers.count; i++)
-        last_reads[i] = recording->buffers.items[i].scratch ? 0 : SIZE_MAX;
+        last_reads[i] = recording->buffers.items[i].freed ? 0 : SIZE_MAX;
     for (size_t position = recording->steps.count; position > 0; position--) {
         evi_placed_step *at = &placed[position - 1];
         const evi_step *step = at->step;

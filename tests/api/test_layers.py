@@ -59,7 +59,7 @@ class Layers(unittest.TestCase):
         self.assertEqual([source for source in sources if call.search(source.read_text())], [])
 
     def test_programs_use_the_public_headers(self):
-        allowed = re.findall(r"`(\w+/\w+\.h)`", SECTION.split("\n|")[0])
+        allowed = re.findall(r"`([\w/]+\.h)`", SECTION.split("\n|")[0])
         wrong = [pair for pair in library_includes("tools") if str(pair[1]) not in allowed]
         self.assertEqual([*wrong, *library_includes("examples"), *library_includes("include")], [])
 

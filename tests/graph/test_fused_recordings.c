@@ -185,6 +185,39 @@ TEST(a_dropped_recording_compiles_each_calls_own_kernels)
     }
 }
 
+TEST(writes_to_the_memory_of_a_random_stream_are_kept)
+{
+    evcl_array stream = {0}, saved = {0}, inner = {0}, x = {0}, first = {0}, difference = {0};
+    evcl_random_seed(q, &stream, evcl_int(7), NULL);
+    evcl_copy(q, &saved, stream, NULL);
+    begin_recording();
+    evcl_random_uniform(q, &first, stream, F32, EVCL_SHAPE(8), NULL);
+    evcl_copy(q, &stream, saved, NULL);
+    evcl_random_seed(q, &inner, evcl_int(7), NULL);
+    evcl_random_uniform(q, &x, inner, F32, EVCL_SHAPE(8), NULL);
+    evcl_free(&inner);
+    evcl_array equal = {0}; /* which may get the memory of `inner` */
+    evcl_copy(q, &equal, x, NULL);
+    evcl_recording *recording = end_recording();
+    evcl_replay(q, recording, NULL, NULL);
+    evcl_replay(q, recording, NULL, NULL);
+    evcl_subtract(q, &difference, equal, first, NULL);
+    assert_ramp(difference, 0, 0);
+}
+
+TEST(a_swapped_variable_goes_through_every_conversion)
+{
+    if (!device_info().has_float64)
+        skip();
+    evcl_array t = {0}, z = {0}, k = evcl_variable(0, evcl_float(1));
+    begin_recording();
+    evcl_full(q, &t, EVCL_FLOAT64, EVCL_SHAPE(2), k, NULL);
+    evcl_astype(q, &z, t, EVCL_UINT8, NULL);
+    evcl_free(&t);
+    evcl_replay(q, end_recording(), SWAPS({k, evcl_int(300)}), NULL);
+    assert_values(z, 255, 255);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +231,8 @@ int main(void)
         DEVICE_TEST(reductions_of_one_array_share_a_pass),
         DEVICE_TEST(a_long_loop_over_shifted_views_needs_few_buffers),
         DEVICE_TEST(a_dropped_recording_compiles_each_calls_own_kernels),
+        DEVICE_TEST(writes_to_the_memory_of_a_random_stream_are_kept),
+        DEVICE_TEST(a_swapped_variable_goes_through_every_conversion),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

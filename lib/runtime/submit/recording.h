@@ -42,7 +42,8 @@ typedef struct evi_recorded_buffer {
     evi_range used; /* spans every access */
     bool read, written;
     bool allocated; /* by the recording */
-    bool scratch;   /* and freed again before its end */
+    bool freed;     /* again before its end, so that nothing outside can see it */
+    bool scratch;   /* its uses are ordered in every mode: those of a freed one, and of a random stream */
 
     /* While the recording is being closed. */
     size_t last_step, new_index;
@@ -80,13 +81,13 @@ bool evi_recording_enrol_buffers(evi_recording *recording, evi_call *call);
 
 /* recording_close.c. Between the first and the last of these, steps may be replaced. */
 
-/* Finds the scratch buffers. */
+/* Finds the buffers that were freed. */
 void evi_recording_close(evi_recording *recording);
 
 /* Moves the plan of a call that is to replace some steps into call->step, and allocates its temporaries. */
 bool evi_recording_keep_plan(evi_recording *recording, evi_call *call);
 
-/* Frees the formulas, and the scratch buffers that no step uses any more. */
+/* Frees the formulas, and the freed buffers that no step uses any more. */
 void evi_recording_release_unused(evi_context *context, evi_recording *recording);
 
 extern const evi_object_kind evi_recording_kind;

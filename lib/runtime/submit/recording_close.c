@@ -18,7 +18,8 @@ void evi_recording_close(evi_recording *recording)
 {
     for (evi_recorded_buffer *buffer = recording->buffers.items;
          buffer < recording->buffers.items + recording->buffers.count; buffer++) {
-        buffer->scratch |= buffer->allocated && buffer->block->owners == 1;
+        buffer->freed = buffer->allocated && buffer->block->owners == 1;
+        buffer->scratch |= buffer->freed;
         evi_hazards_release(&buffer->hazards);
         buffer->hazards = (evi_hazards){0};
     }
@@ -103,7 +104,7 @@ void evi_recording_release_unused(evi_context *context, evi_recording *recording
     evi_step *const *steps = recording->steps.items;
     size_t kept = 0;
     for (size_t i = 0; i < recording->buffers.count; i++)
-        buffers[i].new_index = buffers[i].scratch ? SIZE_MAX : 0;
+        buffers[i].new_index = buffers[i].freed ? SIZE_MAX : 0;
     for (size_t s = 0; s < recording->steps.count; s++)
         for (size_t i = 0; i < steps[s]->buffers.count; i++)
             buffers[steps[s]->buffers.items[i]].new_index = 0;

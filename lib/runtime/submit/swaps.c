@@ -218,8 +218,14 @@ static void relocate(const evi_swaps *swaps, const evi_step *step, evi_call *cal
     }
 }
 
-static uint64_t word_of(const evcl_array *scalar, const evi_variable_use *use)
+static uint64_t word_of(const evcl_array *replacement, const evi_variable_use *use)
 {
+    /* An integer that stands in for a float saturates as that would, where it is converted to a narrow one.
+     */
+    bool as_float = evi_dtype_is_inexact(use->given) && !evi_dtype_is_inexact(replacement->dtype) &&
+                    !evi_dtype_is_inexact(use->dtype);
+    const evcl_array converted = as_float ? evcl_float(evi_scalar_real(replacement)) : *replacement,
+                     *scalar = &converted;
     if (use->part != EVI_WHOLE_ELEMENT)
         return evi_argument_scalar(scalar, use->dtype, use->part);
     uint64_t element[2];
