@@ -10,11 +10,11 @@ from collections import Counter
 from pathlib import Path
 
 
-def skipped_cases(output: str) -> list[str]:
-    """As cmocka and unittest report them. The latter only gives a count."""
+def skipped_cases(output: str) -> tuple[list[str], int]:
+    """The names that cmocka reports, and the count that unittest does."""
     named = sorted(set(re.findall(r"^\[  SKIPPED \] (\w+)$", output, re.MULTILINE)))
     counts = re.findall(r"^(?:OK|FAILED) \(.*skipped=(\d+)", output, re.MULTILINE)
-    return named + ["a case in Python"] * sum(map(int, counts))
+    return named, sum(map(int, counts))
 
 
 def main() -> int:
@@ -22,10 +22,10 @@ def main() -> int:
     results = Counter(run["result"] for run in runs)
     cases = 0
     for run in runs:
-        skipped = skipped_cases(run.get("stdout", "") + run.get("stderr", ""))
-        cases += len(skipped)
-        if skipped or run["result"] == "SKIP":
-            print(f"skipped in {run['name']}: {', '.join(skipped) or 'all'}")
+        named, unnamed = skipped_cases(run.get("stdout", "") + run.get("stderr", ""))
+        cases += len(named) + unnamed
+        if named or unnamed or run["result"] == "SKIP":
+            print(f"skipped in {run['name']}: {', '.join(named) or unnamed or 'all'}")
     failed = len(runs) - results["OK"] - results["SKIP"]
     print(f"{results['OK']} passed, {failed} failed, {results['SKIP']} skipped; {cases} cases skipped within them")
     return int(failed > 0 or not results["OK"])
