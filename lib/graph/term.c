@@ -78,10 +78,10 @@ static evi_term *connect(evi_terms *terms, evi_term *term, evi_term *const *argu
     evi_cost below = {0};
     for (term->arity = 0; term->arity < arity; term->arity++) {
         const evi_term *argument = term->arguments[term->arity] = arguments[term->arity];
-        below =
-            (evi_cost){below.streams + argument->bound.streams,
-                       below.scalar_words + argument->bound.scalar_words, below.nodes + argument->bound.nodes,
-                       below.fields + argument->bound.fields, below.callees + argument->bound.callees};
+        below = (evi_cost){
+            below.streams + argument->bound.streams, below.scalar_words + argument->bound.scalar_words,
+            below.nodes + argument->bound.nodes,     below.fields + argument->bound.fields,
+            below.callees + argument->bound.callees, below.long_builtins + argument->bound.long_builtins};
         term->costly |= argument->costly && !argument->hoisted;
     }
     const evcl_shape *shape = term->reduction ? &term->reduction->shape : &term->shape;
@@ -123,7 +123,7 @@ evi_term *evi_term_map(evi_terms *terms, evi_op op, evi_term *const *arguments, 
     if (!term)
         return NULL;
     term->op = op;
-    term->costly = op == EVI_OP_POW || (facts->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
+    term->costly = evi_op_is_transcendental(op);
     for (int i = 0; i < facts->arity && evi_shape_count(&term->shape) >= HOISTING_SIZE; i++)
         arguments[i]->hoisted |=
             arguments[i]->costly && evi_shape_count(&arguments[i]->shape) > 1 &&

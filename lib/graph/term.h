@@ -26,6 +26,7 @@ typedef enum evi_term_kind {
 /* What a kernel has a limit on. */
 typedef struct evi_cost {
     int streams, scalar_words, nodes, fields, callees;
+    int long_builtins; /* which compilers inline: their time grows faster than the count */
 } evi_cost;
 
 typedef struct evi_term_reduction {
@@ -63,6 +64,11 @@ typedef struct evi_term {
     } notes;
     uint64_t requested; /* the stamp of the pass that last asked for it */
 } evi_term;
+
+static inline bool evi_op_is_transcendental(evi_op op)
+{
+    return op == EVI_OP_POW || (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
+}
 
 /* Zeroed memory that lasts as long as the terms. */
 void *evi_terms_allocate(evi_terms *terms, size_t bytes);

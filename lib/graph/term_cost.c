@@ -6,7 +6,8 @@
 enum {
     PLAIN_NODES = 4,
     COMPARISON_NODES = 12,
-    LONGEST_CAST_NODES = 32
+    LONGEST_CAST_NODES = 32,
+    MOST_LONG_BUILTINS = 16
 };
 
 static int cast_nodes(evcl_dtype from, evcl_dtype to)
@@ -31,6 +32,8 @@ evi_cost evi_term_add_cost(evi_cost below, const evi_term *term)
         below.nodes += cast_nodes(term->arguments[0]->dtype, term->dtype);
         break;
     case EVI_TERM_MAP:
+        below.long_builtins += evi_op_is_transcendental(term->op) || term->op == EVI_OP_REMAINDER ||
+                               term->op == EVI_OP_FLOOR_DIVIDE;
         below.nodes +=
             term->dtype == EVCL_BOOL || term->op == EVI_OP_RECIPROCAL ? COMPARISON_NODES : PLAIN_NODES;
         break;
@@ -101,6 +104,7 @@ bool evi_cost_fits(const evi_terms *terms, evi_cost cost, int stores, const evcl
     size_t words = EVI_GEOMETRY_WORDS + rank + (size_t)streams * (rank + 2) + (size_t)cost.scalar_words + 1;
     return streams <= EVI_MAX_STREAMS && cost.scalar_words <= EVI_MAX_SCALAR_WORDS &&
            cost.fields <= EVI_MAX_FIELDS && cost.callees <= EVI_MAX_CALLEES &&
+           cost.long_builtins <= MOST_LONG_BUILTINS &&
            cost.nodes + stores * PLAIN_NODES <= EVI_MAX_EXPRESSIONS &&
            words * sizeof(uint64_t) <= terms->call->context->device.largest_arguments;
 }

@@ -218,6 +218,16 @@ TEST(a_swapped_variable_goes_through_every_conversion)
     assert_values(z, 255, 255);
 }
 
+TEST(a_long_chain_of_costly_functions_is_cut_into_kernels_that_compile_quickly)
+{
+    evcl_array x = VECTOR(EVCL_INT32, 1000, -1000);
+    begin_recording();
+    for (int i = 0; i < 64; i++)
+        evcl_floor_divide(q, &x, x, evcl_int(2), NULL);
+    assert_int_equal(launches_of_replay(end_recording()), 4);
+    assert_values(x, 0, -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +243,7 @@ int main(void)
         DEVICE_TEST(a_dropped_recording_compiles_each_calls_own_kernels),
         DEVICE_TEST(writes_to_the_memory_of_a_random_stream_are_kept),
         DEVICE_TEST(a_swapped_variable_goes_through_every_conversion),
+        DEVICE_TEST(a_long_chain_of_costly_functions_is_cut_into_kernels_that_compile_quickly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
