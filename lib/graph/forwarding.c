@@ -95,9 +95,7 @@ static bool is_view_of(const pending *result, const evi_operand *operand, evcl_a
         *layout = evi_dense_layout(whole->dtype, &result->term->shape);
         return true;
     }
-    evcl_array from_start = *whole;
-    from_start.offset = 0;
-    return evi_array_is_dense(&from_start) && evi_array_extent(whole, &outer) &&
+    return evi_array_is_dense(whole) && evi_array_extent(whole, &outer) &&
            evi_array_extent(&operand->view, &inner) && evi_range_covers(outer, inner);
 }
 
@@ -130,7 +128,7 @@ static bool clear_the_way(forwarder *f, const evi_operand *inputs, int count, co
         for (int i = 0; i < count; i++)
             if (!find_source(f, &inputs[i], &layout) && !store_overlapping(f, &inputs[i]))
                 return false;
-        bool replaces = !output;
+        bool replaces = false;
         for (size_t i = 0; !replaces && i < f->pending.count; i++)
             replaces = f->pending.items[i].target->buffer == output->buffer &&
                        evi_same_elements(&f->pending.items[i].target->view, &output->view);
@@ -174,7 +172,7 @@ static void forget(forwarder *f, size_t position, const evi_operand *replaced)
 {
     size_t kept = 0;
     for (const pending *result = f->pending.items; result < f->pending.items + f->pending.count; result++)
-        if (result->last_read >= position && !(replaced && evi_operands_overlap(result->target, replaced)))
+        if (result->last_read >= position && !evi_operands_overlap(result->target, replaced))
             f->pending.items[kept++] = *result;
     f->pending.count = kept;
 }

@@ -5,18 +5,6 @@
 
 #include <stdlib.h>
 
-static bool plan_group(evi_call *call, const evi_recording *recording, const evi_placed_step *group,
-                       size_t count)
-{
-    call->rehearsing = true;
-    bool planned = evi_plan_forwarded(call, recording, group, count);
-    call->rehearsing = false;
-    if (!planned || !call->incomplete)
-        return planned;
-    evi_call_restart(call);
-    return evi_plan_forwarded(call, recording, group, count);
-}
-
 /* NULL after an error. */
 static evi_step *fuse_group(evi_call *ending, evi_recording *recording, const evi_placed_step *group,
                             size_t count)
@@ -31,7 +19,8 @@ static evi_step *fuse_group(evi_call *ending, evi_recording *recording, const ev
     if (!step || !(step->node = evi_node_create(&recording->graph,
                                                 count > 1 ? "evcl_fused" : last->node->name, 0, edges, 0))) {
         evi_error_set_host_memory(&call.error);
-    } else if (plan_group(&call, recording, group, count) && evi_recording_keep_plan(recording, &call)) {
+    } else if (evi_plan_forwarded(&call, recording, group, count) &&
+               evi_recording_keep_plan(recording, &call)) {
         step->summary = last->summary;
         for (const evi_placed_step *member = group; member < group + count; member++)
             for (size_t i = 0; i < member->step->node->dependency_count; i++)
@@ -50,7 +39,6 @@ static void renumber_edges(evi_step *const *steps, size_t place, const size_t *p
 {
     evi_node *node = steps[place]->node;
     size_t kept = 0;
-    steps[place]->has_dependents = false;
     node->stamp = 0;
     for (size_t i = 0; i < node->dependency_count; i++) {
         size_t earlier = places[node->dependencies[i].serial - 1];

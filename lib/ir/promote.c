@@ -35,6 +35,11 @@ evcl_dtype evi_promote_pair(evcl_dtype a, evcl_dtype b)
     return evi_dtype_size(low) > evi_dtype_size(high) ? low : high;
 }
 
+bool evi_may_not_fit(evcl_dtype from, evcl_dtype to)
+{
+    return evi_dtype_is_integer(to) && evi_promote_pair(from, to) != to;
+}
+
 static evcl_dtype join(evcl_dtype so_far, evcl_dtype next)
 {
     return so_far ? evi_promote_pair(so_far, next) : next;

@@ -26,4 +26,7 @@ bool evi_clip_ignores(const evcl_array *bound, const evcl_array *x, bool upper);
 bool evi_resolve_op(evi_op op, const evcl_array *const *operands, evcl_dtype default_float,
                     evcl_dtype *dtypes, evi_error *error);
 
+/* Whether some real numbers of dtype `from` have no integer part in the integer dtype `to`. */
+bool evi_may_not_fit(evcl_dtype from, evcl_dtype to);
+
 #endif

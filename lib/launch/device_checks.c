@@ -1,7 +1,5 @@
 #include "launch/device_checks.h"
 
-#include "ir/promote.h"
-
 const evi_operand evi_fault_operand = {.view.dtype = EVCL_INT32, .buffer = EVI_FAULT_BUFFER};
 
 /* A command has one word for the offset of its node's slot, so a kernel takes the pointer only once. */
@@ -21,11 +19,6 @@ void evi_task_report_if(evi_task *task, evi_ref is_fault, evi_fault_kind kind, e
                                  evi_body_cast(body, value, EVCL_INT64), evi_task_integer(task, length),
                                  evi_task_faults(task)};
     evi_task_call(task, &report, EVCL_INT64, arguments, EVI_COUNT(arguments));
-}
-
-bool evi_may_not_fit(evcl_dtype from, evcl_dtype to)
-{
-    return evi_dtype_is_integer(to) && evi_promote_pair(from, to) != to;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it reads the numbers in their own dtype, which needs no check */

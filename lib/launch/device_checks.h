@@ -13,9 +13,6 @@ evi_ref evi_task_faults(evi_task *task);
 /* Reports a fault wherever the bool `is_fault` holds. `value` and `length` go into its message. */
 void evi_task_report_if(evi_task *task, evi_ref is_fault, evi_fault_kind kind, evi_ref value, int64_t length);
 
-/* Whether some real numbers of dtype `from` have no integer part in the integer dtype `to`. */
-bool evi_may_not_fit(evcl_dtype from, evcl_dtype to);
-
 /* Adds a kernel that fails the call unless each of the numbers fits that integer dtype. */
 bool evi_check_fits_on_device(evi_call *call, const evi_operand *numbers, evcl_dtype dtype);
 

@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "codegen/arguments.h"
+#include "ir/promote.h"
 #include "launch/device_checks.h"
 
 #include <string.h>

@@ -135,4 +135,5 @@ void evi_hazards_release(evi_hazards *hazards)
     evi_intervals_release(&hazards->writes);
     evi_vector_free(&hazards->new_reads);
     evi_intervals_release(&hazards->old_reads);
+    *hazards = (evi_hazards){0};
 }

@@ -200,8 +200,7 @@ bool evi_call_set_weak(evi_call *call, evcl_array *out, bool weak)
 
 static bool check_not_narrower(evi_call *call, const char *argument, const evcl_array *out, evcl_dtype dtype)
 {
-    return !evi_dtype_is_integer(out->dtype) || evi_promote_pair(dtype, out->dtype) == out->dtype ||
-           (call->may_narrow && out == call->out) ||
+    return !evi_may_not_fit(dtype, out->dtype) || (call->may_narrow && out == call->out) ||
            evi_fail(
                &call->error, EVCL_ERROR_DTYPE,
                "%s, of dtype %s, cannot hold every value of a result of dtype %s; free it first, or convert "

@@ -21,7 +21,6 @@ void evi_recording_close(evi_recording *recording)
         buffer->freed = buffer->allocated && buffer->block->owners == 1;
         buffer->scratch |= buffer->freed;
         evi_hazards_release(&buffer->hazards);
-        buffer->hazards = (evi_hazards){0};
     }
     recording->recorded_buffers = recording->buffers.count;
 }
