@@ -82,6 +82,8 @@ library_sources = files(
   'lang/operators.c',
   'lang/plan_cache.c',
   'lang/rehearsal.c',
+  'lang/requests.c',
+  'ops/operation.c',
   'lang/steps.c',
   'lang/subscript.c',
   'lang/tape.c',
@@ -289,6 +291,14 @@ library_dependencies = [opencl, threads, libm]
 subdir('ops/fft')
 subdir('ops/linalg')
 
+# The list of the descriptors, and their C functions.
+operations = custom_target(
+  output: ['operations.h', 'operations.c'],
+  input: library_sources,
+  command: [python3, '-B', files('../tools/api/entries.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+  depfile: 'operations.d',
+)
+
 # For every library that is installed.
 exports = meson.current_source_dir() / 'exports.map'
 library_settings = {
@@ -303,6 +313,7 @@ libevcl = both_libraries(
   'evcl',
   library_sources,
   embedded_kernels,
+  operations,
   include_directories: [public_headers, private_headers],
   dependencies: library_dependencies,
   kwargs: library_settings,

@@ -10,7 +10,7 @@ int evi_find_choice(const char *text, const char *choices)
         for (; *next && *next == *choices && *next != '|' && *next != ' '; next++)
             choices++;
         const char *end = choices;
-        while (*end && *end != '|' && *end != ' ')
+        while (*end && *end != '|' && *end != ' ' && *end != '=')
             end++;
         if (!*next && end == choices)
             return position;

@@ -6,8 +6,19 @@
 #include <math.h>
 #include <stdio.h>
 
+static const evi_operation *find_operation(const char *name)
+{
+    for (const evi_operation *const *operation = evi_operations; *operation; operation++)
+        if (evi_find_choice(name, (*operation)->names) >= 0)
+            return *operation;
+    return NULL;
+}
+
 static const evi_builtin *find_function(const char *name)
 {
+    static const evi_builtin described = {0};
+    if (find_operation(name))
+        return &described;
     const evi_builtin *const tables[] = {
         evi_math_builtins,    evi_reduction_builtins, evi_view_builtins,        evi_creation_builtins,
         evi_fft_builtins,     evi_linalg_builtins,    evi_convolution_builtins, evi_interpolation_builtins,
@@ -22,11 +33,12 @@ static const evi_builtin *find_function(const char *name)
 
 /* A method's `self` is its array. */
 static evi_value *function_value(evi_machine *m, const evi_builtin *function, const char *name,
-                                 evi_value *self)
+                                 evi_value *self, const char *dotted)
 {
     evi_value *value = evi_value_sequence(&m->terms, EVI_VALUE_FUNCTION, &self, self != NULL);
     if (value) {
         value->function = function;
+        value->operation = find_operation(dotted);
         value->text = name;
     }
     return value;
@@ -46,7 +58,7 @@ evi_value *evi_find_builtin(evi_machine *m, const char *name)
 {
     const evi_builtin *function = find_function(name);
     if (function)
-        return function_value(m, function, name, NULL);
+        return function_value(m, function, name, NULL, name);
     evcl_dtype default_float = m->call->context->default_float;
     const evcl_dtype python_types[] = {EVCL_BOOL, EVCL_INT64, default_float,
                                        default_float == EVCL_FLOAT64 ? EVCL_COMPLEX128 : EVCL_COMPLEX64};
@@ -128,7 +140,7 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
     snprintf(dotted, sizeof dotted, "%s.%s", module ? x->text : "", name);
     const evi_builtin *function = array || module ? find_function(dotted) : NULL;
     if (function)
-        return function_value(m, function, name, array ? x : NULL);
+        return function_value(m, function, name, array ? x : NULL, dotted);
     return module ? evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "unknown name '%s'", dotted)
                   : evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'",
                                                evi_value_kind_name(x), name);
@@ -136,7 +148,7 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
 
 typedef struct signature {
     int count, required, positional;
-    bool variadic;
+    bool variadic, keeps_none[EVI_MAX_PARAMETERS];
     const char *keywords[EVI_MAX_PARAMETERS];
 } signature;
 
@@ -150,6 +162,21 @@ static signature read_signature(const char *text)
             found.positional = found.count;
         else
             found.keywords[found.count++] = text;
+    }
+    found.required = found.required < 0 ? found.count : found.required;
+    found.positional = found.positional < 0 ? found.count : found.positional;
+    return found;
+}
+
+static signature signature_of(const evi_parameter *parameters)
+{
+    signature found = {.required = -1, .positional = -1, .variadic = strstr(parameters->keywords, "...")};
+    for (; parameters->keywords; parameters++, found.count++) {
+        const char *text = parameters->keywords;
+        found.required = found.required < 0 && strchr("?*", *text) ? found.count : found.required;
+        found.positional = *text == '*' ? found.count : found.positional;
+        found.keywords[found.count] = text + strspn(text, "?*");
+        found.keeps_none[found.count] = parameters->kind == EVI_TAKES_AXIS_OR_NONE;
     }
     found.required = found.required < 0 ? found.count : found.required;
     found.positional = found.positional < 0 ? found.count : found.positional;
@@ -197,7 +224,7 @@ static bool place_arguments(evi_machine *m, const signature *expected, evi_value
                                             "it needs the argument '%.*s'",
                                             (int)strcspn(expected->keywords[i], "| "), expected->keywords[i]);
         if (i >= expected->required && placed[i] && placed[i]->kind == EVI_VALUE_NONE &&
-            evi_find_choice("None", expected->keywords[i]) < 0)
+            !expected->keeps_none[i] && evi_find_choice("None", expected->keywords[i]) < 0)
             placed[i] = NULL;
     }
     return true;
@@ -218,6 +245,12 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
         return NULL;
     given[0] = function->count ? function->items[0] : NULL;
     memcpy(given + function->count, arguments, (size_t)count * sizeof(evi_value *));
+    if (function->operation) {
+        const signature described = signature_of(function->operation->parameters);
+        return place_arguments(m, &described, given, function->count + count, placed)
+                   ? evi_call_operation(m, function->operation, placed)
+                   : NULL;
+    }
     const signature expected = read_signature(function->function->parameters);
     return place_arguments(m, &expected, given, function->count + count, placed)
                ? function->function->handler(m, function->function, placed)

@@ -11,10 +11,7 @@
 #define EVI_FUNCTIONS_H
 
 #include "lang/machine.h"
-
-enum {
-    EVI_MAX_PARAMETERS = 12
-};
+#include "ops/operation.h"
 
 typedef struct evi_builtin evi_builtin;
 
@@ -43,6 +40,8 @@ extern const evi_builtin evi_scan_builtins[], evi_selection_builtins[], evi_sort
 
 extern const evi_builtin evi_fft_builtins[], evi_linalg_builtins[], evi_convolution_builtins[],
     evi_interpolation_builtins[];
+
+evi_value *evi_call_operation(evi_machine *m, const evi_operation *operation, evi_value *const *arguments);
 
 /* convert.c. `name` is the parameter's, for messages. Where `value` is NULL, *result keeps its default. */
 

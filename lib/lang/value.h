@@ -53,6 +53,7 @@ typedef struct evi_value {
     evi_tape_ref taped; /* of a number that another run may change */
     const char *text;
     const struct evi_builtin *function;
+    const struct evi_operation *operation;
     int count, depth;
     struct evi_value **items;
     uint64_t stamp;

@@ -6,13 +6,6 @@
 
 #include <evcl/linalg.h>
 
-bool evi_plan_matmul(evi_call *call, const evcl_array *x, const evcl_array *y,
-                     const evcl_matmul_params *params);
-bool evi_plan_outer(evi_call *call, const evcl_array *x, const evcl_array *y,
-                    const evcl_outer_params *params);
-bool evi_plan_tensordot(evi_call *call, const evcl_array *x, const evcl_array *y,
-                        const evcl_tensordot_params *params);
-
 /* The shape of x @ y, which it refuses if they do not fit. */
 bool evi_matmul_shape(const evcl_array *x, const evcl_array *y, evcl_shape *shape, evi_error *error);
 

@@ -1,7 +1,7 @@
 #include "ops/linalg/linalg.h"
 
-#include "base/params.h"
 #include "ops/linalg/product.h"
+#include "ops/operation.h"
 
 #include <evcl/view.h>
 
@@ -38,14 +38,13 @@ bool evi_matmul_shape(const evcl_array *x, const evcl_array *y, evcl_shape *shap
     return true;
 }
 
-bool evi_plan_matmul(evi_call *call, const evcl_array *x, const evcl_array *y,
-                     const evcl_matmul_params *params)
+static bool plan_matmul(evi_call *call, const evi_request *request)
 {
-    evcl_matmul_params settings;
+    const evcl_array *x = request->in[0], *y = request->in[1];
+    const evcl_matmul_params *params = request->params;
     evi_product product;
     evcl_shape shape;
-    if (!evi_params_read(&settings, sizeof settings, params, &call->error) ||
-        !evi_product_begin(&product, call, x, y, settings.dtype, settings.reserved) ||
+    if (!evi_product_begin(&product, call, x, y, params->dtype) ||
         !evi_matmul_shape(x, y, &shape, &call->error) ||
         !evi_call_output(call, product.dtype, &shape, &product.out))
         return false;
@@ -60,11 +59,7 @@ bool evi_plan_matmul(evi_call *call, const evcl_array *x, const evcl_array *y,
     return evi_product_compute(&product);
 }
 
-evcl_event evcl_matmul(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
-                       const evcl_matmul_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_matmul(&call, &x, &y, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_matmul_params
+EVI_OPERATION(matmul, "matmul|linalg.matmul", plan_matmul, 0,
+              TAKES(ARGUMENT(TYPED, "x1"), ARGUMENT(TYPED, "x2"), FIELD(DTYPE, "*dtype", dtype)),
+              .example = "matmul(m, m)");

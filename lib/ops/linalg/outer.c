@@ -1,9 +1,9 @@
 #include "ops/linalg/linalg.h"
 
-#include "base/params.h"
 #include "base/scalar.h"
 #include "ops/indexing/operands.h"
 #include "ops/linalg/product.h"
+#include "ops/operation.h"
 
 #include <evcl/view.h>
 
@@ -18,12 +18,12 @@ static bool lay_along(evi_call *call, evi_operand *operand, int axis)
     return true;
 }
 
-bool evi_plan_outer(evi_call *call, const evcl_array *x, const evcl_array *y, const evcl_outer_params *params)
+static bool plan_outer(evi_call *call, const evi_request *request)
 {
-    evcl_outer_params settings;
+    const evcl_array *x = request->in[0], *y = request->in[1];
+    const evcl_outer_params *params = request->params;
     evi_product product;
-    if (!evi_params_read(&settings, sizeof settings, params, &call->error) ||
-        !evi_product_begin(&product, call, x, y, settings.dtype, settings.reserved))
+    if (!evi_product_begin(&product, call, x, y, params->dtype))
         return false;
     const evcl_shape shape = EVCL_SHAPE(evi_array_size(x), evi_array_size(y));
     if (!evi_call_output(call, product.dtype, &shape, &product.out) || !lay_along(call, &product.x, 0) ||
@@ -37,11 +37,5 @@ bool evi_plan_outer(evi_call *call, const evcl_array *x, const evcl_array *y, co
     return evi_task_launch(&task);
 }
 
-evcl_event evcl_outer(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
-                      const evcl_outer_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_outer(&call, &x, &y, params);
-    return evi_call_end(&call);
-}
+EVI_OPERATION(outer, "outer|linalg.outer", plan_outer, 0,
+              TAKES(ARGUMENT(TYPED, "x1|a"), ARGUMENT(TYPED, "x2|b")), .example = "outer(v, first)");

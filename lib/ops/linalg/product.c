@@ -17,11 +17,10 @@ enum {
 };
 
 bool evi_product_begin(evi_product *product, evi_call *call, const evcl_array *x, const evcl_array *y,
-                       evcl_dtype dtype, uint32_t reserved)
+                       evcl_dtype dtype)
 {
     evi_reducer reducer = {.kind = EVI_REDUCE_DOT};
-    if (!evi_params_check_zero(&reserved, sizeof reserved, &call->error) ||
-        !evi_call_input(call, "x", x, &product->x) || !evi_call_input(call, "y", y, &product->y) ||
+    if (!evi_call_input(call, "x", x, &product->x) || !evi_call_input(call, "y", y, &product->y) ||
         !evi_reducer_resolve(&reducer, call, x, y, dtype, 0))
         return false;
     product->call = call;

@@ -21,9 +21,9 @@ static inline int64_t evi_columns(const evi_operand *matrix)
     return matrix->view.shape[matrix->view.ndim - 1];
 }
 
-/* Checks the two inputs and sets all but `out`. `dtype` and `reserved` are the fields of params. */
+/* Checks the two inputs and sets all but `out`. `dtype` is that of params. */
 bool evi_product_begin(evi_product *product, evi_call *call, const evcl_array *x, const evcl_array *y,
-                       evcl_dtype dtype, uint32_t reserved);
+                       evcl_dtype dtype);
 
 /* Adds the product's commands to its call. The inputs' batches broadcast to that of `out`, which may overlap
  * them. */

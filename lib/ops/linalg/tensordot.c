@@ -2,11 +2,11 @@
  * its kept ones. */
 #include "ops/linalg/linalg.h"
 
-#include "base/params.h"
 #include "base/scalar.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
 #include "ops/linalg/product.h"
+#include "ops/operation.h"
 
 #include <evcl/view.h>
 
@@ -111,17 +111,16 @@ static bool multiply_into(evi_product *product, const evi_operand *out)
     return evi_product_compute(product) && (in_place || evi_copy(product->call, out, &result));
 }
 
-bool evi_plan_tensordot(evi_call *call, const evcl_array *x, const evcl_array *y,
-                        const evcl_tensordot_params *params)
+static bool plan_tensordot(evi_call *call, const evi_request *request)
 {
-    evcl_tensordot_params settings;
+    const evcl_array *x = request->in[0], *y = request->in[1];
+    const evcl_tensordot_params *params = request->params;
     evi_product product;
     evi_operand out;
     division of_x, of_y;
     evcl_shape shape = EVCL_SHAPE_0D;
-    if (!evi_params_read(&settings, sizeof settings, params, &call->error) ||
-        !evi_product_begin(&product, call, x, y, settings.dtype, settings.reserved) ||
-        !pair_axes(call, x, y, &settings, &of_x, &of_y))
+    if (!evi_product_begin(&product, call, x, y, params->dtype) ||
+        !pair_axes(call, x, y, params, &of_x, &of_y))
         return false;
     append_lengths(&shape, x, &of_x.kept);
     append_lengths(&shape, y, &of_y.kept);
@@ -130,11 +129,7 @@ bool evi_plan_tensordot(evi_call *call, const evcl_array *x, const evcl_array *y
            make_matrix(&product, &product.y, &of_y.summed, &of_y.kept) && multiply_into(&product, &out);
 }
 
-evcl_event evcl_tensordot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
-                          const evcl_tensordot_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_tensordot(&call, &x, &y, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_tensordot_params
+EVI_OPERATION(tensordot, "tensordot|linalg.tensordot", plan_tensordot, 0,
+              TAKES(ARGUMENT(TYPED, "x1|a"), ARGUMENT(TYPED, "x2|b"), FIELD(SUMMED_AXES, "?axes", x_axes)),
+              .example = "tensordot(m, m)");

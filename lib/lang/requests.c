@@ -1,0 +1,254 @@
+/* From the arguments of a call in a program to an operation's request, and from its outputs to values. */
+#include "lang/functions.h"
+
+#include "base/scalar.h"
+#include "ir/promote.h"
+
+#include <evcl/view.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct binder {
+    evi_machine *m;
+    evi_request *request;
+    unsigned char *params;
+    evcl_array *inputs, *outputs;
+    evcl_shape *shapes;
+    int input_count, shape_count, integer_count;
+    bool has_target;
+    char name[32]; /* of the parameter, for messages */
+} binder;
+
+static bool as_list(binder *b, const evi_value *value)
+{
+    evi_machine *m = b->m;
+    if (!evi_value_is_sequence(value))
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "it takes a tuple or a list of arrays, not %s",
+                        evi_value_kind_name(value));
+    evcl_arguments *list = evi_terms_allocate(&m->terms, sizeof *list);
+    evcl_array *arrays = evi_terms_allocate(&m->terms, (size_t)value->count * sizeof *arrays);
+    for (int i = 0; i < value->count && evi_call_ok(m->call); i++)
+        evi_as_array(m, evi_as_array_value(m, value->items[i], "each array", 0), "each array", &arrays[i]);
+    if (list)
+        *list = (evcl_arguments){(size_t)value->count, arrays};
+    b->request->list = list;
+    return evi_call_ok(m->call);
+}
+
+static bool as_input(binder *b, evi_parameter_kind kind, evi_value *value, evcl_array *array)
+{
+    evi_machine *m = b->m;
+    if (kind == EVI_TAKES_SCALAR)
+        return evi_as_scalar(m, value, b->name, array);
+    if (kind == EVI_TAKES_STREAM || kind == EVI_TAKES_TARGET)
+        return evi_as_writable(m, value, b->name, array);
+    if (kind == EVI_TAKES_TYPED)
+        value = evi_as_array_value(m, value, b->name, 0);
+    if (kind == EVI_TAKES_INDICES && evi_value_is_sequence(value) && !value->count)
+        value = evi_array_of_numbers(m, value, EVCL_INT64);
+    evcl_dtype target = b->outputs[0].dtype;
+    if (kind == EVI_TAKES_VALUES && (value = evi_as_array_value(m, value, b->name, target)) &&
+        !evi_casts_same_kind(value->view.dtype, target))
+        value = evi_converted(m, value, target);
+    return value && evi_as_array(m, value, b->name, array);
+}
+
+static bool as_pair(binder *b, const evi_value *value, evcl_array *pair)
+{
+    if (!evi_value_is_sequence(value) || value->count != 2)
+        return evi_fail(&b->m->call->error, EVCL_ERROR_ARGUMENT, "%s must be a pair of numbers", b->name);
+    return evi_as_array(b->m, value->items[0], b->name, &pair[0]) &&
+           evi_as_array(b->m, value->items[1], b->name, &pair[1]);
+}
+
+/* A number, a pair, or a pair for each axis. */
+static bool as_margins(binder *b, const evi_value *value, evcl_shape *margins)
+{
+    bool by_axis = evi_value_is_sequence(value) && value->count && evi_value_is_sequence(value->items[0]);
+    int count = margins[0].ndim = margins[1].ndim = by_axis ? value->count : 1;
+    evcl_shape pair = {.ndim = count <= EVCL_MAX_DIMS};
+    for (int axis = 0; axis < count && (pair.ndim == 1 || pair.ndim == 2); axis++) {
+        if (!evi_as_shape(b->m, by_axis ? value->items[axis] : value, b->name, &pair))
+            return false;
+        margins[0].dims[axis] = pair.dims[0];
+        margins[1].dims[axis] = pair.dims[pair.ndim == 2];
+    }
+    return pair.ndim == 1 || pair.ndim == 2 ||
+           evi_fail(&b->m->call->error, EVCL_ERROR_SHAPE,
+                    "%s must be a number, a pair, or a pair for each of the axes", b->name);
+}
+
+/* A count of axes, or a pair of lists of them. */
+static bool as_summed_axes(binder *b, const evi_value *value, evcl_axes *pair)
+{
+    evi_machine *m = b->m;
+    int64_t count = 0;
+    if (evi_value_is_sequence(value))
+        return (value->count == 2 ||
+                evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "axes has %d items, not 2", value->count)) &&
+               evi_as_axes(m, value->items[0], b->name, &pair[0]) &&
+               evi_as_axes(m, value->items[1], b->name, &pair[1]);
+    if (!evi_as_integer(m, value, b->name, &count))
+        return false;
+    if (count < 0 || count > EVCL_MAX_DIMS)
+        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "axes must be from 0 to %d", EVCL_MAX_DIMS);
+    pair[1] = count ? (evcl_axes){.count = (int)count} : EVCL_NO_AXES;
+    for (int axis = 0; axis < count; axis++)
+        pair[1].axis[axis] = axis;
+    return true;
+}
+
+static bool convert(binder *b, const evi_parameter *parameter, evi_value *value, void *place)
+{
+    evi_machine *m = b->m;
+    evi_error *error = &m->call->error;
+    bool flag = false;
+    switch (parameter->kind) {
+    case EVI_TAKES_PAIR:
+        return as_pair(b, value, place);
+    case EVI_TAKES_LIST:
+        return as_list(b, value);
+    case EVI_TAKES_INTEGER:
+        return evi_as_integer(m, value, b->name, place);
+    case EVI_TAKES_COUNT:
+        return evi_as_integer(m, value, b->name, place) &&
+               (*(int64_t *)place > 0 ||
+                evi_fail(error, EVCL_ERROR_ARGUMENT, "%s must be positive", b->name));
+    case EVI_TAKES_FLAG:
+        if (parameter->place != EVI_IN_REQUEST)
+            return evi_as_bool(m, value, b->name, place);
+        *(int64_t *)place = evi_as_bool(m, value, b->name, &flag) && flag;
+        return evi_call_ok(m->call);
+    case EVI_TAKES_REAL:
+        return evi_as_real(m, value, b->name, place);
+    case EVI_TAKES_NONZERO:
+        return evi_as_real(m, value, b->name, place) &&
+               (*(double *)place != 0 || evi_fail(error, EVCL_ERROR_ARGUMENT, "%s must not be 0", b->name));
+    case EVI_TAKES_DTYPE:
+        return evi_as_dtype(m, value, b->name, place);
+    case EVI_TAKES_CHOICE:
+        return evi_as_choice(m, value, b->name, parameter->choices, place);
+    case EVI_TAKES_SHAPE:
+        return evi_as_shape(m, value, b->name, place);
+    case EVI_TAKES_MARGINS:
+        return as_margins(b, value, place);
+    case EVI_TAKES_AXES:
+        return evi_as_axes(m, value, b->name, place);
+    case EVI_TAKES_AXIS:
+    case EVI_TAKES_AXIS_OR_NONE:
+        ((evcl_axes *)place)->count = 1;
+        return evi_as_axis(m, value, b->name, ((evcl_axes *)place)->axis);
+    case EVI_TAKES_SUMMED_AXES:
+        return as_summed_axes(b, value, place);
+    default:
+        return as_input(b, parameter->kind, value, place);
+    }
+}
+
+static void *next_place(binder *b, evi_parameter_kind kind)
+{
+    switch (kind) {
+    case EVI_TAKES_TARGET:
+        b->has_target = true;
+        return b->outputs;
+    case EVI_TAKES_LIST:
+        return NULL;
+    case EVI_TAKES_INTEGER:
+    case EVI_TAKES_COUNT:
+    case EVI_TAKES_FLAG:
+        return &b->request->integers[b->integer_count++];
+    case EVI_TAKES_REAL:
+    case EVI_TAKES_NONZERO:
+        return &b->request->real;
+    case EVI_TAKES_DTYPE:
+        return &b->request->dtype;
+    case EVI_TAKES_SHAPE:
+    case EVI_TAKES_MARGINS:
+        return &b->shapes[b->shape_count++];
+    default:
+        b->inputs[b->input_count] = evcl_none();
+        b->request->in[b->input_count] = &b->inputs[b->input_count];
+        return &b->inputs[b->input_count++];
+    }
+}
+
+/* The value that stands after '=' in the keywords; NULL if there is none. */
+static evi_value *default_of(binder *b, const evi_parameter *parameter)
+{
+    const char *text = strchr(parameter->keywords, '=');
+    if (!text++)
+        return NULL;
+    evi_value *value =
+        *text == '\'' || *text == 'N'
+            ? evi_value_create(&b->m->terms, *text == 'N' ? EVI_VALUE_NONE : EVI_VALUE_STRING)
+            : evi_value_number(&b->m->terms, evi_number_integer(*text == 'T' ? 1 : strtoll(text, NULL, 10)),
+                               true);
+    if (value && *text == '\'') {
+        snprintf(b->name, sizeof b->name, "%.*s", (int)strlen(text) - 2, text + 1);
+        value->text = b->name;
+    }
+    return value;
+}
+
+static bool bind(binder *b, const evi_parameter *parameter, evi_value *value)
+{
+    evcl_array ignored;
+    const char *keywords = parameter->keywords + strspn(parameter->keywords, "?*");
+    snprintf(b->name, sizeof b->name, "%.*s", (int)strcspn(keywords, "|=."), keywords);
+    void *place = parameter->place == EVI_IN_REQUEST  ? next_place(b, parameter->kind)
+                  : parameter->place == EVI_IN_PARAMS ? (void *)(b->params + parameter->offset)
+                                                      : &ignored;
+    value = value ? value : default_of(b, parameter);
+    if (value && value->kind == EVI_VALUE_NONE && parameter->kind == EVI_TAKES_AXIS_OR_NONE)
+        return b->request->flattens = true;
+    return value ? convert(b, parameter, value, place) : evi_call_ok(b->m->call);
+}
+
+static evi_value *rows_of(evi_machine *m, const evi_value *matrix)
+{
+    evi_value *rows[EVCL_MAX_DIMS];
+    int count = matrix ? (int)matrix->view.shape[0] : 0;
+    for (int row = 0; row < count; row++)
+        rows[row] = evi_view(m, matrix, evcl_index(matrix->view, 0, row));
+    return matrix ? evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, rows, count) : NULL;
+}
+
+static evi_value *results_of(const binder *b)
+{
+    const evi_operation *operation = b->request->operation;
+    evi_value *items[EVI_MAX_OUTPUTS];
+    int count = 0;
+    for (int i = b->has_target; i < EVI_MAX_OUTPUTS; i++) {
+        evi_value *item = b->outputs[i].dtype ? evi_step_result(b->m, &b->outputs[i]) : NULL;
+        if (item)
+            item->immutable &= !operation->gives_arrays;
+        if (b->outputs[i].dtype && !(items[count++] = !i && operation->unstacks ? rows_of(b->m, item) : item))
+            return NULL;
+    }
+    bool listed = operation->results && *operation->results == '.';
+    if (count < 2 && !listed)
+        return count ? items[0] : evi_value_create(&b->m->terms, EVI_VALUE_NONE);
+    evi_value *tuple = evi_value_sequence(&b->m->terms, EVI_VALUE_TUPLE, items, count);
+    if (tuple && !listed)
+        tuple->text = operation->results;
+    return tuple;
+}
+
+evi_value *evi_call_operation(evi_machine *m, const evi_operation *operation, evi_value *const *arguments)
+{
+    struct {
+        evi_request request;
+        evcl_array inputs[EVI_MAX_INPUTS], outputs[EVI_MAX_OUTPUTS];
+        evcl_shape shapes[2];
+        uint64_t params[EVI_MAX_PARAMS_BYTES / sizeof(uint64_t)];
+    } room = {.request = {operation, .shapes = {&room.shapes[0], &room.shapes[1]}, .params = room.params}};
+    binder b = {m,           &room.request, (unsigned char *)room.params,
+                room.inputs, room.outputs,  .shapes = room.shapes};
+    for (int i = 0; i < EVI_MAX_OUTPUTS; i++)
+        room.request.out[i] = &room.outputs[i];
+    for (int i = 0; operation->parameters[i].keywords; i++)
+        if (!bind(&b, &operation->parameters[i], arguments[i]))
+            return NULL;
+    return evi_perform(evi_begin_step(m, NULL), &room.request) ? results_of(&b) : NULL;
+}
