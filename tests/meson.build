@@ -21,7 +21,7 @@ if localedef.found()
   endif
 endif
 
-foreach name, folder : {'array_text': 'io', 'intervals': 'layout', 'npy_header': 'io'}
+foreach name, folder : {'passes': 'graph', 'array_text': 'io', 'intervals': 'layout', 'npy_header': 'io'}
   program = executable(
     'test_' + name,
     [folder / 'test_' + name + '.c', 'support/check.c', 'support/host.c'],
@@ -165,13 +165,32 @@ foreach name, variants : test_programs
   endforeach
 endforeach
 
+# For programs that have the linker replace functions of the static library.
+can_wrap = cc.has_link_argument('-Wl,--wrap=evcl_version') and not get_option('b_lto')
+wrapping = {
+  'objects': test_support.extract_all_objects(recursive: false),
+  'include_directories': [public_headers, private_headers, include_directories('.')],
+  'link_with': libevcl.get_static_lib(),
+  'dependencies': [cmocka, opencl, threads, libm],
+}
+
+# For programs that run the descriptors' examples.
 vkfft_macro = '-DHAS_VKFFT=@0@'.format(has_vkfft.to_int())
+c_functions = custom_target(
+  output: 'c_functions.c',
+  input: operations[0],
+  command: [python3, '-B', files('support/c_functions.py'), '@OUTPUT@', '@INPUT@'],
+)
+example_sources = [files('support/examples.c'), c_functions, operations[0]]
+example_links = ['-Wl,--wrap=evi_find_operation', '-Wl,--wrap=evi_perform']
+
 wait_lists = executable(
   'test_wait_lists',
   files('ops/test_wait_lists.c', 'support/commands.c', 'support/trials.c'),
+  example_sources,
   c_args: vkfft_macro,
-  link_with: test_support,
-  dependencies: test_dependencies,
+  link_args: example_links,
+  kwargs: wrapping,
 )
 environment = test_settings + test_variants['lanes'] + uncached
 test('wait_lists-lanes', wait_lists, env: environment, suite: 'device', timeout: 1200)
@@ -186,15 +205,6 @@ gated_commands += [
   [executable('test_wait_lists_sharing', 'multi/test_wait_lists_sharing.c', link_with: test_support, dependencies: test_dependencies)],
   [executable('test_wait_lists_collectives', 'multi/test_wait_lists_collectives.c', link_with: test_support, dependencies: test_dependencies)],
 ]
-
-# For programs that have the linker replace functions of the static library.
-can_wrap = cc.has_link_argument('-Wl,--wrap=evcl_version') and not get_option('b_lto')
-wrapping = {
-  'objects': test_support.extract_all_objects(recursive: false),
-  'include_directories': [public_headers, private_headers, include_directories('.')],
-  'link_with': libevcl.get_static_lib(),
-  'dependencies': [cmocka, opencl, threads, libm],
-}
 
 # The random graphs again, with the library's write-after-read edges taken out, to show that they notice.
 if can_wrap

@@ -11,6 +11,7 @@ typedef struct evi_arena_chunk {
 } evi_arena_chunk;
 
 enum {
+    FIRST_CHUNK_BYTES = 2 << 10,
     CHUNK_BYTES = 48 << 10 /* well under the size at which malloc() goes to the kernel each time */
 };
 
@@ -18,7 +19,7 @@ void *evi_arena_allocate(evi_arena *arena, size_t bytes)
 {
     bytes = (bytes / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (bytes > arena->left) {
-        size_t size = EVI_MAX(bytes, CHUNK_BYTES);
+        size_t size = EVI_MAX(bytes, EVI_MIN(FIRST_CHUNK_BYTES + arena->bytes, CHUNK_BYTES));
         evi_arena_chunk *chunk = malloc(sizeof *chunk + size);
         if (!chunk)
             return NULL;

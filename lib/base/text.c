@@ -96,3 +96,14 @@ bool evi_name_check(const char *name, evi_error *error)
            evi_fail(error, EVCL_ERROR_ARGUMENT, "params.name must be 1 to %d letters, digits and underscores",
                     EVI_NAME_BYTES - 1);
 }
+
+int evi_find_choice(const char *text, const char *choices)
+{
+    for (int position = 0;; position++, choices++) {
+        size_t length = strcspn(choices, "|= ");
+        if (strncmp(text, choices, length) == 0 && !text[length])
+            return position;
+        if (*(choices += length) != '|')
+            return -1;
+    }
+}

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MEMBERS = 512 /* planning takes time quadratic in this */
+    MOST_MEMBERS = 512 /* declaring accesses takes time quadratic in this */
 };
 
 /* A node of a disjoint-set forest, whose roots are the last steps of their groups. */
@@ -35,39 +35,40 @@ static bool join(member *members, size_t step, size_t earlier)
     return true;
 }
 
-/* `readers` has, for each buffer, the last step plus 1 that has read a whole loop's worth of it. */
-static void join_readers(const evi_recording *recording, member *members, size_t *readers, size_t index)
+typedef struct reader {
+    size_t step; /* plus 1 */
+    const evcl_array *view;
+} reader;
+
+/* `readers` has, for each buffer, the last step that has read a whole loop's worth of it. */
+static void join_readers(const evi_step *step, member *members, reader *readers, size_t index)
 {
-    const evi_step *step = recording->steps.items[index];
-    const evi_formula *formula = step->formula;
-    for (const evi_operand *input = formula->inputs; input < formula->inputs + formula->input_count;
-         input++) {
-        if (input->buffer < 0 || evi_array_size(&input->view) < 2 ||
-            !evi_array_has_shape(&input->view, &formula->shape))
+    const evi_statement *first = step->graph->statements;
+    for (int i = 0; i < first->read_count; i++) {
+        const evi_operand *input = first->reads[i];
+        int64_t size = evi_array_size(&input->view);
+        if (input->buffer < 0 || input->buffer >= EVI_FIRST_VIRTUAL_BUFFER || size < 2 ||
+            size != evi_shape_count(&first->shape))
             continue;
-        size_t *reader = &readers[step->buffers.items[input->buffer]];
-        const evi_formula *other = *reader ? recording->steps.items[*reader - 1]->formula : NULL;
-        for (int i = 0; other && i < other->input_count; i++)
-            if (other->inputs[i].buffer >= 0 && evi_same_elements(&other->inputs[i].view, &input->view) &&
-                recording->steps.items[*reader - 1]->buffers.items[other->inputs[i].buffer] ==
-                    step->buffers.items[input->buffer])
-                join(members, index, *reader - 1);
-        *reader = index + 1;
+        reader *last = &readers[step->buffers.items[input->buffer]];
+        if (last->step && evi_same_elements(last->view, &input->view))
+            join(members, index, last->step - 1);
+        *last = (reader){index + 1, &input->view};
     }
 }
 
-static void form_groups(const evi_recording *recording, member *members, size_t *readers)
+static void form_groups(const evi_recording *recording, member *members, reader *readers)
 {
     for (size_t index = 0; index < recording->steps.count; index++) {
         const evi_step *step = recording->steps.items[index];
-        members[index] = (member){index, 1, step->formula != NULL};
+        members[index] = (member){index, 1, step->graph != NULL};
         for (size_t i = 0; i < step->node->dependency_count; i++) {
             size_t earlier = step->node->dependencies[i].serial - 1;
             if (!join(members, index, earlier))
                 members[root_of(members, earlier)].open = false;
         }
-        if (step->formula)
-            join_readers(recording, members, readers, index);
+        if (step->graph)
+            join_readers(step, members, readers, index);
     }
 }
 
@@ -79,46 +80,55 @@ static int by_group(const void *a, const void *b)
                : (first->position > second->position) - (first->position < second->position);
 }
 
-/* Backwards, from the arrays that outlive the recording. An array's life begins where its buffer is claimed.
- */
-static void find_last_reads(const evi_recording *recording, evi_placed_step *placed, size_t *last_reads)
+static evi_array_life *life_of(const evi_step *step, evi_array_life *lives, const evi_call_access *access)
 {
-    for (size_t i = 0; i < recording->buffers.count; i++)
-        last_reads[i] = recording->buffers.items[i].freed ? 0 : SIZE_MAX;
-    for (size_t position = recording->steps.count; position > 0; position--) {
-        evi_placed_step *at = &placed[position - 1];
-        const evi_step *step = at->step;
-        at->position = position;
-        if (step->formula)
-            at->last_read = last_reads[step->buffers.items[step->formula->output.buffer]];
-        if (step->formula && !at->last_read) /* it is dropped, and reads nothing */
-            continue;
-        for (int claims = 0; claims <= 1; claims++)
-            for (const evi_call_access *access = step->accesses.items;
-                 access < step->accesses.items + step->accesses.count; access++) {
-                if (access->buffer < 0 || (access->kind == EVI_CLAIMS) != claims ||
-                    (step->formula && !claims && evi_access_writes(access)))
-                    continue;
-                size_t *last_read = &last_reads[step->buffers.items[access->buffer]];
-                *last_read = claims ? 0 : EVI_MAX(*last_read, position);
-            }
-    }
+    return &lives[step->buffers.items[access->buffer]];
 }
 
-evi_placed_step *evi_group_steps(const evi_recording *recording)
+/* An array's life begins where its buffer is claimed. A step that is not needed is dropped, and reads
+ * nothing. */
+static void go_back_over(evi_placed_step *at, evi_array_life *lives)
 {
-    size_t count = recording->steps.count;
-    member *members = calloc(count + 1, sizeof *members);
-    size_t *per_buffer = calloc(recording->buffers.count + 1, sizeof *per_buffer);
-    evi_placed_step *placed = members && per_buffer ? calloc(count + 1, sizeof *placed) : NULL;
-    if (placed) {
-        form_groups(recording, members, per_buffer);
-        for (size_t i = 0; i < count; i++)
-            placed[i] = (evi_placed_step){recording->steps.items[i], root_of(members, i), i, 0};
-        qsort(placed, count, sizeof *placed, by_group);
-        find_last_reads(recording, placed, per_buffer);
+    const evi_step *step = at->step;
+    const evi_call_access *accesses = step->accesses.items;
+    at->is_needed = !step->graph;
+    for (size_t i = 0; step->graph && i < step->accesses.count; i++) {
+        at->lives[i] = *life_of(step, lives, &accesses[i]);
+        at->is_needed |= evi_access_writes(&accesses[i]) && at->lives[i].last_read;
     }
-    free(members);
-    free(per_buffer);
+    for (const evi_call_access *access = accesses; access < accesses + step->accesses.count; access++) {
+        evi_array_life *life = access->buffer >= 0 ? life_of(step, lives, access) : NULL;
+        if (life && at->is_needed && !life->last_use)
+            life->last_use = at->position;
+        if (life && at->is_needed && !life->last_read && (!step->graph || !evi_access_writes(access)))
+            life->last_read = at->position;
+    }
+    for (const evi_call_access *access = accesses; access < accesses + step->accesses.count; access++)
+        if (access->kind == EVI_CLAIMS)
+            *life_of(step, lives, access) = (evi_array_life){0};
+}
+
+evi_placed_step *evi_group_steps(const evi_recording *recording, evi_arena *memory)
+{
+    size_t count = recording->steps.count, buffers = recording->buffers.count;
+    member *members = evi_arena_allocate(memory, count * sizeof *members);
+    reader *readers = evi_arena_allocate(memory, buffers * sizeof *readers);
+    evi_array_life *lives = evi_arena_allocate(memory, buffers * sizeof *lives);
+    evi_placed_step *placed = evi_arena_allocate(memory, count * sizeof *placed);
+    if (!members || !readers || !lives || !placed)
+        return NULL;
+    form_groups(recording, members, readers);
+    for (size_t i = 0; i < count; i++)
+        placed[i] =
+            (evi_placed_step){.step = recording->steps.items[i], .group = root_of(members, i), .position = i};
+    qsort(placed, count, sizeof *placed, by_group);
+    for (size_t i = 0; i < buffers; i++)
+        lives[i].last_read = lives[i].last_use = recording->buffers.items[i].freed ? 0 : SIZE_MAX;
+    for (evi_placed_step *at = placed + count; at-- > placed;) {
+        at->position = (size_t)(at - placed) + 1;
+        if (!(at->lives = evi_arena_allocate(memory, at->step->accesses.count * sizeof *lives)))
+            return NULL;
+        go_back_over(at, lives);
+    }
     return placed;
 }

@@ -7,7 +7,7 @@
 
 /* NULL after an error. */
 static evi_step *fuse_group(evi_call *ending, evi_recording *recording, const evi_placed_step *group,
-                            size_t count)
+                            size_t count, int *scratch)
 {
     evi_call call;
     evi_call_init(&call, ending->error.operation, ending->queue);
@@ -19,7 +19,7 @@ static evi_step *fuse_group(evi_call *ending, evi_recording *recording, const ev
     if (!step || !(step->node = evi_node_create(&recording->graph,
                                                 count > 1 ? "evcl_fused" : last->node->name, 0, edges, 0))) {
         evi_error_set_host_memory(&call.error);
-    } else if (evi_plan_forwarded(&call, recording, group, count) &&
+    } else if (evi_plan_group(&call, recording, group, count, scratch) &&
                evi_recording_keep_plan(recording, &call)) {
         step->summary = last->summary;
         for (const evi_placed_step *member = group; member < group + count; member++)
@@ -53,7 +53,7 @@ static void renumber_edges(evi_step *const *steps, size_t place, const size_t *p
 
 /* After an error, the steps that are left are only fit to be released. */
 static void replace_groups(evi_call *call, evi_recording *recording, const evi_placed_step *placed,
-                           size_t *places)
+                           size_t *places, int *scratch)
 {
     size_t total = recording->steps.count;
     recording->steps.count = 0;
@@ -61,8 +61,9 @@ static void replace_groups(evi_call *call, evi_recording *recording, const evi_p
         for (; end < total && placed[end].group == placed[begin].group; end++)
             places[placed[end].step->node->ticket.serial - 1] = recording->steps.count + 1;
         evi_step *step = placed[begin].step;
-        if (end - begin > 1 || (step->formula && !placed[begin].last_read)) {
-            step = evi_call_ok(call) ? fuse_group(call, recording, placed + begin, end - begin) : NULL;
+        if (end - begin > 1 || !placed[begin].is_needed) {
+            step =
+                evi_call_ok(call) ? fuse_group(call, recording, placed + begin, end - begin, scratch) : NULL;
             for (size_t i = begin; i < end; i++)
                 evi_step_destroy(placed[i].step);
         }
@@ -75,14 +76,15 @@ static void replace_groups(evi_call *call, evi_recording *recording, const evi_p
 
 static bool fuse(evi_call *call, evi_recording *recording)
 {
-    evi_placed_step *placed = evi_group_steps(recording);
-    size_t *places = calloc(recording->steps.count + 1, sizeof *places);
-    if (placed && places)
-        replace_groups(call, recording, placed, places);
+    evi_arena memory = {0};
+    evi_placed_step *placed = evi_group_steps(recording, &memory);
+    size_t *places = evi_arena_allocate(&memory, recording->steps.count * sizeof *places);
+    int *scratch = evi_arena_allocate(&memory, recording->buffers.count * sizeof *scratch);
+    if (placed && places && scratch)
+        replace_groups(call, recording, placed, places, scratch);
     else
         evi_error_set_host_memory(&call->error);
-    free(placed);
-    free(places);
+    evi_arena_release(&memory);
     return evi_call_ok(call);
 }
 

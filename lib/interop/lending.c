@@ -112,7 +112,7 @@ static void begin_foreign(evi_call *call, evcl_foreign *foreign, const evcl_fore
     external_access->id = ++call->context->last_id;
     external_access->queue = call->queue;
     external_access->lane = call->lane;
-    cl_event ready = evi_node_event(evi_graph_find(&call->context->graph, external_access->begun));
+    cl_event ready = evi_node_event(evi_dag_find(&call->context->graph, external_access->begun));
     if (!evi_cl_check(&call->error, "clRetainEvent", clRetainEvent(ready))) {
         evi_external_access_release(call->context, external_access);
         return;

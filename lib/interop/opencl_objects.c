@@ -195,10 +195,10 @@ static void export(evi_context *context, cl_event *exported, evcl_event event, e
 {
     evi_ticket ticket;
     if (event.private_.context == context->id) /* so that a failure is known */
-        evi_graph_poll(context, evi_ticket_of(event), EVI_BY_LIBRARY);
+        evi_dag_poll(context, evi_ticket_of(event), EVI_BY_LIBRARY);
     if (!evi_event_resolve(context, event, "the event", &ticket, error))
         return;
-    evi_node *node = evi_graph_find(&context->graph, ticket);
+    evi_node *node = evi_dag_find(&context->graph, ticket);
     if (node) {
         cl_event own = evi_node_outside_event(context, node, error);
         if (own && evi_cl_check(error, "clRetainEvent", clRetainEvent(own)))

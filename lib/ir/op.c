@@ -1,6 +1,6 @@
 #include "ir/op.h"
 
-#define ROW(upper, name, arity, promotion, kinds, result) \
+#define ROW(upper, name, arity, promotion, kinds, result, other_names) \
     [EVI_OP_##upper] = {#name, arity, EVI_PROMOTE_##promotion, EVI_KINDS_##kinds, EVI_RESULT_##result},
 
 static const evi_op_facts facts[] = {[EVI_OP_ARGUMENT] = {.name = "argument", .arity = 2},

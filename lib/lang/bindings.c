@@ -1,7 +1,6 @@
 /* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
 #include "lang/functions.h"
 
-#include "graph/redirect.h"
 #include "ir/promote.h"
 
 evcl_binding evcl_bind(const char *name, evcl_array *array)
@@ -22,7 +21,7 @@ static evi_slot *find_slot(evi_machine *m, const char *name)
     for (size_t i = m->script->words.count; i < m->slot_count; i++)
         if (strcmp(m->slots[i].name->text, name) == 0)
             return &m->slots[i];
-    evi_word *unused = evi_terms_allocate(&m->terms, sizeof *unused);
+    evi_word *unused = evi_graph_allocate(&m->graph, sizeof *unused);
     if (!unused)
         return NULL;
     unused->text = name;
@@ -59,7 +58,7 @@ bool evi_bindings_take(evi_machine *m, const evcl_names *names)
     if (names && names->count && !names->bindings)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "names.bindings is NULL, but its count is %zu",
                         names->count);
-    m->slots = evi_terms_allocate(&m->terms,
+    m->slots = evi_graph_allocate(&m->graph,
                                   (m->script->words.count + (names ? names->count : 0)) * sizeof *m->slots);
     if (!m->slots)
         return false;
@@ -83,65 +82,75 @@ static evi_value *scalar_value(evi_machine *m, const evcl_array *scalar)
 {
     bool weak = (scalar->flags & EVCL_ARRAY_WEAK) && scalar->ndim == 0;
     if (weak && !evi_is_variable(scalar)) {
-        evi_value *number = evi_value_number(&m->terms, evi_number_from_scalar(scalar), false);
+        evi_value *number = evi_value_number(&m->graph, evi_number_from_scalar(scalar), false);
         if (number)
             number->taped = evi_tape_bound(m->tape, scalar, &number->number);
         return number;
     }
-    evi_value *value = evi_value_result(&m->terms, evi_term_scalar(&m->terms, scalar, scalar));
-    if (value && weak) {
-        value->view.flags |= EVCL_ARRAY_WEAK;
-        value->view.private_.payload[0] = scalar->private_.payload[0]; /* for the checks of its range */
-    }
-    return value;
+    evi_value *value = evi_value_over(&m->graph, &(evi_operand){*scalar, EVI_NO_BUFFER});
+    if (value)
+        value->view.private_.generation = (uint32_t)++m->graph.last_stamp; /* a tag; see term.c */
+    return value && scalar->ndim ? evi_converted(m, value, scalar->dtype) : value;
 }
 
 evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
 {
     evi_operand memory;
-    evi_call_unnest(m->call, NULL);
-    if (!evi_call_input(m->call, slot->name->text, slot->first_value, &memory))
-        return NULL;
-    if (evi_is_scalar(slot->first_value))
-        return scalar_value(m, slot->first_value);
-    evi_value *value = evi_value_over(&m->terms, &memory);
-    if (value) {
-        slot->bound = value->storage;
-        slot->bound->name = slot->name->text;
-        slot->bound->writes_at_once = slot->aliased;
-    }
-    return value;
+    bool nested = m->call->nested;
+    m->call->nested = false;
+    bool loaded = evi_call_input(m->call, slot->name->text, slot->first_value, &memory);
+    m->call->nested = nested;
+    if (!loaded || evi_is_scalar(slot->first_value))
+        return loaded ? scalar_value(m, slot->first_value) : NULL;
+    if ((slot->bound = evi_value_over(&m->graph, &memory)))
+        slot->bound->storage->name = slot->name->text;
+    return slot->bound;
 }
+
+/* All values are taken before any existing output gets its own. */
+typedef struct assignment {
+    const char *name;
+    evi_operand target, source;
+} assignment;
 
 typedef struct ending {
     evi_machine *m;
-    evi_stores stores;
-    EVI_SMALL_VECTOR(const char *, 16) names; /* of each store's target, or NULL for a new one */
+    EVI_SMALL_VECTOR(assignment, 4) assignments;
 } ending;
 
-static bool add_store(ending *end, const char *name, evi_term *term, const evi_operand *target)
-{
-    evi_error *error = &end->m->call->error;
-    for (size_t i = 0; name && i < end->stores.count; i++)
-        if (end->names.items[i] && evi_operands_overlap(target, end->stores.items[i].target))
-            return evi_fail(error, EVCL_ERROR_ARGUMENT, "%.100s and %.100s both get new values, but overlap",
-                            end->names.items[i], name);
-    return term && ((evi_vector_push(&end->stores, (evi_store){term, target}) &&
-                     evi_vector_push(&end->names, name)) ||
-                    evi_fail_host_memory(error));
-}
-
-static bool give_new(ending *end, evcl_array *out, evi_term *term)
+static bool give_existing(ending *end, const char *name, evcl_array *out, const evi_value *copy)
 {
     evi_call *call = end->m->call;
-    if (!term)
+    const evcl_shape shape = evi_array_shape(&copy->view);
+    assignment added = {.name = name, .source = evi_value_operand(copy)};
+    if (!evi_call_output_to(call, name, out, copy->view.dtype, &shape, &added.target))
         return false;
-    if (evi_loads_whole_temporary(call, term))
-        return evi_call_hand_out(
-            call, out, &(evi_operand){evi_dense_layout(term->dtype, &term->shape), term->source->buffer});
-    evi_operand *target = evi_terms_allocate(&end->m->terms, sizeof *target);
-    return target && evi_call_output_to(call, "an output", out, term->dtype, &term->shape, target) &&
-           add_store(end, NULL, term, target);
+    for (const assignment *other = end->assignments.items;
+         other < end->assignments.items + end->assignments.count; other++)
+        if (evi_operands_overlap(&added.target, &other->target))
+            return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                            "%.100s and %.100s both get new values, but overlap", other->name, name);
+    return evi_vector_push(&end->assignments, added) || evi_fail_host_memory(&call->error);
+}
+
+/* Whether a new output can be the very temporary that the value is in. */
+static bool can_hand_out(const evi_machine *m, const evi_value *value)
+{
+    const evi_virtual_buffer *buffer =
+        value->storage ? evi_graph_buffer(&m->graph, value->storage->buffer) : NULL;
+    return buffer && !buffer->kept && evi_array_is_dense(&value->view) &&
+           buffer->bytes == evcl_nbytes(value->view) &&
+           (buffer->real < 0 || m->call->buffers.items[buffer->real].new_bytes == buffer->bytes);
+}
+
+static bool give_new(evi_machine *m, evcl_array *out, const evi_value *value)
+{
+    const evcl_shape shape = evi_array_shape(&value->view);
+    evi_virtual_buffer *buffer = evi_graph_buffer(&m->graph, value->storage->buffer);
+    if (buffer)
+        buffer->kept = buffer->is_output = true;
+    return evi_call_hand_out(
+        m->call, out, &(evi_operand){evi_dense_layout(value->view.dtype, &shape), value->storage->buffer});
 }
 
 /* A tuple of single values becomes a vector. Stacking arrays would hide that a function has several results.
@@ -170,7 +179,9 @@ static bool mark_weak(evi_call *call, evcl_array *out, const evi_value *value)
 static bool give_value(ending *end, const char *name, evcl_array *out, evi_value *given)
 {
     evi_machine *m = end->m;
+    m->call->nested = true;
     evi_value *value = check_single(m, name, given) ? evi_as_operand(m, given, name) : NULL;
+    m->call->nested = false;
     if (!value)
         return false;
     /* As in evcl_copy(), a number takes the output's dtype if it is of that kind or a lower one. */
@@ -179,12 +190,9 @@ static bool give_value(ending *end, const char *name, evcl_array *out, evi_value
         return false;
     evcl_dtype dtype = evi_promote(EVI_PROMOTE_COMMON, (const evcl_array *const[]){&value->view, out},
                                    1 + adapts, m->call->context->default_float);
-    evi_term *term = evi_value_term_as(&m->terms, value, dtype);
-    if (is_new || !term)
-        return give_new(end, out, term);
-    evi_operand *target = evi_terms_allocate(&m->terms, sizeof *target);
-    return target && evi_call_output_to(m->call, name, out, dtype, &term->shape, target) &&
-           add_store(end, name, evi_term_cast(&m->terms, term, out->dtype), target);
+    if (!is_new || dtype != value->view.dtype || !can_hand_out(m, value))
+        value = evi_converted(m, value, dtype);
+    return value && (is_new ? give_new(m, out, value) : give_existing(end, name, out, value));
 }
 
 static bool give(ending *end, const char *name, evcl_array *out, evi_value *value)
@@ -221,17 +229,6 @@ static bool give_name(ending *end, evi_slot *slot)
     return false;
 }
 
-/* An array that was changed in place gets that change, unless it is about to be replaced anyway. */
-static bool bring_up_to_date(ending *end, const evi_storage *bound)
-{
-    for (size_t i = 0; i < end->stores.count; i++) {
-        const evi_operand *target = end->stores.items[i].target;
-        if (target->buffer == bound->memory.buffer && evi_same_elements(&target->view, &bound->memory.view))
-            return true;
-    }
-    return add_store(end, bound->name, bound->content, &bound->memory);
-}
-
 static bool is_shape(const evi_value *tuple)
 {
     for (int i = 0; i < tuple->count; i++)
@@ -266,21 +263,6 @@ static bool give_result(ending *end, evi_value *value)
                                                        : give(end, "the result", params->result, value));
 }
 
-/* After `y[:] = x`, a failure in the old values of y is of no account. */
-static void declare_overwrite(ending *end, const evi_storage *bound)
-{
-    evi_call *call = end->m->call;
-    evi_range extent;
-    if (bound->memory.buffer < 0 || bound->writes_at_once ||
-        !evi_array_extent(&bound->memory.view, &extent) || !evi_array_fills(&bound->memory.view, extent) ||
-        evi_needs_old_values(&end->m->terms, &end->stores, &bound->memory))
-        return;
-    for (evi_call_access *access = call->accesses.items; access < call->accesses.items + call->accesses.count;
-         access++)
-        if (access->buffer == bound->memory.buffer && evi_range_covers(extent, access->range))
-            access->kind = EVI_OVERWRITES;
-}
-
 static bool give_all(ending *end)
 {
     evi_machine *m = end->m;
@@ -292,23 +274,65 @@ static bool give_all(ending *end)
                          m->script->instructions.items[m->script->instructions.count - 1].place, NULL);
         return false;
     }
-    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
-        if (slot->bound && slot->bound->content && !bring_up_to_date(end, slot->bound))
-            return false;
-    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
-        if (slot->bound && slot->bound->content)
-            declare_overwrite(end, slot->bound);
-    return evi_fuse_last(&m->terms, &end->stores);
+    for (const assignment *next = end->assignments.items;
+         next < end->assignments.items + end->assignments.count; next++)
+        evi_graph_store(&m->graph, &next->target, evi_term_load(&m->graph, &next->source));
+    return evi_call_ok(m->call);
 }
 
-bool evi_bindings_finish(evi_machine *m)
+bool evi_bindings_give(evi_machine *m)
 {
-    ending end;
-    end.m = m;
-    evi_small_vector_init(&end.stores);
-    evi_small_vector_init(&end.names);
+    ending end = {.m = m};
+    evi_small_vector_init(&end.assignments);
+    m->call->nested = false;
     bool given = give_all(&end);
-    evi_vector_free(&end.stores);
-    evi_vector_free(&end.names);
+    evi_vector_free(&end.assignments);
     return given;
+}
+
+/* Whether the first statement to use the buffer replaces all of this part of it. */
+static bool is_replaced_unread(const evi_graph *graph, const evi_operand *memory)
+{
+    for (size_t at = 0; at < graph->statements.count; at++) {
+        const evi_statement *statement = &graph->statements.items[at];
+        for (int i = 0; i < statement->read_count; i++)
+            if (statement->reads[i]->buffer == memory->buffer)
+                return false;
+        for (int i = 0; i < statement->write_count; i++)
+            if (statement->writes[i].target.buffer == memory->buffer)
+                return evi_same_elements(&statement->writes[i].target.view, &memory->view);
+    }
+    return false;
+}
+
+/* After `y[:] = x`, a failure in the old values of y is of no account. */
+static void declare_overwrite(evi_machine *m, const evi_operand *memory)
+{
+    evi_call *call = m->call;
+    evi_range extent;
+    if (memory->buffer < 0 || !evi_array_extent(&memory->view, &extent) ||
+        !evi_array_fills(&memory->view, extent) || !is_replaced_unread(&m->graph, memory))
+        return;
+    for (evi_call_access *access = call->accesses.items; access < call->accesses.items + call->accesses.count;
+         access++)
+        if (access->buffer == memory->buffer && evi_range_covers(extent, access->range))
+            access->kind = EVI_OVERWRITES;
+}
+
+bool evi_bindings_launch(evi_machine *m)
+{
+    evi_call *call = m->call;
+    if (!evi_graph_optimise(&m->graph))
+        return false;
+    for (const evi_slot *slot = m->slots; m->rehearsing && slot < m->slots + m->slot_count; slot++)
+        if (slot->bound)
+            declare_overwrite(m, &(evi_operand){slot->bound->view, slot->bound->storage->buffer});
+    if (!evi_graph_launch(&m->graph)) {
+        if (m->graph.origin < m->script->instructions.count)
+            evi_error_locate(&call->error, m->script->instructions.items[m->graph.origin].place, NULL);
+        return false;
+    }
+    for (size_t i = 0; i < call->new_outputs.count; i++)
+        call->new_outputs.items[i].operand = evi_graph_place(&m->graph, &call->new_outputs.items[i].operand);
+    return evi_call_ok(call);
 }

@@ -3,22 +3,6 @@
 
 #include "ir/promote.h"
 
-int evi_find_choice(const char *text, const char *choices)
-{
-    for (int position = 0;; position++, choices++) {
-        const char *next = text;
-        for (; *next && *next == *choices && *next != '|' && *next != ' '; next++)
-            choices++;
-        const char *end = choices;
-        while (*end && *end != '|' && *end != ' ' && *end != '=')
-            end++;
-        if (!*next && end == choices)
-            return position;
-        if (*(choices = end) != '|')
-            return -1;
-    }
-}
-
 static bool fail_kind(evi_machine *m, const evi_value *value, const char *name, const char *expected)
 {
     return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT, "%s must be %s, not %s", name,
@@ -140,9 +124,29 @@ evi_value *evi_as_operand(evi_machine *m, evi_value *value, const char *name)
     return NULL;
 }
 
-evi_value *evi_converted(evi_machine *m, evi_value *x, evcl_dtype dtype)
+evi_value *evi_converted(evi_machine *m, const evi_value *x, evcl_dtype dtype)
 {
-    return evi_value_array(&m->terms, evi_value_term_as(&m->terms, x, dtype));
+    const evi_term *term = evi_value_read(&m->graph, x, dtype);
+    const evcl_shape shape = term ? evi_array_shape(&x->view) : EVCL_SHAPE_0D;
+    evi_operand copy;
+    return term && evi_call_temporary(m->call, dtype, &shape, &copy) &&
+                   evi_graph_store(&m->graph, &copy, term)
+               ? evi_value_over(&m->graph, &copy)
+               : NULL;
+}
+
+evi_value *evi_as_typed_scalar(evi_machine *m, const evi_value *x, evcl_dtype dtype)
+{
+    evi_operand scalar = {.buffer = EVI_NO_BUFFER};
+    if (x->taped || !evi_known_scalar(x, &scalar.view)) {
+        evi_value *value = evi_converted(m, x, dtype);
+        if (value)
+            value->immutable = true;
+        return value;
+    }
+    scalar.view = evi_scalar_cast(&scalar.view, dtype);
+    scalar.view.private_.generation = x->view.private_.generation;
+    return evi_value_check_fits(&m->graph, x, dtype) ? evi_value_over(&m->graph, &scalar) : NULL;
 }
 
 evi_value *evi_as_array_value(evi_machine *m, evi_value *value, const char *name, evcl_dtype dtype)
@@ -152,51 +156,32 @@ evi_value *evi_as_array_value(evi_machine *m, evi_value *value, const char *name
     if (!(value = evi_as_operand(m, value, name)) || !(value->view.flags & EVCL_ARRAY_WEAK))
         return value;
     const evcl_array *number = &value->view;
-    return evi_converted(
+    return evi_as_typed_scalar(
         m, value,
         dtype ? dtype : evi_promote(EVI_PROMOTE_COMMON, &number, 1, m->call->context->default_float));
 }
 
 bool evi_as_array(evi_machine *m, evi_value *value, const char *name, evcl_array *result)
 {
-    if (!value)
-        return true;
-    evi_term *term = evi_value_term(&m->terms, evi_as_operand(m, value, name));
-    evi_operand memory;
-    if (!term)
+    if (!(value = evi_as_operand(m, value, name)))
         return false;
-    bool typed_scalar = term->kind == EVI_TERM_SCALAR && !(value->view.flags & EVCL_ARRAY_WEAK);
-    if (!(typed_scalar ? evi_evaluate_densely(&m->terms, term, &memory) : evi_evaluate(&m->terms, term)))
-        return false;
-    memory = *term->source;
-    memory.view.flags |= value->view.flags & EVCL_ARRAY_WEAK;
-    *result = evi_nested_array(&memory);
+    const evi_operand operand = evi_value_operand(value);
+    *result = evi_nested_array(&operand);
     return true;
 }
 
 bool evi_as_writable(evi_machine *m, evi_value *value, const char *name, evcl_array *result)
 {
-    evi_operand memory;
     if (value->kind != EVI_VALUE_ARRAY)
         return fail_kind(m, value, name, "an array");
-    if (!evi_make_writable(m, value, &memory))
-        return false;
-    *result = evi_nested_array(&memory);
-    return true;
+    return evi_make_writable(m, value) && evi_as_array(m, value, name, result);
 }
 
-evi_value *evi_step_result(evi_machine *m, const evcl_array *out)
+evi_value *evi_result_value(evi_machine *m, evcl_array out)
 {
-    const evi_operand memory = evi_nested_operand(out);
-    evi_term *content = evi_term_load(&m->terms, &memory);
-    if (content)
-        content->unclaimed = memory.view.offset == 0 && evi_array_is_dense(&memory.view);
-    return evi_value_result(&m->terms, content);
-}
-
-bool evi_check_may_wait(evi_machine *m)
-{
-    return m->params.allow_wait || evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
-                                            "the result's shape depends on data, which takes a wait for the "
-                                            "device; set params.allow_wait");
+    const evi_operand memory = evi_nested_operand(&out);
+    evi_value *value = evi_call_ok(m->call) ? evi_value_over(&m->graph, &memory) : NULL;
+    if (value)
+        value->immutable = out.ndim == 0;
+    return value;
 }

@@ -1,20 +1,20 @@
 #include <evcl/eval.h>
 
 #include "base/params.h"
+#include "graph/plan_cache.h"
 #include "lang/machine.h"
-#include "lang/plan_cache.h"
 
 #include <stdlib.h>
 
 typedef struct program_object {
     evi_object object;
     evi_script script;
-    evi_plan_cache plans;
 } program_object;
 
 static void release_program(evi_context *context, evi_object *object)
 {
-    evi_plan_cache_release(&((program_object *)object)->plans, context);
+    if (context)
+        evi_plan_cache_forget(context, &((program_object *)object)->script);
     evi_script_release(&((program_object *)object)->script);
     free(object);
 }
@@ -39,29 +39,51 @@ static void poison_outputs(evi_call *call, const evi_script *script, const evcl_
             evi_queue_poison(call->queue, call->buffers.items[access->buffer].block);
 }
 
-static bool plan_or_load(evi_call *call, const evi_script *script, evi_plan_cache *cache,
-                         const evcl_names *names, const evcl_eval_params *params)
+static bool add_binding(evi_plan_key *key, const evcl_binding *binding)
 {
-    evi_run_signature signature;
+    const bool has[] = {!binding->output || !evi_array_is_zeroed(&binding->value), binding->output};
+    return binding->name && evi_plan_key_add_bytes(key, binding->name, strlen(binding->name)) &&
+           evi_plan_key_add_bytes(key, has, sizeof has) &&
+           (!has[0] || evi_plan_key_add_array(key, &binding->value, NULL)) &&
+           (!has[1] || evi_plan_key_add_array(key, binding->output, binding->output));
+}
+
+static bool complete_key(evi_plan_key *key, const evcl_names *names, const evcl_eval_params *params)
+{
+    size_t count = names ? names->count : 0,
+           results = params->result ? EVI_MAX(params->result_capacity, 1) : 0;
+    const uint64_t head[] = {count, results, params->result_capacity, params->allow_wait};
+    bool keyed =
+        !params->explanation && (!count || names->bindings) && evi_plan_key_add_bytes(key, head, sizeof head);
+    for (size_t i = 0; keyed && i < count; i++)
+        keyed = add_binding(key, &names->bindings[i]);
+    for (size_t i = 0; keyed && i < results; i++)
+        keyed = evi_plan_key_add_array(key, &params->result[i], &params->result[i]);
+    return keyed;
+}
+
+static bool plan_or_load(evi_call *call, const evi_script *script, const evcl_names *names,
+                         const evcl_eval_params *params)
+{
+    evi_plan_key key;
     evi_tape tape = {0};
-    if (!evi_run_sign(&signature, call, names, params))
+    if (!evi_plan_key_begin(&key, call, script, true) || !complete_key(&key, names, params))
         evi_machine_run(call, script, names, params, NULL);
-    else if (!evi_plan_cache_load(cache, call, &signature) &&
-             evi_machine_run(call, script, names, params, &tape))
-        evi_plan_cache_keep(cache, call, &signature, &tape);
+    else if (!evi_plan_cache_load(call, &key) && evi_machine_run(call, script, names, params, &tape))
+        evi_plan_cache_keep(call, &key, &tape);
     evi_tape_release(&tape);
-    evi_vector_free(&signature.words);
+    evi_vector_free(&key.words);
     return evi_call_ok(call);
 }
 
-static evi_ticket run(evi_call *call, const evi_script *script, evi_plan_cache *cache,
-                      const evcl_names *names, const evcl_eval_params *given)
+static evi_ticket run(evi_call *call, const evi_script *script, bool keeps_plan, const evcl_names *names,
+                      const evcl_eval_params *given)
 {
     evi_ticket ticket = {0};
     evcl_eval_params params;
     if (evi_call_ok(call) && evi_params_read_padded(&params, given, &call->error) &&
-        (cache ? plan_or_load(call, script, cache, names, &params)
-               : evi_machine_run(call, script, names, &params, NULL)))
+        (keeps_plan ? plan_or_load(call, script, names, &params)
+                    : evi_machine_run(call, script, names, &params, NULL)))
         ticket = evi_call_send(call);
     if (!evi_call_ok(call))
         poison_outputs(call, script, names);
@@ -75,7 +97,7 @@ evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names, c
     evi_script script = {0};
     evi_call_begin(&call, __func__, q, NULL, wait_for);
     bool compiled = evi_script_compile(&script, text, &call.error);
-    evi_ticket ticket = run(&call, compiled ? &script : NULL, NULL, names, params);
+    evi_ticket ticket = run(&call, compiled ? &script : NULL, false, names, params);
     evi_script_release(&script);
     return evi_call_conclude(&call, ticket);
 }
@@ -110,8 +132,7 @@ evcl_event evcl_program_run(evcl_queue *q, const evcl_program *program, const ev
     evi_call_begin(&call, __func__, q, NULL, wait_for);
     program_object *found =
         call.context ? evi_object_use(call.context, program, &program_kind, &call.error) : NULL;
-    evi_ticket ticket =
-        run(&call, found ? &found->script : NULL, found ? &found->plans : NULL, names, params);
+    evi_ticket ticket = run(&call, found ? &found->script : NULL, true, names, params);
     evi_object_drop(call.context, found);
     return evi_call_conclude(&call, ticket);
 }

@@ -1,29 +1,16 @@
 /* Finding what a name or an attribute means, and matching a call's arguments to parameters. */
 #include "lang/functions.h"
 
+#include "ops/elementwise/elementwise.h"
+
 #include <evcl/view.h>
 
 #include <math.h>
 #include <stdio.h>
 
-static const evi_operation *find_operation(const char *name)
+static const evi_builtin *find_builtin(const char *name)
 {
-    for (const evi_operation *const *operation = evi_operations; *operation; operation++)
-        if (evi_find_choice(name, (*operation)->names) >= 0)
-            return *operation;
-    return NULL;
-}
-
-static const evi_builtin *find_function(const char *name)
-{
-    static const evi_builtin described = {0};
-    if (find_operation(name))
-        return &described;
-    const evi_builtin *const tables[] = {
-        evi_math_builtins,    evi_reduction_builtins, evi_view_builtins,        evi_creation_builtins,
-        evi_fft_builtins,     evi_linalg_builtins,    evi_convolution_builtins, evi_interpolation_builtins,
-        evi_scan_builtins,    evi_selection_builtins, evi_sorting_builtins,     evi_indexing_builtins,
-        evi_shaping_builtins, evi_random_builtins};
+    const evi_builtin *const tables[] = {evi_view_builtins, evi_conversion_builtins};
     for (size_t i = 0; i < EVI_COUNT(tables); i++)
         for (const evi_builtin *row = tables[i]; row->names; row++)
             if (evi_find_choice(name, row->names) >= 0)
@@ -31,14 +18,16 @@ static const evi_builtin *find_function(const char *name)
     return NULL;
 }
 
-/* A method's `self` is its array. */
-static evi_value *function_value(evi_machine *m, const evi_builtin *function, const char *name,
-                                 evi_value *self, const char *dotted)
+/* A method's `self` is its array. NULL without an error if there is no such function. */
+static evi_value *find_function(evi_machine *m, const char *dotted, const char *name, evi_value *self)
 {
-    evi_value *value = evi_value_sequence(&m->terms, EVI_VALUE_FUNCTION, &self, self != NULL);
+    const evi_builtin *builtin = find_builtin(dotted);
+    const evi_operation *operation = builtin ? NULL : evi_find_operation(dotted);
+    evi_value *value =
+        builtin || operation ? evi_value_sequence(&m->graph, EVI_VALUE_FUNCTION, &self, self != NULL) : NULL;
     if (value) {
-        value->function = function;
-        value->operation = find_operation(dotted);
+        value->function = builtin;
+        value->operation = operation;
         value->text = name;
     }
     return value;
@@ -46,7 +35,7 @@ static evi_value *function_value(evi_machine *m, const evi_builtin *function, co
 
 static evi_value *dtype_value(evi_machine *m, evcl_dtype dtype, const char *python_name)
 {
-    evi_value *value = evi_value_create(&m->terms, EVI_VALUE_DTYPE);
+    evi_value *value = evi_value_create(&m->graph, EVI_VALUE_DTYPE);
     if (value) {
         value->view.dtype = dtype;
         value->text = python_name;
@@ -56,9 +45,10 @@ static evi_value *dtype_value(evi_machine *m, evcl_dtype dtype, const char *pyth
 
 evi_value *evi_find_builtin(evi_machine *m, const char *name)
 {
-    const evi_builtin *function = find_function(name);
+    evi_value *function = find_function(m, name, name, NULL);
     if (function)
-        return function_value(m, function, name, NULL, name);
+        return function;
+
     evcl_dtype default_float = m->call->context->default_float;
     const evcl_dtype python_types[] = {EVCL_BOOL, EVCL_INT64, default_float,
                                        default_float == EVCL_FLOAT64 ? EVCL_COMPLEX128 : EVCL_COMPLEX64};
@@ -68,11 +58,11 @@ evi_value *evi_find_builtin(evi_machine *m, const char *name)
                           : dtype_value(m, evcl_dtype_from_name(name), NULL);
     const double constants[] = {M_PI, M_E, INFINITY, NAN};
     if ((which = evi_find_choice(name, "pi|e|inf|nan")) >= 0)
-        return evi_value_number(&m->terms, (evi_number){.kind = EVI_KIND_FLOAT, .real = constants[which]},
+        return evi_value_number(&m->graph, (evi_number){.kind = EVI_KIND_FLOAT, .real = constants[which]},
                                 true);
     which = evi_find_choice(name, "newaxis|evcl|linalg|fft");
     evi_value *value =
-        which < 0 ? NULL : evi_value_create(&m->terms, which ? EVI_VALUE_MODULE : EVI_VALUE_NONE);
+        which < 0 ? NULL : evi_value_create(&m->graph, which ? EVI_VALUE_MODULE : EVI_VALUE_NONE);
     if (value)
         value->text = name;
     return value;
@@ -80,7 +70,7 @@ evi_value *evi_find_builtin(evi_machine *m, const char *name)
 
 static evi_value *integer_value(evi_machine *m, int64_t value)
 {
-    return evi_value_number(&m->terms, evi_number_integer(value), false);
+    return evi_value_number(&m->graph, evi_number_integer(value), false);
 }
 
 static evi_value *shape_value(evi_machine *m, const evcl_array *x)
@@ -88,7 +78,7 @@ static evi_value *shape_value(evi_machine *m, const evcl_array *x)
     evi_value *lengths[EVCL_MAX_DIMS];
     for (int axis = 0; axis < x->ndim; axis++)
         lengths[axis] = integer_value(m, x->shape[axis]);
-    return evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, lengths, x->ndim);
+    return evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, lengths, x->ndim);
 }
 
 /* NULL without an error if the array has no such attribute. */
@@ -138,9 +128,8 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
         return value;
     char dotted[64];
     snprintf(dotted, sizeof dotted, "%s.%s", module ? x->text : "", name);
-    const evi_builtin *function = array || module ? find_function(dotted) : NULL;
-    if (function)
-        return function_value(m, function, name, array ? x : NULL, dotted);
+    if ((array || module) && (value = find_function(m, dotted, name, array ? x : NULL)))
+        return value;
     return module ? evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "unknown name '%s'", dotted)
                   : evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'",
                                                evi_value_kind_name(x), name);
@@ -176,7 +165,8 @@ static signature signature_of(const evi_parameter *parameters)
         found.required = found.required < 0 && strchr("?*", *text) ? found.count : found.required;
         found.positional = *text == '*' ? found.count : found.positional;
         found.keywords[found.count] = text + strspn(text, "?*");
-        found.keeps_none[found.count] = parameters->kind == EVI_TAKES_AXIS_OR_NONE;
+        found.keeps_none[found.count] =
+            parameters->kind == EVI_TAKES_AXIS_OR_NONE || parameters->kind == EVI_TAKES_AXES_OR_NONE;
     }
     found.required = found.required < 0 ? found.count : found.required;
     found.positional = found.positional < 0 ? found.count : found.positional;
@@ -211,7 +201,7 @@ static bool place_arguments(evi_machine *m, const signature *expected, evi_value
         return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
                                         "it takes at most %d without a keyword, not %d arguments",
                                         expected->positional, plain);
-    if (expected->variadic && !(placed[0] = evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, given, plain)))
+    if (expected->variadic && !(placed[0] = evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, given, plain)))
         return false;
     for (int i = 0; i < plain && !expected->variadic; i++)
         placed[i] = given[i];
@@ -220,11 +210,11 @@ static bool place_arguments(evi_machine *m, const signature *expected, evi_value
             return false;
     for (int i = 0; i < expected->count; i++) {
         if (i < expected->required && !placed[i])
-            return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
-                                            "it needs the argument '%.*s'",
-                                            (int)strcspn(expected->keywords[i], "| "), expected->keywords[i]);
+            return evi_fail_for_any_lengths(
+                &m->call->error, EVCL_ERROR_ARGUMENT, "it needs the argument '%.*s'",
+                (int)strcspn(expected->keywords[i], "|= "), expected->keywords[i]);
         if (i >= expected->required && placed[i] && placed[i]->kind == EVI_VALUE_NONE &&
-            !expected->keeps_none[i] && evi_find_choice("None", expected->keywords[i]) < 0)
+            !expected->keeps_none[i])
             placed[i] = NULL;
     }
     return true;
@@ -239,20 +229,18 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
         return evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s cannot be called",
                                           evi_value_kind_name(function));
     m->subject = function->text;
-    evi_value **given = evi_terms_allocate(&m->terms, (size_t)(count + 1) * sizeof(evi_value *)),
+    evi_value **given = evi_graph_allocate(&m->graph, (size_t)(count + 1) * sizeof(evi_value *)),
               *placed[EVI_MAX_PARAMETERS] = {0};
     if (!given)
         return NULL;
     given[0] = function->count ? function->items[0] : NULL;
     memcpy(given + function->count, arguments, (size_t)count * sizeof(evi_value *));
-    if (function->operation) {
-        const signature described = signature_of(function->operation->parameters);
-        return place_arguments(m, &described, given, function->count + count, placed)
-                   ? evi_call_operation(m, function->operation, placed)
-                   : NULL;
-    }
-    const signature expected = read_signature(function->function->parameters);
-    return place_arguments(m, &expected, given, function->count + count, placed)
-               ? function->function->handler(m, function->function, placed)
-               : NULL;
+    const evi_operation *operation = function->operation;
+    const signature expected =
+        operation ? signature_of(operation->parameters) : read_signature(function->function->parameters);
+    if (!place_arguments(m, &expected, given, function->count + count, placed))
+        return NULL;
+    return !operation                      ? function->function->handler(m, function->function, placed)
+           : evi_is_elementwise(operation) ? evi_apply(m, (evi_op)operation->variant, placed)
+                                           : evi_call_operation(m, operation, placed);
 }

@@ -2,6 +2,7 @@
 #include "lang/functions.h"
 
 #include "ir/promote.h"
+#include "operations.h"
 #include "ops/indexing/picks.h"
 #include "ops/selection/selection.h"
 
@@ -32,9 +33,9 @@ static int axes_used_by(const evi_value *item)
 
 static evi_value *view_without_arrays(evi_machine *m, const evi_value *x, evi_value *const *items, int count)
 {
-    evi_value *none = evi_value_create(&m->terms, EVI_VALUE_NONE), *basic[MOST_ITEMS];
+    evi_value *none = evi_value_create(&m->graph, EVI_VALUE_NONE), *basic[MOST_ITEMS];
     evi_value *all =
-        evi_value_sequence(&m->terms, EVI_VALUE_SLICE, (evi_value *const[]){none, none, none}, 3);
+        evi_value_sequence(&m->graph, EVI_VALUE_SLICE, (evi_value *const[]){none, none, none}, 3);
     int length = 0;
     for (int i = 0; all && i < count; i++) {
         int copies = is_array(items[i]) ? axes_used_by(items[i]) : 1;
@@ -73,28 +74,23 @@ static bool split(evi_machine *m, const evi_value *x, evi_value *const *items, i
 }
 
 /* A mask stands for the coordinates of its true elements. `lengths` are those of the axes that it indexes. */
-static bool take_mask(evi_machine *m, const evcl_array *mask, const int64_t *lengths, evi_operand *indices)
+static bool expand_mask(evi_machine *m, const evcl_array *mask, const int64_t *lengths, evcl_array *indices)
 {
-    evcl_array coordinates = {0};
     if (!evi_mask_matches(mask, lengths))
         return evi_fail(&m->call->error, EVCL_ERROR_SHAPE,
                         "a mask of shape %s does not match axes of shape %s", EVI_ARRAY_SHAPE_TEXT(mask),
                         evi_dims_text(mask->ndim, lengths).text);
-    if (!evi_check_may_wait(m) ||
-        !evi_plan_nonzero(evi_begin_step(m, &coordinates), &(evi_selection_request){0}, mask))
-        return false;
-    for (int axis = 0; axis < mask->ndim; axis++) {
-        indices[axis] = evi_nested_operand(&coordinates);
-        indices[axis].view = evcl_index(coordinates, 0, axis);
-    }
-    evi_begin_step(m, NULL);
-    return true;
+    const evcl_array coordinates = evi_do(m->call, nonzero, .in = {mask});
+    for (int axis = 0; axis < mask->ndim; axis++)
+        indices[axis] = evcl_index(coordinates, 0, axis);
+    return evi_call_ok(m->call);
 }
 
-static bool make_picks(evi_machine *m, const evcl_array *view, const split_index *index,
-                       evi_value *const *items, int count, evi_picks *picks)
+/* Completes the request with the indices, and performs it. */
+static bool pick(evi_machine *m, evi_request *request, const split_index *index, evi_value *const *items,
+                 int count)
 {
-    evi_operand indices[EVCL_MAX_DIMS], *next = indices;
+    evcl_array indices[EVCL_MAX_DIMS], *next = indices;
     evi_axis_set left = index->axes;
     for (int i = 0; i < count; i++) {
         evcl_array array;
@@ -102,27 +98,26 @@ static bool make_picks(evi_machine *m, const evcl_array *view, const split_index
             continue;
         if (!evi_as_array(m, items[i], "an index", &array))
             return false;
-        *next = evi_nested_operand(&array);
-        if (array.dtype == EVCL_BOOL && !take_mask(m, &array, view->shape + __builtin_ctz(left), next))
+        *next = array;
+        if (array.dtype == EVCL_BOOL &&
+            !expand_mask(m, &array, index->view->view.shape + __builtin_ctz(left), next))
             return false;
         for (int k = 0; k < axes_used_by(items[i]); k++, next++)
             left &= left - 1;
     }
-    const evi_operand array = evi_nested_operand(view);
-    return evi_picks_on_axes(picks, m->call, &array, index->axes, indices, index->place);
+    request->list = &(evcl_arguments){(size_t)(next - indices), indices};
+    request->integers[0] = index->axes;
+    request->integers[1] = index->place;
+    return evi_perform(m->call, request);
 }
 
 evi_value *evi_get_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count)
 {
     split_index index;
     evcl_array view, out = {0};
-    evi_picks picks;
-    evi_operand output;
     return split(m, x, indices, count, &index) && evi_as_array(m, index.view, "x", &view) &&
-                   make_picks(m, &view, &index, indices, count, &picks) &&
-                   evi_call_output(evi_begin_step(m, &out), view.dtype, &picks.shape, &output) &&
-                   evi_gather(m->call, &output, &picks)
-               ? evi_step_result(m, &out)
+                   pick(m, &(evi_request){&evi_indexed_load, {&out}, .in = {&view}}, &index, indices, count)
+               ? evi_result_value(m, out)
                : NULL;
 }
 
@@ -130,18 +125,7 @@ bool evi_set_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, 
 {
     split_index index;
     evcl_array view, values;
-    evi_picks picks;
-    if (!split(m, x, indices, count, &index) || !evi_as_writable(m, index.view, "x", &view) ||
-        !make_picks(m, &view, &index, indices, count, &picks) ||
-        !evi_as_array(m, value, "the value", &values) ||
-        !evi_check_scalar_fits(&values, view.dtype, &m->call->error))
-        return false;
-    while (values.ndim > picks.shape.ndim && values.shape[0] == 1)
-        values = evcl_index(values, 0, 0);
-    if (!evi_broadcasts_to(&values, &picks.shape))
-        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE,
-                        "a value of shape %s does not broadcast to shape %s", EVI_ARRAY_SHAPE_TEXT(&values),
-                        EVI_SHAPE_TEXT(&picks.shape));
-    const evi_operand source = evi_nested_operand(&values);
-    return evi_scatter(m->call, &picks, &source, false);
+    return split(m, x, indices, count, &index) && evi_as_writable(m, index.view, "x", &view) &&
+           evi_as_array(m, value, "the value", &values) &&
+           pick(m, &(evi_request){&evi_indexed_store, {&view}, .in = {&values}}, &index, indices, count);
 }

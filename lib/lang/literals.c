@@ -9,16 +9,16 @@ enum {
     MOST_ARRAYS = 1 << 10
 };
 
-/* The first walk over the items finds the dtype, and the second, which has `memory`, places them. */
+/* The first walk over the items finds the dtype. The second collects the numbers, if there are any, and the
+ * third stores the arrays among them. */
 typedef struct literal {
     evi_machine *m;
     evcl_shape shape;
     evcl_dtype dtype;
     int leaves, numbers, arrays;
     const evi_operand *memory;
-    int64_t position;  /* of the next element */
-    char *elements;    /* to upload, if there are numbers */
-    evi_stores stores; /* of the arrays, over that */
+    int64_t position; /* of the next element */
+    char *elements;
 } literal;
 
 static bool count_item(literal *array, const evi_value *item, bool is_number)
@@ -41,25 +41,23 @@ static bool count_item(literal *array, const evi_value *item, bool is_number)
 static bool place_number(literal *array, const evi_value *item, const evcl_array *scalar)
 {
     size_t size = evi_dtype_size(array->dtype);
+    if (array->memory)
+        return ++array->position;
     uint64_t element[2];
     evi_scalar_store(scalar, array->dtype, element);
-    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the first walk counted this number */
     memcpy(array->elements + (size_t)array->position++ * size, element, size);
-    return evi_value_check_storable(&array->m->terms, item, array->dtype);
+    return evi_value_check_storable(&array->m->graph, item, array->dtype);
 }
 
 static bool place_array(literal *array, const evi_value *item)
 {
-    evi_terms *terms = &array->m->terms;
-    evi_term *term = evi_value_term_as(terms, item, array->dtype);
-    evi_operand *part = evi_terms_allocate(terms, sizeof *part);
-    if (!term || !part)
-        return false;
-    *part = (evi_operand){evi_dense_layout(array->dtype, &term->shape), array->memory->buffer};
-    part->view.offset = array->position;
-    array->position += evi_array_size(&part->view);
-    return evi_array_size(&part->view) == 0 || evi_vector_push(&array->stores, (evi_store){term, part}) ||
-           evi_fail_host_memory(&terms->call->error);
+    evi_graph *graph = &array->m->graph;
+    const evcl_shape shape = evi_array_shape(&item->view);
+    evi_operand part = {evi_dense_layout(array->dtype, &shape),
+                        array->memory ? array->memory->buffer : EVI_NO_BUFFER};
+    part.view.offset = array->position;
+    array->position += evi_array_size(&part.view);
+    return !array->memory || evi_graph_store(graph, &part, evi_value_read(graph, item, array->dtype));
 }
 
 static bool fail_ragged(const literal *array)
@@ -77,15 +75,15 @@ static bool take_item(literal *array, const evi_value *item, int axis)
     if (item->view.ndim != array->shape.ndim - axis ||
         memcmp(item->view.shape, array->shape.dims + axis, (size_t)item->view.ndim * sizeof(int64_t)) != 0)
         return fail_ragged(array);
-    return !array->memory ? count_item(array, item, is_number)
-           : is_number    ? place_number(array, item, &scalar)
-                          : place_array(array, item);
+    return !array->memory && !array->elements ? count_item(array, item, is_number)
+           : is_number                        ? place_number(array, item, &scalar)
+                                              : place_array(array, item);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): once for each axis */
 static bool take_items(literal *array, const evi_value *value, int axis)
 {
-    if (!array->memory && !value->count && ++array->leaves > MOST_NUMBERS)
+    if (!array->memory && !array->elements && !value->count && ++array->leaves > MOST_NUMBERS)
         return evi_fail(&array->m->call->error, EVCL_ERROR_SHAPE, "lists can hold at most %d items",
                         MOST_NUMBERS);
     if (!evi_value_is_sequence(value))
@@ -118,21 +116,31 @@ static bool find_shape(evi_call *call, const evi_value *value, evcl_shape *shape
     return true;
 }
 
-static bool fill(literal *array, const evi_value *lists)
+typedef struct upload_params {
+    size_t size, bytes;
+    const void *elements;
+} upload_params;
+
+static bool plan_upload(evi_call *call, const evi_request *request)
 {
-    evi_call *call = array->m->call;
-    size_t bytes = evcl_nbytes(array->memory->view);
-    if (array->numbers) {
-        if (!(array->elements = evi_call_allocate_memory(call, bytes)))
-            return false;
-        memset(array->elements, 0, bytes);
-    }
-    evi_small_vector_init(&array->stores);
-    bool filled = take_items(array, lists, 0) &&
-                  (!array->numbers || evi_upload(call, array->memory, array->dtype, array->elements)) &&
-                  evi_fuse(&array->m->terms, &array->stores);
-    evi_vector_free(&array->stores);
-    return filled;
+    const upload_params *params = request->params;
+    return evi_plan_upload(call, request->dtype, request->shapes[0], params->elements, params->bytes, true);
+}
+
+static const evi_operation upload = {.plan = plan_upload, .parameters = TAKES(ARGUMENT(SHAPE, "shape"))};
+
+static bool upload_numbers(literal *array, const evi_value *lists, evi_operand *memory)
+{
+    upload_params params = {sizeof params, evcl_nbytes(evi_dense_layout(array->dtype, &array->shape)), NULL};
+    if (!(params.elements = array->elements = evi_graph_allocate(&array->m->graph, params.bytes)) ||
+        !take_items(array, lists, 0))
+        return false;
+    const evcl_array uploaded =
+        evi_result_of(array->m->call, &upload,
+                      (evi_request){.shapes = {&array->shape}, .dtype = array->dtype, .params = &params});
+    *memory = evi_nested_operand(&uploaded);
+    array->position = 0;
+    return evi_call_ok(array->m->call);
 }
 
 evi_value *evi_array_of_numbers(evi_machine *m, const evi_value *lists, evcl_dtype dtype)
@@ -145,8 +153,9 @@ evi_value *evi_array_of_numbers(evi_machine *m, const evi_value *lists, evcl_dty
     array.dtype = dtype ? dtype : array.dtype ? array.dtype : call->context->default_float;
     if (!evi_call_check_dtype(call, array.dtype) ||
         !evi_shape_check(&array.shape, array.dtype, &call->error) ||
-        !evi_call_temporary(call, array.dtype, &array.shape, &memory))
+        !(array.numbers ? upload_numbers(&array, lists, &memory)
+                        : evi_call_temporary(call, array.dtype, &array.shape, &memory)))
         return NULL;
     array.memory = &memory;
-    return fill(&array, lists) ? evi_value_over(&m->terms, &memory) : NULL;
+    return !array.arrays || take_items(&array, lists, 0) ? evi_value_over(&m->graph, &memory) : NULL;
 }

@@ -66,7 +66,7 @@ static bool unpack(evi_machine *m, int count)
     size_t at = m->stack.count - 1;
     while (count-- > 0)
         if (!replace(m, 0,
-                     evi_get_item(m, whole, evi_value_number(&m->terms, evi_number_integer(count), true))))
+                     evi_get_item(m, whole, evi_value_number(&m->graph, evi_number_integer(count), true))))
             return false;
     evi_vector_splice(&m->stack, at, 1, 0);
     return true;
@@ -102,7 +102,7 @@ static void pin_operands(evi_machine *m, const evi_instruction *instruction)
     bool computes =
         (code == EVI_CODE_OPERATOR || code == EVI_CODE_IN_PLACE) && instruction->operand != EVI_MATMUL;
     int count = (int)evi_instruction_takes(instruction);
-    if (moves || computes || (code == EVI_CODE_CALL && evi_takes_numbers_as_data(*top(m, count))))
+    if (moves || computes || (code == EVI_CODE_CALL && (*top(m, count))->operation))
         return;
     for (int i = 0; i < count; i++)
         evi_pin(m, top(m, count)[i]);
@@ -112,17 +112,17 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
 {
     if (m->tape && m->tape->entries.count)
         pin_operands(m, instruction);
-    evi_terms *terms = &m->terms;
+    evi_graph *graph = &m->graph;
     int operand = instruction->operand;
     switch (instruction->code) {
     case EVI_CODE_NUMBER:
-        return replace(m, 0, evi_value_number(terms, *instruction->number, true));
+        return replace(m, 0, evi_value_number(graph, *instruction->number, true));
     case EVI_CODE_STRING:
-        return replace(m, 0, with_text(m, evi_value_create(terms, EVI_VALUE_STRING), operand));
+        return replace(m, 0, with_text(m, evi_value_create(graph, EVI_VALUE_STRING), operand));
     case EVI_CODE_NONE:
-        return replace(m, 0, evi_value_create(terms, EVI_VALUE_NONE));
+        return replace(m, 0, evi_value_create(graph, EVI_VALUE_NONE));
     case EVI_CODE_ELLIPSIS:
-        return replace(m, 0, evi_value_create(terms, EVI_VALUE_ELLIPSIS));
+        return replace(m, 0, evi_value_create(graph, EVI_VALUE_ELLIPSIS));
     case EVI_CODE_LOAD:
         return replace(m, 0, load(m, instruction));
     case EVI_CODE_STORE:
@@ -135,11 +135,11 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
     case EVI_CODE_IN_PLACE:
         return replace(m, 0, evi_operate_in_place(m, operand));
     case EVI_CODE_TUPLE:
-        return replace(m, operand, evi_value_sequence(terms, EVI_VALUE_TUPLE, top(m, operand), operand));
+        return replace(m, operand, evi_value_sequence(graph, EVI_VALUE_TUPLE, top(m, operand), operand));
     case EVI_CODE_LIST:
-        return replace(m, operand, evi_value_sequence(terms, EVI_VALUE_LIST, top(m, operand), operand));
+        return replace(m, operand, evi_value_sequence(graph, EVI_VALUE_LIST, top(m, operand), operand));
     case EVI_CODE_SLICE:
-        return replace(m, 3, evi_value_sequence(terms, EVI_VALUE_SLICE, top(m, 3), 3));
+        return replace(m, 3, evi_value_sequence(graph, EVI_VALUE_SLICE, top(m, 3), 3));
     case EVI_CODE_GET_ITEM:
         return replace(m, 2, evi_get_item(m, *top(m, 2), *top(m, 1)));
     case EVI_CODE_SET_ITEM:
@@ -148,7 +148,7 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
         return replace(m, 1, evi_get_attribute(m, *top(m, 1), m->script->words.items[operand].text));
     case EVI_CODE_KEYWORD:
         return replace(m, 1,
-                       with_text(m, evi_value_sequence(terms, EVI_VALUE_KEYWORD, top(m, 1), 1), operand));
+                       with_text(m, evi_value_sequence(graph, EVI_VALUE_KEYWORD, top(m, 1), 1), operand));
     case EVI_CODE_CALL:
         return replace(m, operand + 1, evi_call_function(m, *top(m, operand + 1), top(m, operand), operand));
     case EVI_CODE_UNPACK:
@@ -162,20 +162,15 @@ static bool execute_all(evi_machine *m)
 {
     const evi_instruction *begin = m->script->instructions.items;
     for (size_t i = 0; i < m->script->instructions.count; i++) {
-        size_t commands = m->call->commands.count;
         m->subject = NULL;
-        evi_call_nest(m->call, NULL);
-        m->executed = i;
-        bool executed = m->call->rehearsing ? evi_rehearse(m, &begin[i])
-                                            : evi_execute(m, &begin[i]) && evi_call_ok(m->call) &&
-                                                  (i + 1 != m->waits_end || evi_release_writes(m));
-        evi_call_unnest(m->call, NULL);
-        if (!executed) {
+        m->graph.origin = i;
+        m->older_buffers = m->graph.buffers.count;
+        if (!(m->rehearsing ? evi_rehearse(m, &begin[i])
+                            : evi_execute(m, &begin[i]) && evi_call_ok(m->call) &&
+                                  (i + 1 != m->waits_end || evi_release_writes(m)))) {
             evi_error_locate(&m->call->error, begin[i].place, m->subject);
             return false;
         }
-        if (m->call->commands.count != commands)
-            evi_discard_dead_temporaries(m);
     }
     return true;
 }
@@ -190,54 +185,42 @@ static bool explain(evi_call *call, evi_text *explanation, char **text)
     return true;
 }
 
-/* Other queues must not read what a refused program should have written. */
-static void poison_held_writes(const evi_machine *m)
+/* A rehearsal that needs no guess has built the very graph, and launches it. */
+static bool plan(evi_machine *m, const evcl_names *names)
 {
-    for (const evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
-        if (slot->bound && slot->bound->held_back && slot->bound->changed)
-            evi_queue_poison(m->call->queue, m->call->buffers.items[slot->bound->original].block);
-}
-
-static bool plan(evi_call *call, const evi_script *script, const evcl_names *names,
-                 const evcl_eval_params *params, evi_tape *tape, size_t *waits_end)
-{
-    if (tape)
-        tape->entries.count = tape->uses.count = 0;
-    call->tape_uses = tape ? &tape->uses : NULL;
-    evi_machine m = {.call = call,
-                     .terms = {.call = call},
-                     .script = script,
-                     .params = *params,
-                     .tape = tape,
-                     .waits_end = *waits_end};
+    evi_call *call = m->call;
     evi_text explanation = {0};
-    evi_small_vector_init(&m.stack);
-    call->explanation = params->explanation ? &explanation : NULL;
+    evi_graph_begin(&m->graph, call);
+    m->graph.may_wait = m->params.allow_wait;
+    m->graph.before_wait = m->rehearsing ? NULL : evi_launch_before_wait;
+    evi_small_vector_init(&m->stack);
+    call->tape_uses = m->tape ? &m->tape->uses : NULL;
+    call->explanation = m->params.explanation ? &explanation : NULL;
+    call->nested = true;
     bool planned =
-        evi_bindings_take(&m, names) && execute_all(&m) && evi_bindings_finish(&m) &&
-        (!params->explanation || call->incomplete || explain(call, &explanation, params->explanation));
+        evi_bindings_take(m, names) && execute_all(m) && evi_bindings_give(m) &&
+        (call->guesses || (evi_bindings_launch(m) &&
+                           (!call->explanation || explain(call, &explanation, m->params.explanation))));
     if (!planned)
-        poison_held_writes(&m);
-    *waits_end = m.waits_end;
+        evi_poison_held_writes(m);
+    call->nested = false;
     call->explanation = NULL;
     call->tape_uses = NULL;
     evi_text_free(&explanation);
-    evi_vector_free(&m.stack);
-    evi_arena_release(&m.terms.memory);
+    evi_vector_free(&m->stack);
+    evi_graph_release(&m->graph);
     return planned;
 }
 
 bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
                      const evcl_eval_params *params, evi_tape *tape)
 {
-    size_t waits_end = 0;
-    call->rehearsing = true;
-    bool planned = plan(call, script, names, params, tape, &waits_end);
-    call->rehearsing = false;
-    if (tape && (waits_end || call->guesses))
+    evi_machine m = {.call = call, .script = script, .params = *params, .tape = tape, .rehearsing = true};
+    if (!plan(&m, names) || !call->guesses)
+        return evi_call_ok(call);
+    if (tape)
         tape->unusable = true;
-    if (!planned || !call->incomplete) /* usually, the rehearsal had nothing to leave out and is the plan */
-        return planned;
     evi_call_restart(call);
-    return plan(call, script, names, params, tape, &waits_end);
+    m = (evi_machine){.call = call, .script = script, .params = *params, .waits_end = m.waits_end};
+    return plan(&m, names);
 }

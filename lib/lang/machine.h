@@ -1,10 +1,8 @@
-/* One run of a script. Its instructions make values and terms, and the terms become kernels of one call as
- * late as they can. Functions that return a pointer give NULL after an error, and take NULL for that in turn.
- */
+/* One run of a script. Its instructions make values, and add statements to the graph of one call. Functions
+ * that return a pointer give NULL after an error, and take NULL for that in turn. */
 #ifndef EVI_MACHINE_H
 #define EVI_MACHINE_H
 
-#include "graph/fusion.h"
 #include "ir/script.h"
 #include "lang/value.h"
 
@@ -16,13 +14,13 @@ typedef struct evi_slot {
     evi_value *value;
     const evcl_array *first_value; /* the caller's, until the program loads or replaces it */
     evcl_array *output;
-    evi_storage *bound; /* over the first value, once that is loaded */
-    bool aliased;       /* another name's first value may overlap this one's */
+    evi_value *bound; /* the first value, once it is loaded, if that is in memory */
+    bool aliased;     /* another name's first value may overlap this one's */
 } evi_slot;
 
 typedef struct evi_machine {
+    evi_graph graph; /* whose origins are the indices of instructions; first, for waits.c */
     evi_call *call;
-    evi_terms terms;
     const evi_script *script;
     evcl_eval_params params;
     evi_tape *tape;  /* NULL unless the plan is to be kept */
@@ -31,7 +29,8 @@ typedef struct evi_machine {
     EVI_SMALL_VECTOR(evi_value *, 32) stack;
     const char *subject; /* the function that is being called, for messages */
 
-    size_t executed;          /* instructions so far */
+    bool rehearsing;
+    size_t older_buffers;     /* of the graph, than the instruction */
     size_t waits_end;         /* no instruction from this one on waits for the device; a rehearsal finds it */
     bool lengths_decide_form; /* of the instruction's result: its number of axes or of items */
 } evi_machine;
@@ -62,7 +61,10 @@ bool evi_rehearse(evi_machine *m, const evi_instruction *instruction);
 /* Clears an error that may only come from the guesses behind a value. True if the call has none left. */
 bool evi_forgive(evi_machine *m, evi_certainty certainty);
 
-/* held_writes.c */
+/* waits.c */
+
+/* Launches the graph so far, and keeps all that the program can still reach. */
+bool evi_launch_before_wait(evi_graph *graph);
 
 /* Before a change to the caller's array while a wait may still follow: it goes to a copy instead. */
 bool evi_hold_back(evi_machine *m, evi_storage *storage);
@@ -70,48 +72,38 @@ bool evi_hold_back(evi_machine *m, evi_storage *storage);
 /* Applies those changes. */
 bool evi_release_writes(evi_machine *m);
 
+/* Other queues must not read what a refused program should have written. */
+void evi_poison_held_writes(const evi_machine *m);
+
 /* bindings.c: the caller's arrays on their way in and out. */
 
 bool evi_bindings_take(evi_machine *m, const evcl_names *names);
 evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot);
-bool evi_bindings_finish(evi_machine *m);
+bool evi_bindings_give(evi_machine *m);
+/* Optimises and launches the rest of the graph. */
+bool evi_bindings_launch(evi_machine *m);
 
-/* mutation.c: changing memory that terms may still have to read. */
-
-typedef EVI_SMALL_VECTOR(evi_storage *, 32) evi_storages;
-
-/* Those that the program can still reach, or that are the caller's. Free the list whatever this returns. */
-bool evi_live_storages(evi_machine *m, evi_storages *live);
-
-/* Lets new temporaries take the place of those that nothing can reach. */
-void evi_discard_dead_temporaries(evi_machine *m);
+/* mutation.c */
 
 /* Checks that the caller's array may be written, and tells the dependency tracker. */
 bool evi_declare_write(evi_machine *m, const char *name, const evi_operand *target);
 
-/* Stores a term; or without one, just clears the way for the target to be written. */
-bool evi_overwrite(evi_machine *m, const evi_operand *target, evi_term *term);
+/* Call it before an array is changed, and take its operand afterwards. */
+bool evi_make_writable(evi_machine *m, const evi_value *target);
 
-/* target[...] = term, which broadcasts to it and has its dtype. */
-bool evi_assign(evi_machine *m, const evi_value *target, evi_term *term);
-
-/* Puts the array in memory that a plan may then change. Terms that were taken before must not be used after.
- */
-bool evi_make_writable(evi_machine *m, const evi_value *array, evi_operand *memory);
+/* target[...] = value, which broadcasts to it. */
+bool evi_assign(evi_machine *m, const evi_value *target, const evi_value *value);
 
 /* Refuses a view that has failed. */
 bool evi_check_view(evi_machine *m, const evcl_array *view);
 
-/* Another view of the same storage, which it checks so. The same goes for earlier terms. */
+/* Another view of the same storage, which it checks so. */
 evi_value *evi_view(evi_machine *m, const evi_value *array, evcl_array view);
 
 /* operators.c */
 
-/* An elementwise builtin or EVI_OP_WHERE, as NumPy's function. */
+/* An elementwise builtin, as NumPy's function. */
 evi_value *evi_apply(evi_machine *m, evi_op op, evi_value *const *operands);
-
-/* An integer that only the device knows as a scalar of its dtype, which nothing narrows; else the value. */
-evi_value *evi_at_full_width(evi_machine *m, evi_value *value);
 
 /* As Python's operator, with an evi_op or EVI_MATMUL; and as the one with a '=' behind, which takes its
  * operands off the stack. */

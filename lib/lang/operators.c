@@ -2,16 +2,8 @@
 #include "lang/functions.h"
 
 #include "ir/promote.h"
-
-/* The dtype that each operand is converted to. */
-static bool resolve(evi_call *call, evi_op op, const evcl_array *const *views, evcl_dtype *dtypes)
-{
-    if (op != EVI_OP_WHERE)
-        return evi_resolve_op(op, views, call->context->default_float, dtypes, &call->error);
-    dtypes[0] = EVCL_BOOL;
-    dtypes[1] = dtypes[2] = evi_promote(EVI_PROMOTE_COMMON, views + 1, 2, call->context->default_float);
-    return true;
-}
+#include "operations.h"
+#include "ops/elementwise/elementwise.h"
 
 /* As in NumPy, x ** 2, x ** 0.5 and x ** -1 do not go through pow(). Only the program's text decides that, so
  * that no kernel depends on a value. */
@@ -27,52 +19,45 @@ static evi_op simpler_power(const evi_value *exponent, evcl_dtype dtype)
                                           : EVI_OP_POW;
 }
 
-evi_value *evi_at_full_width(evi_machine *m, evi_value *value)
+/* Integers compare exactly, so one that only the device or a replay knows must not take the other's dtype. */
+static evi_value *at_full_width(evi_machine *m, evi_value *value, const evi_value *other)
 {
-    return evi_value_is_unknown_integer(value) ? evi_value_result(&m->terms, evi_value_term(&m->terms, value))
-                                               : value;
+    if (value->kind != EVI_VALUE_ARRAY || !evi_is_weak_integer(&value->view) ||
+        !evi_dtype_is_integer(other->view.dtype))
+        return value;
+    evi_value *typed = evi_graph_copy(&m->graph, value, sizeof *value);
+    if (typed)
+        typed->view.flags &= ~(uint32_t)EVCL_ARRAY_WEAK;
+    return typed;
 }
 
-static evi_value *apply(evi_machine *m, evi_op op, evi_value *const *given, bool is_operator)
+evi_value *evi_apply(evi_machine *m, evi_op op, evi_value *const *given)
 {
-    evi_call *call = m->call;
-    int arity = evi_op_describe(op)->arity;
-    evi_value *operands[3] = {0};
-    const evcl_array *views[3] = {0};
-    evcl_dtype dtypes[3] = {0};
-    evi_term *arguments[3] = {0};
-    evcl_shape shape = EVCL_SHAPE_0D;
-    for (int i = 0; i < arity; i++) {
-        if (!(operands[i] = evi_as_operand(m, given[i], "an operand")) ||
-            !evi_broadcast_with(&shape, &operands[i]->view, &call->error))
+    const evi_op_facts *facts = evi_op_describe(op);
+    evi_value *operands[2] = {0};
+    for (int i = 0; i < facts->arity; i++)
+        if (!(operands[i] = evi_as_operand(m, given[i], "an operand")))
             return NULL;
-        views[i] = &operands[i]->view;
+    for (int i = 0; operands[0] && operands[1] && i < 2; i++) {
+        if (facts->promotion == EVI_PROMOTE_TO_COMPARE)
+            operands[i] = at_full_width(m, operands[i], operands[1 - i]);
+        /* Such a number looks like a float, but must not make one of an integer. */
+        else if (facts->result != EVI_RESULT_BOOL && op != EVI_OP_DIVIDE &&
+                 evi_value_is_too_wide(operands[i]))
+            evi_value_check_fits(&m->graph, operands[i], operands[1 - i]->view.dtype);
     }
-    /* Integers compare exactly, whether or not one fits the other's dtype. */
-    for (int i = 0; arity == 2 && evi_op_describe(op)->promotion == EVI_PROMOTE_TO_COMPARE && i < arity;
-         i++) {
-        if (evi_dtype_is_integer(views[1 - i]->dtype) && !(operands[i] = evi_at_full_width(m, operands[i])))
-            return NULL;
-        views[i] = &operands[i]->view;
-    }
-    /* Such a number looks like a float, but must not make one of an integer. */
-    for (int i = 0;
-         arity == 2 && evi_op_describe(op)->result != EVI_RESULT_BOOL && op != EVI_OP_DIVIDE && i < arity;
-         i++)
-        if (evi_value_is_too_wide(operands[i]) &&
-            !evi_value_term_as(&m->terms, operands[i], views[1 - i]->dtype))
-            return NULL;
-    if (!resolve(call, op, views, dtypes))
-        return NULL;
-    op = is_operator && op == EVI_OP_POW && arity == 2 ? simpler_power(operands[1], dtypes[0]) : op;
-    for (int i = 0; i < arity; i++)
-        arguments[i] = evi_value_term_as(&m->terms, operands[i], dtypes[i]);
-    return evi_value_result(&m->terms, evi_term_map(&m->terms, op, arguments, &shape));
+    return evi_call_ok(m->call) ? evi_call_operation(m, evi_elementwise_operations[op], operands) : NULL;
 }
 
-evi_value *evi_apply(evi_machine *m, evi_op op, evi_value *const *operands)
+static evi_value *apply_operator(evi_machine *m, evi_op op, evi_value *x, evi_value *y)
 {
-    return apply(m, op, operands, false);
+    if (op == EVI_OP_POW && x->kind == EVI_VALUE_ARRAY && y->kind == EVI_VALUE_NUMBER) {
+        evcl_dtype dtype = evi_promote(EVI_PROMOTE_TO_NUMBER, (const evcl_array *const[]){&x->view, &y->view},
+                                       2, m->call->context->default_float);
+        op = simpler_power(y, dtype);
+        x = op == EVI_OP_POW || x->view.dtype == dtype ? x : evi_converted(m, x, dtype);
+    }
+    return x ? evi_apply(m, op, (evi_value *const[]){x, y}) : NULL;
 }
 
 /* Arithmetic on numbers that only the device knows is still Python's, in which True + True is 2. */
@@ -83,7 +68,7 @@ static evi_value *operate_on_weak(evi_machine *m, evi_op op, evi_value *x, evi_v
     if (!keeps_bool && x->view.dtype == EVCL_BOOL && y->view.dtype == EVCL_BOOL &&
         !(x = evi_converted(m, x, EVCL_INT64)))
         return NULL;
-    evi_value *result = apply(m, op, (evi_value *const[3]){x, y}, true);
+    evi_value *result = apply_operator(m, op, x, y);
     if (result)
         result->view.flags |= EVCL_ARRAY_WEAK;
     return result;
@@ -93,7 +78,7 @@ static evi_value *operate_on_numbers(evi_machine *m, evi_op op, const evi_value 
 {
     evi_number number;
     evi_value *result = evi_number_apply(op, &x->number, &y->number, &number, &m->call->error)
-                            ? evi_value_number(&m->terms, number, x->literal && y->literal)
+                            ? evi_value_number(&m->graph, number, x->literal && y->literal)
                             : NULL;
     if (result)
         result->taped = evi_tape_apply(m->tape, op, (const evi_tape_ref[]){x->taped, y->taped},
@@ -103,8 +88,11 @@ static evi_value *operate_on_numbers(evi_machine *m, evi_op op, const evi_value 
 
 evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands)
 {
-    if (op == EVI_MATMUL)
-        return evi_matmul(m, operands[0], operands[1]);
+    if (op == EVI_MATMUL) {
+        m->subject = "matmul";
+        return evi_call_operation(m, &evi_operation_matmul,
+                                  (evi_value *[EVI_MAX_PARAMETERS]){operands[0], operands[1]});
+    }
     evi_value *x = operands[0], *y = operands[evi_op_describe((evi_op)op)->arity - 1];
     if (x->kind == EVI_VALUE_NUMBER && y->kind == EVI_VALUE_NUMBER)
         return operate_on_numbers(m, (evi_op)op, x, y);
@@ -115,7 +103,7 @@ evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands)
                           "operators do not apply to tuples and lists; use asarray()");
     m->subject = evi_op_describe((evi_op)op)->name;
     return x->view.flags & y->view.flags & EVCL_ARRAY_WEAK ? operate_on_weak(m, (evi_op)op, x, y)
-                                                           : apply(m, (evi_op)op, operands, true);
+                                                           : apply_operator(m, (evi_op)op, x, y);
 }
 
 evi_value *evi_operate_in_place(evi_machine *m, int op)
@@ -128,7 +116,7 @@ evi_value *evi_operate_in_place(evi_machine *m, int op)
     const evcl_shape shape = evi_array_shape(&result->view);
     const char *name = target->storage->name ? target->storage->name : "the target";
     return evi_call_check_output(m->call, name, &target->view, result->view.dtype, &shape) &&
-                   evi_assign(m, target, evi_value_term_as(&m->terms, result, target->view.dtype))
+                   evi_assign(m, target, result)
                ? target
                : NULL;
 }

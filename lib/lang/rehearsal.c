@@ -50,7 +50,7 @@ static stack_effect effect_of(const evi_instruction *instruction)
 
 static bool give_unknowns(evi_machine *m, size_t base, size_t count)
 {
-    evi_value *unknown = evi_value_create(&m->terms, EVI_VALUE_NONE);
+    evi_value *unknown = evi_value_create(&m->graph, EVI_VALUE_NONE);
     if (!unknown)
         return false;
     unknown->certainty = EVI_UNKNOWN;
@@ -87,7 +87,7 @@ bool evi_rehearse(evi_machine *m, const evi_instruction *instruction)
     certainty = EVI_MAX(certainty, call->guesses != guesses ? EVI_GUESSED : EVI_CERTAIN);
     if (certainty == EVI_CERTAIN)
         return executed;
-    m->waits_end = m->executed + 1;
+    m->waits_end = m->graph.origin + 1;
     if (!executed || m->lengths_decide_form ||
         (effect.gives && has_lengths(instruction, m->stack.items[base])))
         return evi_forgive(m, certainty) && give_unknowns(m, base, effect.gives);

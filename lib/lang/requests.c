@@ -5,7 +5,6 @@
 #include "ir/promote.h"
 
 #include <evcl/view.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +16,8 @@ typedef struct binder {
     evcl_shape *shapes;
     int input_count, shape_count, integer_count;
     bool has_target;
-    char name[32]; /* of the parameter, for messages */
+    const evi_value *too_wide; /* among the data */
+    char name[32];             /* of the parameter, for messages */
 } binder;
 
 static bool as_list(binder *b, const evi_value *value)
@@ -26,8 +26,8 @@ static bool as_list(binder *b, const evi_value *value)
     if (!evi_value_is_sequence(value))
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "it takes a tuple or a list of arrays, not %s",
                         evi_value_kind_name(value));
-    evcl_arguments *list = evi_terms_allocate(&m->terms, sizeof *list);
-    evcl_array *arrays = evi_terms_allocate(&m->terms, (size_t)value->count * sizeof *arrays);
+    evcl_arguments *list = evi_graph_allocate(&m->graph, sizeof *list);
+    evcl_array *arrays = evi_graph_allocate(&m->graph, (size_t)value->count * sizeof *arrays);
     for (int i = 0; i < value->count && evi_call_ok(m->call); i++)
         evi_as_array(m, evi_as_array_value(m, value->items[i], "each array", 0), "each array", &arrays[i]);
     if (list)
@@ -43,6 +43,14 @@ static bool as_input(binder *b, evi_parameter_kind kind, evi_value *value, evcl_
         return evi_as_scalar(m, value, b->name, array);
     if (kind == EVI_TAKES_STREAM || kind == EVI_TAKES_TARGET)
         return evi_as_writable(m, value, b->name, array);
+    bool upper = kind == EVI_TAKES_HIGH;
+    if ((upper || kind == EVI_TAKES_LOW) && value->kind == EVI_VALUE_NUMBER &&
+        (evi_clip_ignores(&value->view, b->inputs, upper) ||
+         (evi_value_is_too_wide(value) && evi_dtype_is_integer(b->inputs->dtype) &&
+          (value->number.integer > 0) == upper)))
+        return true;
+    if (kind == EVI_TAKES_DATA && evi_value_is_too_wide(value))
+        b->too_wide = value;
     if (kind == EVI_TAKES_TYPED)
         value = evi_as_array_value(m, value, b->name, 0);
     if (kind == EVI_TAKES_INDICES && evi_value_is_sequence(value) && !value->count)
@@ -104,6 +112,7 @@ static bool convert(binder *b, const evi_parameter *parameter, evi_value *value,
     evi_machine *m = b->m;
     evi_error *error = &m->call->error;
     bool flag = false;
+    int choice = 0;
     switch (parameter->kind) {
     case EVI_TAKES_PAIR:
         return as_pair(b, value, place);
@@ -116,9 +125,13 @@ static bool convert(binder *b, const evi_parameter *parameter, evi_value *value,
                (*(int64_t *)place > 0 ||
                 evi_fail(error, EVCL_ERROR_ARGUMENT, "%s must be positive", b->name));
     case EVI_TAKES_FLAG:
-        if (parameter->place != EVI_IN_REQUEST)
-            return evi_as_bool(m, value, b->name, place);
-        *(int64_t *)place = evi_as_bool(m, value, b->name, &flag) && flag;
+        if (parameter->choices ? evi_as_choice(m, value, b->name, parameter->choices, &choice)
+                               : evi_as_bool(m, value, b->name, &flag))
+            flag |= choice;
+        if (parameter->place == EVI_IN_REQUEST)
+            *(int64_t *)place = flag;
+        else
+            *(bool *)place = flag;
         return evi_call_ok(m->call);
     case EVI_TAKES_REAL:
         return evi_as_real(m, value, b->name, place);
@@ -134,6 +147,7 @@ static bool convert(binder *b, const evi_parameter *parameter, evi_value *value,
     case EVI_TAKES_MARGINS:
         return as_margins(b, value, place);
     case EVI_TAKES_AXES:
+    case EVI_TAKES_AXES_OR_NONE:
         return evi_as_axes(m, value, b->name, place);
     case EVI_TAKES_AXIS:
     case EVI_TAKES_AXIS_OR_NONE:
@@ -173,36 +187,40 @@ static void *next_place(binder *b, evi_parameter_kind kind)
     }
 }
 
-/* The value that stands after '=' in the keywords; NULL if there is none. */
-static evi_value *default_of(binder *b, const evi_parameter *parameter)
+/* What stands after '=' in the keywords: None, True, an integer or a string. */
+static evi_value *default_of(evi_graph *graph, const char *text)
 {
-    const char *text = strchr(parameter->keywords, '=');
-    if (!text++)
-        return NULL;
-    evi_value *value =
-        *text == '\'' || *text == 'N'
-            ? evi_value_create(&b->m->terms, *text == 'N' ? EVI_VALUE_NONE : EVI_VALUE_STRING)
-            : evi_value_number(&b->m->terms, evi_number_integer(*text == 'T' ? 1 : strtoll(text, NULL, 10)),
-                               true);
-    if (value && *text == '\'') {
-        snprintf(b->name, sizeof b->name, "%.*s", (int)strlen(text) - 2, text + 1);
-        value->text = b->name;
-    }
-    return value;
+    if (*text != '\'' && *text != 'N')
+        return evi_value_number(graph, evi_number_integer(*text == 'T' ? 1 : strtoll(text, NULL, 10)), true);
+    evi_value *value = evi_value_create(graph, *text == 'N' ? EVI_VALUE_NONE : EVI_VALUE_STRING);
+    char *string = evi_graph_allocate(graph, strlen(text));
+    if (string)
+        value->text = memcpy(string, text + 1, strlen(text) - 2);
+    return string ? value : NULL;
 }
 
 static bool bind(binder *b, const evi_parameter *parameter, evi_value *value)
 {
     evcl_array ignored;
     const char *keywords = parameter->keywords + strspn(parameter->keywords, "?*");
-    snprintf(b->name, sizeof b->name, "%.*s", (int)strcspn(keywords, "|=."), keywords);
+    size_t length = EVI_MIN(strcspn(keywords, "|=."), sizeof b->name - 1);
+    memcpy(b->name, keywords, length);
+    b->name[length] = '\0';
     void *place = parameter->place == EVI_IN_REQUEST  ? next_place(b, parameter->kind)
                   : parameter->place == EVI_IN_PARAMS ? (void *)(b->params + parameter->offset)
                                                       : &ignored;
-    value = value ? value : default_of(b, parameter);
-    if (value && value->kind == EVI_VALUE_NONE && parameter->kind == EVI_TAKES_AXIS_OR_NONE)
+    evi_parameter_kind kind = parameter->kind;
+    if (!value && strchr(keywords, '='))
+        value = default_of(&b->m->graph, strchr(keywords, '=') + 1);
+    if (!value)
+        return evi_call_ok(b->m->call);
+    if (value->kind == EVI_VALUE_NONE && (kind == EVI_TAKES_AXIS_OR_NONE || kind == EVI_TAKES_AXES_OR_NONE))
         return b->request->flattens = true;
-    return value ? convert(b, parameter, value, place) : evi_call_ok(b->m->call);
+    if (value->kind == EVI_VALUE_NONE && kind == EVI_TAKES_INTEGER && strchr(keywords, '='))
+        return (*(int64_t *)place = EVCL_NONE);
+    if (kind != EVI_TAKES_DATA && kind != EVI_TAKES_LOW && kind != EVI_TAKES_HIGH)
+        evi_pin(b->m, value);
+    return convert(b, parameter, value, place);
 }
 
 static evi_value *rows_of(evi_machine *m, const evi_value *matrix)
@@ -211,7 +229,7 @@ static evi_value *rows_of(evi_machine *m, const evi_value *matrix)
     int count = matrix ? (int)matrix->view.shape[0] : 0;
     for (int row = 0; row < count; row++)
         rows[row] = evi_view(m, matrix, evcl_index(matrix->view, 0, row));
-    return matrix ? evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, rows, count) : NULL;
+    return matrix ? evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, rows, count) : NULL;
 }
 
 static evi_value *results_of(const binder *b)
@@ -220,7 +238,7 @@ static evi_value *results_of(const binder *b)
     evi_value *items[EVI_MAX_OUTPUTS];
     int count = 0;
     for (int i = b->has_target; i < EVI_MAX_OUTPUTS; i++) {
-        evi_value *item = b->outputs[i].dtype ? evi_step_result(b->m, &b->outputs[i]) : NULL;
+        evi_value *item = b->outputs[i].dtype ? evi_result_value(b->m, b->outputs[i]) : NULL;
         if (item)
             item->immutable &= !operation->gives_arrays;
         if (b->outputs[i].dtype && !(items[count++] = !i && operation->unstacks ? rows_of(b->m, item) : item))
@@ -228,8 +246,8 @@ static evi_value *results_of(const binder *b)
     }
     bool listed = operation->results && *operation->results == '.';
     if (count < 2 && !listed)
-        return count ? items[0] : evi_value_create(&b->m->terms, EVI_VALUE_NONE);
-    evi_value *tuple = evi_value_sequence(&b->m->terms, EVI_VALUE_TUPLE, items, count);
+        return count ? items[0] : evi_value_create(&b->m->graph, EVI_VALUE_NONE);
+    evi_value *tuple = evi_value_sequence(&b->m->graph, EVI_VALUE_TUPLE, items, count);
     if (tuple && !listed)
         tuple->text = operation->results;
     return tuple;
@@ -250,5 +268,9 @@ evi_value *evi_call_operation(evi_machine *m, const evi_operation *operation, ev
     for (int i = 0; operation->parameters[i].keywords; i++)
         if (!bind(&b, &operation->parameters[i], arguments[i]))
             return NULL;
-    return evi_perform(evi_begin_step(m, NULL), &room.request) ? results_of(&b) : NULL;
+    room.params[0] = sizeof room.params;
+    return evi_perform(m->call, &room.request) &&
+                   (!b.too_wide || evi_value_check_fits(&m->graph, b.too_wide, room.outputs->dtype))
+               ? results_of(&b)
+               : NULL;
 }

@@ -1,5 +1,6 @@
 /* x[index], to read and to assign to. */
 #include "lang/functions.h"
+#include "operations.h"
 
 #include <evcl/view.h>
 
@@ -78,7 +79,7 @@ static evi_value *plain_integer(evi_machine *m, evi_value *index)
     evcl_array scalar;
     return index->kind == EVI_VALUE_ARRAY && evi_dtype_is_integer(index->view.dtype) &&
                    evi_known_scalar(index, &scalar)
-               ? evi_value_number(&m->terms, evi_number_from_scalar(&scalar), false)
+               ? evi_value_number(&m->graph, evi_number_from_scalar(&scalar), false)
                : index;
 }
 
@@ -88,7 +89,7 @@ static evi_value *read_index(evi_machine *m, const evi_value *x, evi_value *inde
     if (x->kind != EVI_VALUE_ARRAY)
         return evi_refuse(m, EVCL_ERROR_ARGUMENT, "%s cannot be indexed so", evi_value_kind_name(x));
     bool several = index->kind == EVI_VALUE_TUPLE;
-    evi_value *tuple = evi_value_sequence(&m->terms, EVI_VALUE_TUPLE, several ? index->items : &index,
+    evi_value *tuple = evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, several ? index->items : &index,
                                           several ? index->count : 1);
     int integers = 0, arrays = 0;
     for (int i = 0; tuple && i < tuple->count; i++) {
@@ -118,7 +119,7 @@ static evi_value *get_from_sequence(evi_machine *m, const evi_value *sequence, c
     if (!positions.ndim)
         return sequence->items[positions.offset];
     evi_value *slice =
-        evi_value_sequence(&m->terms, sequence->kind, sequence->items, (int)positions.shape[0]);
+        evi_value_sequence(&m->graph, sequence->kind, sequence->items, (int)positions.shape[0]);
     for (int i = 0; slice && i < slice->count; i++) {
         slice->items[i] = sequence->items[positions.offset + i * positions.strides[0]];
         slice->depth = sequence->depth;
@@ -134,11 +135,13 @@ evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index)
     const evi_value *indices = index ? read_index(m, x, index, &style) : NULL;
     if (!indices)
         return NULL;
-    if (style >= MASK)
-        return style == MASK ? evi_get_by_mask(m, x, indices->items[0])
-                             : evi_get_by_arrays(m, x, indices->items, indices->count);
+    if (style == MASK)
+        return evi_call_operation(m, &evi_operation_select_by_mask,
+                                  (evi_value *[EVI_MAX_PARAMETERS]){x, indices->items[0]});
+    if (style == ARRAYS)
+        return evi_get_by_arrays(m, x, indices->items, indices->count);
     evi_value *view = evi_basic_view(m, x, indices->items, indices->count);
-    return style == ELEMENT ? evi_value_result(&m->terms, evi_value_term(&m->terms, view)) : view;
+    return view && style == ELEMENT ? evi_as_typed_scalar(m, view, view->view.dtype) : view;
 }
 
 /* NumPy lets the value have more axes than its target, if their length is 1. */
@@ -168,11 +171,14 @@ bool evi_set_item(evi_machine *m)
     if (x->immutable)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
                         "the target is a scalar, and cannot be changed in place");
-    if (!evi_value_check_storable(&m->terms, value, x->view.dtype))
+    if (!evi_value_check_storable(&m->graph, value, x->view.dtype))
         return false;
-    if (style >= MASK) {
-        bool set = style == MASK ? evi_set_by_mask(m, x, indices->items[0], value)
-                                 : evi_set_by_arrays(m, x, indices->items, indices->count, value);
+    if (style == MASK || style == ARRAYS) {
+        bool set =
+            style == MASK
+                ? evi_call_operation(m, &evi_operation_assign_by_mask,
+                                     (evi_value *[EVI_MAX_PARAMETERS]){x, indices->items[0], value}) != NULL
+                : evi_set_by_arrays(m, x, indices->items, indices->count, value);
         m->stack.count -= 3;
         return set;
     }
@@ -182,5 +188,5 @@ bool evi_set_item(evi_machine *m)
     /* This is how `x[index] += y` ends, having changed the view already. */
     if (!value || (value->storage == target->storage && evi_same_elements(&value->view, &target->view)))
         return value;
-    return evi_assign(m, target, evi_value_term_as(&m->terms, value, target->view.dtype));
+    return evi_assign(m, target, value);
 }

@@ -6,12 +6,10 @@
 
 static evi_value *call_dtype(evi_machine *m, evcl_dtype dtype, evi_value *x)
 {
-    if (!evi_value_check_storable(&m->terms, x, dtype))
+    if (!evi_value_check_storable(&m->graph, x, dtype))
         return NULL;
-    evi_value *value = evi_converted(m, evi_as_array_value(m, x, "its argument", dtype), dtype);
-    if (value)
-        value->immutable = value->view.ndim == 0;
-    return value;
+    x = evi_as_array_value(m, x, "its argument", dtype);
+    return x && !x->view.ndim ? evi_as_typed_scalar(m, x, dtype) : evi_converted(m, x, dtype);
 }
 
 static evi_value *convert_number(evi_machine *m, evi_kind kind, evi_number number, bool literal)
@@ -23,7 +21,7 @@ static evi_value *convert_number(evi_machine *m, evi_kind kind, evi_number numbe
         number = evi_number_integer(truncates ? (evi_wide_integer)number.real : number.integer);
     else
         number = (evi_number){.kind = kind, .real = number.real, .imag = number.imag};
-    return evi_value_number(&m->terms, number, literal);
+    return evi_value_number(&m->graph, number, literal);
 }
 
 /* A value that only the device knows stays there, and is weak all the same. */
@@ -38,7 +36,8 @@ static evi_value *call_python_type(evi_machine *m, evcl_dtype dtype, evi_value *
     if (evi_known_scalar(x, &scalar))
         return convert_number(
             m, kind, x->kind == EVI_VALUE_NUMBER ? x->number : evi_number_from_scalar(&scalar), x->literal);
-    evi_value *value = evi_value_check_fits_on_device(&m->terms, x, dtype) ? call_dtype(m, dtype, x) : NULL;
+    const evi_operand number = evi_value_operand(x);
+    evi_value *value = evi_graph_check_fits(&m->graph, &number, dtype) ? call_dtype(m, dtype, x) : NULL;
     if (value)
         value->view.flags |= EVCL_ARRAY_WEAK;
     return value;
@@ -49,7 +48,7 @@ static evi_value *complex_of_parts(evi_machine *m, evi_value *const *parts)
     evi_number number = {.kind = EVI_KIND_COMPLEX};
     return evi_as_real(m, parts[0], "the real part", &number.real) &&
                    evi_as_real(m, parts[1], "the imaginary part", &number.imag)
-               ? evi_value_number(&m->terms, number, parts[0]->literal && parts[1]->literal)
+               ? evi_value_number(&m->graph, number, parts[0]->literal && parts[1]->literal)
                : NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "lang/value.h"
 
-#include "graph/fusion.h"
 #include "ir/promote.h"
 #include "launch/device_checks.h"
 
@@ -24,37 +23,34 @@ const char *evi_value_kind_name(const evi_value *value)
 
 bool evi_known_scalar(const evi_value *value, evcl_array *scalar)
 {
-    const evi_term *content =
-        value->kind == EVI_VALUE_ARRAY && value->immutable ? value->storage->content : NULL;
-    bool typed = content && content->kind == EVI_TERM_SCALAR && !evi_is_variable(&content->source->view);
-    if (typed || value->kind == EVI_VALUE_NUMBER)
-        *scalar = typed ? evi_scalar_cast(&content->source->view, content->dtype) : value->view;
-    return typed || value->kind == EVI_VALUE_NUMBER;
+    *scalar = value->view;
+    return evi_is_scalar(scalar) && !evi_is_variable(scalar);
 }
 
-evi_value *evi_value_create(evi_terms *terms, evi_value_kind kind)
+evi_value *evi_value_create(evi_graph *graph, evi_value_kind kind)
 {
-    evi_value *value = evi_terms_allocate(terms, sizeof *value);
+    evi_value *value = evi_graph_allocate(graph, sizeof *value);
     if (value)
         value->kind = kind;
     return value;
 }
 
-evi_value *evi_value_number(evi_terms *terms, evi_number number, bool literal)
+evi_value *evi_value_number(evi_graph *graph, evi_number number, bool literal)
 {
-    evi_value *value = evi_value_create(terms, EVI_VALUE_NUMBER);
+    evi_value *value = evi_value_create(graph, EVI_VALUE_NUMBER);
     if (value) {
         value->number = number;
         value->view = evi_number_to_scalar(&number);
         value->literal = literal;
+        value->view.private_.generation = literal ? 0 : (uint32_t)++graph->last_stamp; /* a tag; see term.c */
     }
     return value;
 }
 
-evi_value *evi_value_sequence(evi_terms *terms, evi_value_kind kind, evi_value *const *items, int count)
+evi_value *evi_value_sequence(evi_graph *graph, evi_value_kind kind, evi_value *const *items, int count)
 {
-    evi_value *value = evi_value_create(terms, kind);
-    if (!value || !(value->items = evi_terms_allocate(terms, (size_t)count * sizeof(evi_value *))))
+    evi_value *value = evi_value_create(graph, kind);
+    if (!value || !(value->items = evi_graph_allocate(graph, (size_t)count * sizeof(evi_value *))))
         return NULL;
     for (; value->count < count; value->count++) {
         if (!(value->items[value->count] = items[value->count]))
@@ -63,86 +59,50 @@ evi_value *evi_value_sequence(evi_terms *terms, evi_value_kind kind, evi_value *
     }
     if (value->depth <= EVCL_MAX_PROGRAM_NESTING)
         return value;
-    evi_error_set(&terms->call->error, EVCL_ERROR_ARGUMENT,
+    evi_error_set(&graph->call->error, EVCL_ERROR_ARGUMENT,
                   "tuples or lists are nested deeper than the limit of %d", EVCL_MAX_PROGRAM_NESTING);
     return NULL;
 }
 
-evi_value *evi_value_over(evi_terms *terms, const evi_operand *memory)
+evi_value *evi_value_over(evi_graph *graph, const evi_operand *memory)
 {
-    evi_value *value = evi_value_create(terms, EVI_VALUE_ARRAY);
-    if (!value || !(value->storage = evi_terms_allocate(terms, sizeof *value->storage)))
+    evi_value *value = evi_value_create(graph, EVI_VALUE_ARRAY);
+    if (!value || !(value->storage = evi_graph_allocate(graph, sizeof *value->storage)))
         return NULL;
-    value->storage->memory = *memory;
+    value->storage->buffer = memory->buffer;
+    value->immutable = evi_is_scalar(&memory->view);
     value->view = memory->view;
     return value;
 }
 
-evi_value *evi_value_array(evi_terms *terms, evi_term *content)
+evi_operand evi_value_operand(const evi_value *value)
 {
-    evi_value *value =
-        content ? evi_value_over(
-                      terms, &(evi_operand){evi_dense_layout(content->dtype, &content->shape), EVI_NO_BUFFER})
-                : NULL;
-    if (value)
-        value->storage->content = content;
-    return value;
+    return (evi_operand){value->taped ? evcl_variable(value->taped - 1, value->view) : value->view,
+                         value->storage ? value->storage->buffer : EVI_NO_BUFFER};
 }
 
-evi_value *evi_value_result(evi_terms *terms, evi_term *content)
+bool evi_value_check_fits(evi_graph *graph, const evi_value *value, evcl_dtype dtype)
 {
-    evi_value *value = evi_value_array(terms, content);
-    if (value)
-        value->immutable = value->view.ndim == 0;
-    return value;
-}
-
-evi_term *evi_value_term(evi_terms *terms, const evi_value *value)
-{
-    if (!value)
-        return NULL;
-    if (value->kind == EVI_VALUE_NUMBER) {
-        const evcl_array scalar = value->taped ? evcl_variable(value->taped - 1, value->view) : value->view;
-        return evi_term_scalar(terms, &scalar, value->literal ? NULL : value);
-    }
-    const evi_storage *storage = value->storage;
-    evi_operand memory = {value->view, storage->memory.buffer};
-    memory.view.flags &= ~(uint32_t)EVCL_ARRAY_WEAK; /* which is the value's, and not that of its copies */
-    if (!storage->content)
-        return evi_term_load(terms, &memory);
-    return storage->name ? storage->content : evi_term_view(terms, storage->content, &value->view);
-}
-
-bool evi_value_check_fits_on_device(evi_terms *terms, const evi_value *value, evcl_dtype dtype)
-{
-    evi_term *term = evi_may_not_fit(value->view.dtype, dtype) ? evi_value_term(terms, value) : NULL;
-    if (!term || term->kind == EVI_TERM_SCALAR) /* a variable, which each replay checks */
-        return evi_call_ok(terms->call);
-    return evi_evaluate(terms, term) && evi_check_fits_on_device(terms->call, term->source, dtype);
-}
-
-static bool check_fits(evi_terms *terms, const evi_value *value, evcl_dtype dtype)
-{
-    evi_error *error = &terms->call->error;
+    evi_error *error = &graph->call->error;
     if (evi_value_is_too_wide(value) && evi_dtype_is_integer(dtype))
         return evi_fail(error, EVCL_ERROR_DTYPE, "an integer of more than 64 bits does not fit in %s",
                         evcl_dtype_name(dtype));
-    return evi_check_scalar_fits(&value->view, dtype, error) &&
-           (!evi_value_is_unknown_integer(value) || evi_value_check_fits_on_device(terms, value, dtype));
+    return evi_check_scalar_fits(&value->view, dtype, error) && evi_call_check_dtype(graph->call, dtype);
 }
 
-bool evi_value_check_storable(evi_terms *terms, const evi_value *value, evcl_dtype dtype)
+bool evi_value_check_storable(evi_graph *graph, const evi_value *value, evcl_dtype dtype)
 {
     if (value->kind == EVI_VALUE_NUMBER && value->number.kind == EVI_KIND_COMPLEX &&
         !evi_dtype_is_complex(dtype) && dtype != EVCL_BOOL)
-        return evi_fail(&terms->call->error, EVCL_ERROR_DTYPE,
+        return evi_fail(&graph->call->error, EVCL_ERROR_DTYPE,
                         "a complex number cannot go into an array of %s", evcl_dtype_name(dtype));
-    return check_fits(terms, value, dtype);
+    return evi_value_check_fits(graph, value, dtype);
 }
 
-evi_term *evi_value_term_as(evi_terms *terms, const evi_value *value, evcl_dtype dtype)
+const evi_term *evi_value_read(evi_graph *graph, const evi_value *value, evcl_dtype dtype)
 {
-    return value && evi_call_check_dtype(terms->call, dtype) && check_fits(terms, value, dtype)
-               ? evi_term_cast(terms, evi_value_term(terms, value), dtype)
-               : NULL;
+    if (!value || !evi_value_check_fits(graph, value, dtype))
+        return NULL;
+    const evi_operand operand = evi_value_operand(value);
+    return evi_graph_read(graph, &operand, dtype);
 }

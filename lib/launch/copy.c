@@ -2,7 +2,7 @@
 
 #include "base/scalar.h"
 #include "ir/promote.h"
-#include "launch/formula.h"
+#include "launch/task.h"
 
 /* Without a conversion only the size matters. That keeps every bit of a NaN, and saves kernels. */
 static evcl_dtype raw_dtype(evcl_dtype dtype)
@@ -47,16 +47,6 @@ bool evi_output_for(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, c
            (evi_broadcasts_to(source, shape) ||
             evi_fail(&call->error, EVCL_ERROR_SHAPE, "%s, of shape %s, does not broadcast to shape %s",
                      argument, EVI_ARRAY_SHAPE_TEXT(source), EVI_SHAPE_TEXT(shape)));
-}
-
-bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
-                 const evi_operand *source)
-{
-    evi_operand output;
-    if (!evi_output_for(call, dtype, shape, argument, &source->view, &output))
-        return false;
-    evi_formula_begin(call, shape, source, &dtype, 1, &output);
-    return evi_copy_as(call, &output, source, dtype);
 }
 
 evcl_dtype evi_creation_dtype(evi_call *call, evcl_dtype dtype, const evcl_array *model)

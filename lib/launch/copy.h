@@ -14,10 +14,6 @@ bool evi_copy_as(evi_call *call, const evi_operand *to, const evi_operand *from,
 bool evi_output_for(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
                     const evcl_array *source, evi_operand *output);
 
-/* Makes the call's result `source`, broadcast to `shape` and converted to `dtype`. */
-bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
-                 const evi_operand *source);
-
 /* `dtype` if it is given; else that of an existing output; else that of `model`, a checked array or NULL;
  * else the default float. */
 evcl_dtype evi_creation_dtype(evi_call *call, evcl_dtype dtype, const evcl_array *model);

@@ -46,22 +46,14 @@ static void explain(evi_call *call, const evi_recipe *recipe, size_t groups)
     evi_text_free(&source);
 }
 
-static const evi_program *find_program(evi_call *call, const evi_recipe *recipe)
-{
-    static const evi_program not_compiled;
-    const evi_program *program = evi_programs_peek(call->context, recipe);
-    return program                          ? program
-           : evi_call_skips_compiling(call) ? &not_compiled
-                                            : evi_programs_get(call->context, recipe, &call->error);
-}
-
 uint64_t *evi_call_add_kernel(evi_call *call, const evi_recipe *recipe, bool generated,
                               const evi_buffer_argument *buffers, size_t groups)
 {
     if ((recipe->word_count + (size_t)recipe->buffer_count) * sizeof(uint64_t) >
         call->context->device.largest_arguments)
         (void)evi_fail_too_large(call);
-    const evi_program *program = evi_call_ok(call) ? find_program(call, recipe) : NULL;
+    const evi_program *program =
+        evi_call_ok(call) ? evi_programs_get(call->context, recipe, &call->error) : NULL;
     if (!program)
         return NULL;
     if (!evi_vector_reserve(&call->words, recipe->word_count) || !evi_vector_reserve(&call->commands, 1) ||

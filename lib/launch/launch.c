@@ -259,6 +259,11 @@ bool evi_task_launch(evi_task *task) /* NOLINT(misc-no-recursion) */
         return false;
     if (task->kernel.body.overflowed)
         return evi_fail_too_large(task->call);
+    for (int s = 0; task->call->inferring && s < task->kernel.form.stream_count; s++)
+        task->call->can_fail |= task->operands[s] && task->operands[s]->buffer == EVI_FAULT_BUFFER;
+    if (task->call->inferring)
+        return true;
+
     bool may_stream = true, staged = false;
     for (int s = 0; s < task->kernel.form.stream_count; s++) {
         evi_role role = task->kernel.streams[s].role;

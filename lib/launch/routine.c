@@ -72,7 +72,9 @@ bool evi_routine_launch(evi_routine *routine, int64_t groups)
 {
     if (routine->overflowed)
         return evi_fail_too_large(routine->call);
-    if (!groups)
+    for (int i = 0; i < routine->buffer_count; i++)
+        routine->call->can_fail |= routine->buffers[i].buffer == EVI_FAULT_BUFFER;
+    if (!groups || routine->call->inferring)
         return evi_call_ok(routine->call);
     const evi_recipe recipe = evi_routine_recipe(&routine->form);
     uint64_t *words = evi_call_add_kernel(routine->call, &recipe, false, routine->buffers, (size_t)groups);

@@ -45,6 +45,11 @@ bool evi_shape_check(const evcl_shape *shape, evcl_dtype dtype, evi_error *error
                     EVI_SHAPE_TEXT(shape), evcl_dtype_name(dtype));
 }
 
+bool evi_same_shape(const evcl_shape *a, const evcl_shape *b)
+{
+    return a->ndim == b->ndim && memcmp(a->dims, b->dims, (size_t)a->ndim * sizeof *a->dims) == 0;
+}
+
 evcl_shape evi_array_shape(const evcl_array *array)
 {
     evcl_shape shape = {.ndim = array->ndim};

@@ -42,6 +42,7 @@ static inline int64_t evi_shape_count(const evcl_shape *shape)
     return evi_dims_count(shape->ndim, shape->dims, 1);
 }
 
+bool evi_same_shape(const evcl_shape *a, const evcl_shape *b);
 evcl_shape evi_array_shape(const evcl_array *array);
 bool evi_array_has_shape(const evcl_array *array, const evcl_shape *shape);
 

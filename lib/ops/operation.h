@@ -5,7 +5,7 @@
 #ifndef EVI_OPERATION_H
 #define EVI_OPERATION_H
 
-#include "runtime/submit/call.h"
+#include "graph/graph.h"
 
 #include <evcl/arguments.h>
 
@@ -13,7 +13,7 @@ enum {
     EVI_MAX_OUTPUTS = EVCL_MAX_DIMS,
     EVI_MAX_INPUTS = 6,
     EVI_MAX_PARAMETERS = 12,
-    EVI_MAX_PARAMS_BYTES = 1024
+    EVI_MAX_PARAMS_BYTES = 1536
 };
 
 /* The arguments of one call. Those of each type are in the order of the C function's. */
@@ -44,9 +44,9 @@ typedef enum evi_parameter_kind {
     EVI_TAKES_VALUES,  /* evcl_array, converted to the target's dtype as in an assignment */
     EVI_TAKES_STREAM,  /* evcl_array, an input that is changed in place */
     EVI_TAKES_LIST,    /* evcl_arguments, from a tuple or a list of arrays */
-    EVI_TAKES_INTEGER, /* int64_t */
+    EVI_TAKES_INTEGER, /* int64_t; a default of None is EVCL_NONE */
     EVI_TAKES_COUNT,   /* int64_t, which must be positive if it is given */
-    EVI_TAKES_FLAG,    /* bool */
+    EVI_TAKES_FLAG,    /* bool; from a string if there are two choices */
     EVI_TAKES_REAL,    /* double */
     EVI_TAKES_NONZERO, /* double, which must not be 0 if it is given */
     EVI_TAKES_DTYPE,
@@ -54,6 +54,7 @@ typedef enum evi_parameter_kind {
     EVI_TAKES_SHAPE,
     EVI_TAKES_MARGINS, /* two shapes, from numpy.pad's widths */
     EVI_TAKES_AXES,
+    EVI_TAKES_AXES_OR_NONE, /* None sets `flattens` */
     EVI_TAKES_AXIS,         /* evcl_axes of one axis */
     EVI_TAKES_AXIS_OR_NONE, /* the same; None sets `flattens` */
     EVI_TAKES_SUMMED_AXES   /* two evcl_axes fields in a row, from numpy.tensordot's */
@@ -75,7 +76,7 @@ typedef struct evi_parameter {
 } evi_parameter;
 
 /* ARGUMENT() takes the request's next place of its type. FIELD() and CHOICE() are fields of the struct that
- * the macro PARAMS names. */
+ * the macro PARAMS names. Every array among those must be listed. */
 /* clang-format off */
 #define ARGUMENT(kind, keywords) {keywords, EVI_TAKES_##kind, EVI_IN_REQUEST, 0, NULL}
 #define FIELD(kind, keywords, field) {keywords, EVI_TAKES_##kind, EVI_IN_PARAMS, offsetof(PARAMS, field), NULL}
@@ -94,11 +95,12 @@ typedef struct evi_operation {
     evi_plan *plan;
     int variant; /* for a plan that serves several operations */
     const evi_parameter *parameters;
-    /* A call on the arrays of tests/support/trials.h, which the tests run and the manual shows. */
+    /* A call on the arrays of tests/support/examples.h, which the tests run and the manual shows. */
     const char *example;
     const char
         *results; /* their names, split by '|', if there are several; "..." for one for each listed array */
     bool lowers;  /* the plan launches nothing itself: it only adds statements and other operations */
+    bool keeps_plans;  /* of C calls; it may take nothing but arrays */
     bool gives_arrays; /* also without axes, where most of NumPy's functions give a scalar */
     bool unstacks;     /* a program gets the rows of the first result as a tuple */
 } evi_operation;
@@ -109,8 +111,32 @@ typedef struct evi_operation {
 /* Generated. The list ends with NULL. */
 extern const evi_operation *const evi_operations[];
 
-/* Adds an operation to a call. */
+/* By one of its names, or NULL. */
+const evi_operation *evi_find_operation(const char *name);
+
+/* For plans that lower, and for programs. Their arrays stand for operands of the call, as evi_input() gives
+ * them, and may be viewed in any way. After an error all these do nothing. */
+evcl_array evi_input(evi_call *call, const char *argument, const evcl_array *array);
+
+/* Adds an operation to the call's graph. Its zeroed outputs become temporaries. `params` may be NULL. */
 bool evi_perform(evi_call *call, const evi_request *request);
+
+/* The same for one with a single output, which it returns: evi_do(call, add, .in = {&x, &y}). */
+evcl_array evi_result_of(evi_call *call, const evi_operation *operation, evi_request request);
+#define evi_do(call, id, ...) evi_result_of(call, &evi_operation_##id, (evi_request){__VA_ARGS__})
+
+/* Its elements in one row: a view if there is one, and else a copy. */
+evcl_array evi_as_row(evi_call *call, const evcl_array *array);
+
+/* Makes such an array one of the plan's outputs. */
+bool evi_give(evi_call *call, evcl_array *out, evcl_array result);
+
+/* Makes the first output `source`, broadcast to `shape` and converted to `dtype`. */
+bool evi_produce(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, const char *argument,
+                 const evi_operand *source);
+
+/* For a plan that finds that it cannot lower: hands its request, untouched, to one that launches. */
+bool evi_perform_whole(evi_call *call, const evi_request *request, evi_plan *plan);
 
 /* All of a C function after its call has begun and its params were read. */
 evcl_event evi_call_end_performing(evi_call *call, const evi_request *request);

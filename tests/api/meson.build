@@ -12,6 +12,17 @@ endif
 abi_tool = [python3, '-B', files('../../tools/api/abi.py')]
 run_target('update-abi', command: [abi_tool, 'update', abi_compilers])
 
+list_operations = executable(
+  'list_operations',
+  'list_operations.c',
+  include_directories: [public_headers, private_headers],
+  link_with: libevcl.get_static_lib(),
+  dependencies: opencl,
+)
+operations_page = files('../../docs/operations.md')
+run_target('update-operations', command: ['sh', '-c', '"$0" > "$1"', list_operations, operations_page])
+test('api-operations', find_program('sh'), args: ['-c', '"$0" | diff "$1" -', list_operations, operations_page], suite: 'api')
+
 library_files = []
 foreach name, library : public_libraries
   library_files += [name, library.get_shared_lib(), library.get_static_lib()]

@@ -18,12 +18,14 @@ program = executable(
   'layer.c',
   'turns.c',
   'array_scenarios.c',
+  'example_scenarios.c',
+  example_sources,
   'peer_scenarios.c',
   'runtime_scenarios.c',
   'sharing_scenarios.c',
   'user_code_scenarios.c',
   c_args: vkfft_macro,
-  link_args: wrapped,
+  link_args: wrapped + example_links,
   kwargs: wrapping,
 )
 test('faults', program, env: test_settings + {'EVCL_STAGING': '1'}, suite: 'device', timeout: 1200)

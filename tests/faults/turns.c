@@ -5,10 +5,11 @@
 
 enum {
     HANG_SECONDS = 600,
-    MOST_SCENARIOS = 64
+    MOST_SCENARIOS = 640
 };
 
 inputs in;
+const scenario *playing;
 evcl_array out[12];
 path folder;
 
@@ -79,6 +80,7 @@ static void assert_inputs_intact(void)
 /* Destroying the context would hide a buffer that the pool has lost. */
 static void play(const scenario *played, const fault *planned, uint64_t usual_bytes)
 {
+    playing = played;
     has_failed = false;
     layer_plan(planned);
     layer_arm(true);
@@ -194,8 +196,13 @@ static void report_hang(int signal)
 /* An argument chooses scenarios by name, and may have wildcards. */
 int main(int argc, char **argv)
 {
-    const scenario *const lists[] = {runtime_scenarios, array_scenarios, user_code_scenarios,
-                                     sharing_scenarios, peer_scenarios,  NULL};
+    const scenario *const lists[] = {runtime_scenarios,
+                                     array_scenarios,
+                                     user_code_scenarios,
+                                     sharing_scenarios,
+                                     peer_scenarios,
+                                     example_scenarios(),
+                                     NULL};
     struct CMUnitTest tests[MOST_SCENARIOS] = {
         DEVICE_TEST(a_header_that_claims_a_huge_array_takes_no_memory)};
     size_t count = 1;

@@ -44,6 +44,7 @@ bool finish_and_disarm(place at, evcl_queue *queue);
 typedef struct scenario {
     const char *name;
     void (*play)(void);
+    const void *subject; /* for a function that plays several */
     bool uses_disk_cache;
     bool gets_foreign_events; /* which the layer has not seen created */
     bool is_long;             /* and only played with EVCL_TEST_FULL */
@@ -53,5 +54,8 @@ typedef struct scenario {
 /* Each list ends with a zeroed one. */
 extern const scenario runtime_scenarios[], array_scenarios[], user_code_scenarios[], sharing_scenarios[],
     peer_scenarios[];
+const scenario *example_scenarios(void);
+
+extern const scenario *playing;
 
 #endif

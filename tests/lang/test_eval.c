@@ -290,7 +290,7 @@ TEST(a_result_goes_straight_into_an_existing_output)
                       NULL);
             launches[k] = counters().launches - launches[k];
         }
-        require(launches[0] < launches[1]);
+        require(launches[0] == launches[1]);
         float *direct = fetch(HERE, z);
         assert_values(shifted, direct[0], direct[1], direct[2], direct[3]);
         free(direct);

@@ -1,12 +1,13 @@
 /* Each operation starts after its wait list, and its event covers all its work. support/trials.h says how
  * that is shown. */
+#include "support/examples.h" /* first, since it has the library's own headers */
+
 #include "support/raw.h"
 #include "support/replays.h"
 #include "support/system.h"
 #include "support/trials.h"
 #include "support/user_kernels.h"
 
-#define LAST_AXIS(name) EVCL_PARAMS(name, .axes = EVCL_AXES(-1))
 #define EMPTY part(in.x, 2, 2)
 
 static evcl_event starting_early(evcl_queue *queue, evcl_array *result, const evcl_wait_list *wait_for)
@@ -33,41 +34,63 @@ TEST(trials_notice_flaws)
     require(strstr(trial.flaws, "returned before its gate opened"));
 }
 
-TEST(creation)
+/* Each descriptor's example: its C function, and with EVCL_TEST_FULL or without such a function the program.
+ */
+TEST(examples)
 {
-    TRY(UNDEFINED, evcl_empty, out, F32, EVCL_SHAPE(3));
-    TRY(UNDEFINED, evcl_empty_like, out, F32, in.x);
-    TRY(0, evcl_zeros, out, F32, EVCL_SHAPE(LENGTH));
-    TRY(0, evcl_zeros_like, out, F32, in.x);
-    TRY(0, evcl_ones, out, F32, EVCL_SHAPE(LENGTH));
-    TRY(0, evcl_ones_like, out, F32, in.x);
-    TRY(0, evcl_full, out, F32, EVCL_SHAPE(LENGTH), evcl_index(in.x, 0, 0));
-    TRY(0, evcl_full_like, out, F32, in.x, evcl_index(in.x, 0, 0));
-    TRY(0, evcl_arange, out, F32, evcl_int(0), evcl_int(100), evcl_int(1));
-    TRY(0, evcl_linspace, out, F32, evcl_int(0), evcl_int(8), 5, true);
-    TRY(0, evcl_eye, out, F32, 64, 64, 0);
-    TRY(0, evcl_fill, &in.x, evcl_int(7));
-    TRY(0, evcl_copy, out, in.x);
+    static example tried;
+    for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
+        if (!read_example(&tried, *operation, &in))
+            continue;
+        int traits = (tried.waits ? WAITS : 0) | (strstr(tried.operation->names, "empty") ? UNDEFINED : 0);
+        if (tried.function)
+            for (begin_trial(HERE, tried.function->name, traits); next_run();)
+                trial.event = run_in_c(&tried, out, trial.wait_for);
+        if (!tried.function || getenv("EVCL_TEST_FULL"))
+            for (begin_trial(HERE, "evcl_eval", traits); next_run();)
+                trial.event = run_as_program(&tried, out, trial.wait_for);
+    }
+}
+
+/* Whether a call waits is part of its contract, so the examples must not decide that alone. */
+TEST(only_the_documented_operations_wait)
+{
+    static example tried;
+    const char *waiting =
+        "nonzero|flatnonzero|argwhere|evcl.select_by_mask|evcl.assign_by_mask|bincount|repeat|unique|"
+        "unique_values|unique_counts|unique_inverse|unique_all|evcl.reduce_by_key";
+    for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn((*operation)->names, "|"), (*operation)->names);
+        if (read_example(&tried, *operation, &in))
+            require(tried.waits == (evi_find_choice(name, waiting) >= 0));
+    }
+}
+
+TEST(other_forms_of_operations)
+{
     TRY(0, evcl_copy, &in.x, in.x);
-    TRY(0, evcl_astype, out, in.x, I32);
+    TRY(0, evcl_add, EVCL_OUT(part(in.x, 4, LENGTH)), part(in.x, 0, -4), part(in.x, 0, -4));
+    TRY(0, evcl_assign_by_mask, &in.v, in.mask, evcl_int(0), NULL);
+    TRY(0, evcl_repeat, out, in.v, evcl_int(2), NULL);
 }
 
 TEST(transfers)
 {
     const evcl_shape shape = EVCL_SHAPE(LENGTH);
-    TRY(0, evcl_upload, out, F32, shape, in.host, sizeof in.host);
-    TRY(0, evcl_upload, EVCL_OUT(evcl_flip(in.x, EVCL_AXES(0))), F32, shape, in.host, sizeof in.host);
-    TRY(0, evcl_upload_now, &in.x, F32, shape, in.host, sizeof in.host);
-    TRY(0, evcl_upload_cached, out, F32, shape, in.host, sizeof in.host);
-    TRY(0, evcl_download, in.host, sizeof in.host, in.x);
-    TRY(0, evcl_download, in.host, sizeof in.host, evcl_flip(in.x, EVCL_AXES(0)));
+    TRY(0, evcl_upload, out, F32, shape, host_floats, sizeof host_floats);
+    TRY(0, evcl_upload, EVCL_OUT(evcl_flip(in.x, EVCL_AXES(0))), F32, shape, host_floats, sizeof host_floats);
+    TRY(0, evcl_upload_now, &in.x, F32, shape, host_floats, sizeof host_floats);
+    TRY(0, evcl_upload_cached, out, F32, shape, host_floats, sizeof host_floats);
+    TRY(0, evcl_download, host_floats, sizeof host_floats, in.x);
+    TRY(0, evcl_download, host_floats, sizeof host_floats, evcl_flip(in.x, EVCL_AXES(0)));
 
     path file = path_of("%s/x.npy", scratch_folder().text);
     assert_ok(evcl_save(q, file.text, FLOATS(4, 5), NULL));
     TRY(0, evcl_load, out, file.text);
 
     void *pinned;
-    assert_ok(evcl_host_alloc(&pinned, ctx, sizeof in.host));
+    assert_ok(evcl_host_alloc(&pinned, ctx, sizeof host_floats));
     TRY(UNDEFINED, evcl_mirror, out, F32, shape, pinned);
 }
 
@@ -81,182 +104,6 @@ TEST(no_work)
     TRY(0, evcl_sum, out, EMPTY, NULL);
     TRY(0, evcl_upload, out, F32, EVCL_SHAPE(0), NULL, 0);
     TRY(0, evcl_download, NULL, 0, EMPTY);
-}
-
-/* clang-format off */
-#define UNARY(X) \
-    X(positive) X(square) X(abs) X(sign) X(reciprocal) X(real) X(imag) X(conj) X(ceil) X(floor) X(trunc) \
-    X(round) X(sqrt) X(exp) X(expm1) X(log) X(log1p) X(log2) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) \
-    X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(isfinite) X(isinf) X(isnan) X(signbit) \
-    X(logical_not)
-#define BINARY(X) \
-    X(subtract) X(multiply) X(divide) X(floor_divide) X(remainder) X(pow) X(maximum) X(minimum) X(atan2) \
-    X(hypot) X(copysign) X(nextafter) X(logaddexp) X(equal) X(not_equal) X(less) X(less_equal) X(greater) \
-    X(greater_equal) X(logical_and) X(logical_or) X(logical_xor)
-#define BITWISE(X) X(bitwise_and) X(bitwise_or) X(bitwise_xor) X(bitwise_left_shift) X(bitwise_right_shift)
-/* clang-format on */
-#define TRY_UNARY(name) TRY(0, evcl_##name, out, in.x);
-#define TRY_BINARY(name) TRY(0, evcl_##name, out, in.x, in.x);
-#define TRY_BITWISE(name) TRY(0, evcl_##name, out, in.n, in.n);
-
-TEST(elementwise)
-{
-    TRY(0, evcl_negative, out, in.x);
-    TRY(0, evcl_add, out, in.x, in.x);
-    TRY(0, evcl_add, EVCL_OUT(part(in.x, 4, LENGTH)), part(in.x, 0, -4), part(in.x, 0, -4));
-    TRY(0, evcl_where, out, in.x, in.x, evcl_int(0));
-    TRY(0, evcl_clip, out, in.x, evcl_int(0), evcl_int(5));
-    TRY(0, evcl_bitwise_invert, out, in.n);
-    UNARY(TRY_UNARY)
-    BINARY(TRY_BINARY)
-    BITWISE(TRY_BITWISE)
-}
-
-TEST(reductions)
-{
-    TRY(0, evcl_sum, out, in.x, NULL);
-    TRY(0, evcl_max, out, in.x, NULL);
-    TRY(0, evcl_argmax, out, in.x, NULL);
-    TRY(0, evcl_mean, out, in.x, NULL);
-    TRY(0, evcl_var, out, in.x, NULL);
-    TRY(0, evcl_dot, out, in.x, in.x, NULL);
-    TRY(0, evcl_vecdot, out, in.x, in.x, NULL);
-    TRY(0, evcl_vector_norm, out, in.x, NULL);
-    TRY(0, evcl_prod, out, in.m, LAST_AXIS(prod));
-    TRY(0, evcl_min, out, in.m, LAST_AXIS(min));
-    TRY(0, evcl_argmin, out, in.m, LAST_AXIS(argmin));
-    TRY(0, evcl_any, out, in.m, LAST_AXIS(any));
-    TRY(0, evcl_all, out, in.m, LAST_AXIS(all));
-    TRY(0, evcl_count_nonzero, out, in.m, LAST_AXIS(count_nonzero));
-    TRY(0, evcl_std, out, in.m, LAST_AXIS(std));
-}
-
-TEST(scans)
-{
-    TRY(0, evcl_cumulative_sum, out, in.x, NULL);
-    TRY(0, evcl_cumulative_prod, out, in.v, NULL);
-    TRY(0, evcl_cumulative_min, out, in.v, NULL);
-    TRY(0, evcl_cumulative_max, out, in.v, NULL);
-    TRY(0, evcl_diff, out, in.x, EVCL_PARAMS(diff, .n = evcl_int(2)));
-}
-
-TEST(selection)
-{
-    const evcl_array chosen = part(in.x, SHORT, SHORT + SHORT / 2);
-    TRY(WAITS, evcl_flatnonzero, out, in.mask, NULL);
-    TRY(WAITS, evcl_nonzero, out, in.mask, NULL);
-    TRY(WAITS, evcl_select_by_mask, out, in.v, in.mask, NULL);
-    TRY(WAITS, evcl_assign_by_mask, &in.v, in.mask, chosen, NULL);
-    TRY(0, evcl_assign_by_mask, &in.v, in.mask, evcl_int(0), NULL);
-    TRY(0, evcl_flatnonzero_bounded, out, out + 1, in.mask, NULL);
-    TRY(0, evcl_nonzero_bounded, out, out + 1, in.mask, NULL);
-    TRY(0, evcl_select_by_mask_bounded, out, out + 1, in.v, in.mask, NULL);
-    TRY(0, evcl_assign_by_mask_bounded, &in.v, out, in.mask, chosen, NULL);
-    TRY(0, evcl_partition_by_mask, out, out + 1, in.v, in.mask, NULL);
-}
-
-TEST(sorting)
-{
-    TRY(0, evcl_sort, out, in.x, NULL);
-    TRY(0, evcl_argsort, out, in.x, NULL);
-    TRY(0, evcl_sort_by_key, out, out + 1, in.v, in.n, NULL);
-    TRY(0, evcl_top_k, out, out + 1, in.m, 3, NULL);
-    TRY(0, evcl_searchsorted, out, in.first, in.v, NULL);
-
-    TRY(WAITS, evcl_unique_values, out, in.v, NULL);
-    TRY(WAITS, evcl_unique_counts, out, out + 1, in.v, NULL);
-    TRY(WAITS, evcl_unique_inverse, out, out + 1, in.v, NULL);
-    TRY(WAITS, evcl_unique_all, out, out + 1, out + 2, out + 3, in.v, NULL);
-    TRY(WAITS, evcl_reduce_by_key, out, out + 1, in.v, in.v, NULL);
-    TRY(0, evcl_unique_values_bounded, out, out + 1, in.v, NULL);
-    TRY(0, evcl_unique_counts_bounded, out, out + 1, out + 2, in.v, NULL);
-    TRY(0, evcl_unique_inverse_bounded, out, out + 1, out + 2, in.v, NULL);
-    TRY(0, evcl_unique_all_bounded, out, out + 1, out + 2, out + 3, out + 4, in.v, NULL);
-    TRY(0, evcl_reduce_by_key_bounded, out, out + 1, out + 2, in.v, in.v, NULL);
-}
-
-TEST(indexing)
-{
-    const evcl_array target = part(in.x, SHORT, SHORT + SIDE);
-    TRY(0, evcl_take, out, in.v, in.n, NULL);
-    TRY(0, evcl_put, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(0, evcl_take_along_axis, out, target, in.n, NULL);
-    TRY(0, evcl_put_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(0, evcl_scatter_add, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(0, evcl_scatter_add_along_axis, EVCL_OUT(target), in.n, in.v, NULL);
-    TRY(WAITS, evcl_bincount, out, in.n, NULL);
-    TRY(0, evcl_bincount_bounded, out, out + 1, in.n, EVCL_PARAMS(bincount, .capacity = SIDE));
-    TRY(0, evcl_histogram, out, out + 1, in.v, NULL);
-}
-
-TEST(shaping)
-{
-    TRY(0, evcl_concat, out, EVCL_ARGS(in.x, in.v), NULL);
-    TRY(0, evcl_stack, out, EVCL_ARGS(in.v, in.v), NULL);
-    TRY(0, evcl_roll, out, in.v, EVCL_SHAPE(5), NULL);
-    TRY(0, evcl_pad, out, in.v, EVCL_SHAPE(2), EVCL_SHAPE(3), NULL);
-    TRY(0, evcl_tile, out, in.v, EVCL_SHAPE(3), NULL);
-    TRY(0, evcl_meshgrid, out, EVCL_ARGS(in.v, in.first), NULL);
-    TRY(0, evcl_tril, out, in.m, NULL);
-    TRY(0, evcl_triu, out, in.m, NULL);
-    TRY(0, evcl_repeat, out, in.v, evcl_int(2), NULL);
-    TRY(WAITS, evcl_repeat, out, in.v, in.n, NULL);
-    TRY(0, evcl_repeat_bounded, out, out + 1, in.v, in.n, EVCL_PARAMS(repeat, .capacity = SHORT));
-}
-
-TEST(random_numbers)
-{
-    const evcl_array low = evcl_int(0), high = evcl_int(6);
-    TRY(0, evcl_random_seed, out, evcl_int(7));
-    TRY(0, evcl_random_uniform, out, in.stream, F32, EVCL_SHAPE(SHORT));
-    TRY(0, evcl_random_normal, out, in.stream, F32, EVCL_SHAPE(SIDE));
-    TRY(0, evcl_random_integers, out, in.stream, I32, EVCL_SHAPE(SIDE), low, high, false);
-    TRY(0, evcl_random_split, out, in.stream, SIDE);
-    TRY(0, evcl_random_permutation, out, in.stream, SIDE);
-    TRY(0, evcl_random_shuffle, out, in.stream, in.m, NULL);
-}
-
-TEST(transforms)
-{
-    TRY(0, evcl_fftshift, out, in.v, NULL);
-    TRY(0, evcl_ifftshift, out, in.v, NULL);
-    TRY(0, evcl_fftfreq, out, F32, SIDE, 1);
-    TRY(0, evcl_rfftfreq, out, F32, SIDE, 1);
-}
-
-TEST(fourier_transforms)
-{
-    if (!HAS_VKFFT)
-        skip();
-    TRY(0, evcl_rfft, out, in.m, NULL);
-    TRY(0, evcl_rfftn, out, in.m, LAST_AXIS(rfftn));
-    TRY(0, evcl_fft, out, in.m, NULL);
-    TRY(0, evcl_ifft, out, in.m, NULL);
-    TRY(0, evcl_irfft, out, in.m, NULL);
-    TRY(0, evcl_fftn, out, in.m, LAST_AXIS(fftn));
-    TRY(0, evcl_ifftn, out, in.m, LAST_AXIS(ifftn));
-    TRY(0, evcl_irfftn, out, in.m, LAST_AXIS(irfftn));
-}
-
-TEST(products)
-{
-    TRY(0, evcl_matmul, out, in.m, in.m, NULL);
-    TRY(0, evcl_tensordot, out, in.m, in.m, NULL);
-    TRY(0, evcl_outer, out, in.v, in.first, NULL);
-}
-
-TEST(signals)
-{
-    const evcl_array at = evcl_index(in.first, 0, 1), grid = in.m, cube = evcl_expand_dims(in.m, 0);
-    TRY(0, evcl_convolve, out, in.v, in.first, NULL);
-    TRY(0, evcl_correlate, out, in.m, in.first, NULL);
-    TRY(0, evcl_convolve_adjoint, out, in.m, in.first, NULL);
-    TRY(0, evcl_correlate_adjoint, out, in.m, in.first, NULL);
-    TRY(0, evcl_subsample, out, in.v, EVCL_SHAPE(2), NULL);
-    TRY(0, evcl_subsample_adjoint, out, in.m, EVCL_SHAPE(SIDE, 2L * SIDE), EVCL_SHAPE(2), NULL);
-    TRY(0, evcl_interp, out, in.v, in.first, in.first, NULL);
-    TRY(0, evcl_bilinear, out, grid, in.v, at, NULL);
-    TRY(0, evcl_trilinear, out, cube, evcl_int(0), in.v, at, NULL);
 }
 
 TEST(programs_and_kernels)
@@ -407,21 +254,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TRIALS(trials_notice_flaws),
-        TRIALS(creation),
+        TRIALS(examples),
+        TRIALS(only_the_documented_operations_wait),
+        TRIALS(other_forms_of_operations),
         TRIALS(transfers),
         TRIALS(no_work),
-        TRIALS(elementwise),
-        TRIALS(reductions),
-        TRIALS(scans),
-        TRIALS(selection),
-        TRIALS(sorting),
-        TRIALS(indexing),
-        TRIALS(shaping),
-        TRIALS(random_numbers),
-        TRIALS(transforms),
-        TRIALS(fourier_transforms),
-        TRIALS(products),
-        TRIALS(signals),
         TRIALS(programs_and_kernels),
         TRIALS(replays),
         TRIALS(waiting_saving_and_formatting),

@@ -2,13 +2,14 @@
 
 #include "commands.h"
 
-struct trial_operands in;
+example_inputs in;
+float host_floats[LENGTH];
 struct trial trial;
-evcl_array out[5];
+evcl_array out[EVI_MAX_OUTPUTS];
 
 enum {
-    INPUTS = 4,
-    RESULTS = INPUTS + COUNT(out) + 1 /* with in.host */
+    INPUTS = EXAMPLE_INPUTS,
+    RESULTS = INPUTS + COUNT(out) + 1 /* with host_floats */
 };
 
 static evcl_array whole[INPUTS];
@@ -44,37 +45,12 @@ static void open_gates(void)
     let_delayed_command_go();
 }
 
-static void make_views(void)
-{
-    in.x = whole[0];
-    in.v = part(in.x, 0, SHORT);
-    in.m = evcl_reshape(in.v, EVCL_SHAPE(SIDE, SIDE));
-    in.first = part(in.x, 0, 3);
-    in.n = whole[1];
-    in.mask = whole[2];
-    in.stream = whole[3];
-}
-
 int open_trials(void **state)
 {
-    static float x[LENGTH];
-    static int64_t n[SHORT];
-    static bool mask[SHORT];
-    static uint64_t stream[3] = {1, 2, 3};
-    for (int i = 0; i < LENGTH; i++) {
-        x[i] = (float)(1 + i * 7 % 13);
-        n[i % SHORT] = i * 5 % SIDE;
-        mask[i % SHORT] = i % 2;
-    }
     memset(out, 0, sizeof out);
     open_device(state);
     use_queue(EXPLICIT);
-    const evcl_dtype dtypes[INPUTS] = {EVCL_FLOAT32, EVCL_INT64, EVCL_BOOL, EVCL_UINT64};
-    const size_t lengths[INPUTS] = {COUNT(x), COUNT(n), COUNT(mask), COUNT(stream)};
-    memcpy(values, (void *[]){x, n, mask, stream}, sizeof values);
-    for (int i = 0; i < INPUTS; i++)
-        whole[i] = ramp(dtypes[i], EVCL_SHAPE((int64_t)lengths[i]), 0, 0);
-    make_views();
+    in = make_example_inputs(LENGTH, whole, values);
     trial.expects_flaws = false;
     return 0;
 }
@@ -122,7 +98,7 @@ static results read_results(void)
     open_gates();
     check_status(now.at, evcl_wait(trial.event), EVCL_OK, q, "");
     found.bytes[RESULTS - 1] =
-        memcpy(allocate(sizeof in.host), in.host, found.sizes[RESULTS - 1] = sizeof in.host);
+        memcpy(allocate(sizeof host_floats), host_floats, found.sizes[RESULTS - 1] = sizeof host_floats);
     assert_finishes(reader);
     evcl_queue_destroy(reader);
     return found;
@@ -149,7 +125,7 @@ static void start_run(void)
 {
     bool gated = now.run != PLAIN;
     for (int i = 0; i < LENGTH; i++)
-        in.host[i] = (float)-i;
+        host_floats[i] = (float)-i;
     now.gate = evcl_gate_create(ctx);
     assert_ok(evcl_wait(now.inputs_ready = upload_inputs(gated, (evcl_event){0})));
     if (now.run > BEHIND_GATE)

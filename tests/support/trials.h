@@ -8,24 +8,17 @@
 #ifndef TESTS_TRIALS_H
 #define TESTS_TRIALS_H
 
+#include "examples.h"
 #include "gated.h"
 
 enum {
-    LENGTH = 1 << 18, /* enough for operations of several kernels */
-    SIDE = 16,
-    SHORT = SIDE * SIDE
+    LENGTH = 1 << 18 /* enough for operations of several kernels */
 };
 
 /* What the call may read and write. Each run starts with the same values. */
-extern struct trial_operands {
-    evcl_array x; /* LENGTH small whole numbers, as float32 */
-    evcl_array v, m,
-        first;          /* views of its start: a vector of SHORT, a matrix of SIDE by SIDE, and 3 elements */
-    evcl_array n, mask; /* SHORT of int64 below SIDE, and of bool */
-    evcl_array stream;
-    float host[LENGTH];
-} in;
-extern evcl_array out[5];
+extern example_inputs in;
+extern float host_floats[LENGTH];
+extern evcl_array out[EVI_MAX_OUTPUTS];
 
 enum {
     WAITS = 1,    /* it is documented to block until its wait list has ended */

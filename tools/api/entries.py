@@ -70,6 +70,7 @@ def entry(identifier: str, function: Function) -> str:
         read = "evi_params_read_padded(&ours, " if padded else "evi_params_read(&ours, sizeof ours, "
         begin = f"if ({begin})\n        (void){read}params, &call.error)"
     lines += [f"evi_request request = {{{', '.join(values)}}};", f"{begin};"]
+    lines += ["ours.size = sizeof ours;"] if function.params else []
     if "outs" in function.arguments:
         lines.append("for (size_t i = 1; outs && request.list && i < request.list->count && i < EVI_MAX_OUTPUTS; i++)")
         lines.append("    request.out[i] = &outs[i];")
@@ -78,7 +79,8 @@ def entry(identifier: str, function: Function) -> str:
 
 
 def identifiers_in(text: str) -> list[str]:
-    return re.findall(r"^EVI_OPERATION\(\s*(\w+),", text, re.MULTILINE)
+    """Of the descriptors, and of the rows in the table of elementwise builtins."""
+    return re.findall(r"^(?:EVI_OPERATION\(\s*| +OP\(\w+, )(\w+),", text, re.MULTILINE)
 
 
 def main(header: str, source: str, depfile: str, *inputs: str) -> None:

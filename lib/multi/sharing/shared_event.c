@@ -111,7 +111,7 @@ static bool end_due_waits(evi_context *context, shared_event *event)
             evi_error_set(&error, EVCL_ERROR_HANDLE,
                           "the context was destroyed while it awaited a shared event");
         }
-        evi_root_conclude(context, evi_graph_find(&context->graph, wait->ticket),
+        evi_root_conclude(context, evi_dag_find(&context->graph, wait->ticket),
                           error.status == EVCL_OK ? (evi_failure){0}
                                                   : evi_failure_of(error.status, error.message));
         evi_object_drop(context, event);
@@ -125,8 +125,7 @@ static evi_source_state poll(evi_context *context, evi_source *source)
 {
     shared_event *event = (shared_event *)source;
     bool active = false;
-    while (event->signals.count &&
-           evi_graph_poll(context, event->signals.items[0].ticket, EVI_BY_APPLICATION))
+    while (event->signals.count && evi_dag_poll(context, event->signals.items[0].ticket, EVI_BY_APPLICATION))
         active = true;
     if (context->closing)
         end_after_signals(event, "its context was destroyed");
@@ -255,7 +254,7 @@ static evi_ticket send_signal(evi_call *call, shared_event *event, uint64_t coun
     evi_ticket ticket = evi_submit_now(call);
     if (!evi_call_ok(call))
         return ticket;
-    evi_graph_find(&call->context->graph, ticket)->listener = &event->source;
+    evi_dag_find(&call->context->graph, ticket)->listener = &event->source;
     event->signals.items[event->signals.count++] = (pending){count, ticket};
     event->promised = count;
     event->source.object.users++;

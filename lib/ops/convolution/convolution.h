@@ -1,24 +1,10 @@
-/* The plans of <evcl/convolution.h>: each is all of its function between the call's begin and its end. */
+/* What convolutions share with subsampling and interpolation. */
 #ifndef EVI_CONVOLUTION_H
 #define EVI_CONVOLUTION_H
 
 #include "runtime/submit/call.h"
 
 #include <evcl/convolution.h>
-
-/* Bits that say which of the four functions is meant. */
-enum {
-    EVI_CONVOLVE = 0,
-    EVI_CORRELATE = 1,
-    EVI_ADJOINT = 2
-};
-
-bool evi_plan_convolve(evi_call *call, int kind, const evcl_array *x, const evcl_array *kernel,
-                       const evcl_convolve_params *params);
-bool evi_plan_subsample(evi_call *call, const evcl_array *x, const evcl_shape *steps,
-                        const evcl_subsample_params *params);
-bool evi_plan_subsample_adjoint(evi_call *call, const evcl_array *y, const evcl_shape *shape,
-                                const evcl_shape *steps, const evcl_subsample_params *params);
 
 /* evcl_border in order, as expressions spell it. */
 #define EVI_BORDER_NAMES "zero|clamp|symmetric|wrap|reflect"

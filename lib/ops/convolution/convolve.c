@@ -1,13 +1,21 @@
 /* Convolutions, correlations and their adjoints, each as one stencil. */
 #include "ops/convolution/stencil.h"
 
-#include "base/params.h"
 #include "launch/reducer.h"
+#include "operations.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 
 #include <evcl/view.h>
 
 #include <inttypes.h>
+
+/* Bits of a variant. */
+enum {
+    CONVOLVE = 0,
+    CORRELATE = 1,
+    ADJOINT = 2
+};
 
 /* Once its axes are settled, the kernel's run along the last ones of the operands. */
 typedef struct convolution {
@@ -22,8 +30,8 @@ static bool read_params(convolution *c, const evcl_convolve_params *given)
 {
     evi_call *call = c->call;
     evcl_convolve_params *params = &c->params;
-    if (!evi_params_read(params, sizeof *params, given, &call->error) ||
-        !evi_check_border(call, params->border))
+    *params = *given;
+    if (!evi_check_border(call, params->border))
         return false;
     if ((unsigned)params->mode > EVCL_CONVOLVE_VALID)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.mode is %d, which is no mode",
@@ -192,28 +200,63 @@ static bool compute(convolution *c, bool correlates)
     return true;
 }
 
-bool evi_plan_convolve(evi_call *call, int kind, const evcl_array *x, const evcl_array *kernel,
-                       const evcl_convolve_params *params)
+static bool plan_convolve(evi_call *call, const evi_request *request)
 {
-    convolution c = {.call = call, .adjoint = kind & EVI_ADJOINT};
+    const evcl_array *x = request->in[0], *kernel = request->in[1];
+    const int kind = request->operation->variant;
+    convolution c = {.call = call, .adjoint = kind & ADJOINT};
     return evi_call_input(call, c.adjoint ? "y" : "x", x, &c.x) &&
-           evi_call_input(call, "kernel", kernel, &c.kernel) && read_params(&c, params) &&
+           evi_call_input(call, "kernel", kernel, &c.kernel) && read_params(&c, request->params) &&
            check_kernel(call, kernel) &&
            evi_order_listed_last(call, &c.params.axes, kernel->ndim, x->ndim, &c.order) && take_output(&c) &&
-           (evi_array_size(x) == 0 || compute(&c, kind & EVI_CORRELATE));
+           (evi_array_size(x) == 0 || compute(&c, kind & CORRELATE));
 }
 
-#define DEFINE(function, kind, input)                                                        \
-    evcl_event function(evcl_queue *q, evcl_array *out, evcl_array input, evcl_array kernel, \
-                        const evcl_convolve_params *params, const evcl_wait_list *wait_for)  \
-    {                                                                                        \
-        evi_call call;                                                                       \
-        if (evi_call_begin(&call, __func__, q, out, wait_for))                               \
-            evi_plan_convolve(&call, kind, &(input), &kernel, params);                       \
-        return evi_call_end(&call);                                                          \
-    }
+#define PARAMS evcl_convolve_params
+#define MODES "full|same|valid"
+#define TAKES_KERNEL(input)                                                                \
+    TAKES(ARGUMENT(ARRAY, input), ARGUMENT(ARRAY, "kernel"), CHOICE("?mode", mode, MODES), \
+          CHOICE("border", border, EVI_BORDER_NAMES), FIELD(AXES, "*axes", axes),          \
+          FIELD(DTYPE, "dtype", dtype))
 
-DEFINE(evcl_convolve, EVI_CONVOLVE, x)
-DEFINE(evcl_correlate, EVI_CORRELATE, x)
-DEFINE(evcl_convolve_adjoint, EVI_CONVOLVE | EVI_ADJOINT, y)
-DEFINE(evcl_correlate_adjoint, EVI_CORRELATE | EVI_ADJOINT, y)
+EVI_OPERATION(convolve, "evcl.convolve", plan_convolve, CONVOLVE, TAKES_KERNEL("x"),
+              .example = "evcl.convolve(v, first)");
+EVI_OPERATION(correlate, "evcl.correlate", plan_convolve, CORRELATE, TAKES_KERNEL("x"),
+              .example = "evcl.correlate(m, first, 'same', 'wrap')");
+EVI_OPERATION(convolve_adjoint, "evcl.convolve_adjoint", plan_convolve, CONVOLVE | ADJOINT, TAKES_KERNEL("y"),
+              .example = "evcl.convolve_adjoint(m, first)");
+EVI_OPERATION(correlate_adjoint, "evcl.correlate_adjoint", plan_convolve, CORRELATE | ADJOINT,
+              TAKES_KERNEL("y"), .example = "evcl.correlate_adjoint(m, first)");
+
+/* NumPy takes the shorter vector as the kernel. Swapping those of a correlation reverses and conjugates it.
+ */
+static bool plan_of_vectors(evi_call *call, const evi_request *request)
+{
+    const bool correlates = request->operation->variant == CORRELATE;
+    evcl_array vectors[2];
+    for (int i = 0; i < 2; i++) {
+        vectors[i] =
+            request->in[i]->ndim || correlates ? *request->in[i] : evcl_expand_dims(*request->in[i], 0);
+        if (vectors[i].ndim != 1 || !vectors[i].shape[0])
+            return evi_fail(&call->error, EVCL_ERROR_SHAPE,
+                            "%s has shape %s, but must be a vector that is not empty", i ? "v" : "a",
+                            EVI_ARRAY_SHAPE_TEXT(&vectors[i]));
+    }
+    const bool swaps = vectors[1].shape[0] > vectors[0].shape[0];
+    evcl_array result =
+        evi_result_of(call, correlates ? &evi_operation_correlate : &evi_operation_convolve,
+                      (evi_request){.in = {&vectors[swaps], &vectors[!swaps]}, .params = request->params});
+    if (swaps && correlates)
+        result = evcl_flip(result, EVCL_DEFAULT_AXES);
+    return evi_give(call, request->out[0],
+                    swaps && correlates && evi_dtype_is_complex(result.dtype)
+                        ? evi_do(call, conj, .in = {&result})
+                        : result);
+}
+
+EVI_OPERATION(convolve_vectors, "convolve", plan_of_vectors, CONVOLVE,
+              TAKES(ARGUMENT(TYPED, "a"), ARGUMENT(TYPED, "v"), CHOICE("?mode", mode, MODES)),
+              "convolve(v, first)", .lowers = true);
+EVI_OPERATION(correlate_vectors, "correlate", plan_of_vectors, CORRELATE,
+              TAKES(ARGUMENT(TYPED, "a"), ARGUMENT(TYPED, "v"), CHOICE("?mode='valid'", mode, MODES)),
+              "correlate(v, first)", .lowers = true);

@@ -1,76 +1,44 @@
 /* Arrays of one value, or of none yet. */
-#include <evcl/creation.h>
-
 #include "launch/copy.h"
+#include "ops/operation.h"
 
-/* The shape is `shape`, or if that is NULL, that of `like`. A NULL value leaves the elements unset. */
-static evcl_event create(const char *name, evcl_queue *q, evcl_array *out, evcl_dtype dtype,
-                         const evcl_shape *shape, const evcl_array *like, const evcl_array *value,
-                         const evcl_wait_list *wait_for)
+enum {
+    ZEROS,
+    ONES,
+    FULL,
+    EMPTY
+};
+
+static bool plan_filled(evi_call *call, const evi_request *request)
 {
-    evi_call call;
+    int filling = request->operation->variant;
+    const evcl_array *like = request->operation->parameters->kind == EVI_TAKES_SHAPE ? NULL : request->in[0];
+    /* As weak floats, 0 and 1 give the default float, and convert to anything. */
+    const evcl_array value = filling == FULL ? *request->in[like != NULL] : evcl_float(filling == ONES);
     evi_operand operand;
-    if (evi_call_begin(&call, name, q, out, wait_for) &&
-        (shape || evi_call_check_array(&call, "like", like)) &&
-        (!value || evi_call_input(&call, "value", value, &operand))) {
-        const evcl_shape result = shape ? *shape : evi_array_shape(like);
-        dtype = evi_creation_dtype(&call, dtype, shape ? value : like);
-        if (value)
-            evi_produce(&call, dtype, &result, "value", &operand);
-        else
-            evi_call_output(&call, dtype, &result, &operand);
-    }
-    return evi_call_end(&call);
+    if ((like && !evi_call_check_array(call, "like", like)) ||
+        !evi_call_input(call, "value", &value, &operand))
+        return false;
+    const evcl_shape shape = like ? evi_array_shape(like) : *request->shapes[0];
+    evcl_dtype dtype = evi_creation_dtype(call, request->dtype, like ? like : &value);
+    /* A program must not show what was in memory before. */
+    return filling == EMPTY && !call->nested ? evi_call_output(call, dtype, &shape, &operand)
+                                             : evi_produce(call, dtype, &shape, "value", &operand);
 }
 
-/* As weak floats, these give the default float, and convert to anything. */
-#define ZERO ((const evcl_array[]){evcl_float(0)})
-#define ONE ((const evcl_array[]){evcl_float(1)})
+static const evi_parameter by_shape[] = {ARGUMENT(SHAPE, "shape"), ARGUMENT(DTYPE, "?dtype"), {0}};
+static const evi_parameter by_model[] = {ARGUMENT(TYPED, "x|a"), ARGUMENT(DTYPE, "?dtype"), {0}};
 
-evcl_event evcl_empty(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape,
-                      const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, &shape, NULL, NULL, wait_for);
-}
-
-evcl_event evcl_zeros(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape,
-                      const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, &shape, NULL, ZERO, wait_for);
-}
-
-evcl_event evcl_ones(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape,
-                     const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, &shape, NULL, ONE, wait_for);
-}
-
-evcl_event evcl_full(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_shape shape, evcl_array value,
-                     const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, &shape, NULL, &value, wait_for);
-}
-
-evcl_event evcl_empty_like(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array like,
-                           const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, NULL, &like, NULL, wait_for);
-}
-
-evcl_event evcl_zeros_like(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array like,
-                           const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, NULL, &like, ZERO, wait_for);
-}
-
-evcl_event evcl_ones_like(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array like,
-                          const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, NULL, &like, ONE, wait_for);
-}
-
-evcl_event evcl_full_like(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array like, evcl_array value,
-                          const evcl_wait_list *wait_for)
-{
-    return create(__func__, q, out, dtype, NULL, &like, &value, wait_for);
-}
+#define CREATES .lowers = true, .gives_arrays = true
+EVI_OPERATION(empty, "empty", plan_filled, EMPTY, by_shape, "empty(3)", CREATES);
+EVI_OPERATION(zeros, "zeros", plan_filled, ZEROS, by_shape, "zeros((2, 3), float32)", CREATES);
+EVI_OPERATION(ones, "ones", plan_filled, ONES, by_shape, "ones(3, int32)", CREATES);
+EVI_OPERATION(full, "full", plan_filled, FULL,
+              TAKES(ARGUMENT(SHAPE, "shape"), ARGUMENT(DATA, "fill_value"), ARGUMENT(DTYPE, "?dtype")),
+              "full((2, 3), first)", CREATES);
+EVI_OPERATION(empty_like, "empty_like", plan_filled, EMPTY, by_model, "empty_like(x)", CREATES);
+EVI_OPERATION(zeros_like, "zeros_like", plan_filled, ZEROS, by_model, "zeros_like(x)", CREATES);
+EVI_OPERATION(ones_like, "ones_like", plan_filled, ONES, by_model, "ones_like(x)", CREATES);
+EVI_OPERATION(full_like, "full_like", plan_filled, FULL,
+              TAKES(ARGUMENT(TYPED, "x|a"), ARGUMENT(DATA, "fill_value"), ARGUMENT(DTYPE, "?dtype")),
+              "full_like(x, 7)", CREATES);

@@ -1,14 +1,14 @@
 /* Arrays whose values follow from their positions. The arithmetic is NumPy's, step for step, so that the
  * roundings are too. */
-#include "ops/creation/ranges.h"
-
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "launch/task.h"
+#include "ops/operation.h"
 
 #include <evcl/creation.h>
 
+#include <evcl/view.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -58,14 +58,19 @@ static bool measure_floats(const evcl_array *start, const evcl_array *stop, cons
     return valid;
 }
 
-bool evi_plan_arange(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
-                     const evcl_array *step)
+static bool plan_arange(evi_call *call, const evi_request *request)
 {
+    const evcl_array zero = evcl_int(0), one = evcl_int(1);
+    bool from_zero = request->in[1]->flags == EVCL_ARRAY_NONE;
+    const evcl_array *start = from_zero ? &zero : request->in[0], *stop = request->in[!from_zero];
+    const evcl_array *step = request->in[2]->flags == EVCL_ARRAY_NONE ? &one : request->in[2];
+    evcl_dtype dtype = request->dtype;
     if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop) ||
         !check_scalar(call, "step", step))
         return false;
-    evcl_dtype widest = EVI_MAX(start->dtype, EVI_MAX(stop->dtype, step->dtype));
-    bool exact = !evi_dtype_is_inexact(widest);
+    evcl_dtype widest = evi_promote_pair(start->dtype, evi_promote_pair(stop->dtype, step->dtype));
+    bool exact = !evi_dtype_is_inexact(start->dtype) && !evi_dtype_is_inexact(stop->dtype) &&
+                 !evi_dtype_is_inexact(step->dtype);
     if (evi_dtype_is_complex(widest))
         return evi_fail(&call->error, EVCL_ERROR_DTYPE, "start, stop and step must be real");
     if (evi_scalar_real(step) == 0)
@@ -99,18 +104,11 @@ bool evi_plan_arange(evi_call *call, evcl_dtype dtype, const evcl_array *start, 
     return evi_task_launch(&task);
 }
 
-evcl_event evcl_arange(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array start, evcl_array stop,
-                       evcl_array step, const evcl_wait_list *wait_for)
+static bool plan_linspace(evi_call *call, const evi_request *request)
 {
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_arange(&call, dtype, &start, &stop, &step);
-    return evi_call_end(&call);
-}
-
-bool evi_plan_linspace(evi_call *call, evcl_dtype dtype, const evcl_array *start, const evcl_array *stop,
-                       int64_t count, bool endpoint)
-{
+    const evcl_array *start = request->in[0], *stop = request->in[1];
+    const int64_t count = request->integers[0], endpoint = request->integers[1];
+    evcl_dtype dtype = request->dtype;
     if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop))
         return false;
     if (count < 0)
@@ -148,20 +146,14 @@ bool evi_plan_linspace(evi_call *call, evcl_dtype dtype, const evcl_array *start
     return evi_task_launch(&task);
 }
 
-evcl_event evcl_linspace(evcl_queue *q, evcl_array *out, evcl_dtype dtype, evcl_array start, evcl_array stop,
-                         int64_t count, bool endpoint, const evcl_wait_list *wait_for)
+static bool plan_eye(evi_call *call, const evi_request *request)
 {
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_linspace(&call, dtype, &start, &stop, count, endpoint);
-    return evi_call_end(&call);
-}
-
-bool evi_plan_eye(evi_call *call, evcl_dtype dtype, int64_t rows, int64_t columns, int64_t diagonal)
-{
+    const int64_t rows = request->integers[0], diagonal = request->integers[2];
+    const int64_t columns = call->nested && request->integers[1] == EVCL_NONE ? rows : request->integers[1];
     evi_operand output;
     const evcl_shape shape = EVCL_SHAPE(rows, columns);
-    if (!evi_call_output(call, evi_creation_dtype(call, dtype, NULL), &shape, &output) || !rows || !columns)
+    if (!evi_call_output(call, evi_creation_dtype(call, request->dtype, NULL), &shape, &output) || !rows ||
+        !columns)
         return evi_call_ok(call);
     evi_task task;
     evi_body *body = evi_task_begin(&task, call, &shape, 0);
@@ -172,11 +164,15 @@ bool evi_plan_eye(evi_call *call, evcl_dtype dtype, int64_t rows, int64_t column
     return evi_task_launch(&task);
 }
 
-evcl_event evcl_eye(evcl_queue *q, evcl_array *out, evcl_dtype dtype, int64_t rows, int64_t columns,
-                    int64_t diagonal, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_eye(&call, dtype, rows, columns, diagonal);
-    return evi_call_end(&call);
-}
+EVI_OPERATION(arange, "arange", plan_arange, 0,
+              TAKES(ARGUMENT(SCALAR, "start"), ARGUMENT(SCALAR, "?stop"), ARGUMENT(SCALAR, "step"),
+                    ARGUMENT(DTYPE, "dtype")),
+              .example = "arange(0, 100, 2)");
+EVI_OPERATION(linspace, "linspace", plan_linspace, 0,
+              TAKES(ARGUMENT(SCALAR, "start"), ARGUMENT(SCALAR, "stop"), ARGUMENT(INTEGER, "?num=50"),
+                    ARGUMENT(FLAG, "endpoint=True"), ARGUMENT(DTYPE, "*dtype")),
+              .example = "linspace(0, 8, 5)");
+EVI_OPERATION(eye, "eye", plan_eye, 0,
+              TAKES(ARGUMENT(INTEGER, "n_rows|N"), ARGUMENT(INTEGER, "?n_cols|M=None"),
+                    ARGUMENT(INTEGER, "k"), ARGUMENT(DTYPE, "dtype")),
+              .example = "eye(3, 4)");

@@ -1,9 +1,10 @@
-#include <evcl/elementwise.h>
+#include "ops/elementwise/elementwise.h"
 
 #include "base/scalar.h"
 #include "ir/promote.h"
-#include "launch/formula.h"
-#include "runtime/submit/recent_calls.h"
+#include "operations.h"
+
+#include <math.h>
 
 /* Checks the inputs and finds the shape that they broadcast to. */
 static bool take_inputs(evi_call *call, const char *const *names, const evcl_array *const *arrays, int count,
@@ -17,54 +18,46 @@ static bool take_inputs(evi_call *call, const char *const *names, const evcl_arr
     return true;
 }
 
-static bool plan_builtin(evi_call *call, evi_op op, const evcl_array *const *arrays, bool binary)
+static bool store_map(evi_call *call, const evi_operand *output, evi_op op, const evi_operand *inputs,
+                      const evcl_dtype *dtypes)
 {
+    const evi_term *arguments[3] = {0};
+    for (int i = 0; i < evi_op_describe(op)->arity; i++)
+        arguments[i] = evi_graph_read(call->graph, &inputs[i], dtypes[i]);
+    return evi_graph_store(call->graph, output, evi_term_map(call->graph, op, arguments));
+}
+
+static bool plan_builtin(evi_call *call, const evi_request *request)
+{
+    evi_op op = (evi_op)request->operation->variant;
     evi_operand inputs[2], output;
     evcl_dtype dtypes[2];
     evcl_shape shape;
-    if (!take_inputs(call, (const char *const[]){"x", "y"}, arrays, 1 + binary, inputs, &shape) ||
-        !evi_resolve_op(op, arrays, call->context->default_float, dtypes, &call->error) ||
-        !evi_call_output(call, evi_op_result(op, dtypes[0]), &shape, &output))
-        return false;
-    evi_formula *formula = evi_formula_begin(call, &shape, inputs, dtypes, 1 + binary, &output);
-    if (formula)
-        formula->ops[formula->op_count++] = op;
-    evi_task task;
-    evi_body *body = evi_task_begin(&task, call, &shape, 0);
-    evi_ref first = evi_task_read(&task, &inputs[0], dtypes[0]);
-    evi_ref result = binary ? evi_body_binary(body, op, first, evi_task_read(&task, &inputs[1], dtypes[1]))
-                            : evi_body_unary(body, op, first);
-    evi_task_write(&task, &output, result);
-    return evi_task_launch(&task);
+    return take_inputs(call, (const char *const[]){"x", "y"}, request->in, request->in[1] ? 2 : 1, inputs,
+                       &shape) &&
+           evi_resolve_op(op, request->in, call->context->default_float, dtypes, &call->error) &&
+           evi_call_output(call, evi_op_result(op, dtypes[0]), &shape, &output) &&
+           store_map(call, &output, op, inputs, dtypes);
 }
 
-static evcl_event builtin(const char *name, evi_op op, evcl_queue *q, evcl_array *out, const evcl_array *x,
-                          const evcl_array *y, const evcl_wait_list *wait_for)
+static const evi_parameter takes_1[] = {ARGUMENT(DATA, "x"), {0}};
+static const evi_parameter takes_2[] = {ARGUMENT(DATA, "x1"), ARGUMENT(DATA, "x2"), {0}};
+
+/* Integers suit them all. */
+#define EXAMPLE_1 "(n)"
+#define EXAMPLE_2 "(n, n)"
+#define DESCRIBE(upper, name, arity, promotion, kinds, result, other_names)             \
+    EVI_OPERATION(name, #name other_names, plan_builtin, EVI_OP_##upper, takes_##arity, \
+                  .example = #name EXAMPLE_##arity, .lowers = true, .keeps_plans = true);
+EVI_ELEMENTWISE_OPS(DESCRIBE)
+
+#define LIST(upper, name, ...) [EVI_OP_##upper] = &evi_operation_##name,
+const evi_operation *const evi_elementwise_operations[] = {EVI_ELEMENTWISE_OPS(LIST)};
+
+bool evi_is_elementwise(const evi_operation *operation)
 {
-    const evcl_array *const arrays[] = {x, y};
-    evi_call_signature signature;
-    evi_call call;
-    if (evi_call_begin(&call, name, q, out, wait_for) &&
-        !evi_recent_calls_load(&call, &signature, op, arrays, y ? 2 : 1) &&
-        plan_builtin(&call, op, arrays, y != NULL))
-        evi_recent_calls_note(&call, &signature);
-    return evi_call_end(&call);
+    return operation->plan == plan_builtin;
 }
-
-#define DEFINE_1(function, op)                                                                        \
-    evcl_event function(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_wait_list *wait_for) \
-    {                                                                                                 \
-        return builtin(__func__, op, q, out, &x, NULL, wait_for);                                     \
-    }
-#define DEFINE_2(function, op)                                                      \
-    evcl_event function(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y, \
-                        const evcl_wait_list *wait_for)                             \
-    {                                                                               \
-        return builtin(__func__, op, q, out, &x, &y, wait_for);                     \
-    }
-#define DEFINE(upper, name, arity, ...) DEFINE_##arity(evcl_##name, EVI_OP_##upper)
-
-EVI_ELEMENTWISE_OPS(DEFINE)
 
 /* The dtype that the arrays promote to, which must hold any integer scalars among them. */
 static bool common_dtype(evi_call *call, const evcl_array *const *arrays, int count, evcl_dtype *dtype)
@@ -76,72 +69,72 @@ static bool common_dtype(evi_call *call, const evcl_array *const *arrays, int co
     return true;
 }
 
-evcl_event evcl_where(evcl_queue *q, evcl_array *out, evcl_array condition, evcl_array x, evcl_array y,
-                      const evcl_wait_list *wait_for)
+static bool plan_where(evi_call *call, const evi_request *request)
 {
-    const evcl_array *const arrays[] = {&condition, &x, &y};
     evi_operand inputs[3], output;
     evcl_dtype dtype;
     evcl_shape shape;
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for) &&
-        take_inputs(&call, (const char *const[]){"condition", "x", "y"}, arrays, 3, inputs, &shape) &&
-        common_dtype(&call, arrays + 1, 2, &dtype) && evi_call_output(&call, dtype, &shape, &output)) {
-        const evcl_dtype dtypes[] = {EVCL_BOOL, dtype, dtype};
-        evi_formula *formula = evi_formula_begin(&call, &shape, inputs, dtypes, 3, &output);
-        if (formula)
-            formula->ops[formula->op_count++] = EVI_OP_WHERE;
-        evi_task task;
-        evi_body *body = evi_task_begin(&task, &call, &shape, 0);
-        evi_ref values[3];
-        for (int i = 0; i < 3; i++)
-            values[i] = evi_task_read(&task, &inputs[i], dtypes[i]);
-        evi_task_write(&task, &output, evi_body_where(body, values[0], values[1], values[2]));
-        evi_task_launch(&task);
-    }
-    return evi_call_end(&call);
+    return take_inputs(call, (const char *const[]){"condition", "x", "y"}, request->in, 3, inputs, &shape) &&
+           common_dtype(call, request->in + 1, 2, &dtype) && evi_call_output(call, dtype, &shape, &output) &&
+           store_map(call, &output, EVI_OP_WHERE, inputs, (const evcl_dtype[]){EVCL_BOOL, dtype, dtype});
 }
 
-static bool is_omitted(const evcl_array *bound, const evcl_array *x, int side)
-{
-    return (bound->flags & (EVCL_ARRAY_NONE | EVCL_ARRAY_FAILED)) == EVCL_ARRAY_NONE ||
-           evi_clip_ignores(bound, x, side > 0);
-}
+EVI_OPERATION(where, "where", plan_where, 0,
+              TAKES(ARGUMENT(DATA, "condition"), ARGUMENT(DATA, "x1"), ARGUMENT(DATA, "x2")),
+              .example = "where(mask, v, 0)", .lowers = true, .keeps_plans = true, .gives_arrays = true);
 
-evcl_event evcl_clip(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array low, evcl_array high,
-                     const evcl_wait_list *wait_for)
+static bool plan_clip(evi_call *call, const evi_request *request)
 {
-    const evcl_array *arrays[3] = {&x};
+    const evcl_array *x = request->in[0], *arrays[3] = {x};
     const char *names[3] = {"x"};
+    evi_op ops[3];
     int count = 1;
-    for (int side = -1; side <= 1; side += 2)
-        if (!is_omitted(side < 0 ? &low : &high, &x, side)) {
-            arrays[count] = side < 0 ? &low : &high;
-            names[count++] = side < 0 ? "low" : "high";
-        }
+    for (int upper = 0; upper <= 1; upper++) {
+        const evcl_array *bound = arrays[count] = request->in[1 + upper];
+        names[count] = upper ? "high" : "low";
+        ops[count] = upper ? EVI_OP_MINIMUM : EVI_OP_MAXIMUM;
+        count += (bound->flags & (EVCL_ARRAY_NONE | EVCL_ARRAY_FAILED)) != EVCL_ARRAY_NONE &&
+                 !evi_clip_ignores(bound, x, upper);
+    }
     evi_operand inputs[3], output;
     evcl_dtype dtype;
     evcl_shape shape;
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for) &&
-        take_inputs(&call, names, arrays, count, inputs, &shape) &&
-        common_dtype(&call, arrays, count, &dtype) && evi_call_output(&call, dtype, &shape, &output)) {
-        evi_formula *formula = evi_formula_begin(&call, &shape, inputs,
-                                                 (const evcl_dtype[]){dtype, dtype, dtype}, count, &output);
-        for (int i = 1; formula && i < count; i++)
-            formula->ops[formula->op_count++] = arrays[i] == &low ? EVI_OP_MAXIMUM : EVI_OP_MINIMUM;
-        evi_task task;
-        evi_body *body = evi_task_begin(&task, &call, &shape, 0);
-        /* A bound that only the device knows may lie beyond a narrow dtype. It has no effect then. */
-        evcl_dtype working = dtype;
-        for (int i = 1; i < count && evi_dtype_is_integer(dtype) && evi_dtype_size(dtype) < 8; i++)
-            working = evi_is_weak_integer(arrays[i]) && !evi_is_scalar(arrays[i]) ? EVCL_INT64 : working;
-        evi_ref value = evi_task_read(&task, &inputs[0], working);
-        for (int i = 1; i < count; i++)
-            value = evi_body_binary(body, arrays[i] == &low ? EVI_OP_MAXIMUM : EVI_OP_MINIMUM, value,
-                                    evi_task_read(&task, &inputs[i], working));
-        evi_task_write(&task, &output, evi_body_cast(body, value, dtype));
-        evi_task_launch(&task);
-    }
-    return evi_call_end(&call);
+    if (!take_inputs(call, names, arrays, count, inputs, &shape) ||
+        !common_dtype(call, arrays, count, &dtype) || !evi_call_output(call, dtype, &shape, &output))
+        return false;
+
+    /* A bound that only the device knows may lie beyond a narrow dtype. It has no effect then. */
+    evcl_dtype working = dtype;
+    for (int i = 1; i < count && evi_dtype_is_integer(dtype) && evi_dtype_size(dtype) < 8; i++)
+        working = evi_is_weak_integer(arrays[i]) && !evi_is_scalar(arrays[i]) ? EVCL_INT64 : working;
+    evi_graph *graph = call->graph;
+    const evi_term *value = evi_graph_read(graph, &inputs[0], working);
+    for (int i = 1; i < count; i++)
+        value = evi_term_map(graph, ops[i],
+                             (const evi_term *[]){value, evi_graph_read(graph, &inputs[i], working)});
+    return evi_graph_store(graph, &output, evi_term_cast(graph, value, dtype));
 }
+
+EVI_OPERATION(clip, "clip|.clip", plan_clip, 0,
+              TAKES(ARGUMENT(TYPED, "x"), ARGUMENT(LOW, "?min|a_min"), ARGUMENT(HIGH, "max|a_max")),
+              .example = "clip(x, 0, 5)", .lowers = true);
+
+/* As NumPy does it: scale by a power of ten, round, and scale back. */
+static bool plan_around(evi_call *call, const evi_request *request)
+{
+    const evcl_array *x = request->in[0];
+    int64_t decimals = request->integers[0];
+    if (!decimals || (decimals > 0 && !evi_dtype_is_inexact(x->dtype)))
+        return evi_give(call, request->out[0], evi_do(call, round, .in = {x}));
+    const evi_operation *const scalings[] = {&evi_operation_divide, &evi_operation_multiply};
+    const evcl_array scale = evcl_float(pow(10, fabs((double)decimals)));
+    const evcl_array scaled = evi_result_of(call, scalings[decimals > 0], (evi_request){.in = {x, &scale}});
+    const evcl_array whole = evi_do(call, round, .in = {&scaled});
+    const evcl_array result =
+        evi_result_of(call, scalings[decimals < 0], (evi_request){.in = {&whole, &scale}});
+    return evi_give(call, request->out[0], evi_do(call, astype, .in = {&result}, .dtype = x->dtype));
+}
+
+/* It comes first in the list, and so hides the plain one from programs. */
+EVI_OPERATION(around, "round|around|.round", plan_around, 0,
+              TAKES(ARGUMENT(TYPED, "x|a"), ARGUMENT(INTEGER, "?decimals")), "round(x, 2)", .lowers = true);

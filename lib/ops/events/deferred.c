@@ -11,7 +11,7 @@ static bool take_name(evi_call *call, const char *name)
 {
     if (!name || !evi_name_check(name, &call->error))
         return evi_call_ok(call);
-    const char *kept = evi_graph_keep_name(&call->context->graph, name);
+    const char *kept = evi_dag_keep_name(&call->context->graph, name);
     if (kept)
         call->error.operation = kept;
     return kept || evi_fail_host_memory(&call->error);

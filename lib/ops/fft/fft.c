@@ -1,11 +1,17 @@
 /* The transforms' arguments, by NumPy's rules. */
 #include "ops/fft/fft.h"
 
-#include "base/params.h"
 #include "ops/fft/vkfft.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 
 #include <inttypes.h>
+
+/* Bits of a variant. */
+enum {
+    INVERSE = 1,
+    REAL = 2
+};
 
 static bool choose_axes(evi_call *call, const evcl_fftn_params *params, int ndim, evcl_axes *axes,
                         evi_axis_set *set)
@@ -35,9 +41,9 @@ static bool choose_shapes(evi_call *call, int kind, const evcl_array *x, const e
     evcl_axes axes;
     if (!choose_axes(call, params, x->ndim, &axes, &transform->complex_axes))
         return false;
-    if (kind & EVI_FFT_REAL && !axes.count)
+    if (kind & REAL && !axes.count)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "a real transform needs at least one axis");
-    int real_axis = transform->real_axis = kind & EVI_FFT_REAL ? axes.axis[axes.count - 1] : -1;
+    int real_axis = transform->real_axis = kind & REAL ? axes.axis[axes.count - 1] : -1;
     transform->signal = evi_array_shape(x);
     for (int i = 0; i < axes.count; i++) {
         int64_t *n = &transform->signal.dims[axes.axis[i]];
@@ -64,7 +70,7 @@ static bool choose_dtypes(evi_call *call, int kind, const evcl_array *x, evi_tra
     bool doubles = evi_dtype_needs_doubles(evi_dtype_is_inexact(own) ? own : call->context->default_float);
     transform->real_dtype = doubles ? EVCL_FLOAT64 : EVCL_FLOAT32;
     transform->complex_dtype = doubles ? EVCL_COMPLEX128 : EVCL_COMPLEX64;
-    return kind != EVI_FFT_REAL || !evi_dtype_is_complex(own) ||
+    return kind != REAL || !evi_dtype_is_complex(own) ||
            evi_fail(&call->error, EVCL_ERROR_DTYPE, "x is %s, but must be real", evcl_dtype_name(own));
 }
 
@@ -87,7 +93,7 @@ static bool plan(evi_call *call, int kind, const evi_operand *x, const evcl_fftn
 {
     if ((unsigned)params->norm > EVCL_FFT_FORWARD)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%d is not a norm", (int)params->norm);
-    evi_transform transform = {.inverse = kind & EVI_FFT_INVERSE, .norm = params->norm};
+    evi_transform transform = {.inverse = kind & INVERSE, .norm = params->norm};
     evi_operand output;
     return choose_dtypes(call, kind, &x->view, &transform) &&
            choose_shapes(call, kind, &x->view, params, &transform) &&
@@ -96,45 +102,58 @@ static bool plan(evi_call *call, int kind, const evi_operand *x, const evcl_fftn
            evi_transform_run(call, &transform, &output, x);
 }
 
-bool evi_plan_fftn(evi_call *call, int kind, const evcl_array *x, const evcl_fftn_params *params)
+static bool plan_fftn(evi_call *call, const evi_request *request)
 {
-    evcl_fftn_params own;
     evi_operand input;
-    return take_input(call, x, &input) && evi_params_read(&own, sizeof own, params, &call->error) &&
-           plan(call, kind, &input, &own);
+    return take_input(call, request->in[0], &input) &&
+           plan(call, request->operation->variant, &input, request->params);
 }
 
-bool evi_plan_fft(evi_call *call, int kind, const evcl_array *x, const evcl_fft_params *params)
+/* Unlike the others, these take None for all axes. */
+static bool plan_fft2(evi_call *call, const evi_request *request)
 {
-    evcl_fft_params own;
+    evcl_fftn_params params = *(const evcl_fftn_params *)request->params;
+    evi_operand input;
+    params.axes = params.axes.count || request->flattens ? params.axes : EVCL_AXES(-2, -1);
+    return take_input(call, request->in[0], &input) &&
+           plan(call, request->operation->variant, &input, &params);
+}
+
+static bool plan_fft(evi_call *call, const evi_request *request)
+{
+    const evcl_array *x = request->in[0];
+    const evcl_fft_params *params = request->params;
     evi_operand input;
     int axis;
-    if (!take_input(call, x, &input) || !evi_params_read(&own, sizeof own, params, &call->error) ||
-        !evi_choose_axis(call, &own.axes, -1, x->ndim, &axis))
+    if (!take_input(call, x, &input) || !evi_choose_axis(call, &params->axes, -1, x->ndim, &axis))
         return false;
-    if (own.n < 0)
-        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "n is %" PRId64 ", but must be at least 1", own.n);
-    return plan(call, kind, &input,
-                &(evcl_fftn_params){.axes = EVCL_AXES(axis), .norm = own.norm, .s = {own.n > 0, {own.n}}});
+    if (params->n < 0)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "n is %" PRId64 ", but must be at least 1",
+                        params->n);
+    return plan(call, request->operation->variant, &input,
+                &(evcl_fftn_params){
+                    .axes = EVCL_AXES(axis), .norm = params->norm, .s = {params->n > 0, {params->n}}});
 }
 
-#define DEFINE(name, family, kind)                                                                           \
-    evcl_event evcl_##name(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_##name##_params *params, \
-                           const evcl_wait_list *wait_for)                                                   \
-    {                                                                                                        \
-        evi_call call;                                                                                       \
-        if (evi_call_begin(&call, __func__, q, out, wait_for))                                               \
-            evi_plan_##family(&call, kind, &x, params);                                                      \
-        return evi_call_end(&call);                                                                          \
-    }
+#define NORM CHOICE("norm", norm, "backward|ortho|forward")
+#define PARAMS evcl_fft_params
+static const evi_parameter along_axis[] = {
+    ARGUMENT(ARRAY, "x|a"), FIELD(COUNT, "?n", n), FIELD(AXIS, "axis", axes), NORM, {0}};
+#undef PARAMS
+#define PARAMS evcl_fftn_params
+static const evi_parameter along_axes[] = {
+    ARGUMENT(ARRAY, "x|a"), FIELD(SHAPE, "?s", s), FIELD(AXES_OR_NONE, "axes", axes), NORM, {0}};
 
-DEFINE(fft, fft, 0)
-DEFINE(ifft, fft, EVI_FFT_INVERSE)
-DEFINE(rfft, fft, EVI_FFT_REAL)
-DEFINE(irfft, fft, EVI_FFT_REAL | EVI_FFT_INVERSE)
-DEFINE(fftn, fftn, 0)
-DEFINE(ifftn, fftn, EVI_FFT_INVERSE)
-DEFINE(rfftn, fftn, EVI_FFT_REAL)
-DEFINE(irfftn, fftn, EVI_FFT_REAL | EVI_FFT_INVERSE)
-DEFINE(fftshift, fftshift, false)
-DEFINE(ifftshift, fftshift, true)
+EVI_OPERATION(fft, "fft.fft", plan_fft, 0, along_axis, .example = "fft.fft(m)");
+EVI_OPERATION(ifft, "fft.ifft", plan_fft, INVERSE, along_axis, .example = "fft.ifft(m)");
+EVI_OPERATION(rfft, "fft.rfft", plan_fft, REAL, along_axis, .example = "fft.rfft(m)");
+EVI_OPERATION(irfft, "fft.irfft", plan_fft, REAL | INVERSE, along_axis, .example = "fft.irfft(m)");
+EVI_OPERATION(fft2, "fft.fft2", plan_fft2, 0, along_axes, .example = "fft.fft2(m)");
+EVI_OPERATION(ifft2, "fft.ifft2", plan_fft2, INVERSE, along_axes, .example = "fft.ifft2(m)");
+EVI_OPERATION(rfft2, "fft.rfft2", plan_fft2, REAL, along_axes, .example = "fft.rfft2(m)");
+EVI_OPERATION(irfft2, "fft.irfft2", plan_fft2, REAL | INVERSE, along_axes, .example = "fft.irfft2(m)");
+EVI_OPERATION(fftn, "fft.fftn", plan_fftn, 0, along_axes, .example = "fft.fftn(m, axes=-1)");
+EVI_OPERATION(ifftn, "fft.ifftn", plan_fftn, INVERSE, along_axes, .example = "fft.ifftn(m, axes=-1)");
+EVI_OPERATION(rfftn, "fft.rfftn", plan_fftn, REAL, along_axes, .example = "fft.rfftn(m, axes=-1)");
+EVI_OPERATION(irfftn, "fft.irfftn", plan_fftn, REAL | INVERSE, along_axes,
+              .example = "fft.irfftn(m, axes=-1)");

@@ -1,21 +1,10 @@
-/* The plans of <evcl/fft.h>'s operations. */
+/* A transform over several axes. */
 #ifndef EVI_FFT_H
 #define EVI_FFT_H
 
 #include "runtime/submit/call.h"
 
 #include <evcl/fft.h>
-
-/* Bits of a transform's kind. */
-enum {
-    EVI_FFT_INVERSE = 1,
-    EVI_FFT_REAL = 2
-};
-
-bool evi_plan_fft(evi_call *call, int kind, const evcl_array *x, const evcl_fft_params *params);
-bool evi_plan_fftn(evi_call *call, int kind, const evcl_array *x, const evcl_fftn_params *params);
-bool evi_plan_fftshift(evi_call *call, bool inverse, const evcl_array *x, const evcl_fftshift_params *params);
-bool evi_plan_fftfreq(evi_call *call, bool real, evcl_dtype dtype, int64_t n, double d);
 
 /* A transform whose arguments have been checked. */
 typedef struct evi_transform {

@@ -1,29 +1,37 @@
 /* Which term of a transform stands for which frequency. */
 #include "ops/fft/fft.h"
 
-#include "base/params.h"
 #include "launch/copy.h"
 #include "launch/task.h"
-#include "ops/shaping/shaping.h"
+#include "operations.h"
+#include "ops/operation.h"
 
+#include <evcl/shaping.h>
 #include <inttypes.h>
 
-bool evi_plan_fftshift(evi_call *call, bool inverse, const evcl_array *x, const evcl_fftshift_params *params)
+static bool plan_fftshift(evi_call *call, const evi_request *request)
 {
-    evcl_fftshift_params own;
+    const evcl_array x = evi_input(call, "x", request->in[0]);
+    const evcl_fftshift_params *params = request->params;
     evi_axis_set axes;
-    if (!evi_call_check_array(call, "x", x) || !evi_params_read(&own, sizeof own, params, &call->error) ||
-        !evi_axes_check(&own.axes, x->ndim, &axes, &call->error) ||
-        !evi_params_check_reserved(&own, &call->error))
+    if (!evi_call_ok(call) || !evi_axes_check(&params->axes, x.ndim, &axes, &call->error))
         return false;
-    evcl_roll_params roll = {.size = sizeof roll, .axes.count = x->ndim};
-    evcl_shape shifts = {.ndim = x->ndim};
-    for (int axis = 0; axis < x->ndim; axis++) {
+    evcl_roll_params roll = {.size = sizeof roll, .axes.count = x.ndim};
+    evcl_shape shifts = {.ndim = x.ndim};
+    for (int axis = 0; axis < x.ndim; axis++) {
         roll.axes.axis[axis] = axis;
-        shifts.dims[axis] = evi_has_axis(axes, axis) ? x->shape[axis] / (inverse ? -2 : 2) : 0;
+        shifts.dims[axis] = evi_has_axis(axes, axis) ? x.shape[axis] / request->operation->variant : 0;
     }
-    return evi_plan_roll(call, x, &shifts, &roll);
+    return evi_give(call, request->out[0],
+                    evi_do(call, roll, .in = {&x}, .shapes = {&shifts}, .params = &roll));
 }
+
+#define PARAMS evcl_fftshift_params
+static const evi_parameter shifted[] = {ARGUMENT(ARRAY, "x"), FIELD(AXES, "?axes", axes), {0}};
+
+/* The variant divides each length. */
+EVI_OPERATION(fftshift, "fft.fftshift", plan_fftshift, 2, shifted, "fft.fftshift(v)", .lowers = true);
+EVI_OPERATION(ifftshift, "fft.ifftshift", plan_fftshift, -2, shifted, "fft.ifftshift(v)", .lowers = true);
 
 static bool check_frequencies(evi_call *call, evcl_dtype dtype, int64_t n, double d)
 {
@@ -37,9 +45,12 @@ static bool check_frequencies(evi_call *call, evcl_dtype dtype, int64_t n, doubl
                      evcl_dtype_name(dtype)));
 }
 
-bool evi_plan_fftfreq(evi_call *call, bool real, evcl_dtype dtype, int64_t n, double d)
+static bool plan_fftfreq(evi_call *call, const evi_request *request)
 {
-    dtype = evi_creation_dtype(call, dtype, NULL);
+    const bool real = request->operation->variant;
+    const int64_t n = request->integers[0];
+    const double d = request->real;
+    evcl_dtype dtype = evi_creation_dtype(call, request->dtype, NULL);
     const evcl_shape shape = EVCL_SHAPE(real ? n / 2 + 1 : n);
     evi_operand output;
     if (!check_frequencies(call, dtype, n, d) || !evi_call_output(call, dtype, &shape, &output))
@@ -62,15 +73,8 @@ bool evi_plan_fftfreq(evi_call *call, bool real, evcl_dtype dtype, int64_t n, do
     return evi_task_launch(&task);
 }
 
-#define DEFINE(name, real)                                                                 \
-    evcl_event name(evcl_queue *q, evcl_array *out, evcl_dtype dtype, int64_t n, double d, \
-                    const evcl_wait_list *wait_for)                                        \
-    {                                                                                      \
-        evi_call call;                                                                     \
-        if (evi_call_begin(&call, __func__, q, out, wait_for))                             \
-            evi_plan_fftfreq(&call, real, dtype, n, d);                                    \
-        return evi_call_end(&call);                                                        \
-    }
+static const evi_parameter spaced[] = {
+    ARGUMENT(INTEGER, "n"), ARGUMENT(REAL, "?d=1"), ARGUMENT(DTYPE, "*dtype"), {0}};
 
-DEFINE(evcl_fftfreq, false)
-DEFINE(evcl_rfftfreq, true)
+EVI_OPERATION(fftfreq, "fft.fftfreq", plan_fftfreq, false, spaced, .example = "fft.fftfreq(16)");
+EVI_OPERATION(rfftfreq, "fft.rfftfreq", plan_fftfreq, true, spaced, .example = "fft.rfftfreq(16, 0.5)");

@@ -33,7 +33,7 @@ bool evi_fft_plan_make(evi_fft_plan *plan, evi_context *context, evi_error *erro
 void evi_fft_plan_empty(evi_fft_plan *plan);
 
 /* The cached plan, which lasts as long as the call, its work and a recording of it. A miss drops the lock.
- * NULL after an error, and in a rehearsal. */
+ * NULL after an error. */
 const evi_fft_plan *evi_fft_plan_for(evi_call *call, const evi_fft_form *form);
 
 #endif

@@ -115,8 +115,6 @@ const evi_fft_plan *evi_fft_plan_for(evi_call *call, const evi_fft_form *form)
     evi_context *context = call->context;
     cache *plans = evi_call_ok(call) ? cache_of(context, &call->error) : NULL;
     entry *found = plans ? find(plans, form) : NULL;
-    if (plans && !found && evi_call_skips_compiling(call))
-        return NULL;
     if (plans && !found) {
         evi_pools_leave_room(context, EVI_COMPILER_BYTES);
         evi_context_unlock(context);

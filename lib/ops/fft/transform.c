@@ -129,7 +129,7 @@ static double last_factor(const evi_transform *transform)
 bool evi_transform_run(evi_call *call, const evi_transform *transform, const evi_operand *output,
                        const evi_operand *x)
 {
-    if (!evi_array_size(&output->view))
+    if (!evi_array_size(&output->view) || call->inferring)
         return true;
     job work = {.call = call,
                 .transform = transform,

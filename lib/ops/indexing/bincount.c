@@ -1,18 +1,17 @@
 /* Counting small integers. */
-#include "base/params.h"
 #include "launch/fold.h"
-#include "ops/indexing/indexing.h"
 #include "ops/indexing/lengths.h"
 #include "ops/indexing/operands.h"
 #include "ops/indexing/tally.h"
+#include "ops/operation.h"
 
+#include <evcl/indexing.h>
 #include <inttypes.h>
 
-static bool take_operands(evi_call *call, const evcl_array *x, const evcl_bincount_params *given,
-                          evcl_bincount_params *params, evi_tally *tally)
+static bool take_operands(evi_call *call, const evcl_array *x, const evcl_bincount_params *params,
+                          evi_tally *tally)
 {
-    if (!evi_params_read(params, sizeof *params, given, &call->error) ||
-        !evi_tally_take(tally, call, x, &params->weights))
+    if (!evi_tally_take(tally, call, x, &params->weights))
         return false;
     if (params->minlength < 0)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "minlength is %" PRId64 ", but cannot be negative",
@@ -48,50 +47,39 @@ static bool count_bins(evi_call *call, const evi_tally *tally, int64_t bins, evi
            evi_tally_into(call, output, dtype, tally);
 }
 
-bool evi_plan_bincount(evi_call *call, const evcl_array *x, const evcl_bincount_params *params)
+static bool plan_bincount(evi_call *call, const evi_request *request)
 {
-    evcl_bincount_params ours;
+    const evcl_bincount_params *params = request->params;
     evi_tally tally;
     evi_operand length, output;
     int64_t bins;
-    if (!evi_call_check_not_recording(call) || !take_operands(call, x, params, &ours, &tally))
+    if (!evi_call_check_not_recording(call) || !take_operands(call, request->in[0], params, &tally))
         return false;
-    if (ours.capacity)
+    if (params->capacity)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                         "params.capacity is only for evcl_bincount_bounded");
-    return find_length(call, &tally.x, ours.minlength, &length) &&
+    return find_length(call, &tally.x, params->minlength, &length) &&
            evi_fetch_unless_negative(call, &length, &tally.x, &bins) &&
            count_bins(call, &tally, bins, &output);
 }
 
-bool evi_plan_bincount_bounded(evi_call *call, evcl_array *count, const evcl_array *x,
-                               const evcl_bincount_params *params)
+static bool plan_bincount_bounded(evi_call *call, const evi_request *request)
 {
-    evcl_bincount_params ours;
+    const evcl_bincount_params *params = request->params;
+    evcl_array *count = request->out[1];
     evi_tally tally;
     evi_operand length, output;
     int64_t bins;
-    return take_operands(call, x, params, &ours, &tally) &&
-           evi_choose_capacity(call, ours.capacity, 0, &bins) &&
-           (!count || find_length(call, &tally.x, ours.minlength, &length)) &&
+    return take_operands(call, request->in[0], params, &tally) &&
+           evi_choose_capacity(call, params->capacity, 0, &bins) &&
+           (!count || find_length(call, &tally.x, params->minlength, &length)) &&
            count_bins(call, &tally, bins, &output) && evi_give_count(call, count, &length, &output);
 }
 
-evcl_event evcl_bincount(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_bincount_params *params,
-                         const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_bincount(&call, &x, params);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_bincount_bounded(evcl_queue *q, evcl_array *out, evcl_array *count, evcl_array x,
-                                 const evcl_bincount_bounded_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (!evi_call_begin(&call, __func__, q, out, wait_for) ||
-        !evi_plan_bincount_bounded(&call, count, &x, params))
-        evi_call_poison(&call, count);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_bincount_params
+#define WEIGHTED FIELD(ARRAY, "?weights", weights), FIELD(INTEGER, "minlength", minlength)
+EVI_OPERATION(bincount, "bincount", plan_bincount, 0, TAKES(ARGUMENT(INDICES, "x"), WEIGHTED),
+              .example = "bincount(n)");
+EVI_OPERATION(bincount_bounded, "evcl.bincount_bounded", plan_bincount_bounded, 0,
+              TAKES(ARGUMENT(INDICES, "x"), FIELD(COUNT, "capacity", capacity), WEIGHTED),
+              "evcl.bincount_bounded(n, 16)", .results = "counts|count");

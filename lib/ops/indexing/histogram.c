@@ -1,14 +1,14 @@
 /* Histograms. Even edges are computed as NumPy computes them, step for step, so that elements on or beside
  * one fall on the same side. */
-#include "base/params.h"
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "launch/device_checks.h"
-#include "ops/indexing/indexing.h"
 #include "ops/indexing/operands.h"
 #include "ops/indexing/tally.h"
+#include "ops/operation.h"
 
+#include <evcl/indexing.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -191,14 +191,29 @@ static bool give_edges(evi_call *call, evcl_array *out, const evi_operand *edges
     return evi_check_apart(call, "out", counts, "edges", &output) && evi_copy(call, &output, edges);
 }
 
-bool evi_plan_histogram(evi_call *call, evcl_array *edges, const evcl_array *x,
-                        const evcl_histogram_params *params)
+/* A program's `bins` are edges, which overrule a range as in NumPy, or their number. */
+static bool read_bins(evi_call *call, evcl_histogram_params *params)
 {
-    evcl_histogram_params ours;
+    const evcl_array bins = params->edges;
+    *(bins.ndim ? &params->low : &params->edges) = (evcl_array){0};
+    *(bins.ndim ? &params->high : &params->edges) = (evcl_array){0};
+    if (!bins.ndim && evi_is_scalar(&bins) && !evi_is_variable(&bins) && !evi_dtype_is_inexact(bins.dtype))
+        params->bins = (int64_t)EVI_MIN(evi_scalar_integer(&bins), INT64_MAX);
+    return bins.ndim || params->bins > 0 ||
+           evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
+                    "bins must be positive, and an integer that the host knows");
+}
+
+static bool plan_histogram(evi_call *call, const evi_request *request)
+{
+    const evcl_array *x = request->in[0];
+    evcl_array *edges = request->out[1];
+    evcl_histogram_params ours = *(const evcl_histogram_params *)request->params;
     evi_tally tally;
     evi_operand bounds, output;
-    if (!evi_params_read_padded(&ours, params, &call->error) ||
-        !evi_tally_take(&tally, call, x, &ours.weights))
+    if (!evi_tally_take(&tally, call, x, &ours.weights))
+        return false;
+    if (call->nested && ours.edges.dtype && !read_bins(call, &ours))
         return false;
     if (evi_dtype_is_complex(x->dtype))
         return evi_fail(&call->error, EVCL_ERROR_DTYPE, "not defined for %s", evcl_dtype_name(x->dtype));
@@ -212,11 +227,8 @@ bool evi_plan_histogram(evi_call *call, evcl_array *edges, const evcl_array *x,
            (!edges || give_edges(call, edges, &bounds, &output));
 }
 
-evcl_event evcl_histogram(evcl_queue *q, evcl_array *out, evcl_array *edges, evcl_array x,
-                          const evcl_histogram_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (!evi_call_begin(&call, __func__, q, out, wait_for) || !evi_plan_histogram(&call, edges, &x, params))
-        evi_call_poison(&call, edges);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_histogram_params
+EVI_OPERATION(histogram, "histogram", plan_histogram, 0,
+              TAKES(ARGUMENT(ARRAY, "x|a"), FIELD(ARRAY, "?bins", edges), FIELD(PAIR, "range", low),
+                    FIELD(FLAG, "density", density), FIELD(ARRAY, "weights", weights)),
+              "histogram(v)", .results = "hist|bin_edges");

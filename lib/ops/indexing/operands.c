@@ -82,13 +82,6 @@ bool evi_check_apart(evi_call *call, const char *name, const evi_operand *output
            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s and %s overlap each other", name, other_name);
 }
 
-evcl_event evi_call_end_with(evi_call *call, evcl_array *const *outputs, size_t count)
-{
-    for (size_t i = 0; i < count && !evi_call_ok(call); i++)
-        evi_call_poison(call, outputs[i]);
-    return evi_call_end(call);
-}
-
 bool evi_fold_all(evi_call *call, const evi_operand *x, evcl_dtype dtype, evi_op op, evi_operand *result)
 {
     if (!evi_call_temporary(call, dtype, &EVCL_SHAPE_0D, result))

@@ -35,9 +35,6 @@ evi_operand evi_move_axis_last(const evi_operand *x, int axis);
 bool evi_check_apart(evi_call *call, const char *name, const evi_operand *output, const char *other_name,
                      const evi_operand *other);
 
-/* Ends a call that has further outputs, which may be NULL. */
-evcl_event evi_call_end_with(evi_call *call, evcl_array *const *outputs, size_t count);
-
 /* Folds all of an operand with one builtin, into a new 0-d temporary of `dtype`. */
 bool evi_fold_all(evi_call *call, const evi_operand *x, evcl_dtype dtype, evi_op op, evi_operand *result);
 

@@ -6,6 +6,9 @@
 
 #include <evcl/indexing.h>
 
+/* evcl_index_mode in order, as programs spell it. */
+#define EVI_INDEX_MODES "raise|wrap|clip"
+
 typedef struct evi_pick {
     evi_operand indices; /* they broadcast to the shape of the picks */
     int64_t length, stride;
@@ -53,5 +56,9 @@ bool evi_gather(evi_call *call, const evi_operand *to, const evi_picks *picks);
  * overlap the array. */
 bool evi_scatter(evi_call *call, const evi_picks *picks, const evi_operand *values, bool unique);
 bool evi_scatter_add(evi_call *call, const evi_picks *picks, const evi_operand *values);
+
+/* x[indices] and x[indices] = values, for programs. The list and the first two integers of a request are the
+ * indices, axes and place of evi_picks_on_axes(). */
+extern const struct evi_operation evi_indexed_load, evi_indexed_store;
 
 #endif

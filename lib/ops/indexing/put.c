@@ -1,8 +1,8 @@
 /* The public scatters. */
-#include "base/params.h"
 #include "ir/promote.h"
-#include "ops/indexing/indexing.h"
+#include "operations.h"
 #include "ops/indexing/picks.h"
+#include "ops/operation.h"
 
 static bool take_target(evi_call *call, evi_operand *target)
 {
@@ -35,50 +35,61 @@ static bool take_values(evi_call *call, const evi_picks *picks, const evcl_array
     return evi_check_scalar_fits(values, target->dtype, &call->error);
 }
 
-static bool take_operands(evi_call *call, const evcl_array *indices, const evcl_array *values,
-                          bool along_axis, const evcl_take_params *params, evi_picks *picks,
-                          evi_operand *source)
+/* Bits of a variant. */
+enum {
+    ALONG_AXIS = 1,
+    ADDS = 2
+};
+
+/* The params of a put begin as those of the others. */
+static bool plan_scatter(evi_call *call, const evi_request *request)
 {
-    evi_operand target;
+    int variant = request->operation->variant;
+    evi_operand target, source;
+    evi_picks picks;
     return take_target(call, &target) &&
-           evi_picks_of_take(picks, call, &target, indices, along_axis, params) &&
-           take_values(call, picks, values, source);
+           evi_picks_of_take(&picks, call, &target, request->in[0],
+                             (variant & ALONG_AXIS) && !request->flattens, request->params) &&
+           take_values(call, &picks, request->in[1], &source) &&
+           (variant & ADDS
+                ? evi_scatter_add(call, &picks, &source)
+                : evi_scatter(call, &picks, &source, ((const evcl_put_params *)request->params)->unique));
 }
 
-bool evi_plan_put(evi_call *call, const evcl_array *indices, const evcl_array *values, bool along_axis,
-                  const evcl_put_params *params)
+#define PARAMS evcl_put_params
+#define SCATTERS ARGUMENT(TARGET, "x|arr"), ARGUMENT(INDICES, "indices"), ARGUMENT(VALUES, "values")
+#define MODE CHOICE("*mode", mode, EVI_INDEX_MODES)
+static const evi_parameter added[] = {SCATTERS, FIELD(AXIS_OR_NONE, "?axis", axes), MODE, {0}};
+
+EVI_OPERATION(put, "evcl.put", plan_scatter, 0,
+              TAKES(SCATTERS, FIELD(AXIS, "?axis", axes), MODE, FIELD(FLAG, "unique", unique)),
+              .example = "evcl.put(x[256:272], n, v)");
+EVI_OPERATION(put_along_axis, "put_along_axis", plan_scatter, ALONG_AXIS,
+              TAKES(SCATTERS, FIELD(AXIS_OR_NONE, "axis", axes)),
+              .example = "put_along_axis(x[256:272], n, v, 0)");
+EVI_OPERATION(scatter_add, "evcl.scatter_add", plan_scatter, ADDS, added,
+              .example = "evcl.scatter_add(x[256:272], n, v)");
+EVI_OPERATION(scatter_add_along_axis, "evcl.scatter_add_along_axis", plan_scatter, ADDS | ALONG_AXIS, added,
+              .example = "evcl.scatter_add_along_axis(x[256:272], n, v)");
+
+/* numpy.put goes round its values as often as it needs, whatever their shape. */
+static bool plan_cyclic_put(evi_call *call, const evi_request *request)
 {
-    evcl_put_params ours;
-    evi_picks picks;
-    evi_operand source;
-    return evi_params_read_padded(&ours, params, &call->error) &&
-           take_operands(call, indices, values, along_axis,
-                         &(evcl_take_params){.axes = ours.axes, .mode = ours.mode}, &picks, &source) &&
-           evi_scatter(call, &picks, &source, ours.unique);
-}
-
-bool evi_plan_scatter_add(evi_call *call, const evcl_array *indices, const evcl_array *values,
-                          bool along_axis, const evcl_take_params *params)
-{
-    evcl_take_params ours;
-    evi_picks picks;
-    evi_operand source;
-    return evi_params_read(&ours, sizeof ours, params, &call->error) &&
-           take_operands(call, indices, values, along_axis, &ours, &picks, &source) &&
-           evi_scatter_add(call, &picks, &source);
-}
-
-#define DEFINE(name, plan, along_axis)                                                            \
-    evcl_event evcl_##name(evcl_queue *q, evcl_array *out, evcl_array indices, evcl_array values, \
-                           const evcl_##name##_params *params, const evcl_wait_list *wait_for)    \
-    {                                                                                             \
-        evi_call call;                                                                            \
-        if (evi_call_begin(&call, __func__, q, out, wait_for))                                    \
-            plan(&call, &indices, &values, along_axis, params);                                   \
-        return evi_call_end(&call);                                                               \
+    const evcl_array indices = evi_as_row(call, request->in[0]), needed = evcl_int(indices.shape[0]),
+                     none = evcl_none();
+    evcl_array values = evi_as_row(call, request->in[1]);
+    if (values.shape[0] > 1 && values.shape[0] != indices.shape[0]) {
+        const evcl_array positions = evi_do(call, arange, .in = {&needed, &none, &none});
+        values = evi_do(call, take, .in = {&values, &positions},
+                        .params = EVCL_PARAMS(take, .mode = EVCL_INDEX_WRAP));
     }
+    return !values.shape[0] || evi_perform(call, &(evi_request){&evi_operation_put,
+                                                                {request->out[0]},
+                                                                {&indices, &values},
+                                                                .params = request->params});
+}
 
-DEFINE(put, evi_plan_put, false)
-DEFINE(put_along_axis, evi_plan_put, true)
-DEFINE(scatter_add, evi_plan_scatter_add, false)
-DEFINE(scatter_add_along_axis, evi_plan_scatter_add, true)
+EVI_OPERATION(cyclic_put, "put|.put", plan_cyclic_put, 0,
+              TAKES(ARGUMENT(TARGET, "x|a"), ARGUMENT(INDICES, "indices|ind"), ARGUMENT(VALUES, "values|v"),
+                    CHOICE("?mode", mode, EVI_INDEX_MODES)),
+              "put(x[256:272], n, first)", .lowers = true);

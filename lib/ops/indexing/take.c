@@ -1,8 +1,7 @@
 /* Gathers. */
-#include "base/params.h"
-#include "ops/indexing/indexing.h"
 #include "ops/indexing/operands.h"
 #include "ops/indexing/picks.h"
+#include "ops/operation.h"
 
 bool evi_gather(evi_call *call, const evi_operand *to, const evi_picks *picks)
 {
@@ -20,45 +19,24 @@ bool evi_gather(evi_call *call, const evi_operand *to, const evi_picks *picks)
     return evi_task_launch(&task) && evi_picks_check_if_empty(call, picks);
 }
 
-static bool plan(evi_call *call, const evcl_array *x, const evcl_array *indices, bool along_axis,
-                 const evcl_take_params *given)
+/* The variant is whether it goes along an axis. */
+static bool plan_take(evi_call *call, const evi_request *request)
 {
-    evcl_take_params params;
     evi_operand source, output;
     evi_picks picks;
-    return evi_params_read(&params, sizeof params, given, &call->error) &&
-           evi_call_input(call, "x", x, &source) &&
-           evi_picks_of_take(&picks, call, &source, indices, along_axis, &params) &&
+    return evi_call_input(call, "x", request->in[0], &source) &&
+           evi_picks_of_take(&picks, call, &source, request->in[1],
+                             request->operation->variant && !request->flattens, request->params) &&
            evi_call_output(call, picks.array.view.dtype, &picks.shape, &output) &&
            evi_gather(call, &output, &picks);
 }
 
-bool evi_plan_take(evi_call *call, const evcl_array *x, const evcl_array *indices,
-                   const evcl_take_params *params)
-{
-    return plan(call, x, indices, false, params);
-}
-
-bool evi_plan_take_along_axis(evi_call *call, const evcl_array *x, const evcl_array *indices,
-                              const evcl_take_params *params)
-{
-    return plan(call, x, indices, true, params);
-}
-
-evcl_event evcl_take(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array indices,
-                     const evcl_take_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_take(&call, &x, &indices, params);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_take_along_axis(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array indices,
-                                const evcl_take_along_axis_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_take_along_axis(&call, &x, &indices, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_take_params
+EVI_OPERATION(take, "take|.take", plan_take, false,
+              TAKES(ARGUMENT(ARRAY, "x|a"), ARGUMENT(INDICES, "indices"), FIELD(AXIS, "?axis", axes),
+                    CHOICE("*mode", mode, EVI_INDEX_MODES)),
+              .example = "take(v, n)");
+EVI_OPERATION(take_along_axis, "take_along_axis", plan_take, true,
+              TAKES(ARGUMENT(ARRAY, "x|arr"), ARGUMENT(INDICES, "indices"),
+                    FIELD(AXIS_OR_NONE, "?axis", axes)),
+              .example = "take_along_axis(v, n)");

@@ -1,8 +1,8 @@
 #include "ops/interpolation/interpolation.h"
 
-#include "base/params.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
+#include "ops/operation.h"
 #include "ops/sorting/rows.h"
 #include "ops/sorting/sorting.h"
 
@@ -136,17 +136,16 @@ static bool look_up(const interpolation *p)
     return evi_task_launch(&task);
 }
 
-bool evi_plan_interp(evi_call *call, const evcl_array *x, const evcl_array *xp, const evcl_array *fp,
-                     const evcl_interp_params *given)
+static bool plan_interp(evi_call *call, const evi_request *request)
 {
+    const evcl_array *x = request->in[0], *xp = request->in[1], *fp = request->in[2];
     interpolation p = {.call = call};
-    evcl_interp_params params;
+    const evcl_interp_params *params = request->params;
     if (!evi_call_real_input(call, "x", x, &p.x) || !evi_call_real_input(call, "xp", xp, &p.xp) ||
         !evi_call_input(call, "fp", fp, &p.fp) || !check_table(call, xp, fp) ||
-        !evi_params_read(&params, sizeof params, given, &call->error) ||
-        !evi_params_check_reserved(&params, &call->error) || !choose_dtypes(&p, params.dtype) ||
-        !take_period(&p, params.period) || !take_side(&p, "params.left", &params.left, 0, &p.left) ||
-        !take_side(&p, "params.right", &params.right, -1, &p.right))
+        !choose_dtypes(&p, params->dtype) || !take_period(&p, params->period) ||
+        !take_side(&p, "params.left", &params->left, 0, &p.left) ||
+        !take_side(&p, "params.right", &params->right, -1, &p.right))
         return false;
     const evcl_shape shape = evi_array_shape(x);
     return evi_call_output(call, p.dtype, &shape, &p.out) &&
@@ -154,11 +153,9 @@ bool evi_plan_interp(evi_call *call, const evcl_array *x, const evcl_array *xp, 
             (convert_table(&p) && (!p.period.dtype || unroll_table(&p)) && look_up(&p)));
 }
 
-evcl_event evcl_interp(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array xp, evcl_array fp,
-                       const evcl_interp_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_interp(&call, &x, &xp, &fp, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_interp_params
+EVI_OPERATION(interp, "interp|evcl.interp", plan_interp, 0,
+              TAKES(ARGUMENT(ARRAY, "x"), ARGUMENT(ARRAY, "xp"), ARGUMENT(ARRAY, "fp"),
+                    FIELD(ARRAY, "?left", left), FIELD(ARRAY, "right", right),
+                    FIELD(NONZERO, "period", period), FIELD(DTYPE, "*dtype", dtype)),
+              .example = "interp(v, first, first)");

@@ -1,15 +1,16 @@
 /* Bilinear and trilinear sampling. */
 #include "ops/interpolation/interpolation.h"
 
-#include "base/params.h"
 #include "ops/convolution/convolution.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 
 static const evi_function locate = {.name = "locate", .file = "item/border.cl", .heavy = true},
                           bilinear = {.name = "bilinear", .file = "item/blend.cl", .heavy = true},
                           trilinear = {.name = "trilinear", .file = "item/blend.cl", .heavy = true};
 
 enum {
+    MOST_AXES = 3,
     ARGUMENTS_PER_AXIS = 5
 };
 
@@ -17,7 +18,7 @@ typedef struct sampling {
     evi_call *call;
     int count, leading; /* the grid's axes that are sampled, and those before them */
     evcl_bilinear_params params;
-    evi_operand out, grid, coordinates[EVI_MAX_SAMPLED_AXES];
+    evi_operand out, grid, coordinates[MOST_AXES];
 } sampling;
 
 bool evi_call_real_input(evi_call *call, const char *argument, const evcl_array *array, evi_operand *operand)
@@ -32,8 +33,8 @@ static bool read_params(sampling *s, const evcl_bilinear_params *given)
 {
     evi_call *call = s->call;
     const evcl_dtype own = s->grid.view.dtype, *dtype = &s->params.dtype;
-    if (!evi_params_read(&s->params, sizeof s->params, given, &call->error) ||
-        !evi_check_border(call, s->params.border))
+    s->params = *given;
+    if (!evi_check_border(call, s->params.border))
         return false;
     if (!*dtype)
         s->params.dtype = evi_dtype_is_inexact(own) ? own : call->context->default_float;
@@ -54,13 +55,13 @@ static bool check_grid(const sampling *s)
                               EVI_ARRAY_SHAPE_TEXT(grid), s->count);
 }
 
-static bool take_coordinates(sampling *s, const evcl_array *coordinates, evcl_shape *shape)
+static bool take_coordinates(sampling *s, const evcl_array *const *coordinates, evcl_shape *shape)
 {
     evcl_shape points = EVCL_SHAPE_0D;
     for (int i = 0; i < s->count; i++)
-        if (!evi_call_real_input(s->call, (const char[]){(char)('i' + i), 0}, &coordinates[i],
+        if (!evi_call_real_input(s->call, (const char[]){(char)('i' + i), 0}, coordinates[i],
                                  &s->coordinates[i]) ||
-            !evi_broadcast_with(&points, &coordinates[i], &s->call->error))
+            !evi_broadcast_with(&points, coordinates[i], &s->call->error))
             return false;
     *shape = evi_array_shape(&s->grid.view);
     shape->ndim = s->leading + points.ndim;
@@ -113,7 +114,7 @@ static bool sample(const sampling *s, const evcl_shape *shape)
     memcpy(start.strides, s->grid.view.strides, (size_t)s->leading * sizeof *start.strides);
     evi_task task;
     evi_body *body = evi_task_begin(&task, s->call, shape, 0);
-    evi_ref arguments[3 + ARGUMENTS_PER_AXIS * EVI_MAX_SAMPLED_AXES];
+    evi_ref arguments[3 + ARGUMENTS_PER_AXIS * MOST_AXES];
     arguments[0] = evi_task_scalar(&task, (evcl_array[]){evcl_int(0)}, EVI_MAX(dtype, EVCL_FLOAT32));
     arguments[1] = evi_task_pointer(&task, &s->grid, false);
     arguments[2] = evi_task_position(&task, &start, INT64_MAX);
@@ -126,15 +127,17 @@ static bool sample(const sampling *s, const evcl_shape *shape)
     return evi_task_launch(&task);
 }
 
-bool evi_plan_sample(evi_call *call, const evcl_array *grid, const evcl_array *coordinates, int count,
-                     const evcl_bilinear_params *params)
+static bool plan_sample(evi_call *call, const evi_request *request)
 {
+    const evcl_array *grid = request->in[0];
+    const int count = request->operation->variant;
     sampling s = {.call = call, .count = count};
     evcl_shape shape;
     if (!evi_call_input(call, "grid", grid, &s.grid))
         return false;
     s.leading = grid->ndim - count;
-    if (!read_params(&s, params) || !check_grid(&s) || !take_coordinates(&s, coordinates, &shape) ||
+    if (!read_params(&s, request->params) || !check_grid(&s) ||
+        !take_coordinates(&s, request->in + 1, &shape) ||
         !evi_call_output(call, s.params.dtype, &shape, &s.out))
         return false;
     return evi_array_size(&s.out.view) == 0 ||
@@ -142,20 +145,10 @@ bool evi_plan_sample(evi_call *call, const evcl_array *grid, const evcl_array *c
             sample(&s, &shape));
 }
 
-evcl_event evcl_bilinear(evcl_queue *q, evcl_array *out, evcl_array grid, evcl_array i, evcl_array j,
-                         const evcl_bilinear_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_sample(&call, &grid, (const evcl_array[]){i, j}, 2, params);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_trilinear(evcl_queue *q, evcl_array *out, evcl_array grid, evcl_array i, evcl_array j,
-                          evcl_array k, const evcl_trilinear_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_sample(&call, &grid, (const evcl_array[]){i, j, k}, 3, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_bilinear_params
+#define AT ARGUMENT(ARRAY, "grid"), ARGUMENT(ARRAY, "i"), ARGUMENT(ARRAY, "j")
+#define OPTIONS CHOICE("?border", border, EVI_BORDER_NAMES), FIELD(DTYPE, "*dtype", dtype)
+EVI_OPERATION(bilinear, "evcl.bilinear", plan_sample, 2, TAKES(AT, OPTIONS),
+              .example = "evcl.bilinear(m, v, 1.5)");
+EVI_OPERATION(trilinear, "evcl.trilinear", plan_sample, 3, TAKES(AT, ARGUMENT(ARRAY, "k"), OPTIONS),
+              .example = "evcl.trilinear(m[None], 0, v, 1.5)");

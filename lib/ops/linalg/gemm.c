@@ -166,8 +166,6 @@ static evi_operand transpose(const evi_operand *matrix)
 static bool multiply_by_clblast(const evi_product *product)
 {
     evi_call *call = product->call;
-    if (!evi_blas_is_ready(call->context, product->out.view.dtype) && evi_call_skips_compiling(call))
-        return true;
     evi_blas_user *user = evi_blas_prepare(call->context, product->out.view.dtype, &call->error);
     if (!user)
         return false;

@@ -1,10 +1,12 @@
 #include "ops/linalg/linalg.h"
 
+#include "operations.h"
 #include "ops/linalg/product.h"
 #include "ops/operation.h"
 
 #include <evcl/view.h>
 
+#include <evcl/reduction.h>
 #include <inttypes.h>
 
 static evcl_array batch_of(const evcl_array *operand)
@@ -59,7 +61,41 @@ static bool plan_matmul(evi_call *call, const evi_request *request)
     return evi_product_compute(&product);
 }
 
+enum {
+    LARGEST_FUSED = 512 /* multiplications in one pair of matrices */
+};
+
+/* With a vector or tiny matrices, little is read twice, so it pays more to fuse with the maps around. */
+static bool is_better_fused(const evcl_array *x, const evcl_array *y)
+{
+    if (x->ndim == 1 || y->ndim == 1)
+        return true;
+    const int64_t *sides = x->shape + x->ndim - 2;
+    return EVI_MAX(x->ndim, y->ndim) < EVCL_MAX_DIMS &&
+           (double)sides[0] * (double)sides[1] * (double)y->shape[y->ndim - 1] <= LARGEST_FUSED;
+}
+
+/* Each row of x against each column of y, by broadcasting. */
+static bool lower_matmul(evi_call *call, const evi_request *request)
+{
+    const evcl_array *x = request->in[0], *y = request->in[1];
+    evcl_shape shape;
+    if (!call->nested || !evi_matmul_shape(x, y, &shape, &call->error) || !is_better_fused(x, y))
+        return evi_call_ok(call) && evi_perform_whole(call, request, plan_matmul);
+    evcl_array rows = *x, columns = y->ndim > 1 ? evcl_matrix_transpose(*y) : *y;
+    if (x->ndim > 1 && y->ndim > 1) {
+        rows = evcl_expand_dims(rows, -2);
+        columns = evcl_expand_dims(columns, -3);
+    }
+    if (evi_dtype_is_complex(rows.dtype)) /* which vecdot undoes */
+        rows = evi_do(call, conj, .in = {&rows});
+    evcl_dtype dtype = ((const evcl_matmul_params *)request->params)->dtype;
+    return evi_give(
+        call, request->out[0],
+        evi_do(call, vecdot, .in = {&rows, &columns}, .params = EVCL_PARAMS(vecdot, .dtype = dtype)));
+}
+
 #define PARAMS evcl_matmul_params
-EVI_OPERATION(matmul, "matmul|linalg.matmul", plan_matmul, 0,
+EVI_OPERATION(matmul, "matmul|linalg.matmul", lower_matmul, 0,
               TAKES(ARGUMENT(TYPED, "x1"), ARGUMENT(TYPED, "x2"), FIELD(DTYPE, "*dtype", dtype)),
-              .example = "matmul(m, m)");
+              .example = "matmul(m, m)", .lowers = true);

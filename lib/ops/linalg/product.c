@@ -176,7 +176,7 @@ static bool tie_to_queue(evi_call *call, const evi_product_method *method)
 
 bool evi_product_compute(evi_product *product)
 {
-    if (!evi_array_size(&product->out.view))
+    if (!evi_array_size(&product->out.view) || product->call->inferring)
         return evi_call_ok(product->call);
     if (!evi_columns(&product->x))
         return evi_copy(product->call, &product->out, &(evi_operand){evcl_bool(false), EVI_NO_BUFFER});

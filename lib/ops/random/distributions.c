@@ -1,8 +1,8 @@
 /* Uniform and normal floats, and integers in a range. */
 #include "base/scalar.h"
 #include "launch/copy.h"
-#include "ops/random/random.h"
-
+#include "ops/operation.h"
+#include "ops/random/draw.h"
 static bool draw_result(evi_call *call, const evcl_array *stream, const evcl_shape *shape,
                         const evi_draw *draw)
 {
@@ -11,10 +11,10 @@ static bool draw_result(evi_call *call, const evcl_array *stream, const evcl_sha
            evi_draw_into(call, &output, &source, draw);
 }
 
-bool evi_plan_random_floats(evi_call *call, evi_distribution distribution, const evcl_array *stream,
-                            evcl_dtype dtype, const evcl_shape *shape)
+static bool plan_floats(evi_call *call, const evi_request *request)
 {
-    dtype = evi_creation_dtype(call, dtype, NULL);
+    const evi_distribution distribution = (evi_distribution)request->operation->variant;
+    evcl_dtype dtype = evi_creation_dtype(call, request->dtype, NULL);
     if (!evi_call_check_dtype(call, dtype))
         return false;
     if (evi_dtype_kind(dtype) != EVI_KIND_FLOAT)
@@ -25,7 +25,8 @@ bool evi_plan_random_floats(evi_call *call, evi_distribution distribution, const
         evi_dtype_size(evi_dtype_real(out->dtype)) < evi_dtype_size(dtype))
         return evi_fail(&call->error, EVCL_ERROR_DTYPE, "out is %s, in which %s values could round up to 1",
                         evcl_dtype_name(out->dtype), evcl_dtype_name(dtype));
-    return draw_result(call, stream, shape, &(evi_draw){.distribution = distribution, .dtype = dtype});
+    return draw_result(call, request->in[0], request->shapes[0],
+                       &(evi_draw){.distribution = distribution, .dtype = dtype});
 }
 
 static bool read_bound(evi_call *call, const char *argument, const evcl_array *bound, evi_wide_integer *value)
@@ -52,17 +53,15 @@ static bool check_range_fits(evi_call *call, evi_wide_integer first, evi_wide_in
                     evcl_dtype_name(dtype));
 }
 
-bool evi_plan_random_integers(evi_call *call, const evcl_array *stream, evcl_dtype dtype,
-                              const evcl_shape *shape, const evcl_array *low, const evcl_array *high,
-                              bool endpoint)
+static bool plan_integers(evi_call *call, const evi_request *request)
 {
     const evcl_array model = evcl_int(0);
     evi_wide_integer first, last;
-    dtype = evi_creation_dtype(call, dtype, &model);
-    if (!evi_call_check_dtype(call, dtype) || !read_bound(call, "low", low, &first) ||
-        !read_bound(call, "high", high, &last))
+    evcl_dtype dtype = evi_creation_dtype(call, request->dtype, &model);
+    if (!evi_call_check_dtype(call, dtype) || !read_bound(call, "low", request->in[1], &first) ||
+        !read_bound(call, "high", request->in[2], &last))
         return false;
-    last -= !endpoint;
+    last -= !request->integers[0];
     if (evi_dtype_is_inexact(dtype))
         return evi_fail(&call->error, EVCL_ERROR_DTYPE, "it draws integers, not %s", evcl_dtype_name(dtype));
     if (last < first)
@@ -71,34 +70,18 @@ bool evi_plan_random_integers(evi_call *call, const evcl_array *stream, evcl_dty
     if (!check_range_fits(call, first, last, dtype) ||
         (out && evi_dtype_is_integer(out->dtype) && !check_range_fits(call, first, last, out->dtype)))
         return false;
-    return draw_result(call, stream, shape,
+    return draw_result(call, request->in[0], request->shapes[0],
                        &(evi_draw){EVI_INTEGERS, dtype, (uint64_t)first, (uint64_t)(last - first + 1)});
 }
 
-evcl_event evcl_random_uniform(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
-                               evcl_shape shape, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_random_floats(&call, EVI_UNIFORM, &stream, dtype, &shape);
-    return evi_call_end(&call);
-}
+#define SHAPED ARGUMENT(SHAPE, "?shape"), ARGUMENT(DTYPE, "dtype")
+static const evi_parameter floats[] = {ARGUMENT(STREAM, "stream"), SHAPED, {0}};
 
-evcl_event evcl_random_normal(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
-                              evcl_shape shape, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_random_floats(&call, EVI_NORMAL, &stream, dtype, &shape);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_random_integers(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
-                                evcl_shape shape, evcl_array low, evcl_array high, bool endpoint,
-                                const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_random_integers(&call, &stream, dtype, &shape, &low, &high, endpoint);
-    return evi_call_end(&call);
-}
+EVI_OPERATION(random_uniform, "evcl.random_uniform", plan_floats, EVI_UNIFORM, floats,
+              .example = "evcl.random_uniform(stream, 256, float32)");
+EVI_OPERATION(random_normal, "evcl.random_normal", plan_floats, EVI_NORMAL, floats,
+              .example = "evcl.random_normal(stream, 16, float32)");
+EVI_OPERATION(random_integers, "evcl.random_integers", plan_integers, 0,
+              TAKES(ARGUMENT(STREAM, "stream"), ARGUMENT(SCALAR, "low"), ARGUMENT(SCALAR, "high"), SHAPED,
+                    ARGUMENT(FLAG, "*endpoint")),
+              .example = "evcl.random_integers(stream, 0, 6, 16, int32)");

@@ -13,7 +13,7 @@ enum {
 
 void evi_order_stream(evi_call *call, const evi_operand *stream)
 {
-    if (stream->buffer >= 0)
+    if (stream->buffer >= 0 && !call->inferring)
         call->buffers.items[stream->buffer].scratch = true;
 }
 

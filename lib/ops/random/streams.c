@@ -1,8 +1,8 @@
 /* Making streams. */
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
-#include "ops/random/random.h"
-
+#include "ops/operation.h"
+#include "ops/random/draw.h"
 #include <evcl/view.h>
 
 static bool take_new_streams(evi_call *call, const evcl_shape *shape, evi_operand *streams)
@@ -15,8 +15,9 @@ static bool take_new_streams(evi_call *call, const evcl_shape *shape, evi_operan
                     evcl_dtype_name(streams->view.dtype));
 }
 
-bool evi_plan_random_seed(evi_call *call, const evcl_array *seed)
+static bool plan_seed(evi_call *call, const evi_request *request)
 {
+    const evcl_array *seed = request->in[0];
     evi_operand key, stream;
     if (!evi_call_input(call, "seed", seed, &key))
         return false;
@@ -37,11 +38,11 @@ bool evi_plan_random_seed(evi_call *call, const evcl_array *seed)
     return evi_task_launch(&task);
 }
 
-bool evi_plan_random_split(evi_call *call, const evcl_array *stream, int64_t count)
+static bool plan_split(evi_call *call, const evi_request *request)
 {
     evi_operand parent, children;
-    if (!evi_take_stream(call, stream, &parent) ||
-        !take_new_streams(call, &EVCL_SHAPE(count, EVI_STREAM_LENGTH), &children) ||
+    if (!evi_take_stream(call, request->in[0], &parent) ||
+        !take_new_streams(call, &EVCL_SHAPE(request->integers[0], EVI_STREAM_LENGTH), &children) ||
         !evi_check_stream_apart(call, &parent, &children))
         return false;
     const evi_operand positions = evi_part_of(&children, 1, EVI_STREAM_POSITION, 1);
@@ -51,19 +52,8 @@ bool evi_plan_random_split(evi_call *call, const evcl_array *stream, int64_t cou
            evi_copy(call, &positions, &(evi_operand){evcl_int(0), EVI_NO_BUFFER});
 }
 
-evcl_event evcl_random_seed(evcl_queue *q, evcl_array *out, evcl_array seed, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_random_seed(&call, &seed);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_random_split(evcl_queue *q, evcl_array *out, evcl_array stream, int64_t count,
-                             const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_random_split(&call, &stream, count);
-    return evi_call_end(&call);
-}
+EVI_OPERATION(random_seed, "evcl.random_seed", plan_seed, 0, TAKES(ARGUMENT(ARRAY, "seed")),
+              .example = "evcl.random_seed(7)");
+EVI_OPERATION(random_split, "evcl.random_split", plan_split, 0,
+              TAKES(ARGUMENT(STREAM, "stream"), ARGUMENT(INTEGER, "count")),
+              .example = "evcl.random_split(stream, 16)");

@@ -1,8 +1,10 @@
 /* Sums of products: dot and vecdot. */
+#include "ops/operation.h"
 #include "ops/reduction/reduction.h"
 
 #include <evcl/view.h>
 
+#include <evcl/reduction.h>
 #include <inttypes.h>
 
 /* Moves the listed axes to the end, in the order of the list. */
@@ -22,8 +24,7 @@ static bool move_axes_last(evi_call *call, evcl_array *view, const evcl_axes *ax
 }
 
 /* Sets the loop: the operands' other axes, broadcast, and then the summed ones. */
-static bool plan_axes(evi_reduction *reduction, evi_operand *x, evi_operand *y, const evcl_axes *axes,
-                      bool keepdims)
+static bool plan_axes(evi_reduction *reduction, evi_operand *x, evi_operand *y, const evcl_axes *axes)
 {
     evi_call *call = reduction->call;
     if (!move_axes_last(call, &x->view, axes) || !move_axes_last(call, &y->view, axes))
@@ -43,59 +44,40 @@ static bool plan_axes(evi_reduction *reduction, evi_operand *x, evi_operand *y, 
         return false;
     int ndim = reduction->shape.ndim;
     reduction->axes = evi_all_axes(ndim) & ~evi_all_axes(ndim - summed);
-    reduction->unit_axes = 0;
-    evi_reduction_count_terms(reduction);
-
-    return !keepdims || evi_axes_check(axes, ndim, &reduction->unit_axes, &call->error);
+    return true;
 }
 
-static bool sum_products(evi_call *call, const evcl_array *x, const evcl_array *y,
-                         const evcl_reduce_params *given, bool vecdot)
+static bool plan_products(evi_call *call, const evi_request *request)
 {
-    evi_reduction reduction;
-    evi_operand other;
-    evcl_reduce_params params;
-    reduction.call = call;
-    if (!evi_reduce_params_read(call, &params, given) || !evi_call_input(call, "x", x, &reduction.input) ||
-        !evi_call_input(call, "y", y, &other))
+    const evcl_array *x = request->in[0], *y = request->in[1];
+    const evcl_reduce_params *params = request->params;
+    evi_reducer reducer = {.kind = (evi_reducer_kind)request->operation->variant};
+    evi_reduction reduction = {.call = call};
+    evi_operand left, right;
+    if (!evi_call_input(call, "x", x, &left) || !evi_call_input(call, "y", y, &right))
         return false;
-    if (!vecdot && (x->ndim != 1 || y->ndim != 1))
+    if (reducer.kind == EVI_REDUCE_DOT && (x->ndim != 1 || y->ndim != 1))
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it takes two vectors, not shapes %s and %s",
                         EVI_ARRAY_SHAPE_TEXT(x), EVI_ARRAY_SHAPE_TEXT(y));
-    if (!vecdot && params.axes.count < 0)
+    if (reducer.kind == EVI_REDUCE_DOT && params->axes.count < 0)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "it always sums over the one axis of its vectors");
-    const evcl_axes axes = params.axes.count ? params.axes : EVCL_AXES(-1);
-    evi_reducer reducer = {.kind = vecdot ? EVI_REDUCE_VECDOT : EVI_REDUCE_DOT};
-    if (!evi_reducer_resolve(&reducer, call, x, y, params.dtype, 0) ||
-        !plan_axes(&reduction, &reduction.input, &other, &axes, params.keepdims) ||
-        !evi_reduction_output(&reduction, reducer.result))
+
+    const evcl_axes axes = params->axes.count ? params->axes : EVCL_AXES(-1);
+    evi_axis_set unit_axes = 0;
+    if (!evi_reducer_resolve(&reducer, call, x, y, params->dtype, 0) ||
+        !plan_axes(&reduction, &left, &right, &axes) ||
+        (params->keepdims && !evi_axes_check(&axes, reduction.shape.ndim, &unit_axes, &call->error)) ||
+        !evi_reduction_output(&reduction, reducer.result, unit_axes))
         return false;
-    if (call->step)
-        evi_reduction_describe(&reduction, &reducer, (const evi_operand[]){reduction.input, other}, 2);
-    evi_task *task = &reduction.task;
-    evi_reduction_begin_task(&reduction);
-    evi_ref left = evi_task_read(task, &reduction.input, reducer.element);
-    evi_task_write(task, &reduction.output,
-                   evi_reducer_build(&reducer, task,
-                                     (const evi_ref[]){left, evi_task_read(task, &other, reducer.element)},
-                                     2));
-    return evi_task_launch(task);
+    const evi_term *factors[2] = {evi_graph_read(call->graph, &left, reducer.element)};
+    factors[1] = evi_graph_read(call->graph, &right, reducer.element);
+    return evi_reduction_store(&reduction, &reduction.output, &reducer, factors, 2);
 }
 
-evcl_event evcl_dot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y, const evcl_dot_params *params,
-                    const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        sum_products(&call, &x, &y, params, false);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_vecdot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
-                       const evcl_vecdot_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        sum_products(&call, &x, &y, params, true);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_reduce_params
+EVI_OPERATION(dot, "dot|.dot", plan_products, EVI_REDUCE_DOT,
+              TAKES(ARGUMENT(TYPED, "x1|a"), ARGUMENT(TYPED, "x2|b")), "dot(x, x)", .lowers = true);
+EVI_OPERATION(vecdot, "vecdot|linalg.vecdot", plan_products, EVI_REDUCE_VECDOT,
+              TAKES(ARGUMENT(TYPED, "x1"), ARGUMENT(TYPED, "x2"), FIELD(AXIS, "*axis", axes),
+                    FIELD(DTYPE, "dtype", dtype)),
+              "vecdot(m, m)", .lowers = true);

@@ -1,9 +1,9 @@
 /* The scans that combine elements by one builtin. */
 #include "ops/scan/scan.h"
 
-#include "base/params.h"
 #include "ir/promote.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/reduction/reduction.h"
 
 static evi_constant neutral_of(evi_op op)
@@ -51,17 +51,13 @@ static bool accumulate_after_initial(evi_call *call, const evi_operand *out, con
     return evi_task_launch(&task);
 }
 
-static bool read_params(evi_call *call, evcl_cumulative_params *ours, const evcl_cumulative_params *theirs)
+static bool check_params(evi_call *call, const evcl_cumulative_params *params)
 {
-    if (!evi_params_read(ours, sizeof *ours, theirs, &call->error))
-        return false;
-    if (!evi_params_check_reserved(ours, &call->error))
-        return false;
-    if (ours->include_initial && (ours->exclusive || !evi_array_is_zeroed(&ours->segments)))
+    if (params->include_initial && (params->exclusive || !evi_array_is_zeroed(&params->segments)))
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
                         "params.include_initial does not go with params.%s",
-                        ours->exclusive ? "exclusive" : "segments");
-    return !ours->dtype || evi_call_check_dtype(call, ours->dtype);
+                        params->exclusive ? "exclusive" : "segments");
+    return !params->dtype || evi_call_check_dtype(call, params->dtype);
 }
 
 static bool take_segments(evi_call *call, const evcl_array *given, const evcl_shape *shape,
@@ -84,43 +80,54 @@ static evcl_dtype default_dtype(const evi_call *call, evi_op op, const evcl_arra
     return op == EVI_OP_MINIMUM || op == EVI_OP_MAXIMUM ? dtype : evi_dtype_of_sums(dtype);
 }
 
-bool evi_plan_cumulative(evi_call *call, evi_op op, const evcl_array *x, const evcl_cumulative_params *given)
+static bool plan_cumulative(evi_call *call, const evi_request *request)
 {
-    evcl_cumulative_params params;
+    const evi_op op = (evi_op)request->operation->variant;
+    const evcl_array *x = request->in[0];
+    const evcl_cumulative_params *params = request->params;
     evi_operand input, segments, output;
     int axis;
-    if (!read_params(call, &params, given) || !evi_call_input(call, "x", x, &input))
+    if (!check_params(call, params) || !evi_call_input(call, "x", x, &input))
         return false;
-    evcl_shape shape = x->ndim ? evi_array_shape(x) : EVCL_SHAPE(1);
-    bool segmented = !evi_array_is_zeroed(&params.segments);
-    if (!params.axes.count && shape.ndim > 1)
+    if (request->flattens && x->ndim > 1 && !evi_flatten(call, &input))
+        return false;
+    evcl_shape shape = x->ndim ? evi_array_shape(&input.view) : EVCL_SHAPE(1);
+    bool segmented = !evi_array_is_zeroed(&params->segments);
+    if (!params->axes.count && shape.ndim > 1)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE,
                         "x has %d axes, and params.axes must name one of them", shape.ndim);
-    if (!evi_choose_axis(call, &params.axes, 0, shape.ndim, &axis) ||
-        (segmented && !take_segments(call, &params.segments, &shape, &segments)))
+    if (!evi_choose_axis(call, &params->axes, 0, shape.ndim, &axis) ||
+        (segmented && !take_segments(call, &params->segments, &shape, &segments)))
         return false;
-    const evi_scan scan = {op, params.dtype ? params.dtype : default_dtype(call, op, x), 1U << axis,
-                           params.exclusive, segmented ? &segments : NULL};
-    if (__builtin_add_overflow(shape.dims[axis], (int)params.include_initial, &shape.dims[axis]))
+    const evi_scan scan = {op, params->dtype ? params->dtype : default_dtype(call, op, x), 1U << axis,
+                           params->exclusive, segmented ? &segments : NULL};
+    if (__builtin_add_overflow(shape.dims[axis], (int)params->include_initial, &shape.dims[axis]))
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "the result's length overflows");
     if (!evi_check_scalar_fits(x, scan.dtype, &call->error) ||
         !evi_call_output(call, scan.dtype, &shape, &output))
         return false;
-    return params.include_initial ? accumulate_after_initial(call, &output, &input, &scan, axis)
-                                  : evi_accumulate(call, &output, &input, &scan);
+    return params->include_initial ? accumulate_after_initial(call, &output, &input, &scan, axis)
+                                   : evi_accumulate(call, &output, &input, &scan);
 }
 
-#define DEFINE(function, op)                                                                                \
-    evcl_event function(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_cumulative_params *params, \
-                        const evcl_wait_list *wait_for)                                                     \
-    {                                                                                                       \
-        evi_call call;                                                                                      \
-        if (evi_call_begin(&call, __func__, q, out, wait_for))                                              \
-            evi_plan_cumulative(&call, op, &x, params);                                                     \
-        return evi_call_end(&call);                                                                         \
-    }
+#define PARAMS evcl_cumulative_params
+static const evi_parameter standard[] = {ARGUMENT(ARRAY, "x"),
+                                         FIELD(AXIS, "*axis", axes),
+                                         FIELD(DTYPE, "dtype", dtype),
+                                         FIELD(FLAG, "include_initial", include_initial),
+                                         FIELD(FLAG, "exclusive", exclusive),
+                                         FIELD(ARRAY, "segments", segments),
+                                         {0}};
+static const evi_parameter older[] = {
+    ARGUMENT(ARRAY, "x|a"), FIELD(AXIS_OR_NONE, "?axis=None", axes), FIELD(DTYPE, "dtype", dtype), {0}};
 
-DEFINE(evcl_cumulative_sum, EVI_OP_ADD)
-DEFINE(evcl_cumulative_prod, EVI_OP_MULTIPLY)
-DEFINE(evcl_cumulative_min, EVI_OP_MINIMUM)
-DEFINE(evcl_cumulative_max, EVI_OP_MAXIMUM)
+EVI_OPERATION(cumulative_sum, "cumulative_sum|evcl.cumulative_sum", plan_cumulative, EVI_OP_ADD, standard,
+              .example = "cumulative_sum(x)");
+EVI_OPERATION(cumulative_prod, "cumulative_prod|evcl.cumulative_prod", plan_cumulative, EVI_OP_MULTIPLY,
+              standard, .example = "cumulative_prod(v)");
+EVI_OPERATION(cumulative_min, "evcl.cumulative_min", plan_cumulative, EVI_OP_MINIMUM, standard,
+              .example = "evcl.cumulative_min(v)");
+EVI_OPERATION(cumulative_max, "evcl.cumulative_max", plan_cumulative, EVI_OP_MAXIMUM, standard,
+              .example = "evcl.cumulative_max(v)");
+EVI_OPERATION(cumsum, "cumsum|.cumsum", plan_cumulative, EVI_OP_ADD, older, .example = "cumsum(m)");
+EVI_OPERATION(cumprod, "cumprod|.cumprod", plan_cumulative, EVI_OP_MULTIPLY, older, .example = "cumprod(m)");

@@ -1,10 +1,10 @@
 #include "ops/scan/scan.h"
 
-#include "base/params.h"
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 
 /* What is joined along the axis: x, and the ends that are given. */
 typedef struct pieces {
@@ -131,18 +131,16 @@ static bool take_differences(evi_call *call, const evi_operand *out, evi_operand
     return added;
 }
 
-bool evi_plan_diff(evi_call *call, const evcl_array *x, const evcl_diff_params *given)
+static bool plan_diff(evi_call *call, const evi_request *request)
 {
     enum {
         HIGHEST_ORDER = 1 << 16 /* each takes a launch */
     };
-    evcl_diff_params params;
+    const evcl_diff_params *params = request->params;
     evi_wide_integer order;
     pieces whole;
-    if (!evi_params_read(&params, sizeof params, given, &call->error) ||
-        !read_order(call, &params.n, &order) || !take_pieces(call, &whole, x, &params, order > 0))
-        return false;
-    if (!evi_params_check_reserved(&params, &call->error))
+    if (!read_order(call, &params->n, &order) ||
+        !take_pieces(call, &whole, request->in[0], params, order > 0))
         return false;
     evcl_shape shape = whole.shape;
     shape.dims[whole.axis] = (int64_t)EVI_MAX(shape.dims[whole.axis] - order, 0);
@@ -160,11 +158,8 @@ bool evi_plan_diff(evi_call *call, const evcl_array *x, const evcl_diff_params *
     return added;
 }
 
-evcl_event evcl_diff(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_diff_params *params,
-                     const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_diff(&call, &x, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_diff_params
+EVI_OPERATION(diff, "diff", plan_diff, 0,
+              TAKES(ARGUMENT(ARRAY, "x|a"), FIELD(SCALAR, "?n", n), FIELD(AXIS, "axis", axes),
+                    FIELD(ARRAY, "prepend", prepend), FIELD(ARRAY, "append", append)),
+              .example = "diff(x, 2)");

@@ -20,8 +20,4 @@ bool evi_accumulate(evi_call *call, const evi_operand *out, const evi_operand *x
 /* Makes a task's scan start afresh wherever the bool `starts` is true. Its fields must be complete. */
 void evi_task_segment(evi_task *task, evi_ref starts);
 
-bool evi_plan_cumulative(evi_call *call, evi_op op, const evcl_array *x,
-                         const evcl_cumulative_params *params);
-bool evi_plan_diff(evi_call *call, const evcl_array *x, const evcl_diff_params *params);
-
 #endif

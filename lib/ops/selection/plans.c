@@ -1,18 +1,20 @@
 /* Checks the arguments of selection, and finds the shapes of its results. */
 #include "ops/selection/selection.h"
 
-#include "base/params.h"
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/selection/ranking.h"
 
+#include <evcl/view.h>
 #include <inttypes.h>
 
 typedef struct selection {
     evi_call *call;
-    const evi_selection_request *request;
+    bool bounded;
+    evcl_array *count_out; /* or NULL */
     evcl_selection_params params;
     evi_operand mask, output, counted;
     const evi_operand *count; /* `counted`, or NULL */
@@ -21,17 +23,17 @@ typedef struct selection {
     evi_census census;
 } selection;
 
-static bool begin(selection *plan, evi_call *call, const evi_selection_request *request, bool takes_capacity)
+/* The variant is whether it is bounded. */
+static bool begin(selection *plan, evi_call *call, const evi_request *request, bool has_length)
 {
     plan->call = call;
-    plan->request = request;
+    plan->bounded = request->operation->variant;
+    plan->count_out = plan->bounded ? request->out[1] : NULL;
+    plan->params = *(const evcl_selection_params *)request->params;
     plan->count = NULL;
     plan->census.length = 0;
-    if (!evi_params_read(&plan->params, sizeof plan->params, request->params, &call->error))
-        return false;
-    const char *fault = plan->params.reserved       ? "params.reserved must be zero"
-                        : plan->params.capacity < 0 ? "params.capacity is negative"
-                        : plan->params.capacity && !takes_capacity
+    const char *fault = plan->params.capacity < 0 ? "params.capacity is negative"
+                        : plan->params.capacity && !(has_length && plan->bounded)
                             ? "params.capacity does not apply to this call"
                             : NULL;
     return !fault || evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "%s", fault);
@@ -78,11 +80,10 @@ static evi_operand under_mask(const selection *plan, const evi_operand *x)
 
 static bool take_count(selection *plan)
 {
-    if (!plan->request->count)
+    if (!plan->count_out)
         return true;
     plan->count = &plan->counted;
-    if (!evi_call_output_to(plan->call, "count", plan->request->count, EVCL_INT64, &EVCL_SHAPE_0D,
-                            &plan->counted))
+    if (!evi_call_output_to(plan->call, "count", plan->count_out, EVCL_INT64, &EVCL_SHAPE_0D, &plan->counted))
         return false;
     return !evi_operands_overlap(&plan->counted, &plan->output) ||
            evi_fail(&plan->call->error, EVCL_ERROR_ARGUMENT, "count overlaps the other output");
@@ -98,7 +99,7 @@ static bool take_sized_outputs(selection *plan, evcl_dtype dtype)
 {
     const evcl_array *existing = evi_call_existing_output(plan->call);
     int64_t *length = &plan->shape.dims[plan->axis];
-    if (!plan->request->bounded)
+    if (!plan->bounded)
         return evi_count_to_compress(plan->call, length, &plan->mask, &plan->census) &&
                take_outputs(plan, dtype);
     if (plan->params.capacity)
@@ -124,10 +125,11 @@ static bool take_candidates(selection *plan, const evcl_array *x)
     return evi_call_input(plan->call, "x", x, &plan->mask);
 }
 
-bool evi_plan_flatnonzero(evi_call *call, const evi_selection_request *request, const evcl_array *x)
+static bool plan_flatnonzero(evi_call *call, const evi_request *request)
 {
+    const evcl_array *x = request->in[0];
     selection plan;
-    if (!begin(&plan, call, request, request->bounded) || !take_candidates(&plan, x))
+    if (!begin(&plan, call, request, true) || !take_candidates(&plan, x))
         return false;
     plan.shape = EVCL_SHAPE(evi_array_size(x));
     plan.axis = 0;
@@ -186,10 +188,11 @@ static bool find_coordinates(selection *plan)
     return !plan->count || evi_copy(call, plan->count, &count);
 }
 
-bool evi_plan_nonzero(evi_call *call, const evi_selection_request *request, const evcl_array *x)
+static bool plan_nonzero(evi_call *call, const evi_request *request)
 {
+    const evcl_array *x = request->in[0];
     selection plan;
-    if (!begin(&plan, call, request, request->bounded) || !take_candidates(&plan, x))
+    if (!begin(&plan, call, request, true) || !take_candidates(&plan, x))
         return false;
     if (!x->ndim)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "x is 0-d, and has no coordinates");
@@ -206,20 +209,20 @@ static bool take_source(selection *plan, const evcl_array *x, evi_operand *sourc
     return evi_check_scalar_fits(x, *dtype, &plan->call->error);
 }
 
-bool evi_plan_select_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *x,
-                             const evcl_array *mask)
+static bool plan_select_by_mask(evi_call *call, const evi_request *request)
 {
+    const evcl_array *x = request->in[0], *mask = request->in[1];
     selection plan;
     evi_operand source;
     evcl_dtype dtype;
-    return begin(&plan, call, request, request->bounded) && take_source(&plan, x, &source, &dtype) &&
+    return begin(&plan, call, request, true) && take_source(&plan, x, &source, &dtype) &&
            take_mask(&plan, x, mask) && take_sized_outputs(&plan, dtype) &&
            compress(&plan, &plan.output, plan.count, &source);
 }
 
-bool evi_plan_partition_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *x,
-                                const evcl_array *mask)
+static bool plan_partition_by_mask(evi_call *call, const evi_request *request)
 {
+    const evcl_array *x = request->in[0], *mask = request->in[1];
     selection plan;
     evi_operand source;
     evcl_dtype dtype;
@@ -235,23 +238,27 @@ bool evi_plan_partition_by_mask(evi_call *call, const evi_selection_request *req
 }
 
 /* Gives the values the axes of the selection, whose length becomes theirs. */
-static bool take_values(selection *plan, const evcl_array *given, evi_operand *values)
+static bool take_values(selection *plan, evi_operand *values)
 {
-    int missing = plan->shape.ndim - given->ndim;
+    /* As in Python's assignments, a program's values may have spare axes of length 1. */
+    while (plan->call->nested && values->view.ndim > plan->shape.ndim && values->view.shape[0] == 1)
+        values->view = evcl_index(values->view, 0, 0);
+    const evcl_array given = values->view;
+    int missing = plan->shape.ndim - given.ndim;
     if (missing >= 0) {
         *values = evi_with_unit_axes(values, 0, 0, missing);
         plan->shape.dims[plan->axis] = values->view.shape[plan->axis];
     }
-    return evi_broadcasts_to(given, &plan->shape) ||
+    return evi_broadcasts_to(&given, &plan->shape) ||
            evi_fail(&plan->call->error, EVCL_ERROR_SHAPE,
                     "values, of shape %s, does not broadcast to a selection of shape %s",
-                    EVI_ARRAY_SHAPE_TEXT(given), EVI_SHAPE_TEXT(&plan->shape));
+                    EVI_ARRAY_SHAPE_TEXT(&given), EVI_SHAPE_TEXT(&plan->shape));
 }
 
 static bool check_value_for_each(selection *plan)
 {
     int64_t count, given = plan->shape.dims[plan->axis];
-    if (plan->request->bounded || given == 1)
+    if (plan->bounded || given == 1)
         return true;
     return evi_count_true_now(plan->call, &count, &plan->mask) &&
            (count == given ||
@@ -259,9 +266,9 @@ static bool check_value_for_each(selection *plan)
                      "there are %" PRId64 " values for %" PRId64 " true elements of the mask", given, count));
 }
 
-bool evi_plan_assign_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *mask,
-                             const evcl_array *given)
+static bool plan_assign_by_mask(evi_call *call, const evi_request *request)
 {
+    const evcl_array *mask = request->in[0], *given = request->in[1];
     selection plan;
     evi_operand values;
     evcl_array *x = call->out;
@@ -277,9 +284,45 @@ bool evi_plan_assign_by_mask(evi_call *call, const evi_selection_request *reques
     const evcl_shape shape = evi_array_shape(x);
     if (!evi_check_scalar_fits(given, dtype, &call->error) ||
         !evi_call_writable(call, "x", x, &plan.output) ||
-        !evi_call_check_output(call, "x", x, dtype, &shape) || !take_values(&plan, given, &values) ||
+        !evi_call_check_output(call, "x", x, dtype, &shape) || !take_values(&plan, &values) ||
         !check_value_for_each(&plan) || !take_count(&plan))
         return false;
     const evi_operand target = under_mask(&plan, &plan.output);
     return evi_assign_selected(call, &target, plan.count, &plan.mask, &values, plan.axis);
 }
+
+#define PARAMS evcl_selection_params
+#define MASKED ARGUMENT(ARRAY, "x"), ARGUMENT(ARRAY, "mask"), FIELD(AXIS, "*axis", axes)
+static const evi_parameter whole[] = {ARGUMENT(ARRAY, "x|a"), {0}}, masked[] = {MASKED, {0}};
+static const evi_parameter limited[] = {ARGUMENT(ARRAY, "x"), FIELD(COUNT, "*capacity", capacity), {0}};
+static const evi_parameter assigned[] = {ARGUMENT(TARGET, "x"),
+                                         ARGUMENT(ARRAY, "mask"),
+                                         ARGUMENT(VALUES, "values"),
+                                         FIELD(AXIS, "*axis", axes),
+                                         {0}};
+
+EVI_OPERATION(nonzero, "nonzero|.nonzero", plan_nonzero, false, whole, "nonzero(mask)", .unstacks = true);
+EVI_OPERATION(nonzero_bounded, "evcl.nonzero_bounded", plan_nonzero, true, limited,
+              "evcl.nonzero_bounded(mask)", .results = "indices|count", .unstacks = true);
+EVI_OPERATION(flatnonzero, "flatnonzero", plan_flatnonzero, false, whole, .example = "flatnonzero(mask)");
+EVI_OPERATION(flatnonzero_bounded, "evcl.flatnonzero_bounded", plan_flatnonzero, true, limited,
+              "evcl.flatnonzero_bounded(mask)", .results = "indices|count");
+EVI_OPERATION(select_by_mask, "evcl.select_by_mask", plan_select_by_mask, false, masked,
+              .example = "evcl.select_by_mask(v, mask)");
+EVI_OPERATION(select_by_mask_bounded, "evcl.select_by_mask_bounded", plan_select_by_mask, true,
+              TAKES(MASKED, FIELD(COUNT, "capacity", capacity)), "evcl.select_by_mask_bounded(v, mask)",
+              .results = "values|count");
+EVI_OPERATION(partition_by_mask, "evcl.partition_by_mask", plan_partition_by_mask, true, masked,
+              "evcl.partition_by_mask(v, mask)", .results = "values|count");
+EVI_OPERATION(assign_by_mask, "evcl.assign_by_mask", plan_assign_by_mask, false, assigned,
+              .example = "evcl.assign_by_mask(v, mask, x[256:384])");
+EVI_OPERATION(assign_by_mask_bounded, "evcl.assign_by_mask_bounded", plan_assign_by_mask, true, assigned,
+              .example = "evcl.assign_by_mask_bounded(v, mask, x[256:384])");
+
+static bool plan_argwhere(evi_call *call, const evi_request *request)
+{
+    return evi_give(call, request->out[0],
+                    evcl_matrix_transpose(evi_do(call, nonzero, .in = {request->in[0]})));
+}
+
+EVI_OPERATION(argwhere, "argwhere", plan_argwhere, 0, whole, "argwhere(m)", .lowers = true);

@@ -38,24 +38,6 @@ bool evi_partition(evi_call *call, const evi_operand *out, const evi_operand *co
 bool evi_assign_selected(evi_call *call, const evi_operand *x, const evi_operand *count,
                          const evi_operand *mask, const evi_operand *values, int axis);
 
-/* What the public functions have in common, besides the call's output. */
-typedef struct evi_selection_request {
-    const evcl_selection_params *params;
-    bool bounded;
-    evcl_array *count; /* or NULL */
-} evi_selection_request;
-
-bool evi_plan_nonzero(evi_call *call, const evi_selection_request *request, const evcl_array *x);
-bool evi_plan_flatnonzero(evi_call *call, const evi_selection_request *request, const evcl_array *x);
-bool evi_plan_select_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *x,
-                             const evcl_array *mask);
-bool evi_plan_partition_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *x,
-                                const evcl_array *mask);
-
-/* The call's output is x. */
-bool evi_plan_assign_by_mask(evi_call *call, const evi_selection_request *request, const evcl_array *mask,
-                             const evcl_array *values);
-
 /* Whether a mask can index axes of these lengths. As in NumPy, an empty axis of its own fits any. */
 bool evi_mask_matches(const evcl_array *mask, const int64_t *lengths);
 

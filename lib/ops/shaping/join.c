@@ -1,8 +1,8 @@
 /* The operations on a list of arrays. */
-#include "base/params.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
 
@@ -95,11 +95,12 @@ static bool join(evi_call *call, const operand_list *list, joining how, evcl_sha
     return evi_assembly_finish(&result, call);
 }
 
-static bool concat(evi_call *call, const operand_list *list, const evcl_concat_params *params)
+static bool concat(evi_call *call, operand_list *list, const evi_request *request)
 {
+    const evcl_concat_params *params = request->params;
     const evcl_array *first = &list->items[0].view;
     int axis;
-    if (params->flatten)
+    if (params->flatten || request->flattens)
         return params->axes.count
                    ? evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.flatten does not go with an axis")
                    : join(call, list, AS_ROWS, EVCL_SHAPE(0), 0);
@@ -107,8 +108,9 @@ static bool concat(evi_call *call, const operand_list *list, const evcl_concat_p
            join(call, list, ALONG_AXIS, evi_array_shape(first), axis);
 }
 
-static bool stack(evi_call *call, const operand_list *list, const evcl_stack_params *params)
+static bool stack(evi_call *call, operand_list *list, const evi_request *request)
 {
+    const evcl_stack_params *params = request->params;
     evcl_shape shape = evi_array_shape(&list->items[0].view);
     int axis;
     if (shape.ndim == EVCL_MAX_DIMS)
@@ -118,26 +120,6 @@ static bool stack(evi_call *call, const operand_list *list, const evcl_stack_par
     for (int moved = shape.ndim++; moved > axis; moved--)
         shape.dims[moved] = shape.dims[moved - 1];
     return join(call, list, ALONG_NEW_AXIS, shape, axis);
-}
-
-bool evi_plan_concat(evi_call *call, const evcl_arguments *arrays, const evcl_concat_params *params)
-{
-    evcl_concat_params ours;
-    operand_list list;
-    bool planned = take_list(call, arrays, &list) && evi_params_read_padded(&ours, params, &call->error) &&
-                   concat(call, &list, &ours);
-    evi_vector_free(&list);
-    return planned;
-}
-
-bool evi_plan_stack(evi_call *call, const evcl_arguments *arrays, const evcl_stack_params *params)
-{
-    evcl_stack_params ours;
-    operand_list list;
-    bool planned = take_list(call, arrays, &list) && evi_params_read_padded(&ours, params, &call->error) &&
-                   stack(call, &list, &ours);
-    evi_vector_free(&list);
-    return planned;
 }
 
 static int grid_axis(const evcl_meshgrid_params *params, int vector, int count)
@@ -161,9 +143,10 @@ static bool take_grids(evi_call *call, evcl_array *outs, operand_list *vectors, 
     return true;
 }
 
-static bool meshgrid(evi_call *call, evcl_array *outs, operand_list *vectors,
-                     const evcl_meshgrid_params *params)
+static bool meshgrid(evi_call *call, operand_list *vectors, const evi_request *request)
 {
+    const evcl_meshgrid_params *params = request->params;
+    evcl_array *outs = request->out[0];
     if (!outs)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "outs is NULL");
     if (vectors->count > EVCL_MAX_DIMS)
@@ -187,43 +170,37 @@ static bool meshgrid(evi_call *call, evcl_array *outs, operand_list *vectors,
     return true;
 }
 
-bool evi_plan_meshgrid(evi_call *call, evcl_array *outs, const evcl_arguments *vectors,
-                       const evcl_meshgrid_params *params)
+enum {
+    CONCAT,
+    STACK,
+    MESHGRID
+};
+
+static bool plan_on_list(evi_call *call, const evi_request *request)
 {
-    evcl_meshgrid_params ours;
+    int variant = request->operation->variant;
     operand_list list;
-    bool planned = take_list(call, vectors, &list) && evi_params_read_padded(&ours, params, &call->error) &&
-                   meshgrid(call, outs, &list, &ours);
+    if (variant == MESHGRID && call->nested && !request->list->count)
+        return true;
+    bool planned =
+        take_list(call, request->list, &list) && (variant == CONCAT  ? concat
+                                                  : variant == STACK ? stack
+                                                                     : meshgrid)(call, &list, request);
     evi_vector_free(&list);
     return planned;
 }
 
-evcl_event evcl_concat(evcl_queue *q, evcl_array *out, const evcl_arguments *arrays,
-                       const evcl_concat_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_concat(&call, arrays, params);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_stack(evcl_queue *q, evcl_array *out, const evcl_arguments *arrays,
-                      const evcl_stack_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_stack(&call, arrays, params);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_meshgrid(evcl_queue *q, evcl_array *outs, const evcl_arguments *vectors,
-                         const evcl_meshgrid_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, NULL, wait_for))
-        evi_plan_meshgrid(&call, outs, vectors, params);
-    for (size_t i = 0; !evi_call_ok(&call) && outs && vectors && i < EVI_MIN(vectors->count, EVCL_MAX_DIMS);
-         i++)
-        evi_call_poison(&call, &outs[i]);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_concat_params
+EVI_OPERATION(concat, "concat|concatenate", plan_on_list, CONCAT,
+              TAKES(ARGUMENT(LIST, "arrays"), FIELD(AXIS_OR_NONE, "?axis", axes)),
+              .example = "concat((x, v))");
+#undef PARAMS
+#define PARAMS evcl_stack_params
+EVI_OPERATION(stack, "stack", plan_on_list, STACK,
+              TAKES(ARGUMENT(LIST, "arrays"), FIELD(AXIS, "?axis", axes)), .example = "stack((v, v))");
+#undef PARAMS
+#define PARAMS evcl_meshgrid_params
+EVI_OPERATION(meshgrid, "meshgrid", plan_on_list, MESHGRID,
+              TAKES(ARGUMENT(LIST, "arrays..."),
+                    {"*indexing", EVI_TAKES_FLAG, EVI_IN_PARAMS, offsetof(PARAMS, matrix_indexing), "xy|ij"}),
+              "meshgrid(v, first)", .results = "...");

@@ -1,8 +1,8 @@
 /* Padding: x goes into the middle, and then the margins of one axis after another are filled from there. */
-#include "base/params.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
 
@@ -136,23 +136,20 @@ static bool take_value(evi_call *call, padding *work)
                : evi_check_scalar_fits(&params->value, work->inputs[0].view.dtype, &call->error);
 }
 
-bool evi_plan_pad(evi_call *call, const evcl_array *x, const evcl_shape *before, const evcl_shape *after,
-                  const evcl_pad_params *params)
+static bool plan_pad(evi_call *call, const evi_request *request)
 {
-    padding work = {0};
+    padding work = {.params = *(const evcl_pad_params *)request->params};
     evi_assembly result;
-    return evi_params_read(&work.params, sizeof work.params, params, &call->error) &&
-           evi_call_input(call, "x", x, &work.inputs[0]) && evi_keep_in_memory(call, &work.inputs[0]) &&
-           take_value(call, &work) && measure(call, &work, before, after) &&
+    return evi_call_input(call, "x", request->in[0], &work.inputs[0]) &&
+           evi_keep_in_memory(call, &work.inputs[0]) && take_value(call, &work) &&
+           measure(call, &work, request->shapes[0], request->shapes[1]) &&
            evi_assembly_begin(&result, call, work.inputs[0].view.dtype, &work.shape, work.inputs, 2) &&
            pad(call, &work, &result.target) && evi_assembly_finish(&result, call);
 }
 
-evcl_event evcl_pad(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape before, evcl_shape after,
-                    const evcl_pad_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_pad(&call, &x, &before, &after, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_pad_params
+EVI_OPERATION(pad, "pad", plan_pad, 0,
+              TAKES(ARGUMENT(ARRAY, "x|array"), ARGUMENT(MARGINS, "pad_width"),
+                    CHOICE("?mode", mode, "constant|edge|symmetric|wrap|reflect"),
+                    FIELD(ARRAY, "*constant_values", value)),
+              .example = "pad(v, (2, 3))");

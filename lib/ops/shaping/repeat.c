@@ -1,10 +1,10 @@
 /* Repeating each element its own number of times: a scan of the numbers, a search and a gather. */
-#include "base/params.h"
 #include "base/scalar.h"
 #include "launch/device_checks.h"
 #include "ops/indexing/lengths.h"
 #include "ops/indexing/operands.h"
 #include "ops/indexing/picks.h"
+#include "ops/operation.h"
 #include "ops/scan/scan.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
@@ -17,11 +17,11 @@ typedef struct repetition {
     evi_operand total; /* 0-d */
 } repetition;
 
-static bool take_operands(repetition *work, evi_call *call, const evcl_array *x, const evcl_array *repeats,
-                          const evcl_repeat_params *params)
+static bool take_operands(repetition *work, evi_call *call, const evi_request *request)
 {
-    if (!evi_params_read_padded(&work->params, params, &call->error) ||
-        !evi_call_input(call, "x", x, &work->x) ||
+    const evcl_array *x = request->in[0], *repeats = request->in[1];
+    work->params = *(const evcl_repeat_params *)request->params;
+    if (!evi_call_input(call, "x", x, &work->x) ||
         !evi_call_input(call, "repeats", repeats, &work->repeats) ||
         !(work->params.axes.count && x->ndim ? evi_keep_in_memory : evi_flatten)(call, &work->x) ||
         !evi_choose_axis(call, &work->params.axes, 0, work->x.view.ndim, &work->axis))
@@ -89,51 +89,38 @@ static bool repeat_evenly(const repetition *work, evi_call *call)
     return given > INT64_MAX ? evi_fail_too_long(call) : evi_replicate(call, &work->x, times, true);
 }
 
-bool evi_plan_repeat(evi_call *call, const evcl_array *x, const evcl_array *repeats,
-                     const evcl_repeat_params *params)
+static bool plan_repeat(evi_call *call, const evi_request *request)
 {
     repetition work;
     evi_operand output;
     int64_t length;
-    if (!take_operands(&work, call, x, repeats, params))
+    if (!take_operands(&work, call, request))
         return false;
     if (work.params.capacity)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.capacity is only for evcl_repeat_bounded");
-    if (evi_is_scalar(repeats))
+    if (evi_is_scalar(request->in[1]))
         return repeat_evenly(&work, call);
     return evi_call_check_not_recording(call) && find_ends(&work, call, false) &&
            evi_fetch_unless_negative(call, &work.total, &work.repeats, &length) &&
            gather_runs(&work, call, length, &output);
 }
 
-bool evi_plan_repeat_bounded(evi_call *call, evcl_array *count, const evcl_array *x,
-                             const evcl_array *repeats, const evcl_repeat_params *params)
+static bool plan_repeat_bounded(evi_call *call, const evi_request *request)
 {
     repetition work;
     evi_operand output;
     int64_t capacity;
-    return take_operands(&work, call, x, repeats, params) &&
+    return take_operands(&work, call, request) &&
            evi_choose_capacity(call, work.params.capacity, work.axis, &capacity) &&
            find_ends(&work, call, true) && gather_runs(&work, call, capacity, &output) &&
-           evi_give_count(call, count, &work.total, &output);
+           evi_give_count(call, request->out[1], &work.total, &output);
 }
 
-evcl_event evcl_repeat(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array repeats,
-                       const evcl_repeat_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_repeat(&call, &x, &repeats, params);
-    return evi_call_end(&call);
-}
-
-evcl_event evcl_repeat_bounded(evcl_queue *q, evcl_array *out, evcl_array *count, evcl_array x,
-                               evcl_array repeats, const evcl_repeat_bounded_params *params,
-                               const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (!evi_call_begin(&call, __func__, q, out, wait_for) ||
-        !evi_plan_repeat_bounded(&call, count, &x, &repeats, params))
-        evi_call_poison(&call, count);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_repeat_params
+EVI_OPERATION(repeat, "repeat|.repeat", plan_repeat, 0,
+              TAKES(ARGUMENT(ARRAY, "x|a"), ARGUMENT(ARRAY, "repeats"), FIELD(AXIS, "?axis", axes)),
+              .example = "repeat(v, n)");
+EVI_OPERATION(repeat_bounded, "evcl.repeat_bounded", plan_repeat_bounded, 0,
+              TAKES(ARGUMENT(ARRAY, "x"), ARGUMENT(ARRAY, "repeats"), FIELD(COUNT, "capacity", capacity),
+                    FIELD(AXIS, "?axis", axes)),
+              "evcl.repeat_bounded(v, n, 256)", .results = "values|count");

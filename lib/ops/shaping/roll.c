@@ -1,7 +1,7 @@
 /* Rolling: each rolled axis is cut in two, and the pieces are copied to their new places. */
-#include "base/params.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
 
@@ -83,27 +83,23 @@ static bool add_up_shifts(evi_call *call, const evcl_shape *shifts, const evcl_a
     return true;
 }
 
-bool evi_plan_roll(evi_call *call, const evcl_array *x, const evcl_shape *shifts,
-                   const evcl_roll_params *params)
+static bool plan_roll(evi_call *call, const evi_request *request)
 {
-    evcl_roll_params ours;
+    const evcl_array *x = request->in[0];
+    const evcl_roll_params *params = request->params;
     evi_operand source;
     int64_t totals[EVCL_MAX_DIMS] = {0};
-    if (!evi_params_read_padded(&ours, params, &call->error) || !evi_call_input(call, "x", x, &source) ||
-        !evi_keep_in_memory(call, &source) || !add_up_shifts(call, shifts, &ours.axes, x, totals))
+    if (!evi_call_input(call, "x", x, &source) || !evi_keep_in_memory(call, &source) ||
+        !add_up_shifts(call, request->shapes[0], &params->axes, x, totals))
         return false;
     const evcl_shape shape = evi_array_shape(x);
     evi_assembly result;
     return evi_assembly_begin(&result, call, source.view.dtype, &shape, &source, 1) &&
-           (ours.axes.count ? roll : roll_as_row)(call, &result.target, &source, totals) &&
+           (params->axes.count ? roll : roll_as_row)(call, &result.target, &source, totals) &&
            evi_assembly_finish(&result, call);
 }
 
-evcl_event evcl_roll(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape shifts,
-                     const evcl_roll_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_roll(&call, &x, &shifts, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_roll_params
+EVI_OPERATION(roll, "roll", plan_roll, 0,
+              TAKES(ARGUMENT(ARRAY, "x|a"), ARGUMENT(SHAPE, "shift"), FIELD(AXES, "?axis", axes)),
+              .example = "roll(v, 5)");

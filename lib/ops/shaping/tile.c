@@ -1,7 +1,7 @@
 /* Even repetition, which is one broadcast copy: each axis of the result is split in two. */
-#include "base/params.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
 
@@ -73,12 +73,13 @@ bool evi_replicate(evi_call *call, const evi_operand *x, const int64_t *times, b
     return copy_over(call, output, source, axes, count);
 }
 
-bool evi_plan_tile(evi_call *call, const evcl_array *x, const evcl_shape *repetitions)
+static bool plan_tile(evi_call *call, const evi_request *request)
 {
+    const evcl_shape *repetitions = request->shapes[0];
     evi_operand source;
     if (repetitions->ndim < 0 || repetitions->ndim > EVCL_MAX_DIMS)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "repetitions has %d axes", repetitions->ndim);
-    if (!evi_call_input(call, "x", x, &source) || !evi_keep_in_memory(call, &source))
+    if (!evi_call_input(call, "x", request->in[0], &source) || !evi_keep_in_memory(call, &source))
         return false;
     while (source.view.ndim < repetitions->ndim)
         source.view = evcl_expand_dims(source.view, 0);
@@ -88,13 +89,5 @@ bool evi_plan_tile(evi_call *call, const evcl_array *x, const evcl_shape *repeti
     return evi_replicate(call, &source, times, false);
 }
 
-evcl_event evcl_tile(evcl_queue *q, evcl_array *out, evcl_array x, evcl_shape repetitions,
-                     const evcl_tile_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    evcl_tile_params ours;
-    if (evi_call_begin(&call, __func__, q, out, wait_for) &&
-        evi_params_read(&ours, sizeof ours, params, &call.error))
-        evi_plan_tile(&call, &x, &repetitions);
-    return evi_call_end(&call);
-}
+EVI_OPERATION(tile, "tile", plan_tile, 0, TAKES(ARGUMENT(ARRAY, "x|A"), ARGUMENT(SHAPE, "repetitions|reps")),
+              .example = "tile(v, 3)");

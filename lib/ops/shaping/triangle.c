@@ -1,14 +1,14 @@
 /* The lower and the upper triangle of matrices. */
-#include "base/params.h"
 #include "ops/indexing/operands.h"
+#include "ops/operation.h"
 #include "ops/shaping/shaping.h"
 
-bool evi_plan_triangle(evi_call *call, const evcl_array *x, bool upper, const evcl_tril_params *params)
+static bool plan_triangle(evi_call *call, const evi_request *request)
 {
-    evcl_tril_params ours;
+    const evcl_array *x = request->in[0];
+    const evcl_tril_params *params = request->params;
     evi_operand source, output;
-    if (!evi_params_read(&ours, sizeof ours, params, &call->error) ||
-        !evi_call_input(call, "x", x, &source) || !evi_keep_in_memory(call, &source))
+    if (!evi_call_input(call, "x", x, &source) || !evi_keep_in_memory(call, &source))
         return false;
     if (x->ndim == 0)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "x has no axes, and so no diagonal");
@@ -19,8 +19,9 @@ bool evi_plan_triangle(evi_call *call, const evcl_array *x, bool upper, const ev
         source = evi_as_bits(&source);
         output = evi_as_bits(&output);
     }
-    int64_t rows = shape.dims[shape.ndim - 2], columns = shape.dims[shape.ndim - 1], side = upper ? 1 : -1;
-    evi_walk into_triangle = {.offset = -side * EVI_MAX(-rows, EVI_MIN(ours.diagonal, columns))};
+    int64_t rows = shape.dims[shape.ndim - 2], columns = shape.dims[shape.ndim - 1],
+            side = request->operation->variant;
+    evi_walk into_triangle = {.offset = -side * EVI_MAX(-rows, EVI_MIN(params->diagonal, columns))};
     into_triangle.strides[shape.ndim - 2] = -side;
     into_triangle.strides[shape.ndim - 1] = side;
 
@@ -35,20 +36,8 @@ bool evi_plan_triangle(evi_call *call, const evcl_array *x, bool upper, const ev
     return evi_task_launch(&task);
 }
 
-evcl_event evcl_tril(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_tril_params *params,
-                     const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_triangle(&call, &x, false, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_tril_params
+static const evi_parameter parameters[] = {ARGUMENT(ARRAY, "x|m"), FIELD(INTEGER, "?k", diagonal), {0}};
 
-evcl_event evcl_triu(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_triu_params *params,
-                     const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_triangle(&call, &x, true, params);
-    return evi_call_end(&call);
-}
+EVI_OPERATION(tril, "tril", plan_triangle, -1, parameters, .example = "tril(m)");
+EVI_OPERATION(triu, "triu", plan_triangle, 1, parameters, .example = "triu(m, 1)");

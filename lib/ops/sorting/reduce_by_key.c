@@ -1,8 +1,8 @@
 #include "ops/sorting/sorting.h"
 
-#include "base/params.h"
 #include "ir/promote.h"
 #include "launch/reducer.h"
+#include "ops/operation.h"
 #include "ops/selection/selection.h"
 #include "ops/sorting/runs.h"
 
@@ -21,9 +21,7 @@ static const struct {
 static bool read_params(evi_call *call, evcl_reduce_by_key_params *params,
                         const evcl_reduce_by_key_params *given, const evcl_array *values)
 {
-    if (!evi_params_read(params, sizeof *params, given, &call->error) ||
-        !evi_params_check_reserved(params, &call->error))
-        return false;
+    *params = *given;
     if (params->reduction == EVCL_REDUCE_MEAN)
         return evi_fail(
             &call->error, EVCL_ERROR_UNSUPPORTED,
@@ -49,27 +47,29 @@ static bool check_shapes(evi_call *call, const evcl_array *keys, const evcl_arra
                      EVI_ARRAY_SHAPE_TEXT(values), EVI_ARRAY_SHAPE_TEXT(keys)));
 }
 
-bool evi_plan_reduce_by_key(evi_call *call, const evi_reduce_by_key_request *request, const evcl_array *keys,
-                            const evcl_array *values, const evcl_reduce_by_key_params *given)
+static bool plan_reduce_by_key(evi_call *call, const evi_request *request)
 {
+    const evcl_array *keys = request->in[0], *values = request->in[1];
+    const bool bounded = request->operation->variant;
     evcl_reduce_by_key_params params;
     evi_operand key_input, value_input;
     evi_runs runs;
-    evcl_array *const sized[] = {request->run_keys, request->reduced};
+    evcl_array *const sized[] = {request->out[0], request->out[1]};
     if (!evi_call_input(call, "keys", keys, &key_input) ||
-        !evi_call_input(call, "values", values, &value_input) || !read_params(call, &params, given, values) ||
-        !check_shapes(call, keys, values) ||
-        !evi_runs_begin(&runs, call, request->bounded, params.capacity) ||
+        !evi_call_input(call, "values", values, &value_input) ||
+        !read_params(call, &params, request->params, values) || !check_shapes(call, keys, values) ||
+        !evi_runs_begin(&runs, call, bounded, params.capacity) ||
         !evi_runs_find(&runs, &key_input, params.equal_nan, sized, EVI_COUNT(sized)))
         return false;
     evcl_shape shape = evi_array_shape(values->ndim ? values : keys);
     shape.dims[0] = runs.length;
     const evi_operand *run_keys =
-        evi_runs_sized_output(&runs, "run_keys", request->run_keys, keys->dtype, &EVCL_SHAPE(runs.length));
+        evi_runs_sized_output(&runs, "run_keys", request->out[0], keys->dtype, &EVCL_SHAPE(runs.length));
     const evi_operand *reduced =
-        evi_runs_sized_output(&runs, "reduced", request->reduced, params.dtype, &shape);
-    const evi_operand *count =
-        request->count ? evi_runs_output(&runs, "count", request->count, EVCL_INT64, &EVCL_SHAPE_0D) : NULL;
+        evi_runs_sized_output(&runs, "reduced", request->out[1], params.dtype, &shape);
+    const evi_operand *count = bounded && request->out[2] ? evi_runs_output(&runs, "count", request->out[2],
+                                                                            EVCL_INT64, &EVCL_SHAPE_0D)
+                                                          : NULL;
     return evi_call_ok(call) && evi_runs_protect(&runs, &key_input) &&
            evi_runs_protect(&runs, &value_input) &&
            evi_runs_reduce(&runs, reduced, &value_input, reductions[params.reduction].op,
@@ -77,29 +77,12 @@ bool evi_plan_reduce_by_key(evi_call *call, const evi_reduce_by_key_request *req
            evi_select(call, run_keys, count, &key_input, &runs.firsts, 0);
 }
 
-static evcl_event reduce_by_key(const char *name, evcl_queue *q, const evi_reduce_by_key_request *request,
-                                const evcl_array *keys, const evcl_array *values,
-                                const evcl_reduce_by_key_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, name, q, request->run_keys, wait_for))
-        evi_plan_reduce_by_key(&call, request, keys, values, params);
-    return evi_call_end_with(&call, (evcl_array *const[]){request->reduced, request->count}, 2);
-}
-
-evcl_event evcl_reduce_by_key(evcl_queue *q, evcl_array *run_keys, evcl_array *reduced, evcl_array keys,
-                              evcl_array values, const evcl_reduce_by_key_params *params,
-                              const evcl_wait_list *wait_for)
-{
-    const evi_reduce_by_key_request request = {false, run_keys, reduced, NULL};
-    return reduce_by_key(__func__, q, &request, &keys, &values, params, wait_for);
-}
-
-evcl_event evcl_reduce_by_key_bounded(evcl_queue *q, evcl_array *run_keys, evcl_array *reduced,
-                                      evcl_array *count, evcl_array keys, evcl_array values,
-                                      const evcl_reduce_by_key_bounded_params *params,
-                                      const evcl_wait_list *wait_for)
-{
-    const evi_reduce_by_key_request request = {true, run_keys, reduced, count};
-    return reduce_by_key(__func__, q, &request, &keys, &values, params, wait_for);
-}
+#define PARAMS evcl_reduce_by_key_params
+#define BY_KEY                                                                                               \
+    ARGUMENT(ARRAY, "keys"), ARGUMENT(ARRAY, "values"), CHOICE("?reduction", reduction, "sum|prod|min|max"), \
+        FIELD(DTYPE, "*dtype", dtype), FIELD(FLAG, "equal_nan", equal_nan)
+EVI_OPERATION(reduce_by_key, "evcl.reduce_by_key", plan_reduce_by_key, false, TAKES(BY_KEY),
+              "evcl.reduce_by_key(v, v)", .results = "keys|reduced");
+EVI_OPERATION(reduce_by_key_bounded, "evcl.reduce_by_key_bounded", plan_reduce_by_key, true,
+              TAKES(BY_KEY, FIELD(COUNT, "capacity", capacity)), "evcl.reduce_by_key_bounded(v, v)",
+              .results = "keys|reduced|count");

@@ -1,10 +1,10 @@
 #include "ops/sorting/sorting.h"
 
-#include "base/params.h"
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/picks.h"
+#include "ops/operation.h"
 #include "ops/sorting/rows.h"
 
 static const evi_function search = {
@@ -60,28 +60,20 @@ static bool find_places(evi_call *call, const evi_operand *out, const evi_operan
     return evi_task_launch(&task);
 }
 
-static bool read_params(evi_call *call, evcl_searchsorted_params *params,
-                        const evcl_searchsorted_params *given)
+static bool plan_searchsorted(evi_call *call, const evi_request *request)
 {
-    return evi_params_read(params, sizeof *params, given, &call->error) &&
-           evi_params_check_reserved(params, &call->error) &&
-           (params->side == EVCL_SIDE_LEFT || params->side == EVCL_SIDE_RIGHT ||
-            evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.side is %d, which is no side",
-                     (int)params->side));
-}
-
-bool evi_plan_searchsorted(evi_call *call, const evcl_array *sorted, const evcl_array *values,
-                           const evcl_searchsorted_params *given)
-{
-    evcl_searchsorted_params params;
+    const evcl_array *sorted = request->in[0], *values = request->in[1];
+    const evcl_searchsorted_params *params = request->params;
     evi_operand haystack, needles, out;
+    if (params->side != EVCL_SIDE_LEFT && params->side != EVCL_SIDE_RIGHT)
+        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.side is %d, which is no side",
+                        (int)params->side);
     if (!evi_call_input(call, "sorted", sorted, &haystack) ||
-        !evi_call_input(call, "values", values, &needles) || !read_params(call, &params, given) ||
-        !evi_check_vector(call, "sorted", sorted))
+        !evi_call_input(call, "values", values, &needles) || !evi_check_vector(call, "sorted", sorted))
         return false;
-    bool has_sorter = !evi_array_is_zeroed(&params.sorter) && params.sorter.flags != EVCL_ARRAY_NONE;
+    bool has_sorter = !evi_array_is_zeroed(&params->sorter) && params->sorter.flags != EVCL_ARRAY_NONE;
     const evcl_shape shape = evi_array_shape(values);
-    if ((has_sorter && !apply_sorter(call, &haystack, &params.sorter)) ||
+    if ((has_sorter && !apply_sorter(call, &haystack, &params->sorter)) ||
         !evi_call_output(call, EVCL_INT64, &shape, &out))
         return false;
     if (sorted->shape[0] == 0)
@@ -89,14 +81,11 @@ bool evi_plan_searchsorted(evi_call *call, const evcl_array *sorted, const evcl_
     evcl_dtype dtype = common_dtype(call, sorted, values);
     return evi_call_check_dtype(call, dtype) &&
            (dtype == sorted->dtype || evi_set_aside(call, &haystack, dtype)) &&
-           find_places(call, &out, &haystack, &needles, params.side);
+           find_places(call, &out, &haystack, &needles, params->side);
 }
 
-evcl_event evcl_searchsorted(evcl_queue *q, evcl_array *out, evcl_array sorted, evcl_array values,
-                             const evcl_searchsorted_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_searchsorted(&call, &sorted, &values, params);
-    return evi_call_end(&call);
-}
+#define PARAMS evcl_searchsorted_params
+EVI_OPERATION(searchsorted, "searchsorted|.searchsorted", plan_searchsorted, 0,
+              TAKES(ARGUMENT(ARRAY, "x1|a"), ARGUMENT(ARRAY, "x2|v"), CHOICE("?side", side, "left|right"),
+                    FIELD(ARRAY, "sorter", sorter)),
+              .example = "searchsorted(first, v)");

@@ -1,7 +1,7 @@
 #include "ops/sorting/sorting.h"
 
-#include "base/params.h"
 #include "launch/copy.h"
+#include "ops/operation.h"
 #include "ops/sorting/keys.h"
 #include "ops/sorting/radix.h"
 
@@ -79,33 +79,34 @@ bool evi_sort_by_key(evi_call *call, const evi_operand *sorted_keys, const evi_o
 }
 
 /* The checked keys of a sort, with its axis last. */
-typedef struct request {
-    evcl_sort_params params;
+typedef struct ordering {
+    bool descending;
     evcl_shape shape;
     int axis;
     evi_operand keys;
-} request;
+} ordering;
 
-static bool read_request(evi_call *call, const char *argument, const evcl_array *keys,
-                         const evcl_sort_params *params, request *asked)
+static bool take_keys(evi_call *call, const char *argument, const evi_request *request, bool flattens,
+                      ordering *asked)
 {
-    if (!evi_call_input(call, argument, keys, &asked->keys) ||
-        !evi_params_read(&asked->params, sizeof asked->params, params, &call->error) ||
-        !evi_params_check_reserved(&asked->params, &call->error) ||
-        !evi_sort_axis(call, argument, keys, &asked->params.axes, &asked->axis))
+    const evcl_sort_params *params = request->params;
+    if (!evi_call_input(call, argument, request->in[0], &asked->keys) ||
+        (flattens && !evi_flatten(call, &asked->keys)) ||
+        !evi_sort_axis(call, argument, &asked->keys.view, &params->axes, &asked->axis))
         return false;
-    asked->shape = evi_array_shape(keys);
+    asked->descending = params->descending;
+    asked->shape = evi_array_shape(&asked->keys.view);
     asked->keys = evi_move_axis_last(&asked->keys, asked->axis);
     return true;
 }
 
-static bool take_output(evi_call *call, const request *asked, const char *argument, evcl_array *out,
+static bool take_output(evi_call *call, const ordering *asked, const char *argument, evcl_array *out,
                         evcl_dtype dtype, evi_operand *rows)
 {
     return evi_output_rows(call, argument, out, dtype, &asked->shape, asked->axis, rows);
 }
 
-static bool take_values(evi_call *call, const request *asked, const evcl_array *values, evi_operand *rows)
+static bool take_values(evi_call *call, const ordering *asked, const evcl_array *values, evi_operand *rows)
 {
     if (!evi_call_input(call, "values", values, rows) || !evi_keep_in_memory(call, rows))
         return false;
@@ -118,62 +119,57 @@ static bool take_values(evi_call *call, const request *asked, const evcl_array *
     return true;
 }
 
-bool evi_plan_sort(evi_call *call, const evcl_array *x, const evcl_sort_params *params)
+static bool plan_sort(evi_call *call, const evi_request *request)
 {
-    request asked;
+    ordering asked;
     evi_operand out;
-    return read_request(call, "x", x, params, &asked) &&
-           take_output(call, &asked, "out", call->out, x->dtype, &out) &&
-           evi_sort(call, &out, &asked.keys, asked.params.descending);
+    return take_keys(call, "x", request, request->flattens, &asked) &&
+           take_output(call, &asked, "out", call->out, asked.keys.view.dtype, &out) &&
+           evi_sort(call, &out, &asked.keys, asked.descending);
 }
 
-bool evi_plan_argsort(evi_call *call, const evcl_array *x, const evcl_argsort_params *params)
+static bool plan_argsort(evi_call *call, const evi_request *request)
 {
-    request asked;
+    ordering asked;
     evi_operand out;
-    return read_request(call, "x", x, params, &asked) &&
+    return take_keys(call, "x", request, request->flattens || (call->nested && !request->in[0]->ndim),
+                     &asked) &&
            take_output(call, &asked, "out", call->out, EVCL_INT64, &out) &&
-           evi_argsort(call, &out, &asked.keys, asked.params.descending);
+           evi_argsort(call, &out, &asked.keys, asked.descending);
 }
 
-bool evi_plan_sort_by_key(evi_call *call, evcl_array *sorted_keys, evcl_array *sorted_values,
-                          const evcl_array *keys, const evcl_array *values,
-                          const evcl_sort_by_key_params *params)
+static bool plan_sort_by_key(evi_call *call, const evi_request *request)
 {
-    request asked;
+    ordering asked;
     evi_operand value_rows, key_out, value_out;
-    return read_request(call, "keys", keys, params, &asked) &&
-           take_values(call, &asked, values, &value_rows) &&
-           take_output(call, &asked, "sorted_keys", sorted_keys, keys->dtype, &key_out) &&
-           take_output(call, &asked, "sorted_values", sorted_values, value_rows.view.dtype, &value_out) &&
+    return take_keys(call, "keys", request, false, &asked) &&
+           take_values(call, &asked, request->in[1], &value_rows) &&
+           take_output(call, &asked, "sorted_keys", request->out[0], asked.keys.view.dtype, &key_out) &&
+           take_output(call, &asked, "sorted_values", request->out[1], value_rows.view.dtype, &value_out) &&
            evi_check_apart(call, "sorted_keys", &key_out, "sorted_values", &value_out) &&
-           evi_sort_by_key(call, &key_out, &value_out, &asked.keys, &value_rows, asked.params.descending);
+           evi_sort_by_key(call, &key_out, &value_out, &asked.keys, &value_rows, asked.descending);
 }
 
-evcl_event evcl_sort(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_sort_params *params,
-                     const evcl_wait_list *wait_for)
+static bool plan_sort_in_place(evi_call *call, const evi_request *request)
 {
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_sort(&call, &x, params);
-    return evi_call_end(&call);
+    evi_request onto_itself = *request;
+    onto_itself.in[0] = request->out[0];
+    return plan_sort(call, &onto_itself);
 }
 
-evcl_event evcl_argsort(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_argsort_params *params,
-                        const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, out, wait_for))
-        evi_plan_argsort(&call, &x, params);
-    return evi_call_end(&call);
-}
+/* Every sort is stable, which suits whatever `kind` and `stable` ask for. */
+#define PARAMS evcl_sort_params
+#define OPTIONS                                                                                             \
+    IGNORED(CHOICE, "kind", "quicksort|mergesort|heapsort|stable"), FIELD(FLAG, "*descending", descending), \
+        IGNORED(FLAG, "stable", NULL)
+static const evi_parameter parameters[] = {
+    ARGUMENT(ARRAY, "x|a"), FIELD(AXIS_OR_NONE, "?axis", axes), OPTIONS, {0}};
 
-evcl_event evcl_sort_by_key(evcl_queue *q, evcl_array *sorted_keys, evcl_array *sorted_values,
-                            evcl_array keys, evcl_array values, const evcl_sort_by_key_params *params,
-                            const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, sorted_keys, wait_for))
-        evi_plan_sort_by_key(&call, sorted_keys, sorted_values, &keys, &values, params);
-    return evi_call_end_with(&call, &sorted_values, 1);
-}
+EVI_OPERATION(sort, "sort", plan_sort, 0, parameters, .example = "sort(x)");
+EVI_OPERATION(sort_in_place, ".sort", plan_sort_in_place, 0,
+              TAKES(ARGUMENT(TARGET, "x"), FIELD(AXIS, "?axis", axes), OPTIONS), .example = "v.sort()");
+EVI_OPERATION(argsort, "argsort|.argsort", plan_argsort, 0, parameters, .example = "argsort(x)");
+EVI_OPERATION(sort_by_key, "evcl.sort_by_key", plan_sort_by_key, 0,
+              TAKES(ARGUMENT(ARRAY, "keys"), ARGUMENT(ARRAY, "values"), FIELD(AXIS, "?axis", axes),
+                    FIELD(FLAG, "*descending", descending)),
+              "evcl.sort_by_key(v, n)", .results = "keys|values");

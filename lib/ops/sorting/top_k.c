@@ -3,9 +3,9 @@
  * only those are sorted. */
 #include "ops/sorting/sorting.h"
 
-#include "base/params.h"
 #include "launch/copy.h"
 #include "launch/fold.h"
+#include "ops/operation.h"
 #include "ops/sorting/keys.h"
 
 #include <inttypes.h>
@@ -129,16 +129,15 @@ static bool select_top(const selection *top, const evi_operand *values, const ev
            (!indices || evi_copy(top->call, indices, &winners));
 }
 
-bool evi_plan_top_k(evi_call *call, evcl_array *values, evcl_array *indices, const evcl_array *x, int64_t k,
-                    const evcl_top_k_params *given)
+static bool plan_top_k(evi_call *call, const evi_request *request)
 {
-    evcl_top_k_params params;
+    const evcl_array *x = request->in[0];
+    const int64_t k = request->integers[0];
+    evcl_array *values = request->out[0], *indices = request->out[1];
+    const evcl_top_k_params *params = request->params;
     evi_operand input, value_rows = {.buffer = EVI_NO_BUFFER}, index_rows = value_rows;
     int axis;
-    if (!evi_call_input(call, "x", x, &input) ||
-        !evi_params_read(&params, sizeof params, given, &call->error) ||
-        !evi_params_check_reserved(&params, &call->error) ||
-        !evi_sort_axis(call, "x", x, &params.axes, &axis))
+    if (!evi_call_input(call, "x", x, &input) || !evi_sort_axis(call, "x", x, &params->axes, &axis))
         return false;
     if (k < 0 || k > x->shape[axis])
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT,
@@ -148,18 +147,15 @@ bool evi_plan_top_k(evi_call *call, evcl_array *values, evcl_array *indices, con
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "values and indices are both NULL");
     evcl_shape shape = evi_array_shape(x);
     shape.dims[axis] = k;
-    const selection top = {call, evi_move_axis_last(&input, axis), x->ndim - 1, k, !params.smallest};
+    const selection top = {call, evi_move_axis_last(&input, axis), x->ndim - 1, k, !params->smallest};
     return (!values || evi_output_rows(call, "values", values, x->dtype, &shape, axis, &value_rows)) &&
            (!indices || evi_output_rows(call, "indices", indices, EVCL_INT64, &shape, axis, &index_rows)) &&
            evi_check_apart(call, "values", &value_rows, "indices", &index_rows) &&
            select_top(&top, values ? &value_rows : NULL, indices ? &index_rows : NULL);
 }
 
-evcl_event evcl_top_k(evcl_queue *q, evcl_array *values, evcl_array *indices, evcl_array x, int64_t k,
-                      const evcl_top_k_params *params, const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, __func__, q, values, wait_for))
-        evi_plan_top_k(&call, values, indices, &x, k, params);
-    return evi_call_end_with(&call, &indices, 1);
-}
+#define PARAMS evcl_top_k_params
+EVI_OPERATION(top_k, "evcl.top_k", plan_top_k, 0,
+              TAKES(ARGUMENT(ARRAY, "x"), ARGUMENT(INTEGER, "k"), FIELD(AXIS, "?axis", axes),
+                    FIELD(FLAG, "*smallest", smallest)),
+              "evcl.top_k(m, 3)", .results = "values|indices");

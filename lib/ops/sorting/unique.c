@@ -1,17 +1,29 @@
 /* The distinct elements are the runs of a sorted copy. */
 #include "ops/sorting/sorting.h"
 
-#include "base/params.h"
 #include "launch/copy.h"
+#include "ops/operation.h"
 #include "ops/selection/ranking.h"
 #include "ops/selection/selection.h"
 #include "ops/sorting/keys.h"
 #include "ops/sorting/runs.h"
 
+enum {
+    VALUES,
+    INDICES,
+    INVERSE,
+    COUNTS,
+    COUNT, /* which only the bounded forms have */
+    RESULTS
+};
+
+/* A variant has a bit for each of its results. */
+#define WITH(result) (1 << (result))
+
 typedef struct tally {
     evi_runs runs;
     evi_operand sorted, positions; /* the positions in x of the sorted elements, if a result needs them */
-    const evi_operand *outputs[EVI_UNIQUE_RESULTS], *count; /* NULL where not wanted */
+    const evi_operand *outputs[RESULTS]; /* NULL where not wanted */
 } tally;
 
 static bool sort_elements(evi_call *call, tally *found, evi_operand x, bool with_positions)
@@ -26,23 +38,21 @@ static bool sort_elements(evi_call *call, tally *found, evi_operand x, bool with
            evi_gather_columns(call, &found->sorted, &x, &found->positions);
 }
 
-static bool take_outputs(tally *found, const evi_unique_request *request, const evcl_array *x)
+static bool take_outputs(tally *found, int wanted, evcl_array *const *outs, const evcl_array *x)
 {
-    static const char *const names[] = {"values", "indices", "inverse_indices", "counts"};
+    static const char *const names[] = {"values", "indices", "inverse_indices", "counts", "count"};
     const evcl_shape shape = evi_array_shape(x), length = EVCL_SHAPE(found->runs.length);
-    for (int result = 0; result < EVI_UNIQUE_RESULTS; result++) {
-        evcl_array *out = request->outputs[result];
-        evcl_dtype dtype = result == EVI_UNIQUE_VALUES ? found->sorted.view.dtype : EVCL_INT64;
-        if (result != EVI_UNIQUE_VALUES && !(request->wanted >> result & 1))
+    for (int result = 0; result < RESULTS; result++) {
+        evcl_dtype dtype = result == VALUES ? found->sorted.view.dtype : EVCL_INT64;
+        if (!(wanted & WITH(result)) || (result == COUNT && !outs[COUNT]))
             found->outputs[result] = NULL;
-        else if (result == EVI_UNIQUE_INVERSE)
-            found->outputs[result] = evi_runs_output(&found->runs, names[result], out, dtype, &shape);
+        else if (result == INVERSE || result == COUNT)
+            found->outputs[result] = evi_runs_output(&found->runs, names[result], outs[result], dtype,
+                                                     result == COUNT ? &EVCL_SHAPE_0D : &shape);
         else
-            found->outputs[result] = evi_runs_sized_output(&found->runs, names[result], out, dtype, &length);
+            found->outputs[result] =
+                evi_runs_sized_output(&found->runs, names[result], outs[result], dtype, &length);
     }
-    found->count = request->count
-                       ? evi_runs_output(&found->runs, "count", request->count, EVCL_INT64, &EVCL_SHAPE_0D)
-                       : NULL;
     return evi_call_ok(found->runs.call);
 }
 
@@ -70,105 +80,57 @@ static bool write_inverse(const tally *found, const evi_operand *out)
 static bool write_outputs(const tally *found)
 {
     const evi_runs *runs = &found->runs;
-    const evi_operand *indices = found->outputs[EVI_UNIQUE_INDICES],
-                      *inverse = found->outputs[EVI_UNIQUE_INVERSE],
-                      *counts = found->outputs[EVI_UNIQUE_COUNTS], one = {evcl_int(1), EVI_NO_BUFFER};
+    const evi_operand *indices = found->outputs[INDICES], *inverse = found->outputs[INVERSE],
+                      *counts = found->outputs[COUNTS], one = {evcl_int(1), EVI_NO_BUFFER};
     return (!indices || evi_select(runs->call, indices, NULL, &found->positions, &runs->firsts, 0)) &&
            (!inverse || write_inverse(found, inverse)) &&
            (!counts || evi_runs_reduce(runs, counts, &one, EVI_OP_ADD, EVI_ZERO, EVCL_INT64)) &&
-           evi_select(runs->call, found->outputs[EVI_UNIQUE_VALUES], found->count, &found->sorted,
+           evi_select(runs->call, found->outputs[VALUES], found->outputs[COUNT], &found->sorted,
                       &runs->firsts, 0);
 }
 
-bool evi_plan_unique(evi_call *call, const evi_unique_request *request, const evcl_array *x,
-                     const evcl_unique_params *given)
+static bool plan_unique(evi_call *call, const evi_request *request)
 {
-    evcl_unique_params params;
+    const evcl_unique_params *params = request->params;
+    int wanted = WITH(VALUES) | request->operation->variant;
+    evcl_array *outs[RESULTS] = {0}, *const *next = request->out;
+    for (int result = 0; result < RESULTS; result++) { /* numpy.unique has a flag for each further one */
+        wanted |= result > VALUES && result < COUNT && request->integers[result - INDICES] ? WITH(result) : 0;
+        outs[result] = wanted & WITH(result) ? *next++ : NULL;
+    }
     evi_operand input;
     tally found;
-    evcl_array *const sized[] = {request->outputs[EVI_UNIQUE_VALUES], request->outputs[EVI_UNIQUE_INDICES],
-                                 request->outputs[EVI_UNIQUE_COUNTS]};
-    return evi_call_input(call, "x", x, &input) &&
-           evi_params_read(&params, sizeof params, given, &call->error) &&
-           evi_params_check_reserved(&params, &call->error) &&
-           evi_runs_begin(&found.runs, call, request->bounded, params.capacity) &&
-           sort_elements(call, &found, input, request->wanted & (EVI_WANTS_INDICES | EVI_WANTS_INVERSE)) &&
-           evi_runs_find(&found.runs, &found.sorted, params.equal_nan, sized, EVI_COUNT(sized)) &&
-           take_outputs(&found, request, x) && write_outputs(&found);
+    evcl_array *const sized[] = {outs[VALUES], outs[INDICES], outs[COUNTS]};
+    return evi_call_input(call, "x", request->in[0], &input) &&
+           evi_runs_begin(&found.runs, call, wanted & WITH(COUNT), params->capacity) &&
+           sort_elements(call, &found, input, wanted & (WITH(INDICES) | WITH(INVERSE))) &&
+           evi_runs_find(&found.runs, &found.sorted, params->equal_nan, sized, EVI_COUNT(sized)) &&
+           take_outputs(&found, wanted, outs, request->in[0]) && write_outputs(&found);
 }
 
-static evcl_event unique(const char *name, evcl_queue *q, const evi_unique_request *request,
-                         const evcl_array *x, const evcl_unique_params *params,
-                         const evcl_wait_list *wait_for)
-{
-    evi_call call;
-    if (evi_call_begin(&call, name, q, request->count, wait_for))
-        evi_plan_unique(&call, request, x, params);
-    return evi_call_end_with(&call, request->outputs, EVI_UNIQUE_RESULTS);
-}
+#define PARAMS evcl_unique_params
+#define WITH_ALL (WITH(INDICES) | WITH(INVERSE) | WITH(COUNTS))
+static const evi_parameter whole[] = {ARGUMENT(ARRAY, "x"), {0}};
+static const evi_parameter bounded[] = {
+    ARGUMENT(ARRAY, "x"), FIELD(COUNT, "?capacity", capacity), FIELD(FLAG, "*equal_nan", equal_nan), {0}};
 
-evcl_event evcl_unique_values(evcl_queue *q, evcl_array *values, evcl_array x,
-                              const evcl_unique_values_params *params, const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {false, 0, {values}, NULL};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_values_bounded(evcl_queue *q, evcl_array *values, evcl_array *count, evcl_array x,
-                                      const evcl_unique_values_bounded_params *params,
-                                      const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {true, 0, {values}, count};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_counts(evcl_queue *q, evcl_array *values, evcl_array *counts, evcl_array x,
-                              const evcl_unique_counts_params *params, const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {false, EVI_WANTS_COUNTS, {values, NULL, NULL, counts}, NULL};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_counts_bounded(evcl_queue *q, evcl_array *values, evcl_array *counts,
-                                      evcl_array *count, evcl_array x,
-                                      const evcl_unique_counts_bounded_params *params,
-                                      const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {true, EVI_WANTS_COUNTS, {values, NULL, NULL, counts}, count};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_inverse(evcl_queue *q, evcl_array *values, evcl_array *inverse_indices, evcl_array x,
-                               const evcl_unique_inverse_params *params, const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {false, EVI_WANTS_INVERSE, {values, NULL, inverse_indices}, NULL};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_inverse_bounded(evcl_queue *q, evcl_array *values, evcl_array *inverse_indices,
-                                       evcl_array *count, evcl_array x,
-                                       const evcl_unique_inverse_bounded_params *params,
-                                       const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {true, EVI_WANTS_INVERSE, {values, NULL, inverse_indices}, count};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_all(evcl_queue *q, evcl_array *values, evcl_array *indices,
-                           evcl_array *inverse_indices, evcl_array *counts, evcl_array x,
-                           const evcl_unique_all_params *params, const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {
-        false, EVI_WANTS_ALL, {values, indices, inverse_indices, counts}, NULL};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
-
-evcl_event evcl_unique_all_bounded(evcl_queue *q, evcl_array *values, evcl_array *indices,
-                                   evcl_array *inverse_indices, evcl_array *counts, evcl_array *count,
-                                   evcl_array x, const evcl_unique_all_bounded_params *params,
-                                   const evcl_wait_list *wait_for)
-{
-    const evi_unique_request request = {
-        true, EVI_WANTS_ALL, {values, indices, inverse_indices, counts}, count};
-    return unique(__func__, q, &request, &x, params, wait_for);
-}
+EVI_OPERATION(unique, "unique", plan_unique, 0,
+              TAKES(ARGUMENT(ARRAY, "x|ar"), ARGUMENT(FLAG, "?return_index"),
+                    ARGUMENT(FLAG, "return_inverse"), ARGUMENT(FLAG, "return_counts"),
+                    FIELD(FLAG, "*equal_nan=True", equal_nan)),
+              .example = "unique(v)");
+EVI_OPERATION(unique_values, "unique_values", plan_unique, 0, whole, "unique_values(v)", .results = "values");
+EVI_OPERATION(unique_values_bounded, "evcl.unique_values_bounded", plan_unique, WITH(COUNT), bounded,
+              "evcl.unique_values_bounded(v)", .results = "values|count");
+EVI_OPERATION(unique_counts, "unique_counts", plan_unique, WITH(COUNTS), whole, "unique_counts(v)",
+              .results = "values|counts");
+EVI_OPERATION(unique_counts_bounded, "evcl.unique_counts_bounded", plan_unique, WITH(COUNTS) | WITH(COUNT),
+              bounded, "evcl.unique_counts_bounded(v)", .results = "values|counts|count");
+EVI_OPERATION(unique_inverse, "unique_inverse", plan_unique, WITH(INVERSE), whole, "unique_inverse(v)",
+              .results = "values|inverse_indices");
+EVI_OPERATION(unique_inverse_bounded, "evcl.unique_inverse_bounded", plan_unique, WITH(INVERSE) | WITH(COUNT),
+              bounded, "evcl.unique_inverse_bounded(v)", .results = "values|inverse_indices|count");
+EVI_OPERATION(unique_all, "unique_all", plan_unique, WITH_ALL, whole, "unique_all(v)",
+              .results = "values|indices|inverse_indices|counts");
+EVI_OPERATION(unique_all_bounded, "evcl.unique_all_bounded", plan_unique, WITH_ALL | WITH(COUNT), bounded,
+              "evcl.unique_all_bounded(v)", .results = "values|indices|inverse_indices|counts|count");

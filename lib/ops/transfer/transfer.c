@@ -116,7 +116,7 @@ bool evi_plan_upload(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, 
         return evi_fail(&call->error, EVCL_ERROR_DTYPE, "a new array needs the dtype of the host's data");
     dtype = existing ? existing->dtype : dtype;
     if (!evi_call_output(call, dtype, shape, &output) || !evi_check_host(call, host, bytes, dtype, shape) ||
-        !bytes)
+        !bytes || call->inferring)
         return evi_call_ok(call);
     void *source = copy_now ? evi_call_allocate_memory(call, bytes) : (void *)host;
     if (source && copy_now) {
@@ -189,11 +189,10 @@ void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from)
 
 bool evi_call_fetch_now(evi_call *call, int64_t *lengths, const evi_operand *from)
 {
-    if (!evi_call_check_not_recording(call) || !call->rehearsing)
+    if (!evi_call_check_not_recording(call) || !call->inferring)
         return evi_call_ok(call) && download(call, lengths, from) && evi_call_pause(call);
     for (int64_t i = 0; i < evi_array_size(&from->view); i++)
         lengths[i] = 1;
-    call->incomplete = true;
     call->guesses++;
     return true;
 }

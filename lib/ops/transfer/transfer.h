@@ -22,7 +22,7 @@ void *evi_call_allocate_memory(evi_call *call, size_t bytes);
  * with the cause in call->error and in the queue. `from` is not looked at if the call has failed already. */
 void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from);
 
-/* Downloads int64 lengths and waits for them; the call then goes on, as after evi_call_pause(). A rehearsal
+/* Downloads int64 lengths and waits for them; the call then goes on, as after evi_call_pause(). Inference
  * guesses 1, which broadcasts with anything. */
 bool evi_call_fetch_now(evi_call *call, int64_t *lengths, const evi_operand *from);
 

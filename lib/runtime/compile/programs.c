@@ -161,10 +161,3 @@ const evi_program *evi_programs_get(evi_context *context, const evi_recipe *reci
     const evi_program_request request = {recipe->key, recipe->key_length, make_from_recipe, recipe};
     return evi_programs_find(context, &request, error);
 }
-
-const evi_program *evi_programs_peek(evi_context *context, const evi_recipe *recipe)
-{
-    uint64_t hash = evi_hash(recipe->key, recipe->key_length, 0);
-    return find(context->programs.buckets[hash % EVI_PROGRAM_BUCKETS],
-                &(evi_program_request){.key = recipe->key, .key_length = recipe->key_length}, hash);
-}

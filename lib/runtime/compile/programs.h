@@ -56,9 +56,6 @@ void evi_programs_release(evi_programs *programs);
 /* Call it with the context's lock, which a miss drops. NULL after an error. */
 const evi_program *evi_programs_get(evi_context *context, const evi_recipe *recipe, evi_error *error);
 
-/* NULL unless it is in memory. */
-const evi_program *evi_programs_peek(evi_context *context, const evi_recipe *recipe);
-
 /* For a kernel that has no recipe. On a miss, `make` fills a zeroed entry with the steps of compiler.h. */
 typedef struct evi_program_request {
     const void *key;

@@ -5,7 +5,6 @@
 #include "runtime/memory/external_access.h"
 #include "runtime/order/hold.h"
 #include "runtime/order/queue.h"
-#include "runtime/submit/recent_calls.h"
 #include "runtime/submit/recording.h"
 
 #include <stdlib.h>
@@ -99,11 +98,11 @@ evcl_status evcl_context_create(evcl_context **ctx, const evcl_context_params *p
 void evi_context_quiesce(evi_context *context)
 {
     evi_error unreported = {0};
-    evi_graph_drain_ungated(context);
+    evi_dag_drain_ungated(context);
     evi_watcher_stop(context);
     /* Once more for the last bridges that were opened, unless that work needs the helper thread. */
     if (!context->staging.jobs.count && !context->watcher.stand_ins.count)
-        evi_graph_drain_ungated(context);
+        evi_dag_drain_ungated(context);
     if (context->trace)
         evi_trace_end(context, &unreported);
 }
@@ -125,9 +124,8 @@ void evi_context_release(evi_context *context)
         evi_queue_release(queue);
     evi_pool_release(&context->pool);
     evi_host_memory_release(&context->host_memory);
-    evi_recent_calls_release(context);
     evi_programs_release(&context->programs);
-    evi_graph_release(&context->graph);
+    evi_dag_release(&context->graph);
     evi_hazards_release(&context->host_hazards);
     evi_attachments_drop(&context->pool.due_attachments);
     evi_handles_release(&context->handles);
@@ -154,7 +152,7 @@ void evcl_context_destroy(evcl_context *ctx)
                 evi_root_open(context, root);
         evi_watcher_poll_sources(context);
         while (context->graph.nodes.last)
-            evi_graph_wait(context, EVI_OWNER(context->graph.nodes.last, evi_node, in_graph)->ticket);
+            evi_dag_wait(context, EVI_OWNER(context->graph.nodes.last, evi_node, in_graph)->ticket);
         evi_context_quiesce(context);
         /* Only now, because other contexts take the events of a missing one to have ended. */
         EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
@@ -230,7 +228,7 @@ evcl_status evcl_context_counters(const evcl_context *ctx, evcl_counters *counte
     evi_error error = {.operation = __func__};
     evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
     if (context) {
-        evi_graph_sweep(context);
+        evi_dag_sweep(context);
         context->counters.in_flight = context->graph.nodes.count;
         context->counters.allocations = context->pool.stats.allocations;
         evi_params_write(counters, &context->counters, sizeof *counters, &error);

@@ -18,18 +18,6 @@
 
 #include <stdatomic.h>
 
-enum {
-    EVI_RECENT_CALLS = 256
-};
-
-typedef struct evi_recent_call evi_recent_call;
-
-/* See recent_calls.h. */
-typedef struct evi_recent_slot {
-    uint64_t last_missed; /* the hash of that call */
-    evi_recent_call *kept;
-} evi_recent_slot;
-
 struct evi_context {
     /* Fixed at creation. */
     uint32_t id;
@@ -45,13 +33,13 @@ struct evi_context {
     bool closing;
     bool checks_edges; /* some call in it may be checked */
     evi_list queues;
-    evi_graph graph;
+    evi_dag graph;
     evi_hazards host_hazards; /* over the process's addresses */
     evi_pool pool;
     evi_handles handles;
     evi_programs programs;
     evi_kernel_arguments kernel_arguments;
-    evi_recent_slot recent_calls[EVI_RECENT_CALLS];
+    struct evi_plan_cache *plans; /* one of the objects, or NULL */
     evi_watcher watcher;
     evi_host_memory host_memory;
     evi_staging staging;

@@ -27,7 +27,7 @@ cl_mem evi_image_create(cl_context context, const struct evi_image_form *form, c
 }
 
 /* Nothing that pending work can reach may be released, so idle means older than every node in flight. */
-static void release_idle(evi_images *cache, const evi_graph *graph)
+static void release_idle(evi_images *cache, const evi_dag *graph)
 {
     const evi_node *oldest = EVI_OWNER(graph->nodes.first, evi_node, in_graph);
     const uint64_t first_busy = oldest ? oldest->ticket.serial : graph->last_serial + 1;

@@ -42,15 +42,15 @@ typedef struct search {
 static bool is_obstacle(evi_ticket use, void *subject)
 {
     search *s = subject;
-    evi_graph *graph = &s->wanted->context->graph;
+    evi_dag *graph = &s->wanted->context->graph;
     const evi_tickets *edges = s->wanted->edges;
     s->found = use;
-    if (evi_graph_poll(s->wanted->context, use, EVI_BY_LIBRARY))
+    if (evi_dag_poll(s->wanted->context, use, EVI_BY_LIBRARY))
         return false;
     if (s->kind == ANY_USE || s->kind == GATED_USE)
-        return s->kind == ANY_USE || evi_graph_is_gated(graph, use);
-    return !(s->kind == USE_BEHIND_OTHER_GATE && evi_graph_has_all_roots(graph, edges, use)) &&
-           !evi_graph_reaches(graph, edges, use, SEARCH_BUDGET);
+        return s->kind == ANY_USE || evi_dag_is_gated(graph, use);
+    return !(s->kind == USE_BEHIND_OTHER_GATE && evi_dag_has_all_roots(graph, edges, use)) &&
+           !evi_dag_reaches(graph, edges, use, SEARCH_BUDGET);
 }
 
 /* Serial 0 if there is none. */
@@ -222,7 +222,7 @@ static void empty_cache(evi_context *context, void *released)
     evi_ticket in_the_way;
     while (!shrink(&(request){.context = context}, 0, SIZE_MAX, &in_the_way) && in_the_way.serial &&
            !evi_on_a_helper_thread())
-        evi_graph_wait(context, in_the_way);
+        evi_dag_wait(context, in_the_way);
     *(bool *)released |= evi_pool_held_bytes(&context->pool) < before;
 }
 

@@ -6,7 +6,7 @@
 #define EVI_STAGING_H
 
 #include "runtime/device/device.h"
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 enum {
     EVI_MOST_COPIERS = 8

@@ -54,12 +54,12 @@ evi_queue *evi_transfer_queues_proxy(evi_context *context, evi_error *error)
 static bool adds_no_wait(evi_context *context, const evi_transfer_queue *transfer_queue,
                          const evi_tickets *edges)
 {
-    if (evi_graph_poll(context, transfer_queue->last, EVI_BY_LIBRARY))
+    if (evi_dag_poll(context, transfer_queue->last, EVI_BY_LIBRARY))
         return true;
     /* A checked queue's node outlasts its work. */
-    const evi_node *last = evi_graph_find(&context->graph, transfer_queue->last);
+    const evi_node *last = evi_dag_find(&context->graph, transfer_queue->last);
     return (last->event_count && evi_cl_event_state(evi_node_event(last)) == CL_COMPLETE) ||
-           evi_graph_reaches(&context->graph, edges, transfer_queue->last, SEARCH_BUDGET);
+           evi_dag_reaches(&context->graph, edges, transfer_queue->last, SEARCH_BUDGET);
 }
 
 static void drop_host_memory(evi_context *context, evi_transfer_queue *transfer_queue)
@@ -86,7 +86,7 @@ static evi_transfer_queue *choose(evi_context *context, const evi_tickets *edges
     if (alike < (held ? MOST_HELD : MOST_RUNNING))
         return NULL;
     /* Gated work takes up no lane, so only the host memory could tie this exchange to another's gate. */
-    if (held && !evi_graph_has_all_roots(&context->graph, edges, latest_alike->last))
+    if (held && !evi_dag_has_all_roots(&context->graph, edges, latest_alike->last))
         drop_host_memory(context, latest_alike);
     return latest_alike;
 }

@@ -33,8 +33,8 @@ const evi_cached_upload *evi_upload_cache_find(evi_context *context, uint64_t ha
             memcmp(entry->content->host, host, bytes) != 0)
             continue;
         /* On an in-order queue, an upload can be behind a gate that has nothing to do with this caller. */
-        if (evi_graph_failure(&context->graph, entry->ticket.serial) ||
-            evi_graph_is_gated(&context->graph, entry->ticket)) {
+        if (evi_dag_failure(&context->graph, entry->ticket.serial) ||
+            evi_dag_is_gated(&context->graph, entry->ticket)) {
             drop(context, entry);
             return NULL;
         }

@@ -31,23 +31,23 @@ static uint64_t new_stamp(void)
 
 /* Stamps a node and all that it follows within its graph, and notes the sources of the bridges among them.
  * False if it has found a gate, or memory ran out. */
-static bool search_graph(search *s, evi_graph *graph, evi_ticket start)
+static bool search_graph(search *s, evi_dag *graph, evi_ticket start)
 {
     evi_node *stack = NULL;
-    evi_graph_visit(graph, start, s->stamp, &stack);
+    evi_dag_visit(graph, start, s->stamp, &stack);
     while (stack) {
         const evi_node *node = stack;
         stack = node->visitor;
         if (s->for_gates && !node->gated)
             continue;
-        const evi_node *root = s->for_gates ? evi_graph_find(graph, node->root) : NULL;
+        const evi_node *root = s->for_gates ? evi_dag_find(graph, node->root) : NULL;
         if (s->for_gates && ((node->parked && node->parked_era == gate_era) ||
                              (root && root->gated && !evi_event_has_node(root->foreign_source))))
             return false;
         if (evi_event_has_node(node->foreign_source) && !evi_vector_push(&s->open, node->foreign_source))
             return false;
         for (size_t i = 0; i < node->dependency_count; i++)
-            evi_graph_visit(graph, node->dependencies[i], s->stamp, &stack);
+            evi_dag_visit(graph, node->dependencies[i], s->stamp, &stack);
     }
     return true;
 }
@@ -94,7 +94,7 @@ bool evi_ancestors_at_home(evi_context *context, evcl_event foreign, evi_tickets
     search implied = {.stamp = new_stamp()};
     size_t kept = 0;
     for (size_t i = 0; i < ancestors->count; i++) {
-        const evi_node *node = evi_graph_find(&context->graph, ancestors->items[i]);
+        const evi_node *node = evi_dag_find(&context->graph, ancestors->items[i]);
         if (node && node->stamp != implied.stamp) {
             search_graph(&implied, &context->graph, node->ticket);
             ancestors->items[kept++] = node->ticket;

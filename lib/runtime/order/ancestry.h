@@ -3,7 +3,7 @@
 #ifndef EVI_ANCESTRY_H
 #define EVI_ANCESTRY_H
 
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 /* Which of the context's nodes an event of another context follows. Checked queues need to know, since a
  * chain of listed edges may leave their context and come back. It appends enough of them to reach the rest

@@ -23,12 +23,12 @@ static void check(evi_call *call, const evi_history *history, const evi_call_acc
     evi_small_vector_init(&needed);
     collect(call, history, access, &needed);
     for (size_t i = 0; i < needed.count && evi_call_ok(call); i++)
-        if (!evi_graph_reaches(history->graph, &call->edges, needed.items[i], SIZE_MAX))
+        if (!evi_dag_reaches(history->graph, &call->edges, needed.items[i], SIZE_MAX))
             evi_error_set(&call->error, EVCL_ERROR_DEPENDENCY,
                           "it %s %s that an earlier %s %s, but does not wait for that call",
                           evi_access_writes(access) ? "writes" : "reads",
                           access->buffer == EVI_HOST_MEMORY ? "host memory" : "an array",
-                          evi_graph_find(history->graph, needed.items[i])->name,
+                          evi_dag_find(history->graph, needed.items[i])->name,
                           evi_access_writes(access) ? "uses" : "writes");
     evi_vector_free(&needed);
 }
@@ -44,7 +44,7 @@ bool evi_edges_infer(evi_call *call, const evi_history *history)
 {
     /* If the queue's last operation has failed and retired, the queue has reported that. */
     evi_ticket last = history->last;
-    last.orders_only = !evi_graph_find(history->graph, last);
+    last.orders_only = !evi_dag_find(history->graph, last);
     if (call->queue->in_order && last.serial && !evi_vector_push(&call->edges, last))
         return evi_fail_host_memory(&call->error);
     for (size_t i = 0; i < call->accesses.count && evi_call_ok(call); i++) {
@@ -95,7 +95,7 @@ evi_node *evi_edges_create_node(evi_call *call, const evi_history *history, size
 
 void evi_edges_add_node(const evi_call *call, const evi_history *history, evi_node *node)
 {
-    evi_graph_add(history->graph, node);
+    evi_dag_add(history->graph, node);
     for (const evi_call_access *access = call->accesses.items;
          access < call->accesses.items + call->accesses.count; access++)
         evi_hazards_record(hazards_of(history, access), (evi_use){access->range, node->ticket},

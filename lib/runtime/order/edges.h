@@ -6,7 +6,7 @@
 #include "runtime/submit/call.h"
 
 typedef struct evi_history {
-    evi_graph *graph;
+    evi_dag *graph;
     evi_hazards *(*hazards_of)(void *owner,
                                int buffer); /* for one of the call's buffers, or for host memory */
     void *owner;

@@ -12,7 +12,7 @@ static evi_node *create_root(evi_context *context, evi_node_kind kind, const cha
     if (!evi_context_check_open(context, error) ||
         (kind == EVI_NODE_BRIDGE && !evi_watcher_wake(context, error)))
         return NULL;
-    evi_graph_tidy(context);
+    evi_dag_tidy(context);
     evi_node *root = evi_node_create(&context->graph, name, 0, ancestor_count, 0);
     if (!(root || evi_fail_host_memory(error)) ||
         (source && !evi_cl_check(error, "clRetainEvent", clRetainEvent(source)))) {
@@ -23,7 +23,7 @@ static evi_node *create_root(evi_context *context, evi_node_kind kind, const cha
         root->dependencies[root->dependency_count] = ancestors[root->dependency_count];
     root->kind = kind;
     root->source = source;
-    evi_graph_add(&context->graph, root);
+    evi_dag_add(&context->graph, root);
     if (context->trace)
         evi_trace_add(context->trace, root, NULL);
     return root;
@@ -38,16 +38,16 @@ evi_node *evi_root_create(evi_context *context, evi_node_kind kind, const char *
 static evi_event_state poll_locked(evi_context *context, evi_ticket ticket, evi_asker asker,
                                    evi_failure *failure)
 {
-    if (!evi_graph_poll(context, ticket, asker))
+    if (!evi_dag_poll(context, ticket, asker))
         return EVI_EVENT_PENDING;
-    const evi_failure *kept = evi_graph_failure(&context->graph, ticket.serial);
+    const evi_failure *kept = evi_dag_failure(&context->graph, ticket.serial);
     if (kept)
         *failure = *kept;
     return EVI_EVENT_ENDED;
 }
 
 /* Makes a failure's texts safe to use once its context has been left, and perhaps destroyed. */
-static void detach(const evi_graph *graph, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
+static void detach(const evi_dag *graph, evi_failure *failure, char reason[EVI_MESSAGE_BYTES])
 {
     if (failure->reason) {
         snprintf(reason, EVI_MESSAGE_BYTES, "%s", failure->reason);
@@ -120,7 +120,7 @@ static bool resolve(evi_context *context, evcl_event event, bool with_ancestors,
     bool own = event.private_.context == context->id;
     if (own) {
         /* One in flight is polled with the other edges, when its call is submitted. */
-        bool in_flight = evi_graph_find(&context->graph, evi_ticket_of(event));
+        bool in_flight = evi_dag_find(&context->graph, evi_ticket_of(event));
         state = in_flight ? EVI_EVENT_PENDING
                           : poll_locked(context, evi_ticket_of(event), EVI_BY_LIBRARY, &failure);
     } else {
@@ -132,7 +132,7 @@ static bool resolve(evi_context *context, evcl_event event, bool with_ancestors,
         *ticket = evi_ticket_of(event);
     if (state != EVI_EVENT_PENDING)
         return check_outcome(state, &failure, subject, error);
-    evi_node *node = own ? evi_graph_find(&context->graph, evi_ticket_of(event))
+    evi_node *node = own ? evi_dag_find(&context->graph, evi_ticket_of(event))
                          : create_bridge(context, event, with_ancestors, error);
     if (node)
         *ticket = node->ticket;
@@ -165,7 +165,7 @@ static bool inspect(evcl_event event, bool wait, const char *subject, evi_error 
     if (context) {
         if (wait) {
             context->counters.host_waits++;
-            evi_graph_wait(context, evi_ticket_of(event));
+            evi_dag_wait(context, evi_ticket_of(event));
         }
         state = poll_locked(context, evi_ticket_of(event), EVI_BY_APPLICATION, &failure);
         detach(&context->graph, &failure, reason);
@@ -239,7 +239,7 @@ static evcl_status end_gate(evcl_event gate, evi_failure outcome, evi_error *err
 {
     evi_context *context = evi_event_has_node(gate) ? evi_context_enter(gate.private_.context, error) : NULL;
     if (context) {
-        evi_node *node = evi_graph_find(&context->graph, evi_ticket_of(gate));
+        evi_node *node = evi_dag_find(&context->graph, evi_ticket_of(gate));
         if (node && node->kind == EVI_NODE_GATE)
             evi_root_conclude(context, node, outcome);
         else if (node)

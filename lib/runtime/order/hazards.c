@@ -14,13 +14,13 @@ static evi_ticket ticket_of(const evi_interval *use)
     return (evi_ticket){.serial = use->value.number, .slot = use->value.detail};
 }
 
-static bool add_edge(const evi_graph *graph, evi_ticket ticket, bool orders_only, evi_tickets *edges)
+static bool add_edge(const evi_dag *graph, evi_ticket ticket, bool orders_only, evi_tickets *edges)
 {
     ticket.orders_only = orders_only;
-    return (graph && !evi_graph_find(graph, ticket)) || evi_vector_push(edges, ticket);
+    return (graph && !evi_dag_find(graph, ticket)) || evi_vector_push(edges, ticket);
 }
 
-bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
+bool evi_hazards_collect(const evi_hazards *hazards, const evi_dag *graph, evi_range range, bool write,
                          evi_tickets *edges)
 {
     EVI_INTERVALS_EACH (use, &hazards->writes, range)
@@ -52,10 +52,10 @@ bool evi_hazards_any(const evi_hazards *hazards, bool (*test)(evi_ticket use, vo
     return false;
 }
 
-bool evi_hazards_have_write(const evi_hazards *hazards, const evi_graph *graph, evi_range range)
+bool evi_hazards_have_write(const evi_hazards *hazards, const evi_dag *graph, evi_range range)
 {
     EVI_INTERVALS_EACH (use, &hazards->writes, range)
-        if (evi_graph_find(graph, ticket_of(use)))
+        if (evi_dag_find(graph, ticket_of(use)))
             return true;
     return false;
 }
@@ -65,17 +65,17 @@ static size_t count_uses(const evi_hazards *hazards)
     return hazards->writes.count + hazards->new_reads.count + hazards->old_reads.count;
 }
 
-static void drop_retired(evi_hazards *hazards, const evi_graph *graph)
+static void drop_retired(evi_hazards *hazards, const evi_dag *graph)
 {
     size_t kept = 0;
     for (size_t i = 0; i < hazards->new_reads.count; i++)
-        if (evi_graph_find(graph, hazards->new_reads.items[i].ticket))
+        if (evi_dag_find(graph, hazards->new_reads.items[i].ticket))
             hazards->new_reads.items[kept++] = hazards->new_reads.items[i];
     hazards->new_reads.count = kept;
     evi_intervals *trees[] = {&hazards->old_reads, &hazards->writes};
     for (size_t i = 0; i < EVI_COUNT(trees); i++)
         EVI_INTERVALS_EACH (use, trees[i], EVI_EVERYWHERE)
-            if (!evi_graph_find(graph, ticket_of(use)))
+            if (!evi_dag_find(graph, ticket_of(use)))
                 evi_intervals_remove(trees[i], use);
     hazards->prune_at = 2 * count_uses(hazards) + 8;
 }
@@ -91,7 +91,7 @@ static bool index_reads(evi_hazards *hazards)
     return true;
 }
 
-bool evi_hazards_reserve(evi_hazards *hazards, const evi_graph *graph, size_t uses, bool write, bool ordered)
+bool evi_hazards_reserve(evi_hazards *hazards, const evi_dag *graph, size_t uses, bool write, bool ordered)
 {
     if (count_uses(hazards) >= hazards->prune_at && !graph->keeps_history)
         drop_retired(hazards, graph);

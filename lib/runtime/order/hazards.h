@@ -3,7 +3,7 @@
 #define EVI_HAZARDS_H
 
 #include "layout/intervals.h"
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 typedef struct evi_use {
     evi_range range;
@@ -24,17 +24,17 @@ typedef struct evi_hazards {
 
 /* Appends the nodes that a use of `range` must follow; false if memory ran out. Without a graph, retired ones
  * are not left out. */
-bool evi_hazards_collect(const evi_hazards *hazards, const evi_graph *graph, evi_range range, bool write,
+bool evi_hazards_collect(const evi_hazards *hazards, const evi_dag *graph, evi_range range, bool write,
                          evi_tickets *edges);
 
 /* Whether `test` holds for some use. The latest reads come first. */
 bool evi_hazards_any(const evi_hazards *hazards, bool (*test)(evi_ticket use, void *subject), void *subject);
 
 /* Whether a write to some of `range` is in flight. */
-bool evi_hazards_have_write(const evi_hazards *hazards, const evi_graph *graph, evi_range range);
+bool evi_hazards_have_write(const evi_hazards *hazards, const evi_dag *graph, evi_range range);
 
 /* Makes room, so that recording that many uses cannot fail after their work is enqueued. */
-bool evi_hazards_reserve(evi_hazards *hazards, const evi_graph *graph, size_t uses, bool write, bool ordered);
+bool evi_hazards_reserve(evi_hazards *hazards, const evi_dag *graph, size_t uses, bool write, bool ordered);
 
 /* `ordered` says that the node follows all that evi_hazards_collect() gave, which can then be forgotten. */
 void evi_hazards_record(evi_hazards *hazards, evi_use use, bool write, bool ordered);

@@ -21,10 +21,10 @@ struct evi_hold {
     struct evi_waiter waiters[];
 };
 
-bool evi_any_gated(const evi_graph *graph, const evi_tickets *edges)
+bool evi_any_gated(const evi_dag *graph, const evi_tickets *edges)
 {
     for (size_t i = 0; graph->gated_count && i < edges->count; i++)
-        if (evi_graph_is_gated(graph, edges->items[i]))
+        if (evi_dag_is_gated(graph, edges->items[i]))
             return true;
     return false;
 }
@@ -57,7 +57,7 @@ static cl_event enqueue_pinned(evi_context *context, evi_node *node, const evi_b
 {
     /* The latch stands for the roots. It opens when held work is enqueued, which is before that has ended. */
     for (size_t i = 0; i < node->dependency_count; i++) {
-        evi_node *dependency = evi_graph_find(&context->graph, node->dependencies[i]);
+        evi_node *dependency = evi_dag_find(&context->graph, node->dependencies[i]);
         if (dependency && dependency->hold && !evi_node_outside_event(context, dependency, error))
             return NULL;
     }
@@ -72,11 +72,11 @@ static cl_event enqueue_pinned(evi_context *context, evi_node *node, const evi_b
     return NULL;
 }
 
-static void join_waiters(const evi_graph *graph, evi_node *node)
+static void join_waiters(const evi_dag *graph, evi_node *node)
 {
     struct evi_hold *hold = node->hold;
     for (size_t i = 0; i < node->dependency_count; i++) {
-        evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
+        evi_node *dependency = evi_dag_find(graph, node->dependencies[i]);
         if (!dependency || !dependency->gated)
             continue;
         struct evi_waiter *waiter = &hold->waiters[hold->gated_dependencies++];
@@ -111,8 +111,8 @@ static void inherit_known_failure(evi_context *context, evi_node *node)
 {
     for (size_t i = 0; i < node->dependency_count; i++) {
         evi_ticket ticket = node->dependencies[i];
-        evi_graph_poll(context, ticket, EVI_BY_LIBRARY);
-        const evi_failure *failure = evi_graph_known_failure(&context->graph, ticket);
+        evi_dag_poll(context, ticket, EVI_BY_LIBRARY);
+        const evi_failure *failure = evi_dag_known_failure(&context->graph, ticket);
         if (failure && !ticket.orders_only)
             node->failure = *failure;
     }
@@ -136,7 +136,7 @@ typedef struct ready_nodes {
 } ready_nodes;
 
 /* Appends the nodes that only this one held up, the oldest first. */
-static void ungate(evi_graph *graph, evi_node *node, ready_nodes *ready)
+static void ungate(evi_dag *graph, evi_node *node, ready_nodes *ready)
 {
     evi_node **start = ready->end;
     for (const struct evi_waiter *waiter = node->waiters; waiter; waiter = waiter->next) {
@@ -172,16 +172,16 @@ static void release(evi_context *context, evi_node *node, ready_nodes *ready)
 
 void evi_root_conclude(evi_context *context, evi_node *root, evi_failure outcome)
 {
-    evi_graph *graph = &context->graph;
+    evi_dag *graph = &context->graph;
     ready_nodes ready = {.end = &ready.first};
     if (outcome.code)
         evi_node_fail(graph, root, outcome);
     if (!evi_event_has_node(root->foreign_source))
         evi_end_gate_era();
-    evi_list_remove(evi_graph_roots_like(graph, root), &root->in_owner);
+    evi_list_remove(evi_dag_roots_like(graph, root), &root->in_owner);
     ungate(graph, root, &ready);
     evi_stand_in_complete(context, root);
-    evi_graph_poll(context, root->ticket, EVI_BY_APPLICATION);
+    evi_dag_poll(context, root->ticket, EVI_BY_APPLICATION);
     while (ready.first)
         release(context, ready.first, &ready);
     pthread_cond_broadcast(&context->root_ended);

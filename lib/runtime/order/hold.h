@@ -9,7 +9,7 @@
 #include "runtime/submit/enqueue.h"
 
 /* Whether any of these is gated. */
-bool evi_any_gated(const evi_graph *graph, const evi_tickets *edges);
+bool evi_any_gated(const evi_dag *graph, const evi_tickets *edges);
 
 /* For a node with gated dependencies, in place of evi_enqueue(). On success, add the node to the graph. After
  * an error do so if it has events. */

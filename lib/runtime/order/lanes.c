@@ -39,7 +39,7 @@ bool evi_lanes_start_timing(evi_queue *queue, int index, evi_error *error)
     if (!open_lane(queue, lane, lane->in_order, error))
         return false;
     /* An OpenCL queue's properties are fixed, so a new one carries on where the old one ends. */
-    const evi_node *tail = lane->in_order ? evi_graph_find(&queue->context->graph, lane->tail) : NULL;
+    const evi_node *tail = lane->in_order ? evi_dag_find(&queue->context->graph, lane->tail) : NULL;
     cl_event last = tail ? evi_node_event(tail) : NULL;
     return !last || evi_cl_event_state(last) <= CL_COMPLETE ||
            evi_cl_check(error, "clEnqueueBarrierWithWaitList",
@@ -51,7 +51,7 @@ int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_ticket *edges, s
 {
     const evi_node *latest = NULL;
     for (size_t i = 0; i < count; i++) {
-        const evi_node *node = evi_graph_find(&queue->context->graph, edges[i]);
+        const evi_node *node = evi_dag_find(&queue->context->graph, edges[i]);
         if (node && node->queue == queue && node->event_count && node->lane < EVCL_MAX_LANES &&
             evi_lane_of(node)->tail.serial == node->ticket.serial &&
             (!latest || node->position > latest->position))
@@ -63,7 +63,7 @@ int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_ticket *edges, s
 /* When the lane got the last of its pending work, or 0 if it is idle. */
 static uint64_t last_busy(const evi_queue *queue, int lane)
 {
-    const evi_node *tail = evi_graph_find(&queue->context->graph, queue->lanes.items[lane].tail);
+    const evi_node *tail = evi_dag_find(&queue->context->graph, queue->lanes.items[lane].tail);
     return !tail || evi_cl_event_state(evi_node_event(tail)) == CL_COMPLETE ? 0 : tail->position;
 }
 
@@ -97,7 +97,7 @@ static int add_foreign_lane(evi_queue *queue, evi_error *error)
 
 int evi_lanes_choose_foreign(evi_queue *queue, const evi_tickets *edges, evi_error *error)
 {
-    const evi_graph *graph = &queue->context->graph;
+    const evi_dag *graph = &queue->context->graph;
     size_t count = queue->lanes.count - EVCL_MAX_LANES;
     int best = -1;
     uint64_t oldest = UINT64_MAX;
@@ -106,10 +106,10 @@ int evi_lanes_choose_foreign(evi_queue *queue, const evi_tickets *edges, evi_err
         const evi_lane *lane = &queue->lanes.items[index];
         if (lane->lent)
             continue;
-        bool gated = evi_graph_is_gated(graph, lane->tail);
-        uint64_t busy = !gated                                              ? last_busy(queue, index)
-                        : evi_graph_has_all_roots(graph, edges, lane->tail) ? 0
-                                                                            : UINT64_MAX;
+        bool gated = evi_dag_is_gated(graph, lane->tail);
+        uint64_t busy = !gated                                            ? last_busy(queue, index)
+                        : evi_dag_has_all_roots(graph, edges, lane->tail) ? 0
+                                                                          : UINT64_MAX;
         if (busy < oldest) {
             oldest = busy;
             best = index;

@@ -49,7 +49,7 @@ bool evi_poison_check(evi_call *call)
         if (!poison || evi_access_overwrites(access))
             continue;
         EVI_INTERVALS_EACH (poisoned, poison, access->range) {
-            const evi_failure *failure = evi_graph_failure(&call->context->graph, poisoned->value.number);
+            const evi_failure *failure = evi_dag_failure(&call->context->graph, poisoned->value.number);
             if ((call->needs_clean_data || !has_reported(call->queue, failure)) &&
                 !evi_call_meet_failure(call, failure, "the operation that wrote one of its arrays"))
                 return false;
@@ -71,7 +71,7 @@ static void poison_range(evi_queue *queue, evi_block *block, evi_range range, ui
 
 void evi_poison_outputs(const evi_node *node)
 {
-    bool kept = evi_graph_failure(&node->queue->context->graph, node->ticket.serial);
+    bool kept = evi_dag_failure(&node->queue->context->graph, node->ticket.serial);
     note_reported(node->queue, &node->failure);
     for (const evi_block_use *use = node->blocks; use < node->blocks + node->block_count; use++)
         /* What a later operation has written since is good, or fails with that one. */

@@ -211,7 +211,7 @@ static void wait_for_all(evi_queue *queue)
             ticket = EVI_OWNER(queue->nodes.first, evi_node, in_owner)->ticket;
         if (ticket.serial > newest)
             break;
-        evi_graph_wait(context, ticket);
+        evi_dag_wait(context, ticket);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Noticing that nodes have ended, passing failures on, and releasing what the nodes held. Only event status
  * is trusted for this: clFinish() succeeds after a failed kernel, and callbacks are lost or wrong on one. */
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 #include "runtime/order/poison.h"
 #include "runtime/order/stand_ins.h"
@@ -18,12 +18,12 @@ static bool is_earlier(const void *failure, const void *serial)
 }
 
 /* The first failure whose serial is not below `serial`. */
-static size_t failure_position(const evi_graph *graph, uint64_t serial)
+static size_t failure_position(const evi_dag *graph, uint64_t serial)
 {
     return evi_vector_bisect(&graph->failures, is_earlier, &serial);
 }
 
-const evi_failure *evi_graph_failure(const evi_graph *graph, uint64_t serial)
+const evi_failure *evi_dag_failure(const evi_dag *graph, uint64_t serial)
 {
     size_t at = failure_position(graph, serial);
     return at < graph->failures.count && graph->failures.items[at].serial == serial
@@ -31,14 +31,14 @@ const evi_failure *evi_graph_failure(const evi_graph *graph, uint64_t serial)
                : NULL;
 }
 
-const evi_failure *evi_graph_known_failure(const evi_graph *graph, evi_ticket ticket)
+const evi_failure *evi_dag_known_failure(const evi_dag *graph, evi_ticket ticket)
 {
-    const evi_node *node = evi_graph_find(graph, ticket);
-    return !node ? evi_graph_failure(graph, ticket.serial) : node->failure.code ? &node->failure : NULL;
+    const evi_node *node = evi_dag_find(graph, ticket);
+    return !node ? evi_dag_failure(graph, ticket.serial) : node->failure.code ? &node->failure : NULL;
 }
 
 /* A failure mostly ends many roots in a row, which then share one copy. */
-static const char *keep_reason(evi_graph *graph, const char *reason)
+static const char *keep_reason(evi_dag *graph, const char *reason)
 {
     if (graph->reasons.count && strcmp(graph->reasons.items[graph->reasons.count - 1], reason) == 0)
         return graph->reasons.items[graph->reasons.count - 1];
@@ -49,7 +49,7 @@ static const char *keep_reason(evi_graph *graph, const char *reason)
     return "the reason was lost for lack of host memory";
 }
 
-void evi_node_fail(evi_graph *graph, evi_node *node, evi_failure failure)
+void evi_node_fail(evi_dag *graph, evi_node *node, evi_failure failure)
 {
     if (failure.reason)
         failure.reason = keep_reason(graph, failure.reason);
@@ -67,7 +67,7 @@ void evi_failure_explain(const evi_failure *failure, const char *subject, evi_er
                       evi_cl_code_name(failure->code), failure->code);
 }
 
-static void keep_failure(evi_graph *graph, evi_node *node)
+static void keep_failure(evi_dag *graph, evi_node *node)
 {
     node->failure.serial = node->ticket.serial;
     if (evi_vector_reserve(&graph->failures, 1)) {
@@ -88,7 +88,7 @@ static void keep_failure(evi_graph *graph, evi_node *node)
 
 static void retire(evi_context *context, evi_node *node)
 {
-    evi_graph *graph = &context->graph;
+    evi_dag *graph = &context->graph;
     if (node->failure.code)
         keep_failure(graph, node);
     if (node->listener)
@@ -165,7 +165,7 @@ static evi_node *retire_with_dependencies(evi_context *context, evi_node *node, 
             continue;
         }
         evi_ticket ticket = node->dependencies[node->next_dependency];
-        evi_node *dependency = evi_graph_find(&context->graph, ticket);
+        evi_node *dependency = evi_dag_find(&context->graph, ticket);
         if (dependency) {
             if (!has_ended(context, dependency, asker))
                 return dependency;
@@ -173,7 +173,7 @@ static evi_node *retire_with_dependencies(evi_context *context, evi_node *node, 
             node = dependency;
             continue;
         }
-        const evi_failure *failure = evi_graph_failure(&context->graph, ticket.serial);
+        const evi_failure *failure = evi_dag_failure(&context->graph, ticket.serial);
         if (failure && !ticket.orders_only)
             node->failure = *failure;
         node->next_dependency++;
@@ -181,29 +181,29 @@ static evi_node *retire_with_dependencies(evi_context *context, evi_node *node, 
     return NULL;
 }
 
-bool evi_graph_poll(evi_context *context, evi_ticket ticket, evi_asker asker)
+bool evi_dag_poll(evi_context *context, evi_ticket ticket, evi_asker asker)
 {
-    evi_node *node = evi_graph_find(&context->graph, ticket);
+    evi_node *node = evi_dag_find(&context->graph, ticket);
     return !node || !retire_with_dependencies(context, node, asker);
 }
 
-void evi_graph_sweep(evi_context *context)
+void evi_dag_sweep(evi_context *context)
 {
-    evi_graph *graph = &context->graph;
+    evi_dag *graph = &context->graph;
     /* Dependencies are earlier in the list. So retiring them does not disturb the walk, and one that is still
      * there saves asking the driver. */
     EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph)
-        if (!node->dependency_count || !evi_graph_find(graph, node->dependencies[0]))
+        if (!node->dependency_count || !evi_dag_find(graph, node->dependencies[0]))
             retire_with_dependencies(context, node, EVI_BY_LIBRARY);
     graph->sweep_at = 2 * graph->nodes.count;
 }
 
-void evi_graph_tidy(evi_context *context)
+void evi_dag_tidy(evi_context *context)
 {
-    evi_graph *graph = &context->graph;
+    evi_dag *graph = &context->graph;
     graph->sweep_at = EVI_MIN(graph->sweep_at, 2 * graph->nodes.count);
     if (graph->nodes.count >= graph->sweep_at + FEWEST_NODES_TO_SWEEP)
-        evi_graph_sweep(context);
+        evi_dag_sweep(context);
 }
 
 static void block_on(evi_context *context, const evi_node *node)
@@ -230,16 +230,16 @@ static void block_on(evi_context *context, const evi_node *node)
     evi_context_lock(context);
 }
 
-void evi_graph_wait(evi_context *context, evi_ticket ticket)
+void evi_dag_wait(evi_context *context, evi_ticket ticket)
 {
-    for (evi_node *node; (node = evi_graph_find(&context->graph, ticket));) {
+    for (evi_node *node; (node = evi_dag_find(&context->graph, ticket));) {
         const evi_node *in_the_way = retire_with_dependencies(context, node, EVI_BY_APPLICATION);
         if (in_the_way)
             block_on(context, in_the_way);
     }
 }
 
-void evi_graph_drain_ungated(evi_context *context)
+void evi_dag_drain_ungated(evi_context *context)
 {
     evi_tickets ungated;
     evi_small_vector_init(&ungated);
@@ -247,6 +247,6 @@ void evi_graph_drain_ungated(evi_context *context)
         if (!node->gated && !evi_vector_push(&ungated, node->ticket))
             break;
     while (ungated.count)
-        evi_graph_wait(context, ungated.items[--ungated.count]);
+        evi_dag_wait(context, ungated.items[--ungated.count]);
     evi_vector_free(&ungated);
 }

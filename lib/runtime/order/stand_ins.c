@@ -64,7 +64,7 @@ void evi_stand_in_complete(evi_context *context, evi_node *node)
 static bool complete_if_due(evi_context *context, evi_node *node)
 {
     if (!node->event_count)
-        return evi_graph_poll(context, node->ticket, EVI_BY_APPLICATION);
+        return evi_dag_poll(context, node->ticket, EVI_BY_APPLICATION);
     if (evi_cl_event_state(evi_node_event(node)) > CL_COMPLETE)
         return false;
     evi_stand_in_complete(context, node);

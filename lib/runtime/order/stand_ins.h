@@ -4,7 +4,7 @@
 #ifndef EVI_STAND_INS_H
 #define EVI_STAND_INS_H
 
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 /* The node's own last event, or else its stand-in. It is borrowed. NULL after an error. */
 cl_event evi_node_outside_event(evi_context *context, evi_node *node, evi_error *error);

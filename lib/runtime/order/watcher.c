@@ -17,7 +17,7 @@ enum {
 
 static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
 {
-    evi_node *bridge = evi_graph_find(&context->graph, ticket);
+    evi_node *bridge = evi_dag_find(&context->graph, ticket);
     if (!bridge || !bridge->gated)
         return false;
     evi_failure failure = {.origin = "an imported event"};
@@ -31,7 +31,7 @@ static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
         evi_context_unlock(context); /* no thread holds the locks of two contexts */
         ended = evi_event_poll(source, &failure, reason) != EVI_EVENT_PENDING;
         evi_context_lock(context);
-        bridge = evi_graph_find(&context->graph, ticket);
+        bridge = evi_dag_find(&context->graph, ticket);
     }
     if (ended && bridge)
         evi_root_conclude(context, bridge, failure);
@@ -46,11 +46,11 @@ static bool run_due_callbacks(evi_context *context)
     size_t kept = 0, count = watcher->callbacks.count;
     for (size_t i = 0; i < count; i++) {
         evi_callback callback = watcher->callbacks.items[i];
-        if (!evi_graph_poll(context, callback.ticket, EVI_BY_APPLICATION)) {
+        if (!evi_dag_poll(context, callback.ticket, EVI_BY_APPLICATION)) {
             watcher->callbacks.items[kept++] = callback;
             continue;
         }
-        const evi_failure *failure = evi_graph_failure(&context->graph, callback.ticket.serial);
+        const evi_failure *failure = evi_dag_failure(&context->graph, callback.ticket.serial);
         evcl_status status = failure ? evi_failure_status(failure) : EVCL_OK;
         evi_context_unlock(context);
         callback.function(status, callback.user);
@@ -93,7 +93,7 @@ void evi_watcher_stage_or_pause(evi_context *context)
 
 /* The oldest bridges are the likeliest to be due. The rest of a long backlog is looked at only as often as
  * passes and pauses have paid for, so that it cannot slow down its own front. */
-static void choose_bridges(const evi_graph *graph, long last_pause, size_t *credit, evi_tickets *chosen)
+static void choose_bridges(const evi_dag *graph, long last_pause, size_t *credit, evi_tickets *chosen)
 {
     *credit += OLDEST_BRIDGES + (size_t)last_pause / PAUSE_NS_FOR_A_POLL;
     size_t wanted = *credit < graph->bridges.count ? OLDEST_BRIDGES : graph->bridges.count;
@@ -112,7 +112,7 @@ static bool has_work_to_poll(const evi_context *context)
     if (context->graph.bridges.count || watcher->stand_ins.count || context->staging.jobs.count)
         return true;
     for (size_t i = 0; i < watcher->callbacks.count; i++)
-        if (!evi_graph_is_gated(&context->graph, watcher->callbacks.items[i].ticket))
+        if (!evi_dag_is_gated(&context->graph, watcher->callbacks.items[i].ticket))
             return true;
     return false;
 }

@@ -5,7 +5,7 @@
 #define EVI_WATCHER_H
 
 #include "runtime/device/objects.h"
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 #include <pthread.h>
 

@@ -36,7 +36,10 @@ void evi_call_init(evi_call *call, const char *name, evi_queue *queue)
     call->inherits_failure = call->cleans_up = call->needs_clean_data = false;
     call->inherited.code = CL_SUCCESS;
     call->poisoned_by = 0;
-    call->may_narrow = call->rehearsing = call->incomplete = false;
+    call->may_narrow = call->inferring = call->can_fail = false;
+    call->graph = NULL;
+    call->virtual_buffers = NULL;
+    call->places = NULL;
     call->spare_buffers = call->guesses = 0;
     call->explanation = NULL;
     evi_small_vector_init(&call->new_outputs);
@@ -127,7 +130,6 @@ void evi_call_restart(evi_call *call)
     call->commands.count = call->words.count = call->spare_buffers = call->guesses = 0;
     call->summary.dtype = EVCL_DTYPE_DEFAULT;
     call->summary.bytes = 0;
-    call->incomplete = false;
     if (call->step)
         call->step->variables.count = call->step->relocations.count = 0;
 }
@@ -183,8 +185,8 @@ evcl_event evi_call_end_attaching(evi_call *call, evi_attachment *attachment)
 
 bool evi_call_add_command(evi_call *call, const evi_command *command)
 {
-    return evi_call_ok(call) &&
-           (evi_vector_push(&call->commands, *command) || evi_fail_host_memory(&call->error));
+    return evi_call_ok(call) && (call->inferring || evi_vector_push(&call->commands, *command) ||
+                                 evi_fail_host_memory(&call->error));
 }
 
 /* The temporaries that are still in use keep their memory. The others give it back. */
@@ -203,7 +205,8 @@ static void carry_buffers_over(evi_call *call)
             evi_pool_disown(&call->context->pool, buffer->block);
             *buffer = (evi_call_buffer){.new_bytes = 1, .temporary = true, .spare = true};
         } else if (buffer->new_bytes) {
-            *buffer = (evi_call_buffer){.block = buffer->block, .scratch = true, .temporary = true};
+            *buffer = (evi_call_buffer){
+                .block = buffer->block, .scratch = true, .temporary = true, .held = buffer->held};
         }
 }
 
@@ -215,8 +218,8 @@ bool evi_call_pause(evi_call *call)
     if (!evi_call_ok(call))
         return false;
     call->context->counters.host_waits++;
-    evi_graph_wait(call->context, ticket);
-    const evi_failure *failure = evi_graph_failure(&call->context->graph, ticket.serial);
+    evi_dag_wait(call->context, ticket);
+    const evi_failure *failure = evi_dag_failure(&call->context->graph, ticket.serial);
     if (failure)
         evi_failure_explain(failure, "the work that it waited for", &call->error);
     call->edges.count = call->commands.count = call->words.count = 0;

@@ -13,6 +13,7 @@
 enum {
     EVI_NO_BUFFER = -1, /* of a scalar, or of an array that was allocated empty */
     EVI_HOST_MEMORY = -2,
+    EVI_FIRST_VIRTUAL_BUFFER = 1 << 30,
     EVI_FAULT_BUFFER = -3 /* the slot of whichever node runs the command; see faults.h */
 };
 
@@ -30,7 +31,25 @@ typedef struct evi_call_buffer {
     bool scratch;       /* a recording's or the call's own, which no wait list can know about */
     bool temporary;     /* the call's own, also after a pause has allocated it */
     bool spare;         /* a temporary that a later one may take over */
+    bool held;          /* by an output or a virtual buffer, so that a graph does not discard it */
 } evi_call_buffer;
+
+/* A temporary of a graph. It only gets a buffer of the call's if a command comes to use it. */
+typedef struct evi_virtual_buffer {
+    uint64_t bytes;
+    int real;  /* or EVI_NO_BUFFER */
+    bool kept; /* its values are needed after the graph's launch */
+    bool is_output;
+    const void *last_use;
+} evi_virtual_buffer;
+
+typedef EVI_VECTOR(evi_virtual_buffer) evi_virtual_buffers;
+
+/* Where a new output of a plan is to go. */
+typedef struct evi_placement {
+    const evcl_array *out;
+    evi_operand operand;
+} evi_placement;
 
 /* An array that the call hands out when it succeeds. */
 typedef struct evi_new_output {
@@ -122,12 +141,17 @@ typedef struct evi_call {
     EVI_SMALL_VECTOR(evi_new_output, 1) new_outputs;
     bool may_narrow; /* `out` may wrap integers: converting is the call's purpose, or `out` is an input too */
 
-    /* A rehearsal plans without compiling or waiting, to find errors. It is incomplete if it had to do
-     * either. */
-    bool rehearsing, incomplete;
-    size_t guesses; /* waits that a rehearsal has left out */
-
-    bool nested; /* an operation is being planned as a step; see evi_call_nest() */
+    struct evi_graph *graph; /* which is being built, or NULL */
+    evi_virtual_buffers *virtual_buffers;
+    /* A plan is run only to check its arguments and find its outputs: it adds no command and does not wait.
+     */
+    bool inferring;
+    bool can_fail;  /* it would add a kernel that reports faults */
+    size_t guesses; /* of lengths that it would wait for */
+    /* Arrays stand for operands of this call, and a zeroed output becomes such an array over a temporary at
+     * once. So any operation can be a part of another. */
+    bool nested;
+    const evi_placement *places; /* NULL, or a list that ends with a zeroed entry */
     size_t spare_buffers;
     evi_text *explanation;          /* if not NULL, gets each kernel's description and source */
     evcl_dependencies dependencies; /* the queue's, unless the edges were settled before */
@@ -171,13 +195,6 @@ void evi_call_release(evi_call *call);
 
 /* Forgets the operands and the commands, so that the call can be planned again. */
 void evi_call_restart(evi_call *call);
-
-/* For a step that would compile: true if it is to be left out, because the call is only rehearsed. */
-static inline bool evi_call_skips_compiling(evi_call *call)
-{
-    call->incomplete |= call->rehearsing;
-    return call->rehearsing;
-}
 
 /* Ends a call whose work, if it has not failed, was submitted already. */
 evcl_event evi_call_conclude(evi_call *call, evi_ticket ticket);
@@ -249,24 +266,14 @@ void evi_call_poison(evi_call *call, const evcl_array *output);
 /* A C-order array that lasts as long as the call's work. */
 bool evi_call_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand);
 
+/* These give a buffer's index, or EVI_NO_BUFFER after an error. */
+int evi_call_add_virtual(evi_call *call, uint64_t bytes);
+int evi_call_hold_buffer(evi_call *call, uint64_t bytes, bool is_output);
+
 /* Lets a later temporary take this buffer, if it is one: commands run in order, so that needs no edge. */
 void evi_call_discard(evi_call *call, int buffer);
 
 bool evi_call_add_command(evi_call *call, const evi_command *command);
-
-/* Until evi_call_unnest(), the functions above take arrays that stand for operands of this call, and a zeroed
- * output becomes such an array over a temporary at once. So any operation's plan can be a step of another. */
-static inline void evi_call_nest(evi_call *call, evcl_array *out)
-{
-    call->nested = true;
-    call->out = out;
-}
-
-static inline void evi_call_unnest(evi_call *call, evcl_array *own_out)
-{
-    call->nested = false;
-    call->out = own_out;
-}
 
 evcl_array evi_nested_array(const evi_operand *operand);
 evi_operand evi_nested_operand(const evcl_array *array);

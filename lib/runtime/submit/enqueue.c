@@ -16,14 +16,14 @@ typedef EVI_SMALL_VECTOR(cl_event, 16) event_list;
 
 /* Drivers keep a list of waiters for each event, and some search it. So when a dependency already waits for
  * another, as a chain does for the gate that each of its links lists, that other is left out. */
-static void stamp_implied(evi_graph *graph, const evi_node *node)
+static void stamp_implied(evi_dag *graph, const evi_node *node)
 {
     graph->last_stamp++;
     for (size_t i = 0; node->dependency_count > 1 && i < node->dependency_count; i++) {
-        const evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
+        const evi_node *dependency = evi_dag_find(graph, node->dependencies[i]);
         size_t count = dependency && dependency->event_count ? dependency->dependency_count : 0;
         for (size_t k = 0; k < EVI_MIN(count, MOST_IMPLIED_EDGES); k++) {
-            evi_node *implied = evi_graph_find(graph, dependency->dependencies[k]);
+            evi_node *implied = evi_dag_find(graph, dependency->dependencies[k]);
             if (implied)
                 implied->stamp = graph->last_stamp;
         }
@@ -31,7 +31,7 @@ static void stamp_implied(evi_graph *graph, const evi_node *node)
 }
 
 /* Of the dependencies on one in-order lane only the last counts, and none on the node's own. */
-static void add_event_of(const evi_graph *graph, const evi_node *dependency, const evi_lane *own,
+static void add_event_of(const evi_dag *graph, const evi_node *dependency, const evi_lane *own,
                          event_list *list)
 {
     size_t entry = list->count;
@@ -53,12 +53,12 @@ static void add_event_of(const evi_graph *graph, const evi_node *dependency, con
 
 static bool build_wait_list(evi_context *context, const evi_node *node, event_list *list, evi_error *error)
 {
-    evi_graph *graph = &context->graph;
+    evi_dag *graph = &context->graph;
     if (!evi_vector_reserve(list, node->dependency_count + 3))
         return evi_fail_host_memory(error);
     stamp_implied(graph, node);
     for (size_t i = 0; i < node->dependency_count; i++) {
-        evi_node *dependency = evi_graph_find(graph, node->dependencies[i]);
+        evi_node *dependency = evi_dag_find(graph, node->dependencies[i]);
         if (!dependency || dependency->stamp == graph->last_stamp || dependency->kind != EVI_NODE_WORK)
             continue;
         if (dependency->event_count)

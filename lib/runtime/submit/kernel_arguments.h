@@ -4,7 +4,7 @@
 #define EVI_KERNEL_ARGUMENTS_H
 
 #include "layout/loop.h"
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 typedef struct evi_command evi_command;
 

@@ -176,6 +176,7 @@ bool evi_call_hand_out(evi_call *call, evcl_array *out, const evi_operand *opera
             return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "two outputs are the same evcl_array");
     if (!evi_vector_reserve(&call->new_outputs, 1))
         return evi_fail_host_memory(&call->error);
+    summarise(call, &operand->view, (evi_range){0, (int64_t)evcl_nbytes(operand->view)});
     evi_new_output *output = &call->new_outputs.items[call->new_outputs.count++];
     output->out = out;
     output->exists = false;
@@ -238,6 +239,35 @@ static int take_spare(evi_call *call, uint64_t bytes, bool is_output)
     return (int)(taken - call->buffers.items);
 }
 
+static int add_buffer(evi_call *call, uint64_t bytes, bool is_output)
+{
+    if (!evi_call_ok(call) || !evi_pool_check_size(call->context, bytes, &call->error))
+        return EVI_NO_BUFFER;
+    int spare = take_spare(call, bytes, is_output);
+    if (spare >= 0)
+        return spare;
+    if (evi_vector_push(&call->buffers, (evi_call_buffer){.new_bytes = bytes, .temporary = true}))
+        return (int)call->buffers.count - 1;
+    evi_error_set_host_memory(&call->error);
+    return EVI_NO_BUFFER;
+}
+
+int evi_call_hold_buffer(evi_call *call, uint64_t bytes, bool is_output)
+{
+    int buffer = add_buffer(call, bytes, is_output);
+    if (buffer >= 0)
+        call->buffers.items[buffer].held = true;
+    return buffer;
+}
+
+int evi_call_add_virtual(evi_call *call, uint64_t bytes)
+{
+    if (evi_vector_push(call->virtual_buffers, (evi_virtual_buffer){.bytes = bytes, .real = EVI_NO_BUFFER}))
+        return EVI_FIRST_VIRTUAL_BUFFER + (int)call->virtual_buffers->count - 1;
+    evi_error_set_host_memory(&call->error);
+    return EVI_NO_BUFFER;
+}
+
 static bool add_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, bool is_output,
                           evi_operand *operand)
 {
@@ -245,15 +275,12 @@ static bool add_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *sh
         return false;
     *operand = (evi_operand){evi_dense_layout(dtype, shape), EVI_NO_BUFFER};
     uint64_t bytes = (uint64_t)evi_array_size(&operand->view) * evi_dtype_size(dtype);
-    if (!bytes) /* drivers refuse buffers of no bytes */
-        return true;
-    if (!evi_pool_check_size(call->context, bytes, &call->error))
-        return false;
-    if ((operand->buffer = take_spare(call, bytes, is_output)) >= 0)
-        return true;
-    operand->buffer = (int)call->buffers.count;
-    return evi_vector_push(&call->buffers, (evi_call_buffer){.new_bytes = bytes, .temporary = true}) ||
-           evi_fail_host_memory(&call->error);
+    if (bytes) /* drivers refuse buffers of no bytes */
+        operand->buffer = call->virtual_buffers && (call->nested || !is_output)
+                              ? evi_call_add_virtual(call, bytes)
+                          : is_output ? evi_call_hold_buffer(call, bytes, true)
+                                      : add_buffer(call, bytes, false);
+    return evi_call_ok(call);
 }
 
 bool evi_call_output_to(evi_call *call, const char *argument, evcl_array *out, evcl_dtype dtype,
@@ -268,12 +295,12 @@ bool evi_call_output_to(evi_call *call, const char *argument, evcl_array *out, e
                evi_call_check_output(call, argument, out, dtype, shape) &&
                check_not_narrower(call, argument, out, dtype) &&
                (call->nested || !(out->flags & EVCL_ARRAY_WEAK) || evi_call_set_weak(call, out, false));
-    if (!add_temporary(call, dtype, shape, true, operand))
-        return false;
-    summarise(
-        call, &operand->view,
-        (evi_range){0, operand->buffer < 0 ? 0 : (int64_t)call->buffers.items[operand->buffer].new_bytes});
-    return evi_call_hand_out(call, out, operand);
+    for (const evi_placement *place = call->places; place && place->out; place++)
+        if (place->out == out) {
+            *operand = place->operand;
+            return true;
+        }
+    return add_temporary(call, dtype, shape, true, operand) && evi_call_hand_out(call, out, operand);
 }
 
 bool evi_call_output(evi_call *call, evcl_dtype dtype, const evcl_shape *shape, evi_operand *operand)
@@ -288,8 +315,10 @@ bool evi_call_temporary(evi_call *call, evcl_dtype dtype, const evcl_shape *shap
 
 void evi_call_discard(evi_call *call, int buffer)
 {
-    if (buffer < 0 || !call->buffers.items[buffer].temporary || call->buffers.items[buffer].spare)
+    if (buffer < 0 || call->inferring || !call->buffers.items[buffer].temporary ||
+        call->buffers.items[buffer].spare)
         return;
     call->buffers.items[buffer].spare = true;
+    call->buffers.items[buffer].held = false;
     call->spare_buffers++;
 }

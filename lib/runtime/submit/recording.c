@@ -28,7 +28,7 @@ void evi_step_destroy(evi_step *step)
     evi_vector_free(&step->words);
     evi_vector_free(&step->variables);
     evi_vector_free(&step->relocations);
-    free(step->formula);
+    evi_arena_release(&step->memory);
     free(step->node);
     free(step);
 }
@@ -48,8 +48,7 @@ static bool separate_edges(evi_call *call, evi_recording *recording)
         evi_ticket ticket = call->edges.items[i];
         if (ticket.serial & EVI_RECORDED_SERIAL)
             call->edges.items[kept++] = recording->steps.items[ticket.slot]->node->ticket;
-        else if (evi_graph_find(&call->context->graph, ticket) &&
-                 !evi_vector_push(&recording->outside, ticket))
+        else if (evi_dag_find(&call->context->graph, ticket) && !evi_vector_push(&recording->outside, ticket))
             return evi_fail_host_memory(&call->error);
     }
     call->edges.count = kept;
@@ -100,7 +99,7 @@ static evi_hazards *recorded_hazards(void *owner, int buffer)
 static bool is_not_followed(evi_ticket use, void *subject)
 {
     const evi_call *call = subject;
-    return !evi_graph_reaches(&call->queue->recording->graph, &call->edges, use, SEARCH_BUDGET);
+    return !evi_dag_reaches(&call->queue->recording->graph, &call->edges, use, SEARCH_BUDGET);
 }
 
 /* As the pool would: a long recorded loop that frees its temporaries needs only a few. */
@@ -223,7 +222,7 @@ static void release(evi_context *context, evi_object *object)
         evi_hazards_release(&recording->buffers.items[i].hazards);
         evi_pool_disown(&context->pool, recording->buffers.items[i].block);
     }
-    evi_graph_release(&recording->graph);
+    evi_dag_release(&recording->graph);
     evi_hazards_release(&recording->host_hazards);
     evi_vector_free(&recording->steps);
     evi_vector_free(&recording->buffers);

@@ -3,6 +3,7 @@
 #ifndef EVI_RECORDING_H
 #define EVI_RECORDING_H
 
+#include "base/arena.h"
 #include "runtime/submit/call.h"
 
 /* A buffer that a kernel takes, and which of its words has the offset into it, in elements of `dtype`. */
@@ -27,8 +28,9 @@ typedef struct evi_step {
     evi_node *node; /* in the recording's graph: its name and its edges */
     bool has_dependents;
     evi_summary summary;
-    struct evi_formula *formula; /* if it can be fused; see launch/formula.h */
-    EVI_VECTOR(size_t) buffers;  /* the recording's buffer for each of the call's */
+    const struct evi_recorded_graph *graph; /* if it can be fused, until the recording ends */
+    evi_arena memory;                       /* of that */
+    EVI_VECTOR(size_t) buffers;             /* the recording's buffer for each of the call's */
     EVI_VECTOR(evi_call_access) accesses;
     EVI_VECTOR(evi_command) commands;
     EVI_VECTOR(uint64_t) words;
@@ -54,7 +56,7 @@ typedef struct evi_recording {
     uint32_t id, context_id; /* which its events carry */
 
     bool poisoned; /* a call was refused */
-    evi_graph graph;
+    evi_dag graph;
     evi_hazards host_hazards;
     EVI_VECTOR(evi_step *) steps; /* step i has serial i + 1 */
     EVI_VECTOR(evi_recorded_buffer) buffers;
@@ -87,7 +89,7 @@ void evi_recording_close(evi_recording *recording);
 /* Moves the plan of a call that is to replace some steps into call->step, and allocates its temporaries. */
 bool evi_recording_keep_plan(evi_recording *recording, evi_call *call);
 
-/* Frees the formulas, and the freed buffers that no step uses any more. */
+/* Frees the steps' graphs, and the freed buffers that no step uses any more. */
 void evi_recording_release_unused(evi_context *context, evi_recording *recording);
 
 extern const evi_object_kind evi_recording_kind;

@@ -112,8 +112,8 @@ void evi_recording_release_unused(evi_context *context, evi_recording *recording
     for (size_t s = 0; s < recording->steps.count; s++) {
         for (size_t i = 0; i < steps[s]->buffers.count; i++)
             steps[s]->buffers.items[i] = buffers[steps[s]->buffers.items[i]].new_index;
-        free(steps[s]->formula);
-        steps[s]->formula = NULL;
+        evi_arena_release(&steps[s]->memory);
+        steps[s]->graph = NULL;
     }
     EVI_INTERVALS_EACH (entry, &recording->buffer_of_block, EVI_EVERYWHERE)
         if ((entry->value.number = buffers[entry->value.number].new_index) == SIZE_MAX)

@@ -11,8 +11,8 @@
 
 static void wait_on_host(evi_context *context, evi_ticket ticket)
 {
-    context->counters.host_waits += evi_graph_find(&context->graph, ticket) != NULL;
-    evi_graph_wait(context, ticket);
+    context->counters.host_waits += evi_dag_find(&context->graph, ticket) != NULL;
+    evi_dag_wait(context, ticket);
 }
 
 /* The caller may be the one who has to open a gate, so work behind one does not count. */
@@ -21,15 +21,15 @@ static void respect_backlog(evi_queue *queue)
     evi_context *context = queue->context;
     while (queue->backlog.count >= queue->backlog_limit) {
         evi_ticket oldest = EVI_OWNER(queue->backlog.first, evi_node, in_backlog)->ticket;
-        if (evi_graph_poll(context, oldest, EVI_BY_LIBRARY))
+        if (evi_dag_poll(context, oldest, EVI_BY_LIBRARY))
             continue;
         uint64_t era = evi_gate_era();
-        if (!evi_graph_is_gated(&context->graph, oldest) ||
+        if (!evi_dag_is_gated(&context->graph, oldest) ||
             (!evi_on_a_helper_thread() && evi_waits_only_for_devices(context, oldest))) {
             wait_on_host(context, oldest);
             continue;
         }
-        evi_node *node = evi_graph_find(&context->graph, oldest); /* the lock may have been dropped */
+        evi_node *node = evi_dag_find(&context->graph, oldest); /* the lock may have been dropped */
         if (node && node->gated && !node->parked)
             evi_queue_park(node, era);
     }
@@ -95,17 +95,17 @@ static bool settle_edges(evi_call *call)
     int lane = certain_lane(call);
     for (size_t i = 0; i < call->edges.count; i++) {
         evi_ticket ticket = call->edges.items[i];
-        evi_node *node = evi_graph_find(&context->graph, ticket);
+        evi_node *node = evi_dag_find(&context->graph, ticket);
         if (node && node->stamp == stamp) {
             call->edges.items[node->edge].orders_only &= ticket.orders_only;
         } else if (node && ((lane >= 0 && node->queue == call->queue && node->lane == lane) ||
-                            !evi_graph_poll(context, ticket, EVI_BY_LIBRARY))) {
+                            !evi_dag_poll(context, ticket, EVI_BY_LIBRARY))) {
             node->stamp = stamp;
             node->edge = kept;
             call->edges.items[kept++] = ticket;
         }
         const evi_failure *failure =
-            ticket.orders_only ? NULL : evi_graph_known_failure(&context->graph, ticket);
+            ticket.orders_only ? NULL : evi_dag_known_failure(&context->graph, ticket);
         if (failure && !evi_call_meet_failure(call, failure, "an operation that it follows"))
             return false;
     }
@@ -207,7 +207,7 @@ bool evi_submit_allocate(evi_call *call)
 
 void evi_submit_make_room(evi_queue *queue)
 {
-    evi_graph_tidy(queue->context);
+    evi_dag_tidy(queue->context);
     respect_backlog(queue);
 }
 

@@ -2,7 +2,7 @@
 #ifndef EVI_TIMINGS_H
 #define EVI_TIMINGS_H
 
-#include "runtime/order/graph.h"
+#include "runtime/order/dag.h"
 
 /* In nanoseconds of the device's clock. */
 typedef struct evi_times {

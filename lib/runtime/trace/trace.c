@@ -194,7 +194,7 @@ evcl_status evcl_trace_end(evcl_context *ctx)
     if (context) {
         if (context->trace) {
             context->counters.host_waits++;
-            evi_graph_drain_ungated(context);
+            evi_dag_drain_ungated(context);
         }
         evi_trace_end(context, &error);
         evi_context_leave(context);

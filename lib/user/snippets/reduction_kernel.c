@@ -63,16 +63,14 @@ static bool take_axes(evi_reduction *reduction, const evi_bound *bound,
     reduction->shape = bound->whole;
     if (!evi_axes_check(&params->axes, bound->whole.ndim, &reduction->axes, error))
         return false;
-    reduction->unit_axes = params->keepdims ? reduction->axes : 0;
     if (params->range.step && reduction->axes != evi_all_axes(bound->whole.ndim))
         return evi_fail(error, EVCL_ERROR_ARGUMENT, "a range needs all axes to be reduced");
-    if (!evi_reduction_output(reduction, bound->result))
+    if (!evi_reduction_output(reduction, bound->result, params->keepdims ? reduction->axes : 0))
         return false;
     if (params->range.step) {
         reduction->shape = bound->shape;
         reduction->axes = 1;
     }
-    evi_reduction_count_terms(reduction);
     return true;
 }
 
@@ -81,11 +79,11 @@ bool evi_plan_reduction(evi_call *call, evi_snippet *snippet, const evcl_argumen
 {
     evi_bound bound;
     evi_reduction reduction;
-    evi_task *task = &reduction.task;
+    evi_task own, *task = &own;
     if (!evi_snippet_bind(&bound, call, snippet, arguments, &params->shape, &params->range) ||
         !take_axes(&reduction, &bound, params))
         return false;
-    evi_body *body = evi_reduction_begin_task(&reduction);
+    evi_body *body = evi_task_begin(task, call, &reduction.shape, reduction.axes);
     evi_ref element = snippet->parts[MAP].text
                           ? evi_snippet_apply(&bound, task, MAP, NULL)
                           : evi_body_cast(body, evi_snippet_first_element(&bound, task), bound.accumulator);
@@ -93,10 +91,13 @@ bool evi_plan_reduction(evi_call *call, evi_snippet *snippet, const evcl_argumen
     state.field->neutral = evi_snippet_apply(&bound, task, NEUTRAL, NULL);
     state.field->follow = state.field->merge =
         evi_snippet_apply(&bound, task, REDUCE, (evi_ref[]){state.left, state.right});
-    bound.n = reduction.terms;
+    bound.n = 1;
+    for (int axis = 0; axis < reduction.shape.ndim; axis++)
+        bound.n *= evi_has_axis(reduction.axes, axis) ? reduction.shape.dims[axis] : 1;
     evi_ref value =
         snippet->parts[FINAL].text ? evi_snippet_apply(&bound, task, FINAL, &state.left) : state.left;
-    return evi_reduction_finish(&reduction, value, bound.result);
+    evi_task_write(task, &reduction.output, evi_body_cast(body, value, bound.result));
+    return evi_task_launch(task);
 }
 
 evcl_event evcl_reduction_run(evcl_queue *q, evcl_array *out, const evcl_reduction_kernel *kernel,

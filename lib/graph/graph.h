@@ -1,0 +1,131 @@
+/* The work of one call before it has kernels: statements in order, which assign terms to memory.
+ *
+ * A term is a formula for one element. It never changes, and its loads read memory as it is just before its
+ * statement. A graph can be launched as it was built; the passes only make it cheaper. Functions that return
+ * a pointer give NULL after an error, and take NULL for that in turn. */
+#ifndef EVI_GRAPH_H
+#define EVI_GRAPH_H
+
+#include "base/arena.h"
+#include "launch/reducer.h"
+
+typedef enum evi_term_kind {
+    EVI_TERM_LOAD,
+    EVI_TERM_SCALAR,
+    EVI_TERM_CAST,
+    EVI_TERM_MAP,   /* an elementwise builtin, or EVI_OP_WHERE */
+    EVI_TERM_REDUCE /* over its statement's axes */
+} evi_term_kind;
+
+typedef struct evi_term {
+    evi_term_kind kind;
+    evcl_dtype dtype;
+    evi_op op;
+    int arity;
+    const struct evi_term *arguments[3];
+    const evi_operand *source; /* of a load or a scalar; it broadcasts to the statement's shape */
+    const evi_reducer *reducer;
+    bool reduces, costly; /* it has a reduction in it, or a transcendental function */
+    struct evi_notes *notes;
+} evi_term;
+
+/* What passes remember about a term. A walk over terms takes a new stamp. */
+typedef struct evi_notes {
+    uint64_t stamp, hash;
+    const evi_term *image, *next_in_bucket;
+    evi_ref node;
+    size_t last_computed; /* a statement's index, plus 1 */
+} evi_notes;
+
+typedef struct evi_write {
+    evi_operand target; /* of the statement's shape; with length 1 on the reduced axes if the term reduces */
+    const evi_term *term; /* of the target's dtype; NULL in an opaque statement */
+    evcl_array *argument; /* there, the plan's name for the target */
+    bool in_place;        /* and whether the plan reads it too, or else takes it as a new output */
+} evi_write;
+
+/* An operation that passes cannot look into, such as a sort. Its plan runs again when it is launched. */
+typedef struct evi_opaque {
+    bool (*plan)(evi_call *call, const struct evi_opaque *self);
+    evcl_array **inputs; /* the plan's name for each of the statement's reads */
+    const void *key;     /* all that its results depend on besides those; NULL if it is never shared */
+    size_t key_bytes;
+    bool can_fail; /* on the device */
+} evi_opaque;
+
+/* It reads everything before it writes anything. */
+typedef struct evi_statement {
+    evcl_shape shape;
+    evi_axis_set axes; /* of its reductions */
+    bool reduces;
+    const evi_opaque *opaque;
+    int read_count, write_count;
+    const evi_operand **reads;
+    evi_write *writes;
+    size_t origin; /* for messages */
+} evi_statement;
+
+typedef struct evi_graph {
+    evi_call *call;
+    evi_arena memory;
+    EVI_SMALL_VECTOR(evi_statement, 2) statements;
+    evi_virtual_buffers buffers;
+    size_t largest_arguments; /* of a kernel, in bytes */
+    size_t origin;            /* of new statements; after a failed launch, of the one that failed */
+    uint64_t last_stamp;
+    EVI_VECTOR(const evi_term *) buckets; /* once passes run, equal terms are one */
+    size_t term_count;
+    /* For an operation that waits for the device. Without `before_wait` it is only rehearsed. */
+    bool may_wait;
+    bool (*before_wait)(struct evi_graph *graph);
+} evi_graph;
+
+/* From now until the launch, the call's temporaries are virtual. Release the graph in any case. */
+void evi_graph_begin(evi_graph *graph, evi_call *call);
+void evi_graph_release(evi_graph *graph);
+
+/* Zeroed memory that lasts as long as the graph. */
+void *evi_graph_allocate(evi_graph *graph, size_t bytes);
+void *evi_graph_copy(evi_graph *graph, const void *data, size_t bytes);
+
+/* NULL for a buffer of the call's. */
+static inline evi_virtual_buffer *evi_graph_buffer(const evi_graph *graph, int buffer)
+{
+    return buffer >= EVI_FIRST_VIRTUAL_BUFFER ? &graph->buffers.items[buffer - EVI_FIRST_VIRTUAL_BUFFER]
+                                              : NULL;
+}
+
+/* term.c */
+const evi_term *evi_term_load(evi_graph *graph, const evi_operand *source);
+const evi_term *evi_term_cast(evi_graph *graph, const evi_term *x, evcl_dtype dtype);
+/* The arguments have the dtypes that the builtin computes in. */
+const evi_term *evi_term_map(evi_graph *graph, evi_op op, const evi_term *const *arguments);
+const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
+                                const evi_term *const *arguments, int count);
+
+/* graph.c */
+/* The elements of an operand, converted to `dtype`. A weak integer must fit that. */
+const evi_term *evi_graph_read(evi_graph *graph, const evi_operand *operand, evcl_dtype dtype);
+/* Makes the call fail, once it runs, unless the integer part of each number fits `dtype`. */
+bool evi_graph_check_fits(evi_graph *graph, const evi_operand *numbers, evcl_dtype dtype);
+/* target[...] = term, converted. */
+bool evi_graph_store(evi_graph *graph, const evi_operand *target, const evi_term *term);
+/* The same for a term that reduces those axes of `shape`. */
+bool evi_graph_reduce(evi_graph *graph, const evi_operand *target, const evi_term *term,
+                      const evcl_shape *shape, evi_axis_set axes);
+bool evi_graph_add(evi_graph *graph, evi_statement statement);
+
+/* lower.c */
+/* The operand over a buffer of the call's. */
+evi_operand evi_graph_place(evi_graph *graph, const evi_operand *operand);
+/* Runs all passes, in passes.h. */
+bool evi_graph_optimise(evi_graph *graph);
+/* Turns the statements into commands of the call, and leaves the graph without any. */
+bool evi_graph_launch(evi_graph *graph);
+/* Both, for a plain call. A recording gets the statements too, to fuse them with its others. In recorded.c.
+ */
+bool evi_graph_finish(evi_graph *graph);
+/* Plans a statement at once whose outputs are not known yet, and gives them virtual buffers. */
+bool evi_graph_launch_now(evi_graph *graph, const evi_statement *statement);
+
+#endif

@@ -1,0 +1,118 @@
+/* Decides between computing a value where it is used and storing it. */
+#include "graph/passes.h"
+
+enum {
+    /* A costly term is stored if a loop this large would repeat each of its values this often. */
+    HOISTING_SIZE = 1 << 16,
+    HOISTING_REPEATS = 16,
+    MOST_COPIED_NODES = 160 /* a larger term is not computed again for each of its views */
+};
+
+typedef struct facts {
+    int depth;     /* how many reductions must end, one after the other, for its values */
+    bool finishes; /* it only reads results of reductions that can be one kernel, which can then compute it
+                      too */
+} facts;
+
+typedef struct inliner {
+    evi_graph *graph;
+    evi_writes writes;
+    bool *stored; /* for each buffer: it is written anyway, so loading is cheaper than computing again */
+    facts *facts; /* for each statement, from 1 */
+} inliner;
+
+static const evi_term *image_of(const inliner *in, const evi_statement *user, const evi_operand *read)
+{
+    size_t writer = evi_last_writer(&in->writes, read);
+    const evi_statement *maker = writer ? &in->graph->statements.items[writer - 1] : NULL;
+    if (!maker || maker->opaque || maker->reduces || !evi_reads_are_unchanged(&in->writes, writer))
+        return NULL;
+    const evi_term *term = maker->writes->term;
+    int64_t made = evi_shape_count(&maker->shape), used = evi_shape_count(&user->shape);
+    bool hoists = term->costly && made > 1 && used >= HOISTING_SIZE && made <= used / HOISTING_REPEATS;
+    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || hoists ||
+        (in->facts[writer].finishes && used > made))
+        return NULL;
+    return evi_same_sequence(read, &maker->writes->target) ||
+                   evi_term_cost(in->graph, term).nodes <= MOST_COPIED_NODES
+               ? evi_term_through(in->graph, read, maker)
+               : NULL;
+}
+
+static bool drop_heaviest(evi_graph *graph, const evi_term **images, int count)
+{
+    int heaviest = -1, most = 0;
+    for (int i = 0; i < count; i++) {
+        int nodes = images[i] ? evi_term_cost(graph, images[i]).nodes : 0;
+        heaviest = nodes > most ? i : heaviest;
+        most = EVI_MAX(nodes, most);
+    }
+    if (heaviest >= 0)
+        images[heaviest] = NULL;
+    return heaviest >= 0;
+}
+
+static bool inline_into(inliner *in, evi_statement *statement)
+{
+    const evi_term *images[EVI_MAX_STREAMS];
+    evi_statement inlined;
+    for (int i = 0; i < statement->read_count; i++)
+        images[i] = image_of(in, statement, statement->reads[i]);
+    do {
+        inlined = *statement;
+        if (!evi_statement_substitute(in->graph, &inlined, images))
+            return false;
+    } while (!evi_statement_fits(in->graph, &inlined) &&
+             drop_heaviest(in->graph, images, statement->read_count));
+    for (int i = 0; i < statement->read_count; i++)
+        in->stored[evi_buffer_index(in->graph, statement->reads[i]->buffer)] |=
+            !images[i] && evi_last_writer(&in->writes, statement->reads[i]) &&
+            evi_reads_are_unchanged(&in->writes, evi_last_writer(&in->writes, statement->reads[i]));
+    *statement = inlined;
+    return evi_statement_find_reads(in->graph, statement);
+}
+
+static facts facts_of(const inliner *in, const evi_statement *statement)
+{
+    facts found = {.finishes = statement->read_count && !statement->reduces};
+    const evi_statement *first = NULL;
+    for (int i = 0; i < statement->read_count; i++) {
+        size_t writer = evi_last_writer(&in->writes, statement->reads[i]);
+        const evi_statement *maker = writer ? &in->graph->statements.items[writer - 1] : NULL;
+        first = first ? first : maker;
+        found.finishes &= maker && maker->reduces && maker->axes == first->axes &&
+                          evi_same_shape(&maker->shape, &first->shape) &&
+                          (!i || in->facts[writer].depth == found.depth) &&
+                          evi_array_size(&statement->reads[i]->view) == evi_shape_count(&statement->shape);
+        found.depth = EVI_MAX(found.depth, in->facts[writer].depth);
+    }
+    found.depth += statement->reduces || statement->opaque;
+    return found;
+}
+
+bool evi_pass_inline(evi_graph *graph)
+{
+    evi_statement *statements = graph->statements.items;
+    size_t count = graph->statements.count;
+    inliner in = {.graph = graph,
+                  .stored = evi_graph_for_each_buffer(graph, sizeof(bool)),
+                  .facts = evi_graph_allocate(graph, (count + 1) * sizeof(facts))};
+    if (!evi_writes_begin(&in.writes, graph))
+        return false;
+    for (const evi_statement *statement = statements; statement < statements + count; statement++) {
+        for (int i = 0; statement->opaque && i < statement->read_count; i++)
+            in.stored[evi_buffer_index(graph, statement->reads[i]->buffer)] = true;
+        for (const evi_write *write = statement->writes; write < statement->writes + statement->write_count;
+             write++)
+            in.stored[evi_buffer_index(graph, write->target.buffer)] |=
+                evi_buffer_outlives(graph, write->target.buffer);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!statements[i].opaque && !inline_into(&in, &statements[i]))
+            return false;
+        in.facts[i + 1] = facts_of(&in, &statements[i]);
+        if (!evi_writes_add(&in.writes, graph, i))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,94 @@
+/* The passes over a graph, and what they share. None needs a device, and each keeps the graph's meaning. */
+#ifndef EVI_PASSES_H
+#define EVI_PASSES_H
+
+#include "graph/graph.h"
+
+/* Reads through copies, and turns a statement that repeats an earlier one into a copy of its result. */
+bool evi_pass_share(evi_graph *graph);
+/* Drops the writes that nothing can see, and the statements that are left without any and cannot fail. */
+bool evi_pass_prune(evi_graph *graph);
+/* Replaces loads of temporaries by the terms that were stored there. */
+bool evi_pass_inline(evi_graph *graph);
+/* Where a temporary is only filled to be copied, fills the copy's target instead. */
+bool evi_pass_retarget(evi_graph *graph);
+/* Merges statements that one kernel can do. */
+bool evi_pass_merge(evi_graph *graph);
+
+/* term.c */
+/* True the first time that the current walk comes to the term. */
+static inline bool evi_term_visit(const evi_graph *graph, const evi_term *term)
+{
+    bool first = term->notes->stamp != graph->last_stamp;
+    term->notes->stamp = graph->last_stamp;
+    return first;
+}
+
+static inline bool evi_op_is_transcendental(evi_op op)
+{
+    return op == EVI_OP_POW || (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
+}
+
+/* A term of the statement's, with each of its loads replaced by the entry of `images`, unless that is NULL.
+ */
+const evi_term *evi_term_substitute(evi_graph *graph, const evi_term *term, const evi_statement *statement,
+                                    const evi_term *const *images);
+
+/* graph.c */
+/* The same for all terms of a statement, in new lists. */
+bool evi_statement_substitute(evi_graph *graph, evi_statement *statement, const evi_term *const *images);
+/* Sets `reads` and `reduces` from the terms. */
+bool evi_statement_find_reads(evi_graph *graph, evi_statement *statement);
+
+/* A zeroed entry for each buffer, real or virtual. */
+void *evi_graph_for_each_buffer(evi_graph *graph, size_t entry_bytes);
+
+static inline size_t evi_buffer_index(const evi_graph *graph, int buffer)
+{
+    return buffer >= EVI_FIRST_VIRTUAL_BUFFER ? 1 + (size_t)(buffer - EVI_FIRST_VIRTUAL_BUFFER)
+           : buffer >= 0                      ? 1 + graph->buffers.count + (size_t)buffer
+                                              : 0;
+}
+
+/* Whether its values matter after the graph. */
+static inline bool evi_buffer_outlives(const evi_graph *graph, int buffer)
+{
+    return !evi_graph_buffer(graph, buffer) || evi_graph_buffer(graph, buffer)->kept;
+}
+
+/* views.c */
+/* Without its repeats, and without the leading axes that broadcasting adds anyway. */
+evi_operand evi_in_normal_form(const evi_operand *operand);
+/* Whether both list the same elements in the same order, whatever their axes of length 1. */
+bool evi_same_sequence(const evi_operand *a, const evi_operand *b);
+/* `view` lies within the dense `whole`. Gives the same part of `other`, which broadcasts to whole's shape;
+ * false if no strides can say that. */
+bool evi_same_part_of(const evi_operand *view, const evi_operand *whole, const evi_operand *other,
+                      evi_operand *part);
+/* What `view` reads after a write of a statement that does not reduce. NULL also if no term can say that. */
+const evi_term *evi_term_through(evi_graph *graph, const evi_operand *view, const evi_statement *statement);
+
+/* history.c: the writes of the statements that a pass has gone through, in order. */
+typedef struct evi_writes {
+    const evi_graph *graph;
+    struct evi_past_write **latest; /* for each buffer */
+} evi_writes;
+
+bool evi_writes_begin(evi_writes *writes, evi_graph *graph);
+bool evi_writes_add(evi_writes *writes, evi_graph *graph, size_t statement);
+/* The index plus 1 of the last statement that may have written some of the operand, or 0. */
+size_t evi_last_writer(const evi_writes *writes, const evi_operand *operand);
+/* Whether that statement, counted so, would still read the same values. */
+bool evi_reads_are_unchanged(const evi_writes *writes, size_t writer);
+
+/* cost.c */
+typedef struct evi_cost {
+    int streams, scalar_words, nodes, fields, callees;
+    int long_builtins; /* which compilers inline: their time grows faster than the count */
+} evi_cost;
+
+evi_cost evi_term_cost(evi_graph *graph, const evi_term *term);
+/* Whether one kernel can compute and store all of the statement's terms. */
+bool evi_statement_fits(evi_graph *graph, const evi_statement *statement);
+
+#endif
