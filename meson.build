@@ -4,7 +4,7 @@ project(
   version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'],
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized', 'b_ndebug=true'],
 )
 
 cc = meson.get_compiler('c')

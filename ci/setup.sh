@@ -81,5 +81,5 @@ configure() {
 }
 
 configure_for_tests() {
-    configure -Dwerror=true -Dtests=enabled -Dvkfft=enabled -Dclblast=enabled -Dmpi=enabled -Dpython="$PYTHON_ENV/bin/python"
+    configure -Dwerror=true -Db_ndebug=false -Dtests=enabled -Dvkfft=enabled -Dclblast=enabled -Dmpi=enabled -Dpython="$PYTHON_ENV/bin/python"
 }

@@ -3,9 +3,22 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const names[EVI_DTYPE_END] = {"default", "bool",    "int8",    "int16",     "int32",
-                                                 "int64",   "uint8",   "uint16",  "uint32",    "uint64",
-                                                 "float16", "float32", "float64", "complex64", "complex128"};
+#define ROW(upper, name, kind, size) [EVCL_##upper] = {name, EVI_KIND_##kind, size}
+const struct evi_dtype_facts evi_dtypes[] = {ROW(DTYPE_DEFAULT, "default", BOOL, 1),
+                                             ROW(BOOL, "bool", BOOL, 1),
+                                             ROW(INT8, "int8", SIGNED, 1),
+                                             ROW(INT16, "int16", SIGNED, 2),
+                                             ROW(INT32, "int32", SIGNED, 4),
+                                             ROW(INT64, "int64", SIGNED, 8),
+                                             ROW(UINT8, "uint8", UNSIGNED, 1),
+                                             ROW(UINT16, "uint16", UNSIGNED, 2),
+                                             ROW(UINT32, "uint32", UNSIGNED, 4),
+                                             ROW(UINT64, "uint64", UNSIGNED, 8),
+                                             ROW(FLOAT16, "float16", FLOAT, 2),
+                                             ROW(FLOAT32, "float32", FLOAT, 4),
+                                             ROW(FLOAT64, "float64", FLOAT, 8),
+                                             ROW(COMPLEX64, "complex64", COMPLEX, 8),
+                                             ROW(COMPLEX128, "complex128", COMPLEX, 16)};
 
 size_t evcl_dtype_size(evcl_dtype dtype)
 {
@@ -14,13 +27,13 @@ size_t evcl_dtype_size(evcl_dtype dtype)
 
 const char *evcl_dtype_name(evcl_dtype dtype)
 {
-    return (size_t)dtype < EVI_DTYPE_END ? names[dtype] : "invalid";
+    return (size_t)dtype < EVI_DTYPE_END ? evi_dtypes[dtype].name : "invalid";
 }
 
 evcl_dtype evcl_dtype_from_name(const char *name)
 {
     for (int dtype = EVCL_BOOL; name && dtype < EVI_DTYPE_END; dtype++)
-        if (strcmp(name, names[dtype]) == 0)
+        if (strcmp(name, evi_dtypes[dtype].name) == 0)
             return (evcl_dtype)dtype;
     return EVCL_DTYPE_DEFAULT;
 }

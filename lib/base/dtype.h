@@ -5,6 +5,7 @@
 #include <evcl/base.h>
 
 /* In the order of NumPy's same_kind casting: a kind casts to itself and to any later one. */
+/* In NumPy's order: same_kind casting goes to the same kind or a later one. */
 typedef enum evi_kind {
     EVI_KIND_BOOL,
     EVI_KIND_UNSIGNED,
@@ -19,24 +20,23 @@ enum {
 
 static inline bool evi_dtype_is_valid(evcl_dtype dtype)
 {
-    return dtype >= EVCL_BOOL && dtype <= EVCL_COMPLEX128;
+    return dtype != EVCL_DTYPE_DEFAULT && (unsigned)dtype < EVI_DTYPE_END;
 }
 
-/* These two follow from the order of the enum. They are inline because every call asks them dozens of times.
- */
+extern const struct evi_dtype_facts {
+    const char *name;
+    evi_kind kind;
+    unsigned char size;
+} evi_dtypes[EVI_DTYPE_END];
+
 static inline evi_kind evi_dtype_kind(evcl_dtype dtype)
 {
-    return dtype >= EVCL_COMPLEX64 ? EVI_KIND_COMPLEX
-           : dtype >= EVCL_FLOAT16 ? EVI_KIND_FLOAT
-           : dtype >= EVCL_UINT8   ? EVI_KIND_UNSIGNED
-           : dtype >= EVCL_INT8    ? EVI_KIND_SIGNED
-                                   : EVI_KIND_BOOL;
+    return evi_dtypes[(unsigned)dtype < EVI_DTYPE_END ? dtype : 0].kind;
 }
 
 static inline size_t evi_dtype_size(evcl_dtype dtype)
 {
-    static const unsigned char log2_sizes[EVI_DTYPE_END] = {0, 0, 0, 1, 2, 3, 0, 1, 2, 3, 1, 2, 3, 3, 4};
-    return (size_t)1 << log2_sizes[dtype];
+    return evi_dtypes[dtype].size;
 }
 
 static inline bool evi_casts_same_kind(evcl_dtype from, evcl_dtype to)
@@ -46,7 +46,7 @@ static inline bool evi_casts_same_kind(evcl_dtype from, evcl_dtype to)
 
 static inline bool evi_dtype_is_integer(evcl_dtype dtype)
 {
-    return dtype >= EVCL_INT8 && dtype <= EVCL_UINT64;
+    return evi_dtype_kind(dtype) == EVI_KIND_SIGNED || evi_dtype_kind(dtype) == EVI_KIND_UNSIGNED;
 }
 
 /* Python's bool, int, float and complex, in order. */
@@ -60,10 +60,15 @@ static inline bool evi_dtype_is_complex(evcl_dtype dtype)
     return dtype == EVCL_COMPLEX64 || dtype == EVCL_COMPLEX128;
 }
 
+static inline bool evi_kind_is_inexact(evi_kind kind)
+{
+    return kind == EVI_KIND_FLOAT || kind == EVI_KIND_COMPLEX;
+}
+
 /* A real or complex float. */
 static inline bool evi_dtype_is_inexact(evcl_dtype dtype)
 {
-    return dtype >= EVCL_FLOAT16;
+    return evi_kind_is_inexact(evi_dtype_kind(dtype));
 }
 
 static inline bool evi_dtype_needs_doubles(evcl_dtype dtype)

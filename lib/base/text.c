@@ -100,7 +100,7 @@ bool evi_name_check(const char *name, evi_error *error)
 int evi_find_choice(const char *text, const char *choices)
 {
     for (int position = 0;; position++, choices++) {
-        size_t length = strcspn(choices, "|= ");
+        size_t length = strcspn(choices, "|=");
         if (strncmp(text, choices, length) == 0 && !text[length])
             return position;
         if (*(choices += length) != '|')

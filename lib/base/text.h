@@ -31,7 +31,7 @@ enum {
 /* Checks params.name, which may be NULL. It goes into messages, traces and source as it is. */
 bool evi_name_check(const char *name, evi_error *error);
 
-/* The position of `text` among `choices`, which '|' splits and a space or a '=' ends; or -1. */
+/* The position of `text` among `choices`, which '|' splits and a '=' ends; or -1. */
 int evi_find_choice(const char *text, const char *choices);
 
 #endif

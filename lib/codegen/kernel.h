@@ -33,7 +33,7 @@ typedef enum evi_role {
 
 static inline bool evi_role_writes(evi_role role)
 {
-    return role >= EVI_ROLE_WRITE;
+    return role != EVI_ROLE_POSITION && role != EVI_ROLE_READ && role != EVI_ROLE_READ_ANYWHERE;
 }
 
 /* How a stream's lanes lie in memory. */

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Each has a row in tuning.c. The GPUs come last. */
+/* Each has a row in tuning.c. */
 typedef enum evi_family {
     EVI_FAMILY_CPU,
     EVI_FAMILY_NVIDIA, /* and GPUs of no other family */

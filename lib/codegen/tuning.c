@@ -36,7 +36,7 @@ static const evi_tuning tunings[] = {
 
 const evi_tuning *evi_tuning_of(const evi_target *target)
 {
-    if (target->gpu_schedule == (target->family >= EVI_FAMILY_NVIDIA))
+    if (target->gpu_schedule == (target->family != EVI_FAMILY_CPU))
         return &tunings[target->family];
     /* A GPU sets private memory aside for every work-item that it could run. */
     static const evi_tuning cpu_schedule_on_a_gpu = {CPU_DEFAULTS, .tile_bytes = 32 << 10};

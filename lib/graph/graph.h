@@ -77,6 +77,7 @@ typedef struct evi_graph {
     size_t term_count;
     /* For an operation that waits for the device. Without `before_wait` it is only rehearsed. */
     bool may_wait;
+    bool lengths_decide_form; /* of an operation's result: its number of axes or of items */
     bool (*before_wait)(struct evi_graph *graph);
 } evi_graph;
 

@@ -36,7 +36,7 @@ void evi_tape_pin(evi_tape *tape, evi_tape_ref ref)
 static bool is_same(const evi_number *a, const evi_number *b)
 {
     const evcl_array x = evi_number_to_scalar(a), y = evi_number_to_scalar(b);
-    return a->kind == b->kind && (a->kind > EVI_KIND_SIGNED || a->integer == b->integer) &&
+    return a->kind == b->kind && (evi_kind_is_inexact(a->kind) || a->integer == b->integer) &&
            memcmp(x.private_.payload, y.private_.payload, sizeof x.private_.payload) == 0;
 }
 

@@ -1,6 +1,6 @@
 #include "interop/dlpack_abi.h"
 #include "interop/opencl_objects.h"
-#include "runtime/memory/external_access.h"
+#include "runtime/submit/external_access.h"
 
 #include <evcl/dlpack.h>
 

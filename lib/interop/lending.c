@@ -1,8 +1,8 @@
 /* Mapping arrays to the host, and lending them to other OpenCL code. */
 #include "base/params.h"
 #include "ops/transfer/transfer.h"
-#include "runtime/memory/external_access.h"
 #include "runtime/order/event.h"
+#include "runtime/submit/external_access.h"
 #include "runtime/submit/submit.h"
 
 #include <evcl/host_memory.h>

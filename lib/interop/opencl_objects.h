@@ -2,7 +2,7 @@
 #ifndef EVI_INTEROP_H
 #define EVI_INTEROP_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 enum {
     EVI_MOST_CONTEXT_DEVICES = 128 /* in an OpenCL context that is wrapped */

@@ -172,7 +172,7 @@ bool evi_number_apply(evi_op op, const evi_number *x, const evi_number *y, evi_n
     evi_kind kind = EVI_MAX(x->kind, y->kind);
     if (!check_defined(op, kind, x, y, error))
         return false;
-    bool exact = kind < EVI_KIND_FLOAT;
+    bool exact = !evi_kind_is_inexact(kind);
     bool takes_root = op == EVI_OP_POW && x->real < 0 && isfinite(x->real) && y->real > floor(y->real);
     evi_wide_integer integer;
     if (evi_op_describe(op)->result == EVI_RESULT_BOOL)

@@ -19,7 +19,7 @@ bool evi_as_integer(evi_machine *m, const evi_value *value, const char *name, in
     evcl_array scalar;
     if (!value)
         return true;
-    bool is_integer = value->kind == EVI_VALUE_NUMBER ? value->number.kind <= EVI_KIND_SIGNED
+    bool is_integer = value->kind == EVI_VALUE_NUMBER ? !evi_kind_is_inexact(value->number.kind)
                                                       : !evi_dtype_is_inexact(value->view.dtype);
     if (!evi_known_scalar(value, &scalar) || !is_integer)
         return fail_kind(m, value, name, "an integer");
@@ -40,7 +40,7 @@ bool evi_as_axis(evi_machine *m, const evi_value *value, const char *name, int *
 
 bool evi_as_bool(evi_machine *m, const evi_value *value, const char *name, bool *result)
 {
-    if (value && (value->kind != EVI_VALUE_NUMBER || value->number.kind > EVI_KIND_SIGNED))
+    if (value && (value->kind != EVI_VALUE_NUMBER || evi_kind_is_inexact(value->number.kind)))
         return fail_kind(m, value, name, "True or False");
     if (value)
         *result = value->number.integer != 0;

@@ -8,20 +8,13 @@
 #include <math.h>
 #include <stdio.h>
 
-static const evi_builtin *find_builtin(const char *name)
-{
-    const evi_builtin *const tables[] = {evi_view_builtins, evi_conversion_builtins};
-    for (size_t i = 0; i < EVI_COUNT(tables); i++)
-        for (const evi_builtin *row = tables[i]; row->names; row++)
-            if (evi_find_choice(name, row->names) >= 0)
-                return row;
-    return NULL;
-}
-
 /* A method's `self` is its array. NULL without an error if there is no such function. */
 static evi_value *find_function(evi_machine *m, const char *dotted, const char *name, evi_value *self)
 {
-    const evi_builtin *builtin = find_builtin(dotted);
+    const evi_builtin *builtin = evi_builtins;
+    while (builtin->names && evi_find_choice(dotted, builtin->names) < 0)
+        builtin++;
+    builtin = builtin->names ? builtin : NULL;
     const evi_operation *operation = builtin ? NULL : evi_find_operation(dotted);
     evi_value *value =
         builtin || operation ? evi_value_sequence(&m->graph, EVI_VALUE_FUNCTION, &self, self != NULL) : NULL;
@@ -135,87 +128,55 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
                                                evi_value_kind_name(x), name);
 }
 
-typedef struct signature {
-    int count, required, positional;
-    bool variadic, keeps_none[EVI_MAX_PARAMETERS];
-    const char *keywords[EVI_MAX_PARAMETERS];
-} signature;
+#define refuse(m, ...) evi_fail_for_any_lengths(&(m)->call->error, __VA_ARGS__)
 
-static signature read_signature(const char *text)
-{
-    signature found = {.required = -1, .positional = -1, .variadic = strstr(text, "...") != NULL};
-    for (; *text; text += strcspn(text, " "), text += *text == ' ') {
-        if (*text == '?')
-            found.required = found.count;
-        else if (*text == '*')
-            found.positional = found.count;
-        else
-            found.keywords[found.count++] = text;
-    }
-    found.required = found.required < 0 ? found.count : found.required;
-    found.positional = found.positional < 0 ? found.count : found.positional;
-    return found;
-}
-
-static signature signature_of(const evi_parameter *parameters)
-{
-    signature found = {.required = -1, .positional = -1, .variadic = strstr(parameters->keywords, "...")};
-    for (; parameters->keywords; parameters++, found.count++) {
-        const char *text = parameters->keywords;
-        found.required = found.required < 0 && strchr("?*", *text) ? found.count : found.required;
-        found.positional = *text == '*' ? found.count : found.positional;
-        found.keywords[found.count] = text + strspn(text, "?*");
-        found.keeps_none[found.count] =
-            parameters->kind == EVI_TAKES_AXIS_OR_NONE || parameters->kind == EVI_TAKES_AXES_OR_NONE;
-    }
-    found.required = found.required < 0 ? found.count : found.required;
-    found.positional = found.positional < 0 ? found.count : found.positional;
-    return found;
-}
-
-static bool place_keyword(evi_machine *m, const signature *expected, const evi_value *keyword,
+static bool place_keyword(evi_machine *m, const evi_parameter *parameters, const evi_value *keyword,
                           evi_value **placed)
 {
-    int at = 0;
     if (keyword->kind != EVI_VALUE_KEYWORD)
-        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_SYNTAX,
-                                        "an argument without a keyword follows one with a keyword");
-    while (at < expected->count && evi_find_choice(keyword->text, expected->keywords[at]) < 0)
-        at++;
-    if (at == expected->count || placed[at])
-        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
-                                        at == expected->count ? "it takes no keyword '%.100s'"
-                                                              : "'%.100s' is given twice",
-                                        keyword->text);
-    placed[at] = keyword->items[0];
-    return true;
+        return refuse(m, EVCL_ERROR_SYNTAX, "an argument without a keyword follows one with a keyword");
+    for (; parameters->keywords && evi_find_choice(keyword->text, evi_keywords_of(parameters)) < 0;
+         parameters++)
+        placed++;
+    if (!parameters->keywords || *placed)
+        return refuse(m, EVCL_ERROR_ARGUMENT,
+                      *placed ? "'%.100s' is given twice" : "it takes no keyword '%.100s'", keyword->text);
+    return (*placed = keyword->items[0]);
 }
 
-static bool place_arguments(evi_machine *m, const signature *expected, evi_value *const *given, int count,
-                            evi_value **placed)
+/* x.reshape(2, 3) is x.reshape((2, 3)). */
+static bool place_plain(evi_machine *m, const evi_parameter *parameters, evi_value *const *given, int count,
+                        evi_value **placed)
+{
+    int at = 0;
+    for (; parameters[at].keywords && *parameters[at].keywords != '*'; at++) {
+        bool gathers = strstr(parameters[at].keywords, "...");
+        if (gathers && (parameters[at].kind == EVI_TAKES_LIST || count > at + 1))
+            return (placed[at] = evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, given + at, count - at));
+        placed[at] = at < count ? given[at] : NULL;
+    }
+    return count <= at || refuse(m, EVCL_ERROR_ARGUMENT,
+                                 "it takes at most %d without a keyword, not %d arguments", at, count);
+}
+
+static bool place_arguments(evi_machine *m, const evi_parameter *parameters, evi_value *const *given,
+                            int count, evi_value **placed)
 {
     int plain = 0;
     while (plain < count && given[plain]->kind != EVI_VALUE_KEYWORD)
         plain++;
-    if (!expected->variadic && plain > expected->positional)
-        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
-                                        "it takes at most %d without a keyword, not %d arguments",
-                                        expected->positional, plain);
-    if (expected->variadic && !(placed[0] = evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, given, plain)))
+    if (!place_plain(m, parameters, given, plain, placed))
         return false;
-    for (int i = 0; i < plain && !expected->variadic; i++)
-        placed[i] = given[i];
     for (int i = plain; i < count; i++)
-        if (!place_keyword(m, expected, given[i], placed))
+        if (!place_keyword(m, parameters, given[i], placed))
             return false;
-    for (int i = 0; i < expected->count; i++) {
-        if (i < expected->required && !placed[i])
-            return evi_fail_for_any_lengths(
-                &m->call->error, EVCL_ERROR_ARGUMENT, "it needs the argument '%.*s'",
-                (int)strcspn(expected->keywords[i], "|= "), expected->keywords[i]);
-        if (i >= expected->required && placed[i] && placed[i]->kind == EVI_VALUE_NONE &&
-            !expected->keeps_none[i])
-            placed[i] = NULL;
+    for (bool optional = false; parameters->keywords; parameters++, placed++) {
+        optional |= evi_keywords_of(parameters) != parameters->keywords;
+        if (!optional && !*placed)
+            return refuse(m, EVCL_ERROR_ARGUMENT, "it needs the argument '%.*s'",
+                          (int)strcspn(parameters->keywords, "|."), parameters->keywords);
+        if (optional && *placed && (*placed)->kind == EVI_VALUE_NONE && !evi_takes_none(parameters))
+            *placed = NULL;
     }
     return true;
 }
@@ -230,15 +191,14 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
                                           evi_value_kind_name(function));
     m->subject = function->text;
     evi_value **given = evi_graph_allocate(&m->graph, (size_t)(count + 1) * sizeof(evi_value *)),
-              *placed[EVI_MAX_PARAMETERS] = {0};
+              *placed[EVI_MAX_PARAMETERS + 1] = {0};
     if (!given)
         return NULL;
     given[0] = function->count ? function->items[0] : NULL;
     memcpy(given + function->count, arguments, (size_t)count * sizeof(evi_value *));
     const evi_operation *operation = function->operation;
-    const signature expected =
-        operation ? signature_of(operation->parameters) : read_signature(function->function->parameters);
-    if (!place_arguments(m, &expected, given, function->count + count, placed))
+    if (!place_arguments(m, operation ? operation->parameters : function->function->parameters, given,
+                         function->count + count, placed))
         return NULL;
     return !operation                      ? function->function->handler(m, function->function, placed)
            : evi_is_elementwise(operation) ? evi_apply(m, (evi_op)operation->variant, placed)

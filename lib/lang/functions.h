@@ -1,32 +1,33 @@
-/* The functions of expressions. Nearly all are operations. The builtins are the language's own: they compute
- * nothing, and may give a view of their argument. */
+/* The functions of expressions. All but a few builtins are operations. */
 #ifndef EVI_FUNCTIONS_H
 #define EVI_FUNCTIONS_H
 
 #include "lang/machine.h"
 #include "ops/operation.h"
 
-typedef struct evi_builtin evi_builtin;
-
-/* `arguments` has one entry for each parameter. That of an optional one is NULL if it was omitted, or None.
- */
-typedef evi_value *evi_handler(evi_machine *m, const evi_builtin *self, evi_value *const *arguments);
-
-struct evi_builtin {
-    /* Its names, split by '|': "concat|concatenate", "evcl.top_k". One that starts with '.' is a method. */
+/* One of the language's own functions, which work on values. The first fields are as in a descriptor. */
+typedef struct evi_builtin {
     const char *names;
+    const evi_parameter *parameters;
+    /* `arguments` has one entry for each parameter. That of an optional one is NULL if it was omitted, or
+     * None. */
+    evi_value *(*handler)(evi_machine *m, const struct evi_builtin *self, evi_value *const *arguments);
+    int variant;
+} evi_builtin;
 
-    /* Split by ' ', each with its keywords split by '|': "x|a ? axis * keepdims". Those after '?' are
-     * optional, and those after '*' only have keywords. A first one that ends in "..." gets a tuple of all
-     * the arguments without a keyword. */
-    const char *parameters;
+/* It ends with a zeroed row. */
+extern const evi_builtin evi_builtins[];
 
-    evi_handler *handler;
-    int variant; /* for a handler that serves several rows */
-};
+static inline const char *evi_keywords_of(const evi_parameter *parameter)
+{
+    return parameter->keywords + (*parameter->keywords == '?' || *parameter->keywords == '*');
+}
 
-/* Each ends with a zeroed row. */
-extern const evi_builtin evi_view_builtins[], evi_conversion_builtins[];
+/* Whether None differs from leaving it out. */
+static inline bool evi_takes_none(const evi_parameter *parameter)
+{
+    return parameter->kind == EVI_TAKES_AXIS_OR_NONE || parameter->kind == EVI_TAKES_AXES_OR_NONE;
+}
 
 /* In requests.c. `arguments` is as for a handler. */
 evi_value *evi_call_operation(evi_machine *m, const evi_operation *operation, evi_value *const *arguments);

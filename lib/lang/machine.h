@@ -30,9 +30,8 @@ typedef struct evi_machine {
     const char *subject; /* the function that is being called, for messages */
 
     bool rehearsing;
-    size_t older_buffers;     /* of the graph, than the instruction */
-    size_t waits_end;         /* no instruction from this one on waits for the device; a rehearsal finds it */
-    bool lengths_decide_form; /* of the instruction's result: its number of axes or of items */
+    size_t older_buffers; /* of the graph, than the instruction */
+    size_t waits_end;     /* no instruction from this one on waits for the device; a rehearsal finds it */
 } evi_machine;
 
 /* Plans the whole program into a call that has begun. `params` were read already, and `tape` may be NULL. */

@@ -59,6 +59,7 @@ evi_value *evi_view(evi_machine *m, const evi_value *array, evcl_array view)
     if (value) {
         value->view = view;
         value->view.flags &= ~(uint32_t)(EVCL_ARRAY_WEAK | EVCL_ARRAY_SCALAR);
+        value->view.private_ = viewed->view.private_;
         value->storage = viewed->storage;
     }
     return value;

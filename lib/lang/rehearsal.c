@@ -82,13 +82,13 @@ bool evi_rehearse(evi_machine *m, const evi_instruction *instruction)
     evi_certainty certainty = EVI_CERTAIN;
     for (size_t i = base; guesses && i < m->stack.count; i++)
         certainty = EVI_MAX(certainty, m->stack.items[i]->certainty);
-    m->lengths_decide_form = false;
+    m->graph.lengths_decide_form = false;
     bool executed = certainty != EVI_UNKNOWN && evi_execute(m, instruction) && evi_call_ok(call);
     certainty = EVI_MAX(certainty, call->guesses != guesses ? EVI_GUESSED : EVI_CERTAIN);
     if (certainty == EVI_CERTAIN)
         return executed;
     m->waits_end = m->graph.origin + 1;
-    if (!executed || m->lengths_decide_form ||
+    if (!executed || m->graph.lengths_decide_form ||
         (effect.gives && has_lengths(instruction, m->stack.items[base])))
         return evi_forgive(m, certainty) && give_unknowns(m, base, effect.gives);
     for (size_t i = base; i < m->stack.count; i++)

@@ -16,6 +16,7 @@ typedef struct binder {
     evcl_shape *shapes;
     int input_count, shape_count, integer_count;
     bool has_target;
+    const evi_value *viewed;
     const evi_value *too_wide; /* among the data */
     char name[32];             /* of the parameter, for messages */
 } binder;
@@ -51,8 +52,10 @@ static bool as_input(binder *b, evi_parameter_kind kind, evi_value *value, evcl_
         return true;
     if (kind == EVI_TAKES_DATA && evi_value_is_too_wide(value))
         b->too_wide = value;
-    if (kind == EVI_TAKES_TYPED)
+    if (kind == EVI_TAKES_TYPED || kind == EVI_TAKES_VIEWED)
         value = evi_as_array_value(m, value, b->name, 0);
+    if (kind == EVI_TAKES_VIEWED && value)
+        b->viewed = value = evi_view(m, value, value->view);
     if (kind == EVI_TAKES_INDICES && evi_value_is_sequence(value) && !value->count)
         value = evi_array_of_numbers(m, value, EVCL_INT64);
     evcl_dtype target = b->outputs[0].dtype;
@@ -202,7 +205,7 @@ static evi_value *default_of(evi_graph *graph, const char *text)
 static bool bind(binder *b, const evi_parameter *parameter, evi_value *value)
 {
     evcl_array ignored;
-    const char *keywords = parameter->keywords + strspn(parameter->keywords, "?*");
+    const char *keywords = evi_keywords_of(parameter);
     size_t length = EVI_MIN(strcspn(keywords, "|=."), sizeof b->name - 1);
     memcpy(b->name, keywords, length);
     b->name[length] = '\0';
@@ -214,7 +217,7 @@ static bool bind(binder *b, const evi_parameter *parameter, evi_value *value)
         value = default_of(&b->m->graph, strchr(keywords, '=') + 1);
     if (!value)
         return evi_call_ok(b->m->call);
-    if (value->kind == EVI_VALUE_NONE && (kind == EVI_TAKES_AXIS_OR_NONE || kind == EVI_TAKES_AXES_OR_NONE))
+    if (value->kind == EVI_VALUE_NONE && evi_takes_none(parameter))
         return b->request->flattens = true;
     if (value->kind == EVI_VALUE_NONE && kind == EVI_TAKES_INTEGER && strchr(keywords, '='))
         return (*(int64_t *)place = EVCL_NONE);
@@ -223,13 +226,30 @@ static bool bind(binder *b, const evi_parameter *parameter, evi_value *value)
     return convert(b, parameter, value, place);
 }
 
-static evi_value *rows_of(evi_machine *m, const evi_value *matrix)
+static evi_value *rows_of(evi_machine *m, evi_value *x)
 {
-    evi_value *rows[EVCL_MAX_DIMS];
-    int count = matrix ? (int)matrix->view.shape[0] : 0;
-    for (int row = 0; row < count; row++)
-        rows[row] = evi_view(m, matrix, evcl_index(matrix->view, 0, row));
-    return matrix ? evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, rows, count) : NULL;
+    enum {
+        MOST_ROWS = 1 << 16
+    };
+    if (x->view.shape[0] > MOST_ROWS)
+        return evi_refuse(m, EVCL_ERROR_SHAPE, "it gives at most %d arrays", MOST_ROWS);
+    evi_value **rows = evi_graph_allocate(&m->graph, (size_t)x->view.shape[0] * sizeof(evi_value *));
+    for (int i = 0; rows && i < x->view.shape[0]; i++)
+        rows[i] = evi_get_item(m, x, evi_value_number(&m->graph, evi_number_integer(i), true));
+    return rows ? evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, rows, (int)x->view.shape[0]) : NULL;
+}
+
+static evi_value *result_of(const binder *b, int index)
+{
+    const evi_operation *operation = b->request->operation;
+    const evcl_array *out = &b->outputs[index];
+    bool is_view = b->viewed && evi_nested_operand(out).buffer == b->viewed->storage->buffer;
+    evi_value *value = is_view ? evi_view(b->m, b->viewed, *out) : evi_result_value(b->m, *out);
+    if (value && is_view && !out->ndim && !operation->gives_arrays)
+        return evi_as_typed_scalar(b->m, value, out->dtype);
+    if (value)
+        value->immutable &= !operation->gives_arrays;
+    return value && !index && operation->unstacks ? rows_of(b->m, value) : value;
 }
 
 static evi_value *results_of(const binder *b)
@@ -237,13 +257,9 @@ static evi_value *results_of(const binder *b)
     const evi_operation *operation = b->request->operation;
     evi_value *items[EVI_MAX_OUTPUTS];
     int count = 0;
-    for (int i = b->has_target; i < EVI_MAX_OUTPUTS; i++) {
-        evi_value *item = b->outputs[i].dtype ? evi_result_value(b->m, b->outputs[i]) : NULL;
-        if (item)
-            item->immutable &= !operation->gives_arrays;
-        if (b->outputs[i].dtype && !(items[count++] = !i && operation->unstacks ? rows_of(b->m, item) : item))
+    for (int i = b->has_target; i < EVI_MAX_OUTPUTS; i++)
+        if (b->outputs[i].dtype && !(items[count++] = result_of(b, i)))
             return NULL;
-    }
     bool listed = operation->results && *operation->results == '.';
     if (count < 2 && !listed)
         return count ? items[0] : evi_value_create(&b->m->graph, EVI_VALUE_NONE);

@@ -10,7 +10,7 @@ static bool as_bound(evi_machine *m, const evi_value *value, int64_t *bound)
     if (value->kind == EVI_VALUE_NONE)
         return true;
     /* A bound may be of any size, and only one value of it means None. */
-    bool is_integer = value->kind == EVI_VALUE_NUMBER && value->number.kind <= EVI_KIND_SIGNED;
+    bool is_integer = value->kind == EVI_VALUE_NUMBER && !evi_kind_is_inexact(value->number.kind);
     if (is_integer)
         *bound = (int64_t)EVI_MAX(EVI_MIN(value->number.integer, INT64_MAX), -INT64_MAX);
     return is_integer || evi_as_integer(m, value, "a slice's bound", bound);

@@ -15,7 +15,7 @@ const char *evi_value_kind_name(const evi_value *value)
         [EVI_VALUE_TUPLE] = "a tuple",       [EVI_VALUE_LIST] = "a list",
         [EVI_VALUE_SLICE] = "a slice",       [EVI_VALUE_KEYWORD] = "a keyword",
         [EVI_VALUE_FUNCTION] = "a function", [EVI_VALUE_MODULE] = "a module"};
-    bool inexact = value->kind == EVI_VALUE_NUMBER && value->number.kind >= EVI_KIND_FLOAT;
+    bool inexact = value->kind == EVI_VALUE_NUMBER && evi_kind_is_inexact(value->number.kind);
     return !inexact                               ? names[value->kind]
            : value->number.kind == EVI_KIND_FLOAT ? "a float"
                                                   : "a complex number";

@@ -27,7 +27,10 @@ static bool resolve_fold(evi_reducer *reducer, evi_call *call, const evcl_array 
     evcl_dtype dtype = evi_promote(EVI_PROMOTE_COMMON, &x, 1, call->context->default_float);
     if (arithmetic)
         dtype = evi_dtype_of_sums(dtype);
-    reducer->element = kind >= EVI_REDUCE_ANY ? EVCL_BOOL : requested ? requested : dtype;
+    reducer->element = kind == EVI_REDUCE_ANY || kind == EVI_REDUCE_ALL || kind == EVI_REDUCE_COUNT_NONZERO
+                           ? EVCL_BOOL
+                       : requested ? requested
+                                   : dtype;
     bool counts = kind == EVI_REDUCE_ARGMIN || kind == EVI_REDUCE_ARGMAX || kind == EVI_REDUCE_COUNT_NONZERO;
     reducer->result = counts ? EVCL_INT64 : reducer->element;
     return evi_check_scalar_fits(x, reducer->element, &call->error);
@@ -70,7 +73,8 @@ bool evi_reducer_resolve(evi_reducer *reducer, evi_call *call, const evcl_array 
                          evcl_dtype requested, evi_axis_set axes)
 {
     evi_reducer_kind kind = reducer->kind;
-    bool needs_elements = (kind >= EVI_REDUCE_MIN && kind <= EVI_REDUCE_ARGMAX) ||
+    bool needs_elements = kind == EVI_REDUCE_MIN || kind == EVI_REDUCE_MAX || kind == EVI_REDUCE_ARGMIN ||
+                          kind == EVI_REDUCE_ARGMAX ||
                           (kind == EVI_REDUCE_NORM && reducer->parameter == -INFINITY);
     if (requested && !evi_call_check_dtype(call, requested))
         return false;
@@ -79,9 +83,10 @@ bool evi_reducer_resolve(evi_reducer *reducer, evi_call *call, const evcl_array 
             return evi_fail(&call->error, EVCL_ERROR_SHAPE,
                             "x has shape %s, and there is no result over an empty axis",
                             EVI_ARRAY_SHAPE_TEXT(x));
-    return y                        ? resolve_product(reducer, call, x, y, requested)
-           : kind < EVI_REDUCE_MEAN ? resolve_fold(reducer, call, x, requested)
-                                    : resolve_statistic(reducer, call, x, requested);
+    return y ? resolve_product(reducer, call, x, y, requested)
+           : kind != EVI_REDUCE_MEAN && kind != EVI_REDUCE_NORM && !evi_reducer_is_spread(reducer)
+               ? resolve_fold(reducer, call, x, requested)
+               : resolve_statistic(reducer, call, x, requested);
 }
 
 /* Whether `challenger` is strictly better than `holder`. NaN is best of all, and two of them tie. */

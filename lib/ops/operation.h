@@ -37,6 +37,7 @@ typedef enum evi_parameter_kind {
     EVI_TAKES_LOW,   /* data, of which a huge negative integer counts as omitted */
     EVI_TAKES_HIGH,  /* or a huge positive one */
     EVI_TAKES_TYPED, /* evcl_array; a number gets a dtype, as from asarray() */
+    EVI_TAKES_VIEWED,  /* the same, in memory; a result in that memory is a view of it */
     EVI_TAKES_INDICES, /* evcl_array; an empty list is of integers */
     EVI_TAKES_SCALAR,  /* evcl_array, of a number that the host knows */
     EVI_TAKES_PAIR,    /* two evcl_array fields in a row */
@@ -62,8 +63,8 @@ typedef enum evi_parameter_kind {
 
 typedef struct evi_parameter {
     /* Split by '|', with a default that is not zero after '=': "x|a", "num=50", "axis=None". A '?' before
-     * them starts the optional parameters, and a '*' those that only have keywords. A list that ends in "..."
-     * takes all the arguments without a keyword. */
+     * them starts the optional parameters, and a '*' those that only have keywords. One that ends in "..."
+     * takes all further arguments without a keyword. */
     const char *keywords;
     evi_parameter_kind kind;
     enum {

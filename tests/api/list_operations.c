@@ -12,13 +12,19 @@ static void print_names(const char *names)
     }
 }
 
-static void print_parameter(const char *keywords, bool first, bool *optional)
+static void print_parameters(const evi_parameter *parameters)
 {
-    *optional |= strchr("?*", *keywords) != NULL;
-    printf("%s%s", first ? "" : ", ", *keywords == '*' ? "*, " : "");
-    keywords += strspn(keywords, "?*");
-    const char *given = strchr(keywords, '=');
-    printf("%.*s%s", (int)strcspn(keywords, "|= "), keywords, given ? given : *optional ? "=" : "");
+    bool optional = false;
+    for (const evi_parameter *parameter = parameters; parameter->keywords; parameter++) {
+        const char *keywords = evi_keywords_of(parameter), *given = strchr(keywords, '=');
+        optional |= keywords != parameter->keywords;
+        printf("%s%s%.*s%s", parameter == parameters ? "`" : ", ", *parameter->keywords == '*' ? "*, " : "",
+               (int)strcspn(keywords, "|="), keywords,
+               given      ? given
+               : optional ? "="
+                          : "");
+    }
+    printf("` |");
 }
 
 int main(void)
@@ -31,39 +37,23 @@ int main(void)
          "| Names | Parameters | Results | Example |\n|---|---|---|---|");
     for (const evi_operation *const *next = evi_operations; *next; next++) {
         const evi_operation *operation = *next;
-        bool optional = false;
         printf("| ");
         print_names(operation->names);
-        putchar('`');
-        for (const evi_parameter *parameter = operation->parameters; parameter->keywords; parameter++)
-            print_parameter(parameter->keywords, parameter == operation->parameters, &optional);
-        printf("` | ");
+        print_parameters(operation->parameters);
+        putchar(' ');
         if (operation->results && strchr(operation->results, '|'))
             print_names(operation->results);
         else
             printf("| ");
         printf("`%s` |\n", operation->example);
     }
-    puts("\nThese are the language's own. They give views where NumPy does.\n\n| Names | Parameters "
+    puts("\nThese are the language's own. They hide any of the same name above.\n\n| Names | Parameters "
          "|\n|---|---|");
-    for (int table = 0; table < 2; table++)
-        for (const evi_builtin *row = table ? evi_view_builtins : evi_conversion_builtins; row->names;
-             row++) {
-            bool optional = false, first = true, keywords = false;
-            printf("| ");
-            print_names(row->names);
-            putchar('`');
-            for (const char *text = row->parameters; *text;
-                 text += strcspn(text, " "), text += *text == ' ') {
-                optional |= *text == '?';
-                keywords |= *text == '*';
-                if (strchr("?*", *text))
-                    continue;
-                printf("%s%s%.*s%s", first ? "" : ", ", keywords ? "*, " : "", (int)strcspn(text, "| "), text,
-                       optional ? "=" : "");
-                first = keywords = false;
-            }
-            puts("` |");
-        }
+    for (const evi_builtin *row = evi_builtins; row->names; row++) {
+        printf("| ");
+        print_names(row->names);
+        print_parameters(row->parameters);
+        putchar('\n');
+    }
     return 0;
 }

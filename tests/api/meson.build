@@ -32,7 +32,7 @@ api_tests = {
   'abi': [abi_compilers],
   'exports': library_files,
   'headers': [abi_compilers],
-  'layers': [],
+  'layers': [libevcl.get_static_lib()],
   'manuals': [evcl_command, api_reference, library_files],
 }
 foreach name, arguments : api_tests

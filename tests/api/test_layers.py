@@ -1,11 +1,14 @@
-"""Includes follow the table of layers in docs/architecture.md, which this reads."""
+"""Includes and calls follow the table of layers in docs/architecture.md: test_layers.py STATIC_LIBRARY"""
 
 import graphlib
 import re
+import subprocess
+import sys
 import unittest
 from pathlib import Path
 
 from built import run_tests
+from headers import COMMENT
 
 ROOT = Path(__file__).resolve().parents[2]
 SECTION = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
@@ -14,7 +17,7 @@ FOLDERS = sorted(folder.name for folder in (ROOT / "lib").iterdir() if folder.is
 
 
 def row_of(folder):
-    return next(i for i, row in enumerate(ROWS) if f"`lib/{folder}/`" in row[0])
+    return next(i for i, row in enumerate(ROWS) if f"`lib/{folder}/" in row[0])
 
 
 def includes(folder):
@@ -42,7 +45,7 @@ class Layers(unittest.TestCase):
         self.assertEqual(wrong, [])
 
     def test_folders_of_one_row_form_no_cycle(self):
-        """Those of the runtime do, and count as one."""
+        """The context embeds a struct from each folder of the runtime, so there only calls are held to that."""
         used = {}
         for source, target in library_includes("lib"):
             folder = source.parent.relative_to("lib")
@@ -50,6 +53,29 @@ class Layers(unittest.TestCase):
                 used.setdefault(str(folder), set()).add(str(target.parent))
         self.assertIn("ops/scan", used["ops/sorting"])
         graphlib.TopologicalSorter(used).prepare()
+
+    def test_calls_within_the_runtime_point_up(self):
+        order = re.findall(r"^\| `lib/runtime/(\w+)/`", SECTION, re.MULTILINE)
+        listing = subprocess.run(["nm", "-A", sys.argv[1]], capture_output=True, text=True, check=True).stdout
+        symbols = re.findall(r":runtime_([a-z]+)_(\w+)\.c\.o:[0-9a-f ]+ ([TDRBU]) (\w+)", listing)
+        homes = {name: folder for folder, _, kind, name in symbols if kind != "U"}
+        self.assertEqual(set(homes.values()), set(order))
+        wrong = [
+            f"{folder}/{source}.c uses {name}"
+            for folder, source, kind, name in symbols
+            if kind == "U" and name in homes and order.index(homes[name]) > order.index(folder)
+        ]
+        self.assertEqual(wrong, [])
+
+    def test_drivers_are_named_in_one_folder(self):
+        """Elsewhere the code asks for a quirk of the device, or its family. Comments may say whose it is."""
+        named = re.compile(r"pocl|rusticl|rocm|mesa", re.IGNORECASE)
+        wrong = [
+            str(source.relative_to(ROOT))
+            for source in sorted((ROOT / "lib").rglob("*.[ch]"))
+            if "runtime/device" not in source.as_posix() and named.search(COMMENT.sub("", source.read_text()))
+        ]
+        self.assertEqual(wrong, [])
 
     def test_folders_without_opencl(self):
         without = [name for name in FOLDERS if ROWS[row_of(name)][2].strip() == "no"]

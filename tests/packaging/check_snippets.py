@@ -40,11 +40,22 @@ def for_mpi(root, library):
     return [*flags, f"-L{folder}", f"-Wl,-rpath,{folder}", "-levcl-mpi"], [root / "tests/mpi/mpirun.sh", "-n", "2"]
 
 
+def check_worked_example(root, library, compiler):
+    """The architecture's snippets are parts of the library, and only have to compile."""
+    snippets = re.findall(r"^```c\n(.*?)^```", (root / "docs/architecture.md").read_text(), re.DOTALL | re.MULTILINE)
+    folders = [f"-I{folder}" for folder in (root / "include", root / "lib", library.parent)]
+    command = [*compiler, "-std=c11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *folders, "-x", "c", "-"]
+    subprocess.run(command, input="".join(["#include <evcl/evcl.h>\n", *snippets]), text=True, check=True)
+
+
 def main(root, library, compiler):
+    check_worked_example(root, library, compiler)
     checked = 0
     for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         for snippet in re.findall(r"^```c\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
             print(page.name, snippet.splitlines()[0], flush=True)
+            if page.name == "architecture.md":
+                continue
             extras = for_mpi(root, library) if "<evcl/mpi.h>" in snippet else ([], [])
             if extras is None:
                 continue

@@ -54,7 +54,7 @@ static bool read_request(evi_collective *collective, const request *asked, evi_e
             if (group->queues[m] && group->queues[m] == group->queues[earlier])
                 return evi_fail(error, EVCL_ERROR_ARGUMENT, "members %zu and %zu are the same queue", earlier,
                                 m);
-    if (collective->kind <= EVI_REDUCE_SCATTER)
+    if (evi_reduces(collective->kind))
         return read_reduction_params(collective, asked->params, error);
     evcl_all_gather_params params;
     bool read = evi_params_read(&params, sizeof params, asked->params, error);

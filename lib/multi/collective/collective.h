@@ -17,6 +17,11 @@ typedef enum evi_collective_kind {
     EVI_BROADCAST
 } evi_collective_kind;
 
+static inline bool evi_reduces(evi_collective_kind kind)
+{
+    return kind == EVI_ALL_REDUCE || kind == EVI_REDUCE_SCATTER;
+}
+
 typedef struct evi_participant {
     evi_call call;
     bool gives; /* has an input */

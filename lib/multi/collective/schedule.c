@@ -40,7 +40,7 @@ static bool all_reach(evi_collective *collective, int owner, const evi_operand *
 
 static bool needs_scratch_memory(evi_collective *collective)
 {
-    bool needs = collective->kind <= EVI_REDUCE_SCATTER && collective->exchange.count > EVI_MOST_TERMS;
+    bool needs = evi_reduces(collective->kind) && collective->exchange.count > EVI_MOST_TERMS;
     for (int member = 0; !needs && member < collective->exchange.count; member++) {
         const evi_participant *own = &collective->participants[member];
         needs = (own->gives && !all_reach(collective, member, &own->x)) ||
@@ -55,9 +55,8 @@ static uint64_t choose_segment_bytes(evi_collective *collective)
     /* Where nothing is to be pipelined, few large kernels are fastest. A member that reduces holds a segment
      * of each of the others. */
     uint64_t bytes = !needs_scratch_memory(collective) ? UINT64_MAX
-                     : collective->kind <= EVI_REDUCE_SCATTER
-                         ? 2 * (uint64_t)USUAL_SEGMENT_BYTES / EVI_MAX(count, 2)
-                         : USUAL_SEGMENT_BYTES;
+                     : evi_reduces(collective->kind)   ? 2 * (uint64_t)USUAL_SEGMENT_BYTES / EVI_MAX(count, 2)
+                                                       : USUAL_SEGMENT_BYTES;
     if (collective->kind == EVI_ALL_REDUCE) /* so that each has a share to reduce */
         bytes = EVI_MIN(bytes, (evcl_nbytes(collective->participants->x.view) + count - 1) / count);
     return bytes == UINT64_MAX ? bytes : (bytes + SEGMENT_GRAIN - 1) / SEGMENT_GRAIN * SEGMENT_GRAIN;
@@ -142,9 +141,8 @@ static evi_part reduce(evi_collective *collective, const segment *at, int taker)
 
 static void schedule_segment(evi_collective *collective, const segment *at, int member)
 {
-    const evi_part result = collective->kind <= EVI_REDUCE_SCATTER
-                                ? reduce(collective, at, member)
-                                : source_part(collective, at, member, member);
+    const evi_part result = evi_reduces(collective->kind) ? reduce(collective, at, member)
+                                                          : source_part(collective, at, member, member);
     if (collective->kind != EVI_REDUCE_SCATTER)
         spread(collective, at, &result);
 }

@@ -1,8 +1,8 @@
 /* Operations that others carry out. Each is an external access that is ended at once, behind a gate. */
 #include "base/params.h"
-#include "runtime/memory/external_access.h"
 #include "runtime/order/event.h"
 #include "runtime/order/hold.h"
+#include "runtime/submit/external_access.h"
 #include "runtime/submit/submit.h"
 
 #include <evcl/deferred.h>

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "runtime/compile/compiler.h"
-#include "runtime/submit/launch.h"
+#include "runtime/device/launch.h"
 
 /* VkFFT's own offsets have 32 bits. Ours are the first two parameters, in bytes. */
 static void add_with_offsets(evi_text *text, const char *source, const char *name)

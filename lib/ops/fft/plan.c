@@ -11,7 +11,7 @@ enum {
     /* Tables make single precision three times as accurate on a GPU, but grow with the length. */
     LONGEST_WITH_TABLES = 1 << 22,
 
-    POCL_WORK_GROUP = 4096,
+    USUAL_CPU_WORK_GROUP = 4096,
     LARGEST_RADIX = 13,
     MOST_NARROW_ELEMENTS = 1 << 28 /* which leaves room in 32 bits for Bluestein's padding */
 };
@@ -131,7 +131,8 @@ static bool try_with(attempt *trial, cl_ulong local_bytes, evi_error *error)
 static bool suits_device(const attempt *trial)
 {
     const evi_fft_form *form = &trial->plan->form;
-    bool cut_down = trial->context->device.quirks.is_pocl && trial->largest_group < POCL_WORK_GROUP;
+    bool cut_down =
+        trial->context->device.quirks.compiles_for_each_group && trial->largest_group < USUAL_CPU_WORK_GROUP;
     return trial->largest_group >= LEAST_WORK_GROUP &&
            !(cut_down && form->inner > 1 && needs_bluestein(form->length));
 }

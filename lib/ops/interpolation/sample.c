@@ -1,6 +1,7 @@
 /* Bilinear and trilinear sampling. */
 #include "ops/interpolation/interpolation.h"
 
+#include "ir/promote.h"
 #include "ops/convolution/convolution.h"
 #include "ops/indexing/operands.h"
 #include "ops/operation.h"
@@ -83,7 +84,7 @@ static void split(evi_task *task, const evi_operand *coordinate, evcl_dtype dtyp
         *fraction = evi_body_constant(body, dtype, EVI_ZERO);
         return;
     }
-    const evi_ref value = evi_task_read(task, coordinate, EVI_MAX(own, dtype));
+    const evi_ref value = evi_task_read(task, coordinate, evi_promote_pair(own, dtype));
     const evi_ref below = evi_body_unary(body, EVI_OP_FLOOR, value);
     *whole = evi_body_cast(body, below, EVCL_INT64);
     *fraction = evi_body_cast(body, evi_body_binary(body, EVI_OP_SUBTRACT, value, below), dtype);
@@ -109,13 +110,13 @@ static void add_axis(evi_task *task, const sampling *s, int i, evcl_dtype weight
 
 static bool sample(const sampling *s, const evcl_shape *shape)
 {
-    const evcl_dtype dtype = s->params.dtype, weight = EVI_MAX(evi_dtype_real(dtype), EVCL_FLOAT32);
+    const evcl_dtype dtype = s->params.dtype, weight = evi_accumulator_for(evi_dtype_real(dtype));
     evi_walk start = {0};
     memcpy(start.strides, s->grid.view.strides, (size_t)s->leading * sizeof *start.strides);
     evi_task task;
     evi_body *body = evi_task_begin(&task, s->call, shape, 0);
     evi_ref arguments[3 + ARGUMENTS_PER_AXIS * MOST_AXES];
-    arguments[0] = evi_task_scalar(&task, (evcl_array[]){evcl_int(0)}, EVI_MAX(dtype, EVCL_FLOAT32));
+    arguments[0] = evi_task_scalar(&task, (evcl_array[]){evcl_int(0)}, evi_accumulator_for(dtype));
     arguments[1] = evi_task_pointer(&task, &s->grid, false);
     arguments[2] = evi_task_position(&task, &start, INT64_MAX);
     int count = 3;

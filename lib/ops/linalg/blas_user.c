@@ -1,7 +1,7 @@
 #include "ops/linalg/blas_user.h"
 
 #include "ops/linalg/tuning.h"
-#include "runtime/device/pocl_cache.h"
+#include "runtime/device/driver_cache.h"
 #include "runtime/memory/pool_policy.h"
 
 #include <stdlib.h>
@@ -109,7 +109,7 @@ evi_blas_user *evi_blas_prepare(evi_context *context, evcl_dtype dtype, evi_erro
         return user;
     evi_pools_leave_room(context, EVI_COMPILER_BYTES);
     evi_context_unlock(context);
-    unsigned era = !context->device.quirks.is_pocl || evi_pocl_cache_check(error)
+    unsigned era = !context->device.quirks.has_fragile_cache || evi_driver_cache_check(error)
                        ? compile(context, user, dtype, error)
                        : 0;
     evi_context_lock(context);

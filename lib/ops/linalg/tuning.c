@@ -140,7 +140,7 @@ cl_int evi_clblast_tune(const evi_context *context, cl_command_queue queue, evcl
 {
     const evi_device *device = &context->device;
     tuning t = {context, dtype, CL_SUCCESS};
-    if (device->quirks.is_pocl && device->info.type == EVCL_DEVICE_CPU) {
+    if (device->quirks.has_fragile_cache && device->info.type == EVCL_DEVICE_CPU) {
         tile_for_cpu(&t);
         limit_kernels(&t);
         return t.code == CL_SUCCESS ? launch_widest(context, queue, dtype) : t.code;

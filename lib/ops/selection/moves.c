@@ -86,12 +86,6 @@ bool evi_select(evi_call *call, const evi_operand *out, const evi_operand *count
     return evi_compress(call, out, count, x, mask, axis, &(evi_census){0});
 }
 
-bool evi_select_positions(evi_call *call, const evi_operand *out, const evi_operand *count,
-                          const evi_operand *mask)
-{
-    return evi_compress(call, out, count, NULL, mask, 0, &(evi_census){0});
-}
-
 static bool split(evi_call *call, const evi_operand *out, const evi_operand *count, const evi_operand *x,
                   const evi_operand *mask, int axis)
 {

@@ -19,11 +19,7 @@ bool evi_count_true_now(evi_call *call, int64_t *count, const evi_operand *mask)
 bool evi_select(evi_call *call, const evi_operand *out, const evi_operand *count, const evi_operand *x,
                 const evi_operand *mask, int axis);
 
-/* The same for the positions in C order of the mask's true elements, into a vector. */
-bool evi_select_positions(evi_call *call, const evi_operand *out, const evi_operand *count,
-                          const evi_operand *mask);
-
-/* evi_count_true_now(), and then evi_select() or with a NULL `x` evi_select_positions(), with only one pass
+/* evi_count_true_now(), and then evi_select() or with a NULL `x` its positions, with only one pass
  * of counting. The census starts zeroed. */
 bool evi_count_to_compress(evi_call *call, int64_t *count, const evi_operand *mask, evi_census *census);
 bool evi_compress(evi_call *call, const evi_operand *out, const evi_operand *count, const evi_operand *x,

@@ -2,7 +2,7 @@
 #include "ops/transfer/exchange.h"
 
 #include "launch/copy.h"
-#include "runtime/memory/aliases.h"
+#include "runtime/buffers/aliases.h"
 #include "runtime/order/event.h"
 #include "runtime/submit/submit.h"
 

@@ -2,7 +2,7 @@
 
 #include "runtime/compile/build_log.h"
 #include "runtime/device/context.h"
-#include "runtime/device/pocl_cache.h"
+#include "runtime/device/driver_cache.h"
 
 #include <stdlib.h>
 
@@ -55,7 +55,7 @@ bool evi_compile(evi_context *context, evi_program *entry, const evi_build *buil
                  evi_error *error)
 {
     cl_int code;
-    if (context->device.quirks.is_pocl && !evi_pocl_cache_check(error))
+    if (context->device.quirks.has_fragile_cache && !evi_driver_cache_check(error))
         return false;
     entry->program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
     return evi_cl_check(error, "clCreateProgramWithSource", code) &&
@@ -69,7 +69,8 @@ bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build
     if (!contents)
         return false;
     const unsigned char *binaries[] = {contents + note_bytes};
-    if (!context->device.quirks.is_pocl || evi_pocl_cache_check_binary(binaries[0], bytes, &(evi_error){0}))
+    if (!context->device.quirks.has_fragile_cache ||
+        evi_driver_cache_check_binary(binaries[0], bytes, &(evi_error){0}))
         entry->program =
             clCreateProgramWithBinary(context->cl, 1, &context->device.id, &bytes, binaries, NULL, NULL);
     evi_build attempt = *build;

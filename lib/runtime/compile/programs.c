@@ -5,8 +5,8 @@
 #include "codegen/arguments.h"
 #include "runtime/compile/compiler.h"
 #include "runtime/device/context.h"
+#include "runtime/device/launch.h"
 #include "runtime/memory/pool_policy.h"
-#include "runtime/submit/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,16 +22,15 @@ bool evi_programs_configure(evi_programs *programs, const evi_device *device,
 {
     /* Clang counts its warnings and errors on the application's stderr, unless it is to draw no carets. PoCL
      * does not list that option, but passes on all that follows a tab in a definition. */
-    bool pocl = device->quirks.is_pocl;
     snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s%s%s",
              device->quirks.confuses_widths ? " -DEVCL_GROUPS_IN_DEPTH" : "",
              /* which keeps kernels that PoCL has cached without the switch from being used */
              device->quirks.repeats_local_loads ? " -DEVCL_NO_REMAT" : "",
-             pocl ? " -DEVCL_QUIET\t-fno-caret-diagnostics" : "",
+             device->quirks.prints_diagnostics ? " -DEVCL_QUIET\t-fno-caret-diagnostics" : "",
              params->fast_math                   ? " -cl-fast-relaxed-math"
              : device->rounds_division_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                  : "");
-    if (device->quirks.repeats_local_loads && !evi_os_default_environment("POCL_PREGION_VALUE_REMAT", "0"))
+    if (device->quirks.repeats_local_loads && !evi_device_stop_repeating_loads())
         return evi_fail_host_memory(error);
     const char *const identity[] = {device->info.platform, device->platform_version, device->info.name,
                                     device->info.vendor,   device->info.driver,      programs->options};

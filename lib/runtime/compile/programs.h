@@ -5,10 +5,10 @@
 
 #include "base/vector.h"
 #include "codegen/recipe.h"
+#include "runtime/buffers/images.h"
 #include "runtime/compile/disk_cache.h"
 #include "runtime/device/device.h"
 #include "runtime/device/registry.h"
-#include "runtime/memory/images.h"
 
 #include <pthread.h>
 

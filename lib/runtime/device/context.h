@@ -1,10 +1,11 @@
 #ifndef EVI_CONTEXT_H
 #define EVI_CONTEXT_H
 
+#include "runtime/buffers/handles.h"
 #include "runtime/compile/programs.h"
 #include "runtime/device/device.h"
+#include "runtime/device/launch.h"
 #include "runtime/device/objects.h"
-#include "runtime/memory/handles.h"
 #include "runtime/memory/host_memory.h"
 #include "runtime/memory/staging.h"
 #include "runtime/memory/transfer_queues.h"
@@ -12,14 +13,30 @@
 #include "runtime/order/faults.h"
 #include "runtime/order/watcher.h"
 #include "runtime/submit/kernel_arguments.h"
-#include "runtime/submit/launch.h"
 #include "runtime/trace/timings.h"
 #include "runtime/trace/trace.h"
 
 #include <stdatomic.h>
 
+struct evi_batch;
+
+/* What the lower folders of the runtime set in motion, but leave to the higher ones. */
+typedef struct evi_context_hooks {
+    void (*quiesce)(
+        evi_context *context); /* waits for the work that is not behind a gate, and stops the helper */
+    void (*release)(evi_context *context); /* once it has no users left */
+    void (*drop_attachments)(evi_list *due);
+    /* Of commands that were held behind a gate. */
+    bool (*enqueue)(evi_context *context, evi_node *node, const struct evi_batch *batch, cl_event latch,
+                    evi_error *error);
+    bool (*run_staged_transfer)(evi_context *context);
+    void (*keep_timing)(evi_context *context, const evi_node *node);
+    void (*trace)(evi_trace *trace, const evi_node *node, const evi_summary *summary);
+} evi_context_hooks;
+
 struct evi_context {
     /* Fixed at creation. */
+    const evi_context_hooks *hooks;
     uint32_t id;
     cl_context cl;
     evi_device device;
@@ -73,16 +90,18 @@ static inline bool evi_context_check_open(const evi_context *context, evi_error 
 }
 
 /* Refuses a value that is no dtype, and one that needs doubles on a device without. */
-bool evi_context_check_dtype(const evi_context *context, evcl_dtype dtype, evi_error *error);
+static inline bool evi_context_check_dtype(const evi_context *context, evcl_dtype dtype, evi_error *error)
+{
+    if (!evi_dtype_is_valid(dtype))
+        return evi_fail(error, EVCL_ERROR_DTYPE, "%d is not a dtype", (int)dtype);
+    if (evi_dtype_needs_doubles(dtype) && !context->device.target.doubles)
+        return evi_fail(error, EVCL_ERROR_UNSUPPORTED, "%s needs doubles, which the device does not have",
+                        evcl_dtype_name(dtype));
+    return true;
+}
 
 /* Creates and registers a context over `cl`, which it retains. NULL makes a new OpenCL context. */
 bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *device,
                       const evcl_context_params *params, evi_error *error);
-
-/* Waits for the work that is not behind a gate, ends any trace and stops the helper thread. */
-void evi_context_quiesce(evi_context *context);
-
-/* Frees a context that has no users left. */
-void evi_context_release(evi_context *context);
 
 #endif

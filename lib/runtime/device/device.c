@@ -1,5 +1,6 @@
 #include "runtime/device/device.h"
 
+#include "base/os.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "runtime/device/settings.h"
@@ -72,7 +73,10 @@ static void choose_workarounds(evi_device *device)
     bool threaded = strncmp(device->info.name, "pthread-", 8) == 0 ||
                     (strncmp(device->info.name, "cpu-", 4) == 0 && !strstr(device->info.name, "minimal"));
     device->quirks = (evi_quirks){
-        .is_pocl = pocl,
+        .has_fragile_cache = pocl,
+        .prints_diagnostics = pocl,
+        .compiles_for_each_group = pocl,
+        .hides_images = pocl,
         .overlaps_out_of_order =
             cpu && !intel &&
             (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
@@ -153,4 +157,9 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
         return false;
     device->target.look_back_polls = (int)EVI_MIN(polls, (uint64_t)device->target.look_back_polls);
     return true;
+}
+
+bool evi_device_stop_repeating_loads(void)
+{
+    return evi_os_default_environment("POCL_PREGION_VALUE_REMAT", "0");
 }

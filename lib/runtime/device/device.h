@@ -8,7 +8,9 @@
 #define EVI_POCL_NAME "Portable Computing Language"
 
 typedef struct evi_quirks {
-    bool is_pocl; /* for workarounds that are explained where they apply */
+    /* PoCL trusts a cache of its own, prints unless it is asked not to, and compiles a kernel again for each
+     * size of work-group. Version 7 hides the image functions under OpenCL C 1.2. */
+    bool has_fragile_cache, prints_diagnostics, compiles_for_each_group, hides_images;
 
     /* NVIDIA accepts an out-of-order queue and runs it in order. Only CPU drivers are known to overlap work
      * in one; everywhere else that takes several in-order queues. So it does on Intel's CPU runtime, whose
@@ -71,5 +73,8 @@ bool evi_device_check_trusted(const evi_device *device, evi_error *error);
 
 /* As evcl_device_choose(). */
 bool evi_device_select(const char *selector, evi_device *device, int *index, evi_error *error);
+
+/* The remedy for quirks.repeats_local_loads. False if the environment could not be set. */
+bool evi_device_stop_repeating_loads(void);
 
 #endif

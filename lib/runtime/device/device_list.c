@@ -4,7 +4,7 @@
 #include "base/params.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "runtime/device/pocl_cache.h"
+#include "runtime/device/driver_cache.h"
 #include "runtime/device/registry.h"
 
 #include <pthread.h>
@@ -29,7 +29,7 @@ static void blame_pocl_cache(evi_error *error)
         clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
         if (strcmp(name, EVI_POCL_NAME) == 0 &&
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices) != CL_SUCCESS)
-            evi_pocl_cache_check_room(error);
+            evi_driver_cache_check_room(error);
     }
 }
 
@@ -60,7 +60,7 @@ static bool list_devices(device_list *list, evi_error *error)
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
     pthread_mutex_lock(&one_at_a_time);
-    evi_pocl_cache_prepare();
+    evi_driver_cache_prepare();
     cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     bool listed = !evi_cl_is_shortage(code) || evi_cl_check(error, "clGetPlatformIDs", code);
     if (code != CL_SUCCESS)

@@ -122,17 +122,9 @@ void evi_context_leave(evi_context *context)
     context->pool.due_attachments = (evi_list){0};
     evi_context_unlock(context);
     if (due.first)
-        evi_attachments_drop(&due);
+        context->hooks->drop_attachments(&due);
     if (--context->users == 0)
-        evi_context_release(context);
-}
-
-void evi_queue_leave(evi_queue *queue)
-{
-    evi_context *context = queue->context;
-    queue->users--;
-    evi_queue_release_if_unused(queue);
-    evi_context_leave(context);
+        context->hooks->release(context);
 }
 
 bool evi_context_exists(uint32_t id)
@@ -170,7 +162,7 @@ void evi_registry_each_context(void (*visit)(evi_context *context, void *subject
 static void quiesce(evi_context *context, void *unused)
 {
     (void)unused;
-    evi_context_quiesce(context);
+    context->hooks->quiesce(context);
 }
 
 /* A driver that is torn down under running work can crash the exiting process. */

@@ -2,7 +2,7 @@
 #ifndef EVI_HOST_MEMORY_H
 #define EVI_HOST_MEMORY_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 typedef struct evi_host_memory {
     evi_intervals blocks;           /* by address; each with an owner for its entry */

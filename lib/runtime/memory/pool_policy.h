@@ -3,7 +3,7 @@
 #ifndef EVI_POOL_POLICY_H
 #define EVI_POOL_POLICY_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 /* A block of at least `bytes`, a checked size, with one owner, for work that follows `edges`. It may still be
  * busy: its hazards say with what.

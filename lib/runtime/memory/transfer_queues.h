@@ -3,7 +3,7 @@
 #ifndef EVI_TRANSFER_QUEUES_H
 #define EVI_TRANSFER_QUEUES_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 #include <pthread.h>
 

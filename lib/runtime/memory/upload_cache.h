@@ -2,7 +2,7 @@
 #ifndef EVI_UPLOAD_CACHE_H
 #define EVI_UPLOAD_CACHE_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 typedef struct evi_cached_upload {
     evi_link link;

@@ -25,7 +25,7 @@ static evi_node *create_root(evi_context *context, evi_node_kind kind, const cha
     root->source = source;
     evi_dag_add(&context->graph, root);
     if (context->trace)
-        evi_trace_add(context->trace, root, NULL);
+        context->hooks->trace(context->trace, root, NULL);
     return root;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/order/hazards.h"
 
+#include <assert.h>
+
 enum {
     MOST_READS_TO_SCAN = 32
 };
@@ -117,6 +119,7 @@ static void drop_covered_reads(evi_hazards *hazards, evi_range range)
 
 void evi_hazards_record(evi_hazards *hazards, evi_use use, bool write, bool ordered)
 {
+    assert(use.range.begin < use.range.end && hazards->new_reads.count < hazards->new_reads.capacity);
     if (!write) {
         hazards->new_reads.items[hazards->new_reads.count++] = use;
         return;
@@ -128,12 +131,4 @@ void evi_hazards_record(evi_hazards *hazards, evi_use use, bool write, bool orde
             hazards->new_reads.items[hazards->new_reads.count++] =
                 (evi_use){displaced->range, ticket_of(displaced)};
     evi_intervals_assign(&hazards->writes, use.range, value_of(use.ticket));
-}
-
-void evi_hazards_release(evi_hazards *hazards)
-{
-    evi_intervals_release(&hazards->writes);
-    evi_vector_free(&hazards->new_reads);
-    evi_intervals_release(&hazards->old_reads);
-    *hazards = (evi_hazards){0};
 }

@@ -39,6 +39,12 @@ bool evi_hazards_reserve(evi_hazards *hazards, const evi_dag *graph, size_t uses
 /* `ordered` says that the node follows all that evi_hazards_collect() gave, which can then be forgotten. */
 void evi_hazards_record(evi_hazards *hazards, evi_use use, bool write, bool ordered);
 
-void evi_hazards_release(evi_hazards *hazards);
+static inline void evi_hazards_release(evi_hazards *hazards)
+{
+    evi_intervals_release(&hazards->writes);
+    evi_vector_free(&hazards->new_reads);
+    evi_intervals_release(&hazards->old_reads);
+    *hazards = (evi_hazards){0};
+}
 
 #endif

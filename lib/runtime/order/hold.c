@@ -65,7 +65,7 @@ static cl_event enqueue_pinned(evi_context *context, evi_node *node, const evi_b
     cl_event latch = clCreateUserEvent(context->cl, &code);
     if (!evi_cl_check(error, "clCreateUserEvent", code))
         return NULL;
-    evi_enqueue(context, node, batch, latch, error);
+    context->hooks->enqueue(context, node, batch, latch, error);
     if (node->event_count)
         return latch;
     open_latch(latch);
@@ -125,8 +125,9 @@ static void enqueue_held(evi_context *context, evi_node *node)
     inherit_known_failure(context, node);
     evi_error error;
     evi_error_init(&error, NULL);
-    if (!evi_enqueue(context, node, node->failure.code && !node->hold->cleans_up ? &join : &node->hold->batch,
-                     NULL, &error) &&
+    if (!context->hooks->enqueue(context, node,
+                                 node->failure.code && !node->hold->cleans_up ? &join : &node->hold->batch,
+                                 NULL, &error) &&
         !node->failure.code)
         evi_node_fail(&context->graph, node, evi_failure_of(error.status, error.message));
 }

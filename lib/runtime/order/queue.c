@@ -2,8 +2,7 @@
 
 #include "base/params.h"
 #include "runtime/device/settings.h"
-#include "runtime/memory/external_access.h"
-#include "runtime/memory/scopes.h"
+#include "runtime/order/scopes.h"
 #include "runtime/submit/recording.h"
 
 #include <stdlib.h>
@@ -132,6 +131,14 @@ void evi_queue_release_if_unused(evi_queue *queue)
         evi_queue_release(queue);
 }
 
+void evi_queue_leave(evi_queue *queue)
+{
+    evi_context *context = queue->context;
+    queue->users--;
+    evi_queue_release_if_unused(queue);
+    evi_context_leave(context);
+}
+
 void evi_queue_park(evi_node *node, uint64_t era)
 {
     node->parked_era = era;
@@ -160,7 +167,7 @@ void evi_queue_poison(const evi_queue *queue, evi_block *block)
         block->poisoned_by = queue;
 }
 
-static evcl_status take_error(evi_queue *queue)
+evcl_status evi_queue_take_error(evi_queue *queue)
 {
     evcl_status status = queue->error.status;
     queue->error.status = EVCL_OK;
@@ -169,23 +176,6 @@ static evcl_status take_error(evi_queue *queue)
             if (block->poisoned_by == queue)
                 block->poisoned_by = NULL;
     return status;
-}
-
-void evcl_queue_destroy(evcl_queue *q)
-{
-    evi_queue *queue = evi_queue_enter(evi_id_of(q), NULL);
-    if (!queue)
-        return;
-    evi_external_accesses_end_foreign(queue);
-    evi_object_drop(queue->context, queue->recording);
-    queue->recording = NULL;
-    evi_registry_remove(queue->id);
-    queue->destroyed = true;
-    /* Nobody can finish it any more, so nothing is gained by keeping its nodes for the application to see. */
-    EVI_LIST_EACH (node, &queue->nodes, evi_node, in_owner)
-        node->checked = false;
-    take_error(queue);
-    evi_queue_leave(queue);
 }
 
 evcl_context *evcl_queue_context(const evcl_queue *q)
@@ -224,7 +214,7 @@ static evcl_status conclude(evcl_queue *q, const char *operation, bool wait)
         return evi_error_report(&error);
     if (wait)
         wait_for_all(queue);
-    evcl_status status = take_error(queue);
+    evcl_status status = evi_queue_take_error(queue);
     evi_queue_leave(queue);
     return status;
 }

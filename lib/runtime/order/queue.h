@@ -52,6 +52,8 @@ evcl_status evi_queue_open(evcl_queue **q, evcl_context *ctx, cl_command_queue w
 evi_queue *evi_queue_create(evi_context *context, cl_command_queue wrapped, const evcl_queue_params *params,
                             evi_error *error);
 
+evcl_status evi_queue_take_error(evi_queue *queue);
+
 void evi_queue_release(evi_queue *queue);
 void evi_queue_release_if_unused(evi_queue *queue);
 

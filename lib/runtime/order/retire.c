@@ -94,7 +94,7 @@ static void retire(evi_context *context, evi_node *node)
     if (node->listener)
         node->listener->kind->node_retires(context, node);
     if (node->timed)
-        evi_timings_keep(context, node);
+        context->hooks->keep_timing(context, node);
     evi_stand_in_complete(context, node);
     for (size_t i = 0; i < node->event_count; i++)
         clReleaseEvent(node->events[i]);

@@ -87,7 +87,7 @@ void evi_watcher_stage_or_pause(evi_context *context)
 {
     evi_watcher_poll_sources(context);
     evi_stand_ins_poll(context);
-    if (!evi_staging_run_one(context))
+    if (!context->hooks->run_staged_transfer(context))
         pause_for(context, SHORTEST_PAUSE_NS);
 }
 
@@ -144,7 +144,7 @@ static void *watch(void *argument)
         active |= sources == EVI_SOURCE_ACTIVE;
         active |= evi_stand_ins_poll(context);
         active |= run_due_callbacks(context);
-        bool staged = evi_staging_run_one(context);
+        bool staged = context->hooks->run_staged_transfer(context);
         if (staged || watcher->has_news ||
             watcher->stopping) /* the lock was dropped, and a signal may be lost */
             continue;

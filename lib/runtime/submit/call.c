@@ -1,7 +1,7 @@
 #include "runtime/submit/call.h"
 
-#include "runtime/memory/scopes.h"
 #include "runtime/order/event.h"
+#include "runtime/order/scopes.h"
 #include "runtime/submit/recording.h"
 #include "runtime/submit/submit.h"
 

@@ -1,8 +1,8 @@
 #include "runtime/submit/enqueue.h"
 
+#include "runtime/device/launch.h"
 #include "runtime/order/stand_ins.h"
 #include "runtime/submit/external.h"
-#include "runtime/submit/launch.h"
 #include "runtime/submit/raw_command.h"
 
 enum {

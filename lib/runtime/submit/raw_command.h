@@ -3,7 +3,7 @@
 #ifndef EVI_RAW_COMMAND_H
 #define EVI_RAW_COMMAND_H
 
-#include "runtime/submit/launch.h"
+#include "runtime/device/launch.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "runtime/submit/recording.h"
 
-#include "runtime/order/edges.h"
 #include "runtime/order/event.h"
+#include "runtime/submit/edges.h"
 #include "runtime/submit/submit.h"
 
 #include <evcl/replay.h>

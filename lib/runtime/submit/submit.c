@@ -2,10 +2,10 @@
 
 #include "runtime/memory/pool_policy.h"
 #include "runtime/order/ancestry.h"
-#include "runtime/order/edges.h"
 #include "runtime/order/hold.h"
 #include "runtime/order/lanes.h"
 #include "runtime/order/poison.h"
+#include "runtime/submit/edges.h"
 
 #include <stdlib.h>
 

@@ -87,7 +87,7 @@ bool evi_grid_resolve(evi_grid *grid, const evi_context *context, const evi_raw_
     const size_t *required = evi_signature_of(kernel->program)->required_group;
     if (!grid->local[0] && required[0])
         memcpy(grid->local, required, grid->dimensions * sizeof *required);
-    if (!grid->local[0] && context->device.quirks.is_pocl)
+    if (!grid->local[0] && context->device.quirks.compiles_for_each_group)
         grid->local[0] = one_of_few_sizes(grid, kernel);
     return !grid->local[0] || check_local(grid, kernel, error);
 }

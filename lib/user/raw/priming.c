@@ -2,8 +2,8 @@
 
 #include "runtime/compile/compiler.h"
 #include "runtime/device/context.h"
-#include "runtime/device/pocl_cache.h"
-#include "runtime/submit/launch.h"
+#include "runtime/device/driver_cache.h"
+#include "runtime/device/launch.h"
 #include "runtime/submit/raw_command.h"
 
 static bool is_primed(const evi_program *program, uint64_t local_size)
@@ -30,7 +30,7 @@ static cl_int create_placeholders(const evi_context *context, const evi_signatur
 static bool launch_nothing(evi_context *context, const evi_program *program, const char *name,
                            const uint64_t *words, size_t count, evi_error *error)
 {
-    if (!evi_pocl_cache_check_room(error)) /* it compiles for each local size */
+    if (!evi_driver_cache_check_room(error)) /* it compiles for each local size */
         return false;
     const evi_grid grid = evi_raw_command_grid(words), idle = evi_idle_grid(&grid);
     cl_mem images[EVI_MAX_IMAGES] = {0};

@@ -21,10 +21,9 @@ static bool list_folders(evi_options *options, const evcl_raw_kernel_params *par
     return true;
 }
 
-/* Under OpenCL C 1.2, PoCL 7 declares the image functions only if it is told that it has them. */
 static const char *image_option(const evi_device *device)
 {
-    return device->quirks.is_pocl && evi_device_has_images(device->id) ? " -D__opencl_c_images=1" : "";
+    return device->quirks.hides_images && evi_device_has_images(device->id) ? " -D__opencl_c_images=1" : "";
 }
 
 bool evi_raw_source_prepare(evi_raw_source *source, const evi_context *context, const char *text,

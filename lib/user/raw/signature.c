@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "codegen/library.h"
 #include "layout/loop.h"
-#include "runtime/memory/images.h"
+#include "runtime/buffers/images.h"
 
 #include <stdio.h>
 #include <stdlib.h>

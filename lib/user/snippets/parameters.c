@@ -109,9 +109,10 @@ static bool conclude(const declaration *d, evi_c_token name)
     evi_parameter *parameter = d->parameter;
     if (d->is_signed || d->is_unsigned) {
         evcl_dtype dtype = parameter->type ? (evcl_dtype)parameter->type : EVCL_INT32;
-        if (dtype < EVCL_INT8 || dtype > EVCL_INT64 || (d->is_signed && d->is_unsigned))
+        if (evi_dtype_kind(dtype) != EVI_KIND_SIGNED || (d->is_signed && d->is_unsigned))
             return refuse(d, name, "has a type that cannot be signed or unsigned");
-        parameter->type = (evi_type)(d->is_signed ? dtype : dtype + EVCL_UINT8 - EVCL_INT8);
+        parameter->type =
+            (evi_type)(d->is_signed ? dtype : evi_dtype_of(EVI_KIND_UNSIGNED, evi_dtype_size(dtype)));
     }
     if (!parameter->type)
         return refuse(d, name, "needs a type");

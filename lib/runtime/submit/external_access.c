@@ -1,4 +1,4 @@
-#include "runtime/memory/external_access.h"
+#include "runtime/submit/external_access.h"
 
 #include "base/scalar.h"
 #include "runtime/submit/submit.h"

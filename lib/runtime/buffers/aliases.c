@@ -1,4 +1,4 @@
-#include "runtime/memory/aliases.h"
+#include "runtime/buffers/aliases.h"
 
 #include "runtime/device/context.h"
 

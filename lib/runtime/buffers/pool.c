@@ -1,8 +1,9 @@
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 #include "base/os.h"
 #include "runtime/device/context.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -39,6 +40,7 @@ evi_list *evi_pool_bin(evi_pool *pool, uint64_t bytes)
 
 static void uncache(evi_pool *pool, evi_block *block)
 {
+    assert(block->cached && !block->owners && pool->stats.cached_bytes >= block->bytes);
     evi_list_remove(evi_pool_bin(pool, block->bytes), &block->in_bin);
     evi_list_remove(&pool->cache, &block->in_cache);
     pool->stats.cached_bytes -= block->bytes;
@@ -81,6 +83,7 @@ void evi_pool_settle(evi_pool *pool, evi_block *block)
 
 void evi_pool_disown(evi_pool *pool, evi_block *block)
 {
+    assert(block->owners > 0 && !block->cached);
     if (--block->owners == 0 && !block->wrapped) {
         pool->stats.used_bytes -= block->bytes;
         pool->stats.cached_bytes += block->bytes;

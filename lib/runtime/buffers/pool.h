@@ -2,7 +2,7 @@
 #ifndef EVI_POOL_H
 #define EVI_POOL_H
 
-#include "runtime/memory/attachments.h"
+#include "runtime/buffers/attachments.h"
 #include "runtime/order/hazards.h"
 
 #include <evcl/memory.h>

@@ -1,4 +1,4 @@
-#include "runtime/memory/attachments.h"
+#include "runtime/buffers/attachments.h"
 
 #include "runtime/device/context.h"
 

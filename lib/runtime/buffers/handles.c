@@ -1,9 +1,9 @@
-#include "runtime/memory/handles.h"
+#include "runtime/buffers/handles.h"
 
 #include "base/scalar.h"
 #include "layout/shape.h"
 #include "layout/view_failure.h"
-#include "runtime/memory/scopes.h"
+#include "runtime/device/context.h"
 
 #include <inttypes.h>
 
@@ -53,7 +53,7 @@ void evi_handles_drop_share(evi_context *context, evi_handle *handle)
     evi_handles *handles = &context->handles;
     if (--handle->shares)
         return;
-    evi_scopes_forget(handles, handle);
+    evi_handles_leave_scope(handles, handle);
     detach(&context->pool, handle);
     /* A slot that has run out of generations is never used again. */
     if (++handle->generation != 0) {
@@ -162,4 +162,17 @@ evcl_array evcl_retain(evcl_array array)
     if (context)
         evi_context_leave(context);
     return array;
+}
+
+void evi_handles_leave_scope(evi_handles *handles, evi_handle *handle)
+{
+    if (!handle->scope)
+        return;
+    if (handle->next_in_scope)
+        handles->slots.items[handle->next_in_scope - 1].previous_in_scope = handle->previous_in_scope;
+    if (handle->previous_in_scope)
+        handles->slots.items[handle->previous_in_scope - 1].next_in_scope = handle->next_in_scope;
+    else
+        handle->scope->first = handle->next_in_scope;
+    handle->scope = NULL;
 }

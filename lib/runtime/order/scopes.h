@@ -8,9 +8,6 @@
 /* Gives a new array to the queue's innermost scope, if it has one. */
 void evi_scopes_adopt(evi_queue *queue, const evcl_array *array);
 
-/* Takes a handle out of its scope, if it is in one. */
-void evi_scopes_forget(evi_handles *handles, evi_handle *handle);
-
 /* Ends all the queue's scopes, and frees no array. */
 void evi_scopes_release(evi_queue *queue);
 

@@ -2,7 +2,7 @@
 #ifndef EVI_ALIASES_H
 #define EVI_ALIASES_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 /* Whether the context's kernels run on the host's memory itself. EVCL_STAGING turns that off, so that a CPU
  * can take the routes of a discrete device. It needs no lock. */

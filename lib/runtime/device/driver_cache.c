@@ -1,4 +1,4 @@
-#include "runtime/device/pocl_cache.h"
+#include "runtime/device/driver_cache.h"
 
 #include "base/os.h"
 #include "base/os_draft.h"
@@ -59,7 +59,7 @@ static void prepare(void)
         evi_os_default_environment("POCL_CACHE_DIR", spare.text);
 }
 
-void evi_pocl_cache_prepare(void)
+void evi_driver_cache_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare);
@@ -72,7 +72,7 @@ static bool fail(const char *problem, evi_error *error)
                     cache_folder().text, problem, evi_os_error_text());
 }
 
-bool evi_pocl_cache_check_room(evi_error *error)
+bool evi_driver_cache_check_room(evi_error *error)
 {
     const path folder = cache_folder();
     path probe;
@@ -152,10 +152,10 @@ static void remove_if_damaged(const char *name, void *argument)
         fail("has a damaged file that cannot be removed", s->error);
 }
 
-bool evi_pocl_cache_check(evi_error *error)
+bool evi_driver_cache_check(evi_error *error)
 {
     static atomic_bool swept;
-    if (!evi_pocl_cache_check_room(error))
+    if (!evi_driver_cache_check_room(error))
         return false;
     const path folder = cache_folder();
     if (!swept)
@@ -165,7 +165,7 @@ bool evi_pocl_cache_check(evi_error *error)
     return error->status == EVCL_OK;
 }
 
-bool evi_pocl_cache_check_binary(const unsigned char *binary, size_t bytes, evi_error *error)
+bool evi_driver_cache_check_binary(const unsigned char *binary, size_t bytes, evi_error *error)
 {
     char header[128] = ""; /* which has the hash */
     memcpy(header, binary, bytes < sizeof header ? bytes : sizeof header - 1);
@@ -173,12 +173,12 @@ bool evi_pocl_cache_check_binary(const unsigned char *binary, size_t bytes, evi_
     while (hash < header + sizeof header - 1 && !hash_length(hash))
         hash++;
     if (!*hash)
-        return evi_pocl_cache_check(error);
+        return evi_driver_cache_check(error);
     const path folder = cache_folder();
     path program;
     snprintf(program.text, sizeof program.text, "%.3900s/%.*s", folder.text, (int)hash_length(hash), hash);
     sweep s = {.folder_length = strlen(folder.text), .error = error};
     evi_os_walk(program.text, DEEPEST_FOLDER - 2, remove_if_damaged, &s);
     /* With its bitcode, a library for any local size and one for its own, it has nothing to unpack. */
-    return error->status == EVCL_OK && (s.whole_files >= 3 || evi_pocl_cache_check_room(error));
+    return error->status == EVCL_OK && (s.whole_files >= 3 || evi_driver_cache_check_room(error));
 }

@@ -1,14 +1,8 @@
-#include "runtime/memory/scopes.h"
+#include "runtime/order/scopes.h"
 
 #include <evcl/scope.h>
 
 #include <stdlib.h>
-
-/* Its arrays are linked through their handles, so a freed one leaves at once and adding one cannot fail. */
-typedef struct evi_array_scope {
-    struct evi_array_scope *enclosing;
-    uint32_t first; /* a slot's index plus 1 */
-} evi_array_scope;
 
 static void add(evi_handles *handles, evi_array_scope *scope, evi_handle *handle)
 {
@@ -27,26 +21,13 @@ void evi_scopes_adopt(evi_queue *queue, const evcl_array *array)
         add(&queue->context->handles, queue->scope, evi_handles_find(queue->context, array));
 }
 
-void evi_scopes_forget(evi_handles *handles, evi_handle *handle)
-{
-    if (!handle->scope)
-        return;
-    if (handle->next_in_scope)
-        handles->slots.items[handle->next_in_scope - 1].previous_in_scope = handle->previous_in_scope;
-    if (handle->previous_in_scope)
-        handles->slots.items[handle->previous_in_scope - 1].next_in_scope = handle->next_in_scope;
-    else
-        handle->scope->first = handle->next_in_scope;
-    handle->scope = NULL;
-}
-
 static void end_innermost(evi_queue *queue, bool frees_arrays)
 {
     evi_handles *handles = &queue->context->handles;
     evi_array_scope *scope = queue->scope;
     while (scope->first) {
         evi_handle *handle = &handles->slots.items[scope->first - 1];
-        evi_scopes_forget(handles, handle);
+        evi_handles_leave_scope(handles, handle);
         if (frees_arrays)
             evi_handles_drop_share(queue->context, handle);
     }
@@ -84,7 +65,7 @@ static void keep(evi_queue *queue, const evcl_array *array)
     evi_handle *handle = evi_handles_find(queue->context, array);
     if (!handle || handle->scope != queue->scope)
         return;
-    evi_scopes_forget(&queue->context->handles, handle);
+    evi_handles_leave_scope(&queue->context->handles, handle);
     if (queue->scope->enclosing)
         add(&queue->context->handles, queue->scope->enclosing, handle);
 }

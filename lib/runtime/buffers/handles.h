@@ -3,7 +3,7 @@
 #ifndef EVI_HANDLES_H
 #define EVI_HANDLES_H
 
-#include "runtime/memory/pool.h"
+#include "runtime/buffers/pool.h"
 
 typedef struct evi_handle {
     evi_block *block; /* NULL for an array that was allocated empty */
@@ -54,5 +54,15 @@ static inline bool evi_array_is_zeroed(const evcl_array *array)
  * the bytes that it spans. `context` may be NULL for an array that names no live one. */
 bool evi_array_check(evi_context *context, const evcl_array *array, const char *argument, evi_block **block,
                      evi_range *extent, evi_error *error);
+
+/* A scope's arrays are linked through their handles, so a freed one leaves at once and adding one cannot
+ * fail. */
+typedef struct evi_array_scope {
+    struct evi_array_scope *enclosing;
+    uint32_t first; /* a slot's index plus 1 */
+} evi_array_scope;
+
+/* If it is in one. */
+void evi_handles_leave_scope(evi_handles *handles, evi_handle *handle);
 
 #endif

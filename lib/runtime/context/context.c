@@ -2,12 +2,61 @@
 
 #include "base/params.h"
 #include "runtime/device/settings.h"
-#include "runtime/memory/external_access.h"
 #include "runtime/order/hold.h"
 #include "runtime/order/queue.h"
+#include "runtime/submit/enqueue.h"
+#include "runtime/submit/external_access.h"
 #include "runtime/submit/recording.h"
 
 #include <stdlib.h>
+
+static void quiesce(evi_context *context)
+{
+    evi_error unreported = {0};
+    evi_dag_drain_ungated(context);
+    evi_watcher_stop(context);
+    /* Once more for the last bridges that were opened, unless that work needs the helper thread. */
+    if (!context->staging.jobs.count && !context->watcher.stand_ins.count)
+        evi_dag_drain_ungated(context);
+    if (context->trace)
+        evi_trace_end(context, &unreported);
+}
+
+static void release(evi_context *context)
+{
+    evi_external_accesses_release(context);
+    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
+        evi_object_drop(context, queue->recording);
+    evi_objects_release(context);
+    evi_upload_cache_shrink(context, 0);
+    evi_staging_release(&context->staging);
+    evi_transfer_queues_release(&context->transfer_queues);
+    evi_faults_release(&context->faults);
+    evi_timings_release(&context->timings);
+    evi_trace_release(context->trace);
+    evi_watcher_release(&context->watcher);
+    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
+        evi_queue_release(queue);
+    evi_pool_release(&context->pool);
+    evi_host_memory_release(&context->host_memory);
+    evi_programs_release(&context->programs);
+    evi_dag_release(&context->graph);
+    evi_hazards_release(&context->host_hazards);
+    evi_attachments_drop(&context->pool.due_attachments);
+    evi_handles_release(&context->handles);
+    evi_turns_release(context->turns);
+    if (context->join_target)
+        clReleaseMemObject(context->join_target);
+    if (context->cl)
+        clReleaseContext(context->cl);
+    pthread_cond_destroy(&context->root_ended);
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+static const evi_context_hooks hooks = {
+    quiesce,          release,      evi_attachments_drop, evi_enqueue, evi_staging_run_one,
+    evi_timings_keep, evi_trace_add};
 
 static bool apply_params(evi_context *context, const evcl_context_params *params, evi_error *error)
 {
@@ -63,6 +112,7 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     evi_context *context = calloc(1, sizeof *context);
     if (!context)
         return evi_fail_host_memory(error);
+    context->hooks = &hooks;
     context->device = *device;
     context->users = 1;
     pthread_mutex_init(&context->lock, NULL);
@@ -71,7 +121,7 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     evi_transfer_queues_init(&context->transfer_queues);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||
         !evi_trace_begin_from_environment(context, error) || !evi_registry_add(context, NULL, error)) {
-        evi_context_release(context);
+        release(context);
         return false;
     }
     evi_registry_drain_at_exit(EVI_STAGE_CONTEXT);
@@ -95,50 +145,6 @@ evcl_status evcl_context_create(evcl_context **ctx, const evcl_context_params *p
     return evi_error_report(&error);
 }
 
-void evi_context_quiesce(evi_context *context)
-{
-    evi_error unreported = {0};
-    evi_dag_drain_ungated(context);
-    evi_watcher_stop(context);
-    /* Once more for the last bridges that were opened, unless that work needs the helper thread. */
-    if (!context->staging.jobs.count && !context->watcher.stand_ins.count)
-        evi_dag_drain_ungated(context);
-    if (context->trace)
-        evi_trace_end(context, &unreported);
-}
-
-void evi_context_release(evi_context *context)
-{
-    evi_external_accesses_release(context);
-    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
-        evi_object_drop(context, queue->recording);
-    evi_objects_release(context);
-    evi_upload_cache_shrink(context, 0);
-    evi_staging_release(&context->staging);
-    evi_transfer_queues_release(&context->transfer_queues);
-    evi_faults_release(&context->faults);
-    evi_timings_release(&context->timings);
-    evi_trace_release(context->trace);
-    evi_watcher_release(&context->watcher);
-    EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
-        evi_queue_release(queue);
-    evi_pool_release(&context->pool);
-    evi_host_memory_release(&context->host_memory);
-    evi_programs_release(&context->programs);
-    evi_dag_release(&context->graph);
-    evi_hazards_release(&context->host_hazards);
-    evi_attachments_drop(&context->pool.due_attachments);
-    evi_handles_release(&context->handles);
-    evi_turns_release(context->turns);
-    if (context->join_target)
-        clReleaseMemObject(context->join_target);
-    if (context->cl)
-        clReleaseContext(context->cl);
-    pthread_cond_destroy(&context->root_ended);
-    pthread_mutex_destroy(&context->lock);
-    free(context);
-}
-
 void evcl_context_destroy(evcl_context *ctx)
 {
     evi_context *context = evi_context_enter(evi_id_of(ctx), NULL);
@@ -153,7 +159,7 @@ void evcl_context_destroy(evcl_context *ctx)
         evi_watcher_poll_sources(context);
         while (context->graph.nodes.last)
             evi_dag_wait(context, EVI_OWNER(context->graph.nodes.last, evi_node, in_graph)->ticket);
-        evi_context_quiesce(context);
+        quiesce(context);
         /* Only now, because other contexts take the events of a missing one to have ended. */
         EVI_LIST_EACH (queue, &context->queues, evi_queue, in_context)
             evi_registry_remove(queue->id);
@@ -161,16 +167,6 @@ void evcl_context_destroy(evcl_context *ctx)
         context->users--;
     }
     evi_context_leave(context);
-}
-
-bool evi_context_check_dtype(const evi_context *context, evcl_dtype dtype, evi_error *error)
-{
-    if (!evi_dtype_is_valid(dtype))
-        return evi_fail(error, EVCL_ERROR_DTYPE, "%d is not a dtype", (int)dtype);
-    if (evi_dtype_needs_doubles(dtype) && !context->device.target.doubles)
-        return evi_fail(error, EVCL_ERROR_UNSUPPORTED, "%s needs doubles, which the device does not have",
-                        evcl_dtype_name(dtype));
-    return true;
 }
 
 /* What never changes, all zero for a context that is gone. */
@@ -235,4 +231,21 @@ evcl_status evcl_context_counters(const evcl_context *ctx, evcl_counters *counte
         evi_context_leave(context);
     }
     return evi_error_report(&error);
+}
+
+void evcl_queue_destroy(evcl_queue *q)
+{
+    evi_queue *queue = evi_queue_enter(evi_id_of(q), NULL);
+    if (!queue)
+        return;
+    evi_external_accesses_end_foreign(queue);
+    evi_object_drop(queue->context, queue->recording);
+    queue->recording = NULL;
+    evi_registry_remove(queue->id);
+    queue->destroyed = true;
+    /* Nobody can finish it any more, so nothing is gained by keeping its nodes for the application to see. */
+    EVI_LIST_EACH (node, &queue->nodes, evi_node, in_owner)
+        node->checked = false;
+    evi_queue_take_error(queue);
+    evi_queue_leave(queue);
 }

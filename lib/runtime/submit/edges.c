@@ -1,4 +1,4 @@
-#include "runtime/order/edges.h"
+#include "runtime/submit/edges.h"
 
 static evi_hazards *hazards_of(const evi_history *history, const evi_call_access *access)
 {

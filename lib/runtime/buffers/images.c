@@ -1,4 +1,4 @@
-#include "runtime/memory/images.h"
+#include "runtime/buffers/images.h"
 
 #include "runtime/submit/external.h"
 

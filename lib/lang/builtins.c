@@ -1,4 +1,3 @@
-/* The functions of the language that may give their argument back, or a part of it. */
 #include "lang/functions.h"
 
 #include <evcl/view.h>
@@ -13,7 +12,7 @@ evi_value *evi_complex_part(evi_machine *m, evi_value *x, bool imaginary)
         const evi_number part = {.kind = EVI_KIND_FLOAT, .real = imaginary ? number->imag : number->real};
         return evi_value_number(
             &m->graph,
-            number->kind >= EVI_KIND_FLOAT ? part : evi_number_integer(imaginary ? 0 : number->integer),
+            evi_kind_is_inexact(number->kind) ? part : evi_number_integer(imaginary ? 0 : number->integer),
             x->literal);
     }
     if (!is_complex && !imaginary)
@@ -51,11 +50,44 @@ static evi_value *astype(evi_machine *m, const evi_builtin *self, evi_value *con
                                                           : NULL;
 }
 
-const evi_builtin evi_conversion_builtins[] = {
-    {"real", "x", part, false},
-    {"imag", "x", part, true},
-    {"asarray", "x|a ? dtype * copy", convert, false},
-    {"array", "x ? dtype * copy", convert, true},
-    {"astype|.astype", "x dtype ? * copy", astype, true},
+static evi_value *broadcast_arrays(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
+{
+    evi_value *views = arguments[0];
+    evcl_shape shape = EVCL_SHAPE_0D;
+    (void)self;
+    for (int i = 0; i < views->count; i++)
+        if (!(views->items[i] = evi_as_array_value(m, views->items[i], "each argument", 0)) ||
+            !evi_broadcast_with(&shape, &views->items[i]->view, &m->call->error))
+            return NULL;
+    for (int i = 0; i < views->count; i++)
+        if (!(views->items[i] =
+                  evi_view(m, views->items[i], evcl_broadcast_to(views->items[i]->view, shape))))
+            return NULL;
+    return views;
+}
+
+static evi_value *length(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
+{
+    const evi_value *x = arguments[0];
+    (void)self;
+    if (!evi_value_is_sequence(x) && (x->kind != EVI_VALUE_ARRAY || !x->view.ndim))
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "it takes a tuple, a list or an array with axes");
+    return evi_value_number(
+        &m->graph, evi_number_integer(x->kind == EVI_VALUE_ARRAY ? x->view.shape[0] : x->count), false);
+}
+
+static const evi_parameter alone[] = {ARGUMENT(ARRAY, "x"), {0}};
+static const evi_parameter converted[] = {
+    ARGUMENT(ARRAY, "x|a"), ARGUMENT(DTYPE, "?dtype"), ARGUMENT(FLAG, "*copy"), {0}};
+
+const evi_builtin evi_builtins[] = {
+    {"real", alone, part, false},
+    {"imag", alone, part, true},
+    {"asarray", converted, convert, false},
+    {"array", converted, convert, true},
+    {"astype|.astype", TAKES(ARGUMENT(ARRAY, "x"), ARGUMENT(DTYPE, "dtype"), ARGUMENT(FLAG, "*copy")), astype,
+     true},
+    {"broadcast_arrays", TAKES(ARGUMENT(LIST, "arrays...")), broadcast_arrays, 0},
+    {"len", alone, length, 0},
     {0},
 };

@@ -1,4 +1,4 @@
-#include "runtime/submit/launch.h"
+#include "runtime/device/launch.h"
 
 #include "runtime/device/context.h"
 #include "runtime/submit/external.h"
