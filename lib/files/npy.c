@@ -1,7 +1,5 @@
 #include <evcl/io.h>
 
-#include "base/os.h"
-#include "base/os_draft.h"
 #include "io/npy_header.h"
 #include "ops/transfer/transfer.h"
 

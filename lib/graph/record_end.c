@@ -3,8 +3,6 @@
 
 #include "graph/grouping.h"
 
-#include <stdlib.h>
-
 /* NULL after an error. */
 static evi_step *fuse_group(evi_call *ending, evi_recording *recording, const evi_placed_step *group,
                             size_t count, int *scratch)

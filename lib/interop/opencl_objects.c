@@ -1,8 +1,6 @@
 #include "interop/opencl_objects.h"
 
-#include "base/dtype.h"
 #include "base/params.h"
-#include "layout/shape.h"
 #include "runtime/order/event.h"
 #include "runtime/order/queue.h"
 #include "runtime/order/stand_ins.h"

@@ -2,8 +2,6 @@
 
 #include "base/hash.h"
 
-#include <stdlib.h>
-
 static size_t bucket_of(const char *text, size_t length)
 {
     return evi_hash(text, length, 0) % EVI_WORD_BUCKETS;

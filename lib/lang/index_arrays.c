@@ -1,7 +1,6 @@
 /* x[index] and x[index] = value, where the index has arrays among its items. */
 #include "lang/functions.h"
 
-#include "ir/promote.h"
 #include "operations.h"
 #include "ops/indexing/picks.h"
 #include "ops/selection/selection.h"

@@ -2,8 +2,6 @@
  * live. */
 #include "lang/machine.h"
 
-#include "lang/functions.h"
-
 static evi_value **top(const evi_machine *m, int count)
 {
     return m->stack.items + m->stack.count - count;

@@ -1,7 +1,6 @@
 /* From the arguments of a call in a program to an operation's request, and from its outputs to values. */
 #include "lang/functions.h"
 
-#include "base/scalar.h"
 #include "ir/promote.h"
 
 #include <evcl/view.h>

@@ -1,7 +1,6 @@
 #include "lang/value.h"
 
 #include "ir/promote.h"
-#include "launch/device_checks.h"
 
 #include <evcl/eval.h>
 #include <evcl/replay.h>

@@ -1,6 +1,5 @@
 #include "launch/reducer.h"
 
-#include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/spread.h"
 

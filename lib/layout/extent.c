@@ -1,6 +1,5 @@
 #include "layout/extent.h"
 
-#include "base/dtype.h"
 #include "layout/shape.h"
 
 #include <stdlib.h>

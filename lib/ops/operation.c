@@ -1,6 +1,5 @@
 #include "ops/operation.h"
 
-#include "base/scalar.h"
 #include "graph/plan_cache.h"
 #include "launch/copy.h"
 

@@ -1,6 +1,5 @@
 /* The operations, on the caller's thread: checking a call, and entering it in the queue and the communicator.
  * A call that is refused still goes to the communicator, to keep its place and to tell the other ranks. */
-#include "base/dtype.h"
 #include "base/params.h"
 #include "base/vector.h"
 #include "layout/extent.h"

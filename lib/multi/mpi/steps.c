@@ -1,7 +1,6 @@
 #include "multi/mpi/steps.h"
 
 #include "base/vector.h"
-#include "layout/shape.h"
 #include "multi/mpi/combine.h"
 
 #include <evcl/creation.h>

@@ -1,10 +1,8 @@
 /* Convolutions, correlations and their adjoints, each as one stencil. */
 #include "ops/convolution/stencil.h"
 
-#include "launch/reducer.h"
 #include "operations.h"
 #include "ops/indexing/operands.h"
-#include "ops/operation.h"
 
 #include <evcl/view.h>
 

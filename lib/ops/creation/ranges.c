@@ -3,10 +3,7 @@
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
-#include "launch/task.h"
 #include "ops/operation.h"
-
-#include <evcl/creation.h>
 
 #include <evcl/view.h>
 #include <inttypes.h>

@@ -2,9 +2,7 @@
 #include "ops/fft/fft.h"
 
 #include "launch/copy.h"
-#include "launch/task.h"
 #include "operations.h"
-#include "ops/operation.h"
 
 #include <evcl/shaping.h>
 #include <inttypes.h>

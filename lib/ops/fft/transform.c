@@ -2,7 +2,6 @@
 #include "ops/fft/fft.h"
 
 #include "ops/fft/axis.h"
-#include "ops/indexing/operands.h"
 
 #include <math.h>
 

@@ -1,7 +1,5 @@
 /* Counting small integers. */
-#include "launch/fold.h"
 #include "ops/indexing/lengths.h"
-#include "ops/indexing/operands.h"
 #include "ops/indexing/tally.h"
 #include "ops/operation.h"
 

@@ -1,6 +1,5 @@
 #include "ops/indexing/picks.h"
 
-#include "base/scalar.h"
 #include "launch/device_checks.h"
 #include "ops/indexing/operands.h"
 

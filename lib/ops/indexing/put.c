@@ -2,7 +2,6 @@
 #include "ir/promote.h"
 #include "operations.h"
 #include "ops/indexing/picks.h"
-#include "ops/operation.h"
 
 static bool take_target(evi_call *call, evi_operand *target)
 {

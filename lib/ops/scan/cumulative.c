@@ -4,7 +4,6 @@
 #include "ir/promote.h"
 #include "ops/indexing/operands.h"
 #include "ops/operation.h"
-#include "ops/reduction/reduction.h"
 
 static evi_constant neutral_of(evi_op op)
 {

@@ -3,7 +3,6 @@
 #include "codegen/sizes.h"
 #include "launch/fold.h"
 #include "launch/routine.h"
-#include "launch/task.h"
 
 enum {
     RUN = 16, /* flags that a work-item reads at once */

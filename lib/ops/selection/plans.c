@@ -1,7 +1,6 @@
 /* Checks the arguments of selection, and finds the shapes of its results. */
 #include "ops/selection/selection.h"
 
-#include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"

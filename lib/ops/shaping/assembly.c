@@ -1,7 +1,6 @@
 #include "ops/shaping/assembly.h"
 
 #include "launch/copy.h"
-#include "ops/indexing/operands.h"
 
 bool evi_assembly_begin(evi_assembly *assembly, evi_call *call, evcl_dtype dtype, const evcl_shape *shape,
                         const evi_operand *inputs, size_t count)

@@ -1,7 +1,6 @@
 #include "ops/sorting/sorting.h"
 
 #include "ir/promote.h"
-#include "launch/reducer.h"
 #include "ops/operation.h"
 #include "ops/selection/selection.h"
 #include "ops/sorting/runs.h"

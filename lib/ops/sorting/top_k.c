@@ -4,7 +4,6 @@
 #include "ops/sorting/sorting.h"
 
 #include "launch/copy.h"
-#include "launch/fold.h"
 #include "ops/operation.h"
 #include "ops/sorting/keys.h"
 

@@ -4,7 +4,6 @@
 #include "launch/copy.h"
 #include "runtime/buffers/aliases.h"
 #include "runtime/order/event.h"
-#include "runtime/submit/submit.h"
 
 enum {
     FEWEST_SLOTS = 3, /* one being filled, one being emptied, and one for the time that news takes to cross */

@@ -1,6 +1,5 @@
 #include "ops/transfer/transfer.h"
 
-#include "base/os.h"
 #include "base/scalar.h"
 #include "launch/copy.h"
 #include "runtime/memory/pool_policy.h"

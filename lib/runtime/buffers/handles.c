@@ -1,7 +1,6 @@
 #include "runtime/buffers/handles.h"
 
 #include "base/scalar.h"
-#include "layout/shape.h"
 #include "layout/view_failure.h"
 #include "runtime/device/context.h"
 

@@ -1,6 +1,5 @@
 #include "runtime/buffers/pool.h"
 
-#include "base/os.h"
 #include "runtime/device/context.h"
 
 #include <assert.h>

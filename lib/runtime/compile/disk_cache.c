@@ -1,7 +1,6 @@
 #include "runtime/compile/disk_cache.h"
 
 #include "base/hash.h"
-#include "base/text.h"
 #include "base/vector.h"
 #include "runtime/device/settings.h"
 

@@ -1,11 +1,9 @@
 #include "runtime/compile/programs.h"
 
 #include "base/hash.h"
-#include "base/os.h"
 #include "codegen/arguments.h"
 #include "runtime/compile/compiler.h"
 #include "runtime/device/context.h"
-#include "runtime/device/launch.h"
 #include "runtime/memory/pool_policy.h"
 
 #include <stdio.h>

@@ -3,10 +3,7 @@
 #include "base/params.h"
 #include "runtime/device/settings.h"
 #include "runtime/order/hold.h"
-#include "runtime/order/queue.h"
-#include "runtime/submit/enqueue.h"
 #include "runtime/submit/external_access.h"
-#include "runtime/submit/recording.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
 #include "runtime/device/registry.h"
 
-#include "runtime/device/context.h"
 #include "runtime/order/queue.h"
 
 #include <stdlib.h>

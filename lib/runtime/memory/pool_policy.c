@@ -1,6 +1,5 @@
 #include "runtime/memory/pool_policy.h"
 
-#include "base/os.h"
 #include "runtime/device/context.h"
 
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 #include "runtime/memory/staging.h"
 
-#include "base/os.h"
 #include "runtime/device/settings.h"
 #include "runtime/submit/call.h"
 

@@ -1,6 +1,5 @@
 /* Noticing that nodes have ended, passing failures on, and releasing what the nodes held. Only event status
  * is trusted for this: clFinish() succeeds after a failed kernel, and callbacks are lost or wrong on one. */
-#include "runtime/order/dag.h"
 
 #include "runtime/order/poison.h"
 #include "runtime/order/stand_ins.h"

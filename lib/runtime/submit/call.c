@@ -5,8 +5,6 @@
 #include "runtime/submit/recording.h"
 #include "runtime/submit/submit.h"
 
-#include <stdlib.h>
-
 bool evi_call_take_wait_list(evi_call *call, const evcl_wait_list *wait_for)
 {
     if (!evi_wait_list_check(wait_for, &call->error))

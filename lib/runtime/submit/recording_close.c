@@ -3,8 +3,6 @@
 
 #include "runtime/submit/submit.h"
 
-#include <stdlib.h>
-
 enum {
     /* Steps that share a temporary run one after the other. So they only do once there are this many of its
      * size, or a few that are large. */

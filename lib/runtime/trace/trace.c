@@ -1,8 +1,5 @@
 #include "runtime/trace/trace.h"
 
-#include "base/os.h"
-#include "base/os_draft.h"
-#include "layout/shape.h"
 #include "runtime/order/queue.h"
 
 #include <evcl/timing.h>

@@ -1,6 +1,5 @@
 #include "user/raw/grid.h"
 
-#include "layout/shape.h"
 #include "runtime/device/context.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 #include "user/raw/images.h"
 
 #include "launch/copy.h"
-#include "layout/shape.h"
 #include "runtime/submit/external.h"
 #include "user/raw/markers.h"
 

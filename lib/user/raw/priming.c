@@ -3,7 +3,6 @@
 #include "runtime/compile/compiler.h"
 #include "runtime/device/context.h"
 #include "runtime/device/driver_cache.h"
-#include "runtime/device/launch.h"
 #include "runtime/submit/raw_command.h"
 
 static bool is_primed(const evi_program *program, uint64_t local_size)

@@ -1,6 +1,5 @@
 #include "user/raw/signature.h"
 
-#include "base/vector.h"
 #include "codegen/library.h"
 #include "layout/loop.h"
 #include "runtime/buffers/images.h"

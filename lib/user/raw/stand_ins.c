@@ -1,7 +1,6 @@
 #include "user/raw/stand_ins.h"
 
 #include "launch/copy.h"
-#include "layout/shape.h"
 
 static bool needs_stand_in(const evi_raw_pointer *pointer)
 {
