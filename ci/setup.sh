@@ -55,17 +55,17 @@ llvm_tool() {
     command -v "$1-$LLVM_VERSION" || echo "$1"
 }
 
-# NumPy 2 and SciPy are the references of the tests, and ruff checks the Python. Stable distributions have neither.
+# NumPy 2, SciPy and ml_dtypes are the references of the tests, and ruff checks the Python. Stable distributions lack them.
 install_python_tools() {
-    "$PYTHON_ENV/bin/python" -c 'import numpy, scipy, mypy' 2>/dev/null && [ -x "$PYTHON_ENV/bin/ruff" ] && return
+    "$PYTHON_ENV/bin/python" -c 'import numpy, scipy, ml_dtypes, mypy' 2>/dev/null && [ -x "$PYTHON_ENV/bin/ruff" ] && return
     rm -rf "$PYTHON_ENV"
-    echo "Installing NumPy, SciPy, ruff and mypy into $PYTHON_ENV"
+    echo "Installing NumPy, SciPy, ml_dtypes, ruff and mypy into $PYTHON_ENV"
     if command -v micromamba >/dev/null; then
-        micromamba create -y -q -p "$PYTHON_ENV" -c conda-forge python=3.12 'numpy>=2.3' scipy ruff mypy
+        micromamba create -y -q -p "$PYTHON_ENV" -c conda-forge python=3.12 'numpy>=2.3' scipy ml_dtypes ruff mypy
     else
         install_packages python3-venv
         python3 -m venv "$PYTHON_ENV"
-        "$PYTHON_ENV/bin/pip" install -q 'numpy>=2.2' scipy ruff mypy
+        "$PYTHON_ENV/bin/pip" install -q 'numpy>=2.2' scipy ml_dtypes ruff mypy
     fi
 }
 

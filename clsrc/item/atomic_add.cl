@@ -24,11 +24,10 @@ INLINE void FN(add_global)(global STORED *at, T value)
     /* Takes the element out, and puts the sum back once nobody else has filled its place. */
     for (;;) {
         uint taken = atomic_and(word, ~mask), emptied = taken & ~mask;
-        ushort bits = taken >> shift;
-        vstore_half(value + vload_half(0, (const half *)&bits), 0, (half *)&bits);
+        ushort bits = FN(to_half_bits)(value + FN(from_half_bits)(taken >> shift));
         if (atomic_cmpxchg(word, emptied, emptied | (uint)bits << shift) == emptied)
             return;
-        value = vload_half(0, (const half *)&bits);
+        value = FN(from_half_bits)(bits);
     }
 #else
     /* Exclusive or adds without carrying, and the carries are then added in turn. */

@@ -18,7 +18,7 @@ typedef struct {
 
 INLINE T fraction(BITS_TYPE bits)
 {
-    const int digits = WIDE ? 53 : IS_HALF ? 11 : 24;
+    const int digits = WIDE ? 53 : IS_BFLOAT ? 8 : IS_HALF ? 11 : 24;
     return CONVERT(VECTOR(SCALAR), AS(MASK_TYPE, bits >> (BITS - digits))) * ((SCALAR)1 / (1L << digits));
 }
 

@@ -1,4 +1,4 @@
-/* Template: arithmetic on float32 and float64. float16 is computed as float32. */
+/* Template: arithmetic on float32 and float64. float16 and bfloat16 are computed as float32. */
 
 #define SIGN_BIT ((UINTS)((UNSIGNED)1 << (BITS - 1)))
 
@@ -102,6 +102,13 @@ INLINE T FN(round_to_half)(T x)
     return FN(copysign)(size >= (T)65520 ? (T)INFINITY : (size + shifter) - shifter, x);
 }
 
+#if BITS == 32
+INLINE T FN(round_to_bfloat)(T x)
+{
+    return AS(VECTOR(SCALAR), NEAREST_BFLOAT(x, AS(UINTS, x)) & 0xffff0000U);
+}
+#endif
+
 #if LANES == 1
 
 /* fmod() is exact and has the sign of x; Python's remainder has that of y. */
@@ -154,7 +161,19 @@ static T FN(nextafter_half)(T x, T y)
     return moved == 0 ? FN(copysign)(0, x) : FN(round_to_half)(moved);
 }
 
+#if IS_BFLOAT
+static T FN(nextafter_bfloat)(T x, T y)
+{
+    /* The float32 next to x lies in the step to the next bfloat16, whichever way that goes. */
+    const uint toward = as_uint(FN(nextafter)(x, y)), rest = toward & 0xffffU;
+    return x != x || y != y ? x + y : as_float(rest == 1 ? toward + 0xffffU : toward - rest);
+}
+#endif
+
 #else
+#if IS_BFLOAT
+LANEWISE_2(nextafter_bfloat)
+#endif
 LANEWISE_2(remainder)
 LANEWISE_2(floor_divide)
 LANEWISE_2(nextafter)

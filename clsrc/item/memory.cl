@@ -3,7 +3,9 @@
 
 INLINE T1 FN(load_one)(global const STORED *at)
 {
-#if IS_HALF
+#if IS_BFLOAT
+    return evcl_load_bfloat16(0, at);
+#elif IS_HALF
     return vload_half(0, at);
 #elif IS_BOOL
     return *at != 0; /* a reinterpreted byte may be anything */
@@ -14,7 +16,9 @@ INLINE T1 FN(load_one)(global const STORED *at)
 
 INLINE void FN(store_one)(global STORED *at, T1 value)
 {
-#if IS_HALF
+#if IS_BFLOAT
+    evcl_store_bfloat16(value, 0, at);
+#elif IS_HALF
     vstore_half(value, 0, at);
 #else
     *at = value;
@@ -41,7 +45,22 @@ INLINE void FN(store_strided)(global STORED *at, index_t stride, int count, T va
             FN(store_one)(at + k * stride, FN(lane)(value, k));
 }
 
-#if LANES > 1
+#if LANES == 1 && IS_HALF
+
+INLINE T FN(from_half_bits)(ushort bits)
+{
+    return IS_BFLOAT ? as_float((uint)bits << 16) : vload_half(0, (const half *)&bits);
+}
+
+INLINE ushort FN(to_half_bits)(T value)
+{
+    ushort bits = (ushort)(NEAREST_BFLOAT(value, as_uint(value)) >> 16);
+    if (!IS_BFLOAT)
+        vstore_half(value, 0, (half *)&bits);
+    return bits;
+}
+
+#elif LANES > 1
 
 /* Halves move as integers. PoCL's vload_half8 faults on an unaligned address, and NVIDIA's vstorea_half8 stores lane by
  * lane, at half of the bandwidth. */
@@ -57,7 +76,9 @@ typedef union {
 
 INLINE T FN(from_half_bits)(VECTOR(ushort) bits)
 {
-#ifdef __NV_CL_C_VERSION
+#if IS_BFLOAT
+    return AS(VECTOR(float), CONVERT(UINTS, bits) << 16);
+#elif defined(__NV_CL_C_VERSION)
     const FN(half_bits) from = {bits};
     FN(lanes) to;
     UNROLL for (int k = 0; k < LANES; k++) {
@@ -74,7 +95,9 @@ INLINE T FN(from_half_bits)(VECTOR(ushort) bits)
 INLINE VECTOR(ushort) FN(to_half_bits)(T value)
 {
     FN(half_bits) to;
-#ifdef __NV_CL_C_VERSION
+#if IS_BFLOAT
+    to.all = CONVERT(VECTOR(ushort), NEAREST_BFLOAT(value, AS(UINTS, value)) >> 16);
+#elif defined(__NV_CL_C_VERSION)
     UNROLL for (int k = 0; k < LANES; k++) {
         ushort lane;
         asm("cvt.rn.f16.f32 %0, %1;" : "=h"(lane) : "f"(FN(lane)(value, k)));

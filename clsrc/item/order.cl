@@ -3,7 +3,7 @@
 
 #if IS_HALF
 #define SIGN_BIT ((UINTS)0x8000)
-#define INFINITE ((UINTS)0x7c00)
+#define INFINITE ((UINTS)(IS_BFLOAT ? 0x7f80 : 0x7c00))
 #elif BITS == 32
 #define SIGN_BIT ((UINTS)0x80000000u)
 #define INFINITE ((UINTS)0x7f800000u)

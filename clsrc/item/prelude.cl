@@ -8,7 +8,8 @@
  *     STORED    the C type in memory                BITS    the size of SCALAR
  *     SIGNED    the signed integer of that size     UNSIGNED  the unsigned one
  *     PART      for a complex dtype, that of its parts
- *     IS_BOOL, IS_HALF, IS_FLOAT, IS_COMPLEX  0 or 1
+ *     IS_BOOL, IS_FLOAT, IS_COMPLEX  0 or 1
+ *     IS_HALF   1 for float16 and bfloat16        IS_BFLOAT  1 for the latter
  *
  * So FN(add) becomes add_float32x8, over the type float32x8. Width 1 always comes first, and wider instances
  * may call it. Comparisons give 1 on scalars but -1 on vectors, so their results are only ever used as
@@ -98,3 +99,21 @@
     }
 #define LANEWISE_1(name) LANEWISE_1_AS(INSTANCE(name##_), INSTANCE_1(name##_))
 #define LANEWISE_2(name) LANEWISE_2_AS(INSTANCE(name##_), INSTANCE_1(name##_))
+
+/* The bits of the float32, or of each of a vector's, that is the nearest bfloat16 to `x`, in their upper half. */
+#define NEAREST_BFLOAT(x, bits) ((x) != (x) ? (bits) | 0x400000U : (bits) + 0x7fffU + ((bits) >> 16 & 1U))
+
+/* A structure, so that code which takes it for a number does not compile. */
+typedef struct {
+    ushort bits;
+} evcl_bfloat16_t;
+
+INLINE float evcl_load_bfloat16(size_t i, global const evcl_bfloat16_t *array)
+{
+    return as_float((uint)array[i].bits << 16);
+}
+
+INLINE void evcl_store_bfloat16(float value, size_t i, global evcl_bfloat16_t *array)
+{
+    array[i].bits = (ushort)(NEAREST_BFLOAT(value, as_uint(value)) >> 16);
+}

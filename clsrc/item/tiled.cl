@@ -65,10 +65,8 @@ INLINE T FN(load_tiled)(TILE_SPACE const FN(element) *at, int count)
 #else
     return FN(complex)(low, high);
 #endif
-#elif IS_HALF && LANES > 1
-    return FN(from_half_bits)(bits);
 #elif IS_HALF
-    return vload_half(0, (const half *)&bits);
+    return FN(from_half_bits)(bits);
 #elif IS_BOOL
     return TO_BOOL(bits != (T)0);
 #else

@@ -29,9 +29,9 @@ EVCL_API evcl_event evcl_random_seed(evcl_queue *q, evcl_array *out, evcl_array 
 EVCL_API evcl_event evcl_random_split(evcl_queue *q, evcl_array *out, evcl_array stream, int64_t count,
                                       const evcl_wait_list *wait_for);
 
-/* Floats in [0, 1): the high 11 or 24 of 32 bits for float16 or float32, or the high 53 of 64 for float64, as
- * a binary fraction. By default the dtype is that of an existing output, else the default float. A
- * narrower output is refused, since it could round them up to 1. */
+/* Floats in [0, 1): the high 8, 11 or 24 of 32 bits for bfloat16, float16 or float32, or the high 53 of 64
+ * for float64, as a binary fraction. By default the dtype is that of an existing output, else the default
+ * float. A narrower output is refused, since it could round them up to 1. */
 EVCL_API evcl_event evcl_random_uniform(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
                                         evcl_shape shape, const evcl_wait_list *wait_for);
 

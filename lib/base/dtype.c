@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define ROW(upper, name, kind, size) [EVCL_##upper] = {name, EVI_KIND_##kind, size}
+#define ROW(upper, name, kind, ...) [EVCL_##upper] = {name, EVI_KIND_##kind, .size = __VA_ARGS__}
 const struct evi_dtype_facts evi_dtypes[] = {ROW(DTYPE_DEFAULT, "default", BOOL, 1),
                                              ROW(BOOL, "bool", BOOL, 1),
                                              ROW(INT8, "int8", SIGNED, 1),
@@ -14,11 +14,12 @@ const struct evi_dtype_facts evi_dtypes[] = {ROW(DTYPE_DEFAULT, "default", BOOL,
                                              ROW(UINT16, "uint16", UNSIGNED, 2),
                                              ROW(UINT32, "uint32", UNSIGNED, 4),
                                              ROW(UINT64, "uint64", UNSIGNED, 8),
-                                             ROW(FLOAT16, "float16", FLOAT, 2),
-                                             ROW(FLOAT32, "float32", FLOAT, 4),
-                                             ROW(FLOAT64, "float64", FLOAT, 8),
+                                             ROW(FLOAT16, "float16", FLOAT, 2, 10, -14),
+                                             ROW(FLOAT32, "float32", FLOAT, 4, 23, -126),
+                                             ROW(FLOAT64, "float64", FLOAT, 8, 52, -1022),
                                              ROW(COMPLEX64, "complex64", COMPLEX, 8),
-                                             ROW(COMPLEX128, "complex128", COMPLEX, 16)};
+                                             ROW(COMPLEX128, "complex128", COMPLEX, 16),
+                                             ROW(BFLOAT16, "bfloat16", FLOAT, 2, 7, -126)};
 
 size_t evcl_dtype_size(evcl_dtype dtype)
 {
@@ -51,25 +52,33 @@ evcl_dtype evi_dtype_real(evcl_dtype dtype)
     return dtype == EVCL_COMPLEX64 ? EVCL_FLOAT32 : dtype == EVCL_COMPLEX128 ? EVCL_FLOAT64 : dtype;
 }
 
-double evi_half_to_double(uint16_t bits)
+static int infinity_bits(evcl_dtype dtype)
 {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? ldexp(fraction, -24)
-                                       : ldexp(fraction + 1024, exponent - 25);
+    return 0x8000 - (1 << evi_dtypes[dtype].fraction_bits);
+}
+
+double evi_short_float_to_double(evcl_dtype dtype, uint16_t bits)
+{
+    const int places = evi_dtypes[dtype].fraction_bits, size = bits & 0x7fff;
+    const int binades = size >> places ? (size >> places) - 1 : 0; /* above that of the subnormals */
+    double magnitude =
+        size > infinity_bits(dtype) ? NAN
+        : size == infinity_bits(dtype)
+            ? INFINITY
+            : ldexp(size - (binades << places), evi_dtypes[dtype].least_exponent + binades - places);
     return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-uint16_t evi_half_from_double(double value)
+uint16_t evi_short_float_from_double(evcl_dtype dtype, double value)
 {
-    int sign = signbit(value) ? 0x8000 : 0;
-    double magnitude = fabs(value);
-    if (isnan(value))
-        return (uint16_t)(sign | 0x7e00);
-    if (magnitude >= 65520)
-        return (uint16_t)(sign | 0x7c00);
-    int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
+    const int places = evi_dtypes[dtype].fraction_bits, least = evi_dtypes[dtype].least_exponent;
+    const int sign = signbit(value) ? 0x8000 : 0, infinity = infinity_bits(dtype);
+    /* ml_dtypes and PyTorch reach bfloat16 by way of float32. */
+    double magnitude = fabs(dtype == EVCL_BFLOAT16 ? (float)value : value);
+    if (!isfinite(magnitude))
+        return (uint16_t)(sign | infinity | (isnan(value) ? 1 << (places - 1) : 0));
+    int exponent = magnitude < ldexp(1, least) ? least : ilogb(magnitude);
     /* The leading bit, and a carry from rounding, add to the exponent field. */
-    int steps = (int)nearbyint(ldexp(magnitude, 10 - exponent));
-    return (uint16_t)(sign | (((exponent + 14) << 10) + steps));
+    int size = ((exponent - least) << places) + (int)nearbyint(ldexp(magnitude, places - exponent));
+    return (uint16_t)(sign | (size < infinity ? size : infinity));
 }

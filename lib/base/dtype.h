@@ -4,7 +4,6 @@
 
 #include <evcl/base.h>
 
-/* In the order of NumPy's same_kind casting: a kind casts to itself and to any later one. */
 /* In NumPy's order: same_kind casting goes to the same kind or a later one. */
 typedef enum evi_kind {
     EVI_KIND_BOOL,
@@ -15,7 +14,7 @@ typedef enum evi_kind {
 } evi_kind;
 
 enum {
-    EVI_DTYPE_END = EVCL_COMPLEX128 + 1
+    EVI_DTYPE_END = EVCL_BFLOAT16 + 1
 };
 
 static inline bool evi_dtype_is_valid(evcl_dtype dtype)
@@ -27,6 +26,8 @@ extern const struct evi_dtype_facts {
     const char *name;
     evi_kind kind;
     unsigned char size;
+    unsigned char fraction_bits; /* of a real float, as is the next */
+    short least_exponent;        /* of its normal numbers */
 } evi_dtypes[EVI_DTYPE_END];
 
 static inline evi_kind evi_dtype_kind(evcl_dtype dtype)
@@ -71,19 +72,30 @@ static inline bool evi_dtype_is_inexact(evcl_dtype dtype)
     return evi_kind_is_inexact(evi_dtype_kind(dtype));
 }
 
+static inline bool evi_dtype_is_short_float(evcl_dtype dtype)
+{
+    return dtype == EVCL_FLOAT16 || dtype == EVCL_BFLOAT16;
+}
+
+/* The dtype that kernels hold and sum a dtype in. */
+static inline evcl_dtype evi_dtype_widened(evcl_dtype dtype)
+{
+    return evi_dtype_is_short_float(dtype) ? EVCL_FLOAT32 : dtype;
+}
+
 static inline bool evi_dtype_needs_doubles(evcl_dtype dtype)
 {
     return dtype == EVCL_FLOAT64 || dtype == EVCL_COMPLEX128;
 }
 
-/* The dtype of that kind and size, or EVCL_DTYPE_DEFAULT if there is none. */
+/* The dtype of that kind and size, or EVCL_DTYPE_DEFAULT if there is none. Never bfloat16. */
 evcl_dtype evi_dtype_of(evi_kind kind, size_t size);
 
 /* The dtype of a complex number's parts; any other dtype itself. */
 evcl_dtype evi_dtype_real(evcl_dtype dtype);
 
-/* Conversions between double and the bits of a float16, rounding to nearest even. */
-double evi_half_to_double(uint16_t bits);
-uint16_t evi_half_from_double(double value);
+/* Conversions between double and the bits of a float16 or bfloat16, rounding to nearest even. */
+double evi_short_float_to_double(evcl_dtype dtype, uint16_t bits);
+uint16_t evi_short_float_from_double(evcl_dtype dtype, double value);
 
 #endif

@@ -59,8 +59,8 @@ evcl_array evcl_scalar(evcl_dtype dtype, const void *value)
     } element = {.doubles = {0, 0}};
     size_t size = evi_dtype_size(dtype);
     memcpy(&element, value, size);
-    if (dtype == EVCL_FLOAT16)
-        return from_parts(dtype, 0, evi_half_to_double((uint16_t)element.bits), 0);
+    if (evi_dtype_is_short_float(dtype))
+        return from_parts(dtype, 0, evi_short_float_to_double(dtype, (uint16_t)element.bits), 0);
     if (evi_dtype_needs_doubles(dtype))
         return from_parts(dtype, 0, element.doubles[0], element.doubles[1]);
     if (evi_dtype_is_inexact(dtype))
@@ -130,8 +130,8 @@ void evi_scalar_store(const evcl_array *scalar, evcl_dtype dtype, uint64_t eleme
     } else if (evi_dtype_is_integer(dtype)) {
         uint64_t bits = (uint64_t)(inexact ? saturate(real, dtype) : evi_scalar_integer(scalar));
         memcpy(element, &bits, size);
-    } else if (dtype == EVCL_FLOAT16) {
-        element[0] = evi_half_from_double(real);
+    } else if (evi_dtype_is_short_float(dtype)) {
+        element[0] = evi_short_float_from_double(dtype, inexact ? real : (float)evi_scalar_integer(scalar));
     } else if (evi_dtype_needs_doubles(dtype)) {
         memcpy(element, (double[]){real, imag}, size);
     } else {

@@ -23,7 +23,7 @@ size_t evi_argument_words(const evi_kernel *kernel)
 uint64_t evi_argument_scalar(const evcl_array *scalar, evcl_dtype dtype, int part)
 {
     uint64_t element[2];
-    if (dtype == EVCL_FLOAT16) { /* which kernels hold as float32 */
+    if (evi_dtype_is_short_float(dtype)) { /* which kernels hold as float32 */
         const evcl_array rounded = evi_scalar_cast(scalar, dtype);
         evi_scalar_store(&rounded, EVCL_FLOAT32, element);
     } else {

@@ -39,8 +39,7 @@ void evi_kernel_from_key(evi_kernel *kernel, const unsigned char *key, size_t le
 
 static evcl_dtype held_as(const evi_kernel *kernel, int field)
 {
-    evcl_dtype dtype = evi_body_dtype(&kernel->body, kernel->fields[field].element);
-    return dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype;
+    return evi_dtype_widened(evi_body_dtype(&kernel->body, kernel->fields[field].element));
 }
 
 int evi_kernel_state_bytes(const evi_kernel *kernel)

@@ -22,6 +22,7 @@ static const evi_c_type c_types[EVI_DTYPE_END] = {
     [EVCL_FLOAT64] = {"double", "double", "-INFINITY", "INFINITY"},
     [EVCL_COMPLEX64] = {"float", "float2", "-INFINITY", "INFINITY"},
     [EVCL_COMPLEX128] = {"double", "double2", "-INFINITY", "INFINITY"},
+    [EVCL_BFLOAT16] = {"float", "evcl_bfloat16_t", "-INFINITY", "INFINITY"},
 };
 
 const evi_c_type *evi_c_type_of(evcl_dtype dtype)
@@ -68,7 +69,7 @@ static void add_templates(evi_text *source, const evi_target *target, evcl_dtype
 static void begin_instance(evi_text *source, evcl_dtype dtype, int lanes)
 {
     evcl_dtype part = evi_dtype_real(dtype);
-    size_t size = evi_dtype_size(part == EVCL_FLOAT16 ? EVCL_FLOAT32 : part);
+    size_t size = evi_dtype_size(evi_dtype_widened(part));
     evi_text_printf(source, "#define NAME %s\n#define PART %s\n#define SCALAR %s\n#define STORED %s\n",
                     evcl_dtype_name(dtype), evcl_dtype_name(part), c_types[dtype].scalar,
                     c_types[dtype].stored);
@@ -77,16 +78,17 @@ static void begin_instance(evi_text *source, evcl_dtype dtype, int lanes)
                     c_types[evi_dtype_of(EVI_KIND_UNSIGNED, size)].scalar, 8 * size);
     /* %.0d prints nothing for 0. */
     evi_text_printf(source, "#define LANES %d\n#define SUFFIX %.0d\n#define IS_BOOL %d\n#define IS_HALF %d\n",
-                    lanes, lanes > 1 ? lanes : 0, dtype == EVCL_BOOL, dtype == EVCL_FLOAT16);
+                    lanes, lanes > 1 ? lanes : 0, dtype == EVCL_BOOL, evi_dtype_is_short_float(dtype));
+    evi_text_printf(source, "#define IS_BFLOAT %d\n", dtype == EVCL_BFLOAT16);
     evi_text_printf(source, "#define IS_FLOAT %d\n#define IS_COMPLEX %d\n",
                     evi_dtype_kind(dtype) == EVI_KIND_FLOAT, evi_dtype_is_complex(dtype));
 }
 
 static void end_instance(evi_text *source)
 {
-    static const char *const parameters[] = {"NAME",     "PART",     "SCALAR",    "STORED", "SIGNED",
-                                             "UNSIGNED", "BITS",     "LANES",     "SUFFIX", "IS_BOOL",
-                                             "IS_HALF",  "IS_FLOAT", "IS_COMPLEX"};
+    static const char *const parameters[] = {"NAME",     "PART",      "SCALAR",   "STORED",    "SIGNED",
+                                             "UNSIGNED", "BITS",      "LANES",    "SUFFIX",    "IS_BOOL",
+                                             "IS_HALF",  "IS_BFLOAT", "IS_FLOAT", "IS_COMPLEX"};
     for (size_t i = 0; i < EVI_COUNT(parameters); i++)
         evi_text_printf(source, "#undef %s\n", parameters[i]);
 }
@@ -112,7 +114,7 @@ void evi_library_add_dtypes(evi_text *source, const evi_target *target, uint32_t
     for (int dtype = EVI_DTYPE_END - 1; dtype >= EVCL_BOOL; dtype--)
         if (dtypes >> dtype & 1)
             dtypes |= UINT32_C(1) << evi_dtype_real((evcl_dtype)dtype);
-    /* Complex dtypes come last in the enum, and so after their parts. */
+    /* In the enum, complex dtypes come after their parts. */
     for (int dtype = EVCL_BOOL; dtype < EVI_DTYPE_END; dtype++) {
         if (!(dtypes >> dtype & 1))
             continue;

@@ -128,9 +128,16 @@ static bool check_arrays(saving *s)
     evi_call_begin(&call, s->name, s->q, NULL, s->wait_for);
     if (s->count && (!s->paths || !s->arrays))
         evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "%s is NULL", s->paths ? "arrays" : "paths");
-    for (size_t i = 0; s->paths && i < s->count && evi_call_check_not_recording(&call); i++)
-        if (evi_call_input(&call, "x", &s->arrays[i], &input) && !s->paths[i])
+    for (size_t i = 0; s->paths && i < s->count && evi_call_check_not_recording(&call); i++) {
+        if (!evi_call_input(&call, "x", &s->arrays[i], &input))
+            break;
+        if (!s->paths[i])
             evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "path is NULL");
+        else if (s->arrays[i].dtype == EVCL_BFLOAT16)
+            evi_error_set(
+                &call.error, EVCL_ERROR_DTYPE,
+                ".npy files have no bfloat16; convert to float32, which loses nothing, or use safetensors");
+    }
     evi_call_conclude(&call, (evi_ticket){0});
     s->error = call.error;
     return evi_call_ok(&call);

@@ -68,16 +68,17 @@ static void describe(exported *tensor, int32_t device)
 {
     evcl_array *view = &tensor->view;
     size_t item_size = evi_dtype_size(view->dtype);
-    const evi_dl_tensor described = {.data = tensor->buffer,
-                                     .device_type = EVI_DL_OPENCL,
-                                     .device_id = device,
-                                     .ndim = view->ndim,
-                                     .type_code = type_codes[evi_dtype_kind(view->dtype)],
-                                     .bits = (uint8_t)(8 * item_size),
-                                     .lanes = 1,
-                                     .shape = view->shape,
-                                     .strides = view->strides,
-                                     .byte_offset = tensor->buffer ? (uint64_t)view->offset * item_size : 0};
+    const evi_dl_tensor described = {
+        .data = tensor->buffer,
+        .device_type = EVI_DL_OPENCL,
+        .device_id = device,
+        .ndim = view->ndim,
+        .type_code = view->dtype == EVCL_BFLOAT16 ? EVI_DL_BFLOAT : type_codes[evi_dtype_kind(view->dtype)],
+        .bits = (uint8_t)(8 * item_size),
+        .lanes = 1,
+        .shape = view->shape,
+        .strides = view->strides,
+        .byte_offset = tensor->buffer ? (uint64_t)view->offset * item_size : 0};
     tensor->legacy = (struct DLManagedTensor){described, tensor, delete_legacy};
     tensor->versioned =
         (struct DLManagedTensorVersioned){.major = EVI_DL_MAJOR_VERSION,
@@ -171,6 +172,8 @@ static void release_imported(evi_attachment *attachment)
 
 static evcl_dtype dtype_of(const evi_dl_tensor *tensor)
 {
+    if (tensor->type_code == EVI_DL_BFLOAT && tensor->lanes == 1 && tensor->bits == 16)
+        return EVCL_BFLOAT16;
     for (size_t kind = 0; kind < EVI_COUNT(type_codes); kind++)
         if (type_codes[kind] == tensor->type_code && tensor->lanes == 1 && tensor->bits % 8 == 0)
             return evi_dtype_of((evi_kind)kind, tensor->bits / 8);

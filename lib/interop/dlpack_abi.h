@@ -15,6 +15,7 @@ typedef enum evi_dl_type_code {
     EVI_DL_INT = 0,
     EVI_DL_UINT = 1,
     EVI_DL_FLOAT = 2,
+    EVI_DL_BFLOAT = 4,
     EVI_DL_COMPLEX = 5,
     EVI_DL_BOOL = 6
 } evi_dl_type_code;

@@ -1,5 +1,7 @@
 #include "io/float_digits.h"
 
+#include "base/dtype.h"
+
 #include <math.h>
 
 /* The largest number is the margin of the smallest float64: 2^1076 times 10^EVI_MOST_DIGITS, or 36 limbs. */
@@ -83,8 +85,8 @@ static void scale_value(division *d, uint32_t base, int exponent)
 /* Starts at the place of the units. */
 static division start_division(double magnitude, evcl_dtype dtype)
 {
-    int fraction_bits = dtype == EVCL_FLOAT16 ? 10 : dtype == EVCL_FLOAT32 ? 23 : 52;
-    int least_normal = dtype == EVCL_FLOAT16 ? -14 : dtype == EVCL_FLOAT32 ? -126 : -1022;
+    int fraction_bits = evi_dtypes[dtype].fraction_bits;
+    int least_normal = evi_dtypes[dtype].least_exponent;
     int top_bit = ilogb(magnitude);
     int last_bit = (top_bit > least_normal ? top_bit : least_normal) - fraction_bits;
     uint64_t significand = (uint64_t)ldexp(magnitude, -last_bit);

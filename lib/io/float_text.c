@@ -12,13 +12,13 @@
 double evi_floats_at(const evi_floats *floats, size_t index)
 {
     union {
-        uint16_t float16;
+        uint16_t bits;
         float float32;
         double float64;
     } value;
     memcpy(&value, floats->first + index * floats->stride, evcl_dtype_size(floats->dtype));
-    if (floats->dtype == EVCL_FLOAT16)
-        return evi_half_to_double(value.float16);
+    if (evi_dtype_is_short_float(floats->dtype))
+        return evi_short_float_to_double(floats->dtype, value.bits);
     return floats->dtype == EVCL_FLOAT32 ? value.float32 : value.float64;
 }
 
@@ -89,13 +89,13 @@ static void add_non_finite(evi_text *text, double value, bool always_sign)
 /* Narrow floats turn scientific sooner, where their digits would run out before the point. */
 static double scientific_from(evcl_dtype dtype, double for_float64)
 {
-    return dtype == EVCL_FLOAT16 ? 1e3 : dtype == EVCL_FLOAT32 ? 1e6 : for_float64;
+    return evi_dtype_is_short_float(dtype) ? 1e3 : dtype == EVCL_FLOAT32 ? 1e6 : for_float64;
 }
 
 static double rounded_to(evcl_dtype dtype, double value)
 {
-    if (dtype == EVCL_FLOAT16)
-        return evi_half_to_double(evi_half_from_double(value));
+    if (evi_dtype_is_short_float(dtype))
+        return evi_short_float_to_double(dtype, evi_short_float_from_double(dtype, value));
     return dtype == EVCL_FLOAT32 ? (float)value : value;
 }
 

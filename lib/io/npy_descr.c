@@ -65,7 +65,8 @@ static evcl_dtype find_dtype(const char *descr)
     uint64_t size;
     if (letter && evi_parse_unsigned(code + 1, &size) && size <= evcl_dtype_size(EVCL_COMPLEX128))
         return evi_dtype_of((evi_kind)(letter - kind_letters), (size_t)size);
-    return evcl_dtype_from_name(descr);
+    const evcl_dtype named = evcl_dtype_from_name(descr);
+    return named == EVCL_BFLOAT16 ? EVCL_DTYPE_DEFAULT : named;
 }
 
 evcl_dtype evi_npy_descr_dtype(const char *descr, bool *swapped)

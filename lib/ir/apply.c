@@ -6,8 +6,10 @@ static evi_ref primitive(evi_body *body, evi_op op, evi_ref x, evi_ref y)
 {
     evcl_dtype result = evi_op_result(op, evi_body_dtype(body, x));
     evi_ref node = evi_body_add(body, op, result, x, y, 0);
-    /* float16 is computed as float32, and each step rounds as NumPy's does. */
-    return result == EVCL_FLOAT16 ? evi_body_add(body, EVI_OP_ROUND_TO_HALF, result, node, 0, 0) : node;
+    /* Short floats are computed as float32, and each step rounds as NumPy's does. */
+    return evi_dtype_is_short_float(result)
+               ? evi_body_add(body, evi_op_rounding_to(result), result, node, 0, 0)
+               : node;
 }
 
 evi_ref evi_body_unary(evi_body *body, evi_op op, evi_ref x)
@@ -85,8 +87,9 @@ evi_ref evi_body_binary(evi_body *body, evi_op op, evi_ref x, evi_ref y)
         return compare(body, op == EVI_OP_GREATER ? EVI_OP_LESS : EVI_OP_LESS_EQUAL, y, x);
     if (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_COMPARE)
         return compare(body, op, x, y);
-    if (op == EVI_OP_NEXTAFTER && dtype == EVCL_FLOAT16)
-        return evi_body_add(body, EVI_OP_NEXTAFTER_HALF, dtype, x, y, 0);
+    if (op == EVI_OP_NEXTAFTER && evi_dtype_is_short_float(dtype))
+        return evi_body_add(body, dtype == EVCL_FLOAT16 ? EVI_OP_NEXTAFTER_HALF : EVI_OP_NEXTAFTER_BFLOAT,
+                            dtype, x, y, 0);
     if (op == EVI_OP_LOGICAL_OR || (op == EVI_OP_ADD && dtype == EVCL_BOOL))
         op = EVI_OP_BITWISE_OR;
     else if (op == EVI_OP_LOGICAL_AND || (op == EVI_OP_MULTIPLY && dtype == EVCL_BOOL))

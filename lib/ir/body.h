@@ -47,7 +47,7 @@ evi_ref evi_body_where(evi_body *body, evi_ref condition, evi_ref x, evi_ref y);
 /* Converts as evcl_astype() does. */
 evi_ref evi_body_cast(evi_body *body, evi_ref x, evcl_dtype dtype);
 
-/* For a float16 that is about to be stored, which rounds anyway: the float32 that it was rounded from. */
+/* For a short float that is about to be stored, which rounds anyway: the float32 that it was rounded from. */
 evi_ref evi_body_unrounded(evi_body *body, evi_ref half);
 
 /* An elementwise builtin, on operands of the dtypes that evi_resolve_op() gives. */

@@ -8,9 +8,8 @@ static evi_ref convert(evi_body *body, evi_ref x, evcl_dtype dtype)
 
 static evi_ref saturate(evi_body *body, evi_ref x, evcl_dtype dtype)
 {
-    if (evi_body_dtype(body, x) == EVCL_FLOAT16)
-        x = convert(body, x, EVCL_FLOAT32);
-    evcl_dtype source = evi_body_dtype(body, x);
+    evcl_dtype source = evi_dtype_widened(evi_body_dtype(body, x));
+    x = convert(body, x, source);
     evi_ref highest = evi_body_constant(body, dtype, EVI_HIGHEST);
     /* As a float the highest value may round up, out of range, so it cannot serve to clamp. */
     evi_ref ceiling = convert(body, highest, source);
@@ -30,12 +29,13 @@ static evi_ref cast_real(evi_body *body, evi_ref x, evcl_dtype dtype)
         return x;
     if (evi_dtype_is_inexact(source) && !evi_dtype_is_inexact(dtype))
         return saturate(body, x, dtype);
-    if (dtype != EVCL_FLOAT16)
+    if (!evi_dtype_is_short_float(dtype))
         return convert(body, x, dtype);
-    /* A double is rounded directly: by way of float32 it would round twice. */
-    if (source != EVCL_FLOAT64)
+    /* NumPy rounds a double to float16 directly, and ml_dtypes to bfloat16 by way of float32. */
+    if (source != EVCL_FLOAT64 || dtype == EVCL_BFLOAT16)
         x = convert(body, x, EVCL_FLOAT32);
-    return convert(body, evi_body_add(body, EVI_OP_ROUND_TO_HALF, evi_body_dtype(body, x), x, 0, 0), dtype);
+    return convert(body, evi_body_add(body, evi_op_rounding_to(dtype), evi_body_dtype(body, x), x, 0, 0),
+                   dtype);
 }
 
 evi_ref evi_body_cast(evi_body *body, evi_ref x, evcl_dtype dtype)
@@ -54,10 +54,11 @@ evi_ref evi_body_cast(evi_body *body, evi_ref x, evcl_dtype dtype)
 
 evi_ref evi_body_unrounded(evi_body *body, evi_ref half)
 {
+    const evcl_dtype dtype = evi_body_dtype(body, half);
     const evi_expression *node = &body->nodes[half];
     if (node->op == EVI_OP_CONVERT)
         node = &body->nodes[node->arguments[0]];
-    return node->op == EVI_OP_ROUND_TO_HALF && node->dtype != EVCL_FLOAT64
-               ? convert(body, node->arguments[0], EVCL_FLOAT16)
+    return node->op == evi_op_rounding_to(dtype) && node->dtype != EVCL_FLOAT64
+               ? convert(body, node->arguments[0], dtype)
                : half;
 }

@@ -9,6 +9,8 @@ static const evi_op_facts facts[] = {[EVI_OP_ARGUMENT] = {.name = "argument", .a
                                      [EVI_OP_CONVERT] = {.name = "convert", .arity = 1},
                                      [EVI_OP_ROUND_TO_HALF] = {.name = "round_to_half", .arity = 1},
                                      [EVI_OP_NEXTAFTER_HALF] = {.name = "nextafter_half", .arity = 2},
+                                     [EVI_OP_ROUND_TO_BFLOAT] = {.name = "round_to_bfloat", .arity = 1},
+                                     [EVI_OP_NEXTAFTER_BFLOAT] = {.name = "nextafter_bfloat", .arity = 2},
                                      [EVI_OP_COMPLEX] = {.name = "complex", .arity = 2},
                                      [EVI_OP_WHERE] = {.name = "where", .arity = 3},
                                      EVI_ELEMENTWISE_OPS(ROW)};

@@ -26,6 +26,8 @@ typedef enum evi_op {
     EVI_OP_CONVERT, /* C's conversion between real types */
     EVI_OP_ROUND_TO_HALF,
     EVI_OP_NEXTAFTER_HALF,
+    EVI_OP_ROUND_TO_BFLOAT,
+    EVI_OP_NEXTAFTER_BFLOAT,
     EVI_OP_COMPLEX, /* from its two parts */
     EVI_OP_WHERE,
 
@@ -69,5 +71,11 @@ const evi_op_facts *evi_op_describe(evi_op op);
 
 /* The dtype that an elementwise builtin gives when it computes in `dtype`. */
 evcl_dtype evi_op_result(evi_op op, evcl_dtype dtype);
+
+/* The operation that rounds a float to float16 or bfloat16. */
+static inline evi_op evi_op_rounding_to(evcl_dtype dtype)
+{
+    return dtype == EVCL_FLOAT16 ? EVI_OP_ROUND_TO_HALF : EVI_OP_ROUND_TO_BFLOAT;
+}
 
 #endif

@@ -20,6 +20,8 @@ static evcl_dtype complex_for(evcl_dtype dtype)
 evcl_dtype evi_promote_pair(evcl_dtype a, evcl_dtype b)
 {
     evcl_dtype low = evi_dtype_kind(a) <= evi_dtype_kind(b) ? a : b, high = low == a ? b : a;
+    if (a != b && evi_dtype_is_short_float(a) && evi_dtype_is_short_float(b))
+        return EVCL_FLOAT32;
     if (evi_dtype_kind(low) == evi_dtype_kind(high))
         return evi_dtype_size(low) > evi_dtype_size(high) ? low : high;
     if (low == EVCL_BOOL)
@@ -66,11 +68,14 @@ evcl_dtype evi_promote(evi_promotion promotion, const evcl_array *const *operand
             continue;
         }
         strong = join(strong, dtype);
-        if (promotion == EVI_PROMOTE_TO_FLOAT)
+        /* A byte fits in any float, so it leaves bfloat16 as it leaves float16. */
+        if (promotion == EVI_PROMOTE_TO_FLOAT && evi_dtype_size(dtype) > 1)
             strong_floats = join(strong_floats, inexact_for(dtype));
         doubles_given |= evi_dtype_needs_doubles(dtype);
     }
-    evcl_dtype dtype = promotion == EVI_PROMOTE_TO_FLOAT ? strong_floats : strong;
+    evcl_dtype dtype = promotion != EVI_PROMOTE_TO_FLOAT || !strong ? strong
+                       : strong_floats                              ? strong_floats
+                                                                    : EVCL_FLOAT16;
     if (weak_decides(strong, weak))
         dtype = evi_dtype_is_inexact(strong)           ? complex_for(strong)
                 : strong && evi_dtype_is_integer(weak) ? EVCL_INT64

@@ -4,6 +4,7 @@
 #include "ir/promote.h"
 
 #include <evcl/view.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,7 +126,8 @@ static bool convert(binder *b, const evi_parameter *parameter, evi_value *value,
     case EVI_TAKES_COUNT:
         return evi_as_integer(m, value, b->name, place) &&
                (*(int64_t *)place > 0 ||
-                evi_fail(error, EVCL_ERROR_ARGUMENT, "%s must be positive", b->name));
+                evi_fail(error, EVCL_ERROR_ARGUMENT, "%s is %" PRId64 ", but must be positive", b->name,
+                         *(int64_t *)place));
     case EVI_TAKES_FLAG:
         if (parameter->choices ? evi_as_choice(m, value, b->name, parameter->choices, &choice)
                                : evi_as_bool(m, value, b->name, &flag))

@@ -27,7 +27,7 @@ bool evi_check_fits_on_device(evi_call *call, const evi_operand *numbers, evcl_d
     evi_task task;
     const evcl_shape shape = evi_array_shape(&numbers->view);
     evi_body *body = evi_task_begin(&task, call, &shape, 0);
-    evcl_dtype own = numbers->view.dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : numbers->view.dtype;
+    evcl_dtype own = evi_dtype_widened(numbers->view.dtype);
     evi_ref number = evi_task_read(&task, numbers, own), fits;
     evi_ref lowest = evi_body_constant(body, dtype, EVI_LOWEST),
             highest = evi_body_constant(body, dtype, EVI_HIGHEST);

@@ -42,7 +42,7 @@ static inline evcl_dtype evi_dtype_of_sums(evcl_dtype dtype)
 /* float16 would stall after 2048 terms. */
 static inline evcl_dtype evi_accumulator_for(evcl_dtype dtype)
 {
-    return dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype;
+    return evi_dtype_widened(dtype);
 }
 
 /* Sets the dtypes, and refuses what has no result. `y` is NULL but for a product; `requested` may be 0. */

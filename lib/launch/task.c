@@ -120,7 +120,7 @@ static void add_output(evi_task *task, evi_role role, const evi_operand *operand
     evi_body *body = &task->kernel.body;
     value = evi_body_cast(body, value, operand->view.dtype);
     task->kernel.streams[s].value =
-        operand->view.dtype == EVCL_FLOAT16 ? evi_body_unrounded(body, value) : value;
+        evi_dtype_is_short_float(operand->view.dtype) ? evi_body_unrounded(body, value) : value;
 }
 
 void evi_task_write(evi_task *task, const evi_operand *operand, evi_ref value)

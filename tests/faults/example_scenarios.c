@@ -36,10 +36,10 @@ static void play_example(void)
     void *values[EXAMPLE_INPUTS];
     bool is_first_turn = tried.operation != operation;
     layer_arm(false);
-    const example_inputs inputs = make_example_inputs(2L * SHORT, whole, values);
+    const example_inputs arrays = make_example_inputs(2L * SHORT, whole, values);
     if (!is_first_turn)
-        move_example(&tried, &inputs);
-    else if (!read_example(&tried, operation, &inputs))
+        move_example(&tried, &arrays);
+    else if (!read_example(&tried, operation, &arrays))
         skip();
     for (int i = 0; is_first_turn && i < EXAMPLE_INPUTS; i++) /* which it may have changed */
         assert_ok(evcl_wait(

@@ -107,13 +107,12 @@ TEST(every_dtype_has_its_code_both_ways)
     static const struct {
         evcl_dtype dtype;
         uint8_t code, bits;
-    } cases[] = {{EVCL_BOOL, BOOL_CODE, 8},    {EVCL_INT8, kDLInt, 8},
-                 {EVCL_INT16, kDLInt, 16},     {EVCL_INT32, kDLInt, 32},
-                 {EVCL_INT64, kDLInt, 64},     {EVCL_UINT8, kDLUInt, 8},
-                 {EVCL_UINT16, kDLUInt, 16},   {EVCL_UINT32, kDLUInt, 32},
-                 {EVCL_UINT64, kDLUInt, 64},   {EVCL_FLOAT16, kDLFloat, 16},
-                 {EVCL_FLOAT32, kDLFloat, 32}, {EVCL_COMPLEX64, kDLComplex, 64},
-                 {EVCL_FLOAT64, kDLFloat, 64}, {EVCL_COMPLEX128, kDLComplex, 128}};
+    } cases[] = {
+        {EVCL_BOOL, BOOL_CODE, 8},        {EVCL_INT8, kDLInt, 8},         {EVCL_INT16, kDLInt, 16},
+        {EVCL_INT32, kDLInt, 32},         {EVCL_INT64, kDLInt, 64},       {EVCL_UINT8, kDLUInt, 8},
+        {EVCL_UINT16, kDLUInt, 16},       {EVCL_UINT32, kDLUInt, 32},     {EVCL_UINT64, kDLUInt, 64},
+        {EVCL_FLOAT16, kDLFloat, 16},     {EVCL_BFLOAT16, kDLBfloat, 16}, {EVCL_FLOAT32, kDLFloat, 32},
+        {EVCL_COMPLEX64, kDLComplex, 64}, {EVCL_FLOAT64, kDLFloat, 64},   {EVCL_COMPLEX128, kDLComplex, 128}};
     for (size_t i = 0; i < COUNT(cases) - (device_info().has_float64 ? 0 : 2); i++) {
         note_case("%s", evcl_dtype_name(cases[i].dtype));
         evcl_array x = {0}, back = {0};
@@ -285,7 +284,7 @@ TEST(bad_tensors_are_refused_and_stay_the_callers)
         {{.data = &deletions, .device = {kDLCPU, 0}, .dtype = {kDLInt, 32, 1}},
          EVCL_ERROR_UNSUPPORTED,
          "kDLOpenCL"},
-        {{.data = buffer, .device = opencl, .dtype = {kDLBfloat, 16, 1}}, EVCL_ERROR_DTYPE, "type code 4"},
+        {{.data = buffer, .device = opencl, .dtype = {kDLBfloat, 32, 1}}, EVCL_ERROR_DTYPE, "type code 4"},
         {{.data = buffer, .device = opencl, .dtype = {kDLFloat, 32, 4}}, EVCL_ERROR_DTYPE, "4 lanes"},
         {{.data = buffer, .device = opencl, .dtype = {kDLInt, 12, 1}}, EVCL_ERROR_DTYPE, "12 bits"},
         {{.data = buffer, .device = opencl, .dtype = {kDLInt, 0, 1}}, EVCL_ERROR_DTYPE, "0 bits"},

@@ -38,13 +38,14 @@ static void check_floats(evcl_dtype dtype, evcl_shape shape, const evcl_format_p
     uint16_t halves[MOST_VALUES];
     float singles[MOST_VALUES];
     for (size_t i = 0; i < count; i++) {
-        halves[i] = evi_half_from_double(values[i]);
+        halves[i] = evi_dtype_is_short_float(dtype) ? evi_short_float_from_double(dtype, values[i]) : 0;
         singles[i] = (float)values[i];
     }
     if (evi_dtype_needs_doubles(dtype))
         check(dtype, shape, params, values, expected);
     else
-        check(dtype, shape, params, dtype == EVCL_FLOAT16 ? (void *)halves : (void *)singles, expected);
+        check(dtype, shape, params, evi_dtype_is_short_float(dtype) ? (void *)halves : (void *)singles,
+              expected);
 }
 
 /* An int32 array that counts from 0 in C order. */
@@ -98,6 +99,8 @@ static void positional_floats(void **state)
                  "[0.12345679 1.        ]");
     check_floats(EVCL_FLOAT32, EVCL_SHAPE(2), REPR, VALUES(0.1, 3.1415927),
                  "array([0.1      , 3.1415927], dtype=float32)");
+    check_floats(EVCL_BFLOAT16, EVCL_SHAPE(3), REPR, VALUES(0.1, 3.14159, 99.9),
+                 "array([  0.1 ,   3.14, 100.  ], dtype=bfloat16)");
     check_floats(EVCL_FLOAT16, EVCL_SHAPE(3), REPR, VALUES(0.1, 3.14159, 99.9),
                  "array([ 0.1 ,  3.14, 99.9 ], dtype=float16)");
 }

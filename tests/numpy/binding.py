@@ -3,6 +3,7 @@
 import ctypes as c
 import os
 
+import ml_dtypes
 import numpy as np
 
 DTYPES = [
@@ -11,6 +12,8 @@ DTYPES = [
         "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
     ).split()
 ]
+BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+BY_CODE = [None, *DTYPES, BFLOAT16]
 LIBRARY = c.CDLL(os.environ["EVCL_LIBRARY"])
 
 
@@ -64,7 +67,7 @@ def call(name, result, *arguments):
 
 
 def dtype_code(dtype):
-    return 0 if dtype is None else DTYPES.index(np.dtype(dtype)) + 1
+    return 0 if dtype is None else BY_CODE.index(np.dtype(dtype), 1)
 
 
 def shape(dims):
@@ -138,7 +141,7 @@ class Device:
         return call("as_strided", Array, start, shape(value.shape), strides)
 
     def get(self, array):
-        result = np.empty(array.shape[: array.ndim], DTYPES[array.dtype - 1])
+        result = np.empty(array.shape[: array.ndim], BY_CODE[array.dtype])
         call("download", Event, self.queue, c.c_void_p(result.ctypes.data), c.c_size_t(result.nbytes), array, None)
         self.finish()
         return result

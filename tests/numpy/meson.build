@@ -1,7 +1,7 @@
 python = find_program(get_option('python'), required: false)
-has_numpy2 = 'import numpy; assert numpy.lib.NumpyVersion(numpy.__version__) >= "2.2.0"'
+has_numpy2 = 'import numpy, ml_dtypes; assert numpy.lib.NumpyVersion(numpy.__version__) >= "2.2.0"'
 if not python.found() or run_command(python, '-c', has_numpy2, check: false).returncode() != 0
-  assert(not get_option('tests').enabled(), 'the tests need NumPy 2.2 or later; name a Python that has it with -Dpython')
+  assert(not get_option('tests').enabled(), 'the tests need NumPy 2.2 or later and ml_dtypes; name a Python that has them with -Dpython')
   subdir_done()
 endif
 
@@ -20,6 +20,7 @@ numpy_tests = {
   'linalg': ['cpu', 'gpu'],
   'convolution': ['cpu', 'gpu'],
   'interpolation': ['cpu', 'gpu'],
+  'bfloat16': ['cpu', 'gpu'],
   'creation': ['cpu'],
   'files': ['gpu'],
   'programs': ['cpu'],

@@ -80,6 +80,22 @@ TEST(complex_half_and_bool_elements)
     assert_values(evcl_reinterpret(odd, EVCL_UINT8), 1, 1, 0);
 }
 
+TEST(bfloat16_elements_and_pointers)
+{
+    evcl_elementwise_kernel *kernel = ELEMENTWISE("T x, const bfloat16 *all, out T z, bfloat16 *back",
+                                                  "z = x + evcl_load_bfloat16(n - 1 - i, all);"
+                                                  "evcl_store_bfloat16(x + 256, n - 1 - i, back)");
+    evcl_array x = {0}, z = {0}, back = {0}, wide[2] = {0};
+    evcl_astype(q, &x, FLOATS(1, 3, 256), EVCL_BFLOAT16, NULL);
+    evcl_zeros_like(q, &back, x, EVCL_DTYPE_DEFAULT, NULL);
+    RUN(kernel, x, x, evcl_output(&z), back);
+    assert_int_equal(z.dtype, EVCL_BFLOAT16);
+    evcl_astype(q, &wide[0], z, F32, NULL);
+    evcl_astype(q, &wide[1], back, F32, NULL);
+    assert_values(wide[0], 256, 6, 256);
+    assert_values(wide[1], 512, 260, 256);
+}
+
 TEST(generic_types_follow_the_arguments)
 {
     evcl_elementwise_kernel *halve = ELEMENTWISE("T x, T y, out T z", "z = (x + y) / 2");
@@ -208,6 +224,7 @@ int main(void)
         DEVICE_TEST(views_broadcast_and_i_counts_in_c_order),
         DEVICE_TEST(loops_and_preambles_with_any_names),
         DEVICE_TEST(complex_half_and_bool_elements),
+        DEVICE_TEST(bfloat16_elements_and_pointers),
         DEVICE_TEST(generic_types_follow_the_arguments),
         DEVICE_TEST(a_range_is_a_slice_of_the_positions),
         DEVICE_TEST(neighbours_are_read_before_they_are_written),

@@ -24,7 +24,7 @@ evcl_event evi_mpi_combine(evcl_queue *q, evcl_array out, evcl_array terms, evcl
         bindings[2 + i] = evcl_let(names[i], i == rank ? own : evcl_index(terms, 0, i));
 
     char text[64 + 32 * EVI_MPI_MOST_OPERANDS], *end = text;
-    if (out.dtype == EVCL_FLOAT16)
+    if (evi_dtype_is_short_float(out.dtype))
         end += sprintf(end, "a = astype(a, float32); ");
     if (!operands)
         end += sprintf(end, "a = %s(a, axis=0); ", functions[reduction].of_rows);

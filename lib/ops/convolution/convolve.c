@@ -84,7 +84,7 @@ static evcl_dtype working_dtype(evcl_dtype dtype)
 {
     if (evi_dtype_is_integer(dtype))
         return evi_dtype_size(dtype) == 8 ? EVCL_UINT64 : EVCL_UINT32;
-    return dtype == EVCL_BOOL || dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : dtype;
+    return dtype == EVCL_BOOL ? EVCL_FLOAT32 : evi_dtype_widened(dtype);
 }
 
 /* Copies by way of the result's dtype. */

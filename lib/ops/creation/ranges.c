@@ -89,7 +89,7 @@ static bool plan_arange(evi_call *call, const evi_request *request)
     /* The step is the distance between the first two values once they have the result's dtype. */
     evi_task task;
     evi_body *body = evi_task_begin(&task, call, &shape, 0);
-    evcl_dtype working = dtype == EVCL_FLOAT16 ? EVCL_FLOAT32 : evi_dtype_real(dtype);
+    evcl_dtype working = evi_dtype_widened(evi_dtype_real(dtype));
     const evcl_array rounded[] = {evi_scalar_cast(&values.first, dtype),
                                   evi_scalar_cast(values.length > 1 ? &values.second : &values.first, dtype)};
     evi_ref first = evi_task_scalar(&task, &rounded[0], working),

@@ -79,7 +79,7 @@ static evcl_dtype result_dtype(const evi_transform *transform, const evcl_array 
 {
     if (!transform->inverse || transform->real_axis < 0)
         return transform->complex_dtype;
-    return x->dtype == EVCL_FLOAT16 && !transform->complex_axes ? EVCL_FLOAT16 : transform->real_dtype;
+    return evi_dtype_is_short_float(x->dtype) && !transform->complex_axes ? x->dtype : transform->real_dtype;
 }
 
 static bool take_input(evi_call *call, const evcl_array *x, evi_operand *input)

@@ -156,7 +156,7 @@ static bool count_between(evi_call *call, const evi_operand *out, evcl_dtype dty
 {
     const evcl_array *const compared[] = {&tally.x.view, &edges.view};
     evcl_dtype common = evi_promote(EVI_PROMOTE_COMMON, compared, 2, call->context->default_float);
-    common = common == EVCL_FLOAT16 ? EVCL_FLOAT32 : common;
+    common = evi_dtype_widened(common);
     tally.edges = &edges;
     return (edges.view.dtype == common || evi_set_aside(call, &edges, common)) &&
            evi_tally_into(call, out, dtype, &tally);

@@ -22,7 +22,7 @@ static bool plan_floats(evi_call *call, const evi_request *request)
                         evcl_dtype_name(dtype));
     const evcl_array *out = evi_call_existing_output(call);
     if (distribution == EVI_UNIFORM && out && evi_dtype_is_inexact(out->dtype) &&
-        evi_dtype_size(evi_dtype_real(out->dtype)) < evi_dtype_size(dtype))
+        evi_dtypes[evi_dtype_real(out->dtype)].fraction_bits < evi_dtypes[dtype].fraction_bits)
         return evi_fail(&call->error, EVCL_ERROR_DTYPE, "out is %s, in which %s values could round up to 1",
                         evcl_dtype_name(out->dtype), evcl_dtype_name(dtype));
     return draw_result(call, request->in[0], request->shapes[0],

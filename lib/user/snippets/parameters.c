@@ -17,6 +17,7 @@ static const char *const names_in_code[EVI_DTYPE_END] = {
     [EVCL_FLOAT64] = "double",
     [EVCL_COMPLEX64] = "cfloat_t",
     [EVCL_COMPLEX128] = "cdouble_t",
+    [EVCL_BFLOAT16] = "", /* which OpenCL C lacks */
 };
 
 evi_type evi_type_in_code(evi_c_token word)

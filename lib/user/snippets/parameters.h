@@ -23,7 +23,7 @@ typedef struct evi_type_table {
 /* The dtype that snippets hold an element in. */
 static inline evcl_dtype evi_computed_dtype(const evi_type_table *types, evi_type type)
 {
-    return types->of[type] == EVCL_FLOAT16 ? EVCL_FLOAT32 : (evcl_dtype)types->of[type];
+    return evi_dtype_widened((evcl_dtype)types->of[type]);
 }
 
 typedef enum evi_passing {
