@@ -174,6 +174,11 @@ wrapping = {
   'dependencies': [cmocka, opencl, threads, libm],
 }
 
+product_maps = executable('test_product_maps', 'ops/test_product_maps.c', kwargs: wrapping)
+foreach variant : ['cpu', 'gpu']
+  test('product_maps-' + variant, product_maps, env: test_settings + test_variants[variant], suite: 'device', timeout: 600)
+endforeach
+
 # For programs that run the descriptors' examples.
 vkfft_macro = '-DHAS_VKFFT=@0@'.format(has_vkfft.to_int())
 c_functions = custom_target(

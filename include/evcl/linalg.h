@@ -1,7 +1,4 @@
-/* Matrix products, for every dtype and on any view. docs/linalg.md says which method serves which sizes.
- *
- * Large products of float or complex matrices run on CLBlast, which is loaded when it is first needed.
- * Without it they fail with EVCL_ERROR_UNSUPPORTED; all others work. */
+/* Matrix products, for every dtype and on any view. docs/linalg.md says how they are computed. */
 #ifndef EVCL_LINALG_H
 #define EVCL_LINALG_H
 
@@ -15,7 +12,10 @@ typedef struct evcl_matmul_params {
      * promote to. Integers wrap in it, float16 is summed as float32, and bool gives any(x & y). */
     evcl_dtype dtype;
 
-    uint32_t reserved; /* zero */
+    /* Lets matrix units cut float32 operands to TF32's 11 significant bits, which is several times faster. */
+    bool allow_tf32;
+
+    uint8_t reserved[3]; /* zero */
 } evcl_matmul_params;
 
 typedef evcl_matmul_params evcl_outer_params;

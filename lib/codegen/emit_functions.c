@@ -42,6 +42,8 @@ static void emit_access(const emitter *e, const char *verb, int s, evi_access ac
                                            [EVI_ACCESS_ALIGNED] = "aligned",
                                            [EVI_ACCESS_STREAMING] = "streaming"};
     const evi_stream *stream = &e->kernel->streams[s];
+    if (e->lanes < e->kernel->form.width)
+        access = EVI_ACCESS_STRIDED; /* single elements have no other */
     if (evi_access_is_stepped(access))
         evi_text_printf(e->source, "load_stepped_%s(buffer%d + c.at[%d], %d, count", TYPE(e, stream->dtype),
                         s, s, access == EVI_ACCESS_STEP_BACK ? -1 : (int)access - EVI_ACCESS_STEP_BACK + 1);
@@ -249,4 +251,35 @@ void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
     emit_state_lane(&vectors);
     if (evi_kernel_scans(kernel))
         emit_scan(&vectors);
+}
+
+static void open_with_left(const emitter *e, evcl_dtype given)
+{
+    evi_text_printf(e->source, ", %s given)\n{\n    const struct { %s field0; } left = {given};\n",
+                    TYPE(e, given), TYPE(e, given));
+}
+
+void evi_emit_mapping(evi_text *source, const evi_kernel *kernel, const char *name, evcl_dtype given,
+                      evi_ref result)
+{
+    const emitter e = {.source = source, .kernel = kernel, .lanes = kernel->form.width};
+    bool used[EVI_MAX_EXPRESSIONS] = {0};
+    used[result] = true;
+    evi_text_printf(source, "INLINE %s %s(const params_t *p", TYPE(&e, evi_body_dtype(&kernel->body, result)),
+                    name);
+    open_with_left(&e, given);
+    emit_nodes(&e, used, false);
+    evi_text_printf(source, "    return v%d;\n}\n", result);
+}
+
+void evi_emit_finish(evi_text *source, const evi_kernel *kernel, evcl_dtype given)
+{
+    for (int single = 0; single < 2; single++) {
+        const emitter e = {.source = source, .kernel = kernel, .lanes = single ? 1 : kernel->form.width};
+        bool used[EVI_MAX_EXPRESSIONS] = {0};
+        evi_text_printf(source, "INLINE void finish%s(" AT_CURSOR, single ? "_single" : "");
+        open_with_left(&e, given);
+        emit_nodes_and_stores(&e, used, EVI_ROLE_WRITE);
+        evi_text_add(source, "}\n");
+    }
 }

@@ -191,14 +191,19 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
     evi_library_add_file(source, skeletons[kernel->form.skeleton][target->gpu_schedule]);
 }
 
+void evi_emit_preamble(evi_text *source, const evi_target *target, const evi_kernel *kernel)
+{
+    emit_form(source, target, kernel);
+    emit_streams(source, kernel);
+    emit_library(source, target, kernel);
+}
+
 static void emit_program(evi_text *source, const evi_target *target, const void *subject)
 {
     const evi_kernel *kernel = subject;
     size_t start = source->length;
     evi_library_add_target(source, target, evi_schedule_group_size(target));
-    emit_form(source, target, kernel);
-    emit_streams(source, kernel);
-    emit_library(source, target, kernel);
+    evi_emit_preamble(source, target, kernel);
     emit_accesses(source, target, kernel);
     evi_emit_callees(source, kernel);
     evi_emit_functions(source, kernel);

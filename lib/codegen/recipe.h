@@ -16,6 +16,7 @@ typedef struct evi_recipe {
     const void *subject;
     int buffer_count;
     size_t word_count, group_size;
+    int sm_90a_groups; /* if not 0, it is built as runtime/compile/sm_90a.h says */
 } evi_recipe;
 
 #endif

@@ -13,6 +13,18 @@ typedef enum evi_family {
     EVI_FAMILY_INTEL_GPU
 } evi_family;
 
+/* The generations of matrix units, in the order of EVCL_MATRIX_UNITS' values. */
+typedef enum evi_matrix_units {
+    EVI_UNITS_NONE,
+    EVI_UNITS_AMPERE, /* and NVIDIA's later ones, but for the next */
+    EVI_UNITS_HOPPER,
+    EVI_UNITS_XE, /* Intel's with sub-groups of 8 */
+    EVI_UNITS_XE2,
+    EVI_UNITS_CDNA,
+    EVI_UNITS_RDNA3,
+    EVI_UNITS_RDNA4
+} evi_matrix_units;
+
 typedef struct evi_target {
     evi_family family;
     bool gpu_schedule;
@@ -23,6 +35,9 @@ typedef struct evi_target {
     bool slow_barriers;     /* a CPU: long code between barriers takes seconds to compile */
     int gpu_group;          /* the work-group size of the GPU schedule, a power of two */
     int look_back_polls;    /* how often a work-group may poll for an earlier one's result; 0 for never */
+    evi_matrix_units matrix_units;
+    bool models_matrix_units; /* in plain C, for tests */
+    int register_bytes;       /* of a CPU's vectors */
     int compute_units;
     int64_t cache_bytes;
 } evi_target;

@@ -19,19 +19,19 @@ static const evi_tuning tunings[] = {
     /* Measured on an H100 and an H200. */
     [EVI_FAMILY_NVIDIA] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
                            .sort_groups_per_unit = 32, .tile_bytes = 16 << 10, .reduction_strip = 16,
-                           .scan_strip = 32},
+                           .scan_strip = 32, .product_sums_bytes = 256},
 
     /* Unmeasured. A unit holds about as many work-items as NVIDIA's, but only 64 KB of local memory, which
      * has to serve several groups. A wavefront of 64 wants strips that wide. */
     [EVI_FAMILY_AMD_GPU] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
                             .sort_groups_per_unit = 32, .tile_bytes = 8 << 10, .reduction_strip = 16,
-                            .scan_strip = 64},
+                            .scan_strip = 64, .product_sums_bytes = 128},
 
     /* Unmeasured. What the driver counts as a unit is one vector engine, of which 8 or 16 share a core and
      * its local memory, so each gets far fewer groups. */
     [EVI_FAMILY_INTEL_GPU] = {GPU_DEFAULTS, .groups_per_unit = 4, .scan_groups_per_unit = 2,
                               .sort_groups_per_unit = 4, .tile_bytes = 8 << 10, .reduction_strip = 16,
-                              .scan_strip = 32},
+                              .scan_strip = 32, .product_sums_bytes = 64},
 };
 
 const evi_tuning *evi_tuning_of(const evi_target *target)

@@ -24,11 +24,12 @@ typedef struct evi_tuning {
     int largest_cache; /* a larger last level is shared with too many cores to count on */
 
     /* Only for the GPU schedule. */
-    int reduction_strip; /* neighbouring vectors of a column reduction */
-    int mixed_strip;     /* the same if its operands lie in different orders, */
-    int mixed_rows;      /* and the neighbouring rows of such a row reduction */
-    int shifted_row;     /* a map's rows of at least this many vectors are shifted into alignment */
-    int scan_strip;      /* neighbouring columns that a group scans together */
+    int reduction_strip;    /* neighbouring vectors of a column reduction */
+    int mixed_strip;        /* the same if its operands lie in different orders, */
+    int mixed_rows;         /* and the neighbouring rows of such a row reduction */
+    int shifted_row;        /* a map's rows of at least this many vectors are shifted into alignment */
+    int scan_strip;         /* neighbouring columns that a group scans together */
+    int product_sums_bytes; /* that a work-item of a portable product keeps in registers */
 } evi_tuning;
 
 /* The GPU schedule on a CPU gets NVIDIA's, so that tests reach it. */

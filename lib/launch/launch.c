@@ -8,23 +8,18 @@
 
 #include <string.h>
 
-bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry)
+bool evi_task_add_recipe(const evi_task *task, const evi_recipe *recipe, bool generated,
+                         const evi_geometry *geometry)
 {
     evi_call *call = task->call;
-    const evi_target *target = &call->context->device.target;
-    evi_kernel *kernel = &task->kernel;
-    if (kernel->body.overflowed)
-        return evi_fail_too_large(call);
-    evi_schedule_access(target, &task->loop, kernel);
-    evi_kernel_key key;
-    const evi_recipe recipe = evi_kernel_recipe(kernel, target, &key);
+    const evi_kernel *kernel = &task->kernel;
     evi_buffer_argument buffers[EVI_MAX_STREAMS];
     for (int s = 0, count = 0; s < kernel->form.stream_count; s++)
         if (task->operands[s])
             buffers[count++] = (evi_buffer_argument){task->operands[s]->buffer,
                                                      (uint16_t)evi_argument_offset_word(kernel, s),
                                                      kernel->streams[s].dtype};
-    uint64_t *words = evi_call_add_kernel(call, &recipe, true, buffers, (size_t)geometry->groups);
+    uint64_t *words = evi_call_add_kernel(call, recipe, generated, buffers, (size_t)geometry->groups);
     if (!words)
         return false;
     evi_arguments_pack(words, kernel, geometry, &task->loop, task->scalars);
@@ -36,6 +31,17 @@ bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry)
             return evi_fail_host_memory(&call->error);
     }
     return true;
+}
+
+bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry)
+{
+    const evi_target *target = &task->call->context->device.target;
+    if (task->kernel.body.overflowed)
+        return evi_fail_too_large(task->call);
+    evi_schedule_access(target, &task->loop, &task->kernel);
+    evi_kernel_key key;
+    const evi_recipe recipe = evi_kernel_recipe(&task->kernel, target, &key);
+    return evi_task_add_recipe(task, &recipe, true, geometry);
 }
 
 static void follow_by_merging(evi_kernel *kernel)

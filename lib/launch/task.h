@@ -5,6 +5,7 @@
 #ifndef EVI_TASK_H
 #define EVI_TASK_H
 
+#include "codegen/recipe.h"
 #include "codegen/schedule.h"
 #include "runtime/submit/recording.h"
 
@@ -78,6 +79,10 @@ bool evi_task_launch(evi_task *task);
 
 /* For launchers: adds one kernel of a task that is simplified and scheduled. */
 bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry);
+
+/* The same with a given source. `generated` is as for evi_call_add_kernel(). */
+bool evi_task_add_recipe(const evi_task *task, const evi_recipe *recipe, bool generated,
+                         const evi_geometry *geometry);
 
 /* For launchers: adds the kernels of a scan that is simplified, and whose outputs are safe to write. */
 bool evi_task_add_scan(evi_task *task, bool may_stream);

@@ -155,13 +155,12 @@ static void small_products(void)
         assert_values(out[0], 14, 32, 32, 77);
 }
 
-static void a_product_by_clblast(void)
+static void a_product_in_tiles_and_parts(void)
 {
-    evcl_ones(q, &out[0], F32, EVCL_SHAPE(128, 128), NULL);
-    evcl_matmul(q, &out[1], out[0], out[0], NULL, NULL);
-    skip_if_missing(q, "libclblast");
+    evcl_ones(q, &out[0], F32, EVCL_SHAPE(8, 100000), NULL);
+    evcl_matmul(q, &out[1], out[0], evcl_matrix_transpose(out[0]), NULL, NULL);
     if (finished(q))
-        assert_ramp(out[1], 128, 0);
+        assert_ramp(out[1], 100000, 0);
 }
 
 static void convolution_and_interpolation(void)
@@ -188,7 +187,7 @@ const scenario array_scenarios[] = {
     {SCENARIO(an_fft)},
     {SCENARIO(an_fft_of_a_prime_length), .is_long = true},
     {SCENARIO(small_products)},
-    {SCENARIO(a_product_by_clblast), .gets_foreign_events = true, .is_long = true},
+    {SCENARIO(a_product_in_tiles_and_parts), .is_long = true},
     {SCENARIO(convolution_and_interpolation), .is_long = true},
     {0},
 };

@@ -86,9 +86,4 @@ void note_build(cl_program program, const char *options, bool built)
     entry_of(program)->built_with = built ? hash_of(options) : 0;
 }
 
-/* CLBlast keeps its programs too. */
-WRAP(evi_clblast_clear_cache, void, void)
-{
-}
-
 /* NOLINTEND(bugprone-reserved-identifier) */

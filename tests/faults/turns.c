@@ -122,7 +122,7 @@ static bool take_turn(const scenario *played, const fault *planned)
     evcl_context_destroy(ctx);
     if (planned) {
         assert_nothing_held();
-        require(take_stray_releases() == 0 || played->gets_foreign_events);
+        require(take_stray_releases() == 0);
     }
     *description = '\0';
     return failed;

@@ -46,8 +46,7 @@ typedef struct scenario {
     void (*play)(void);
     const void *subject; /* for a function that plays several */
     bool uses_disk_cache;
-    bool gets_foreign_events; /* which the layer has not seen created */
-    bool is_long;             /* and only played with EVCL_TEST_FULL */
+    bool is_long; /* and only played with EVCL_TEST_FULL */
 } scenario;
 #define SCENARIO(function) .name = #function, .play = function
 

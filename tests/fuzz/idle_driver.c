@@ -58,7 +58,7 @@ static uint64_t device_fact(cl_device_info what)
     switch (what) {
     case CL_DEVICE_TYPE:
         return CL_DEVICE_TYPE_GPU;
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: /* too few for CLBlast */
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return 128;
     case CL_DEVICE_MAX_PARAMETER_SIZE:
         return 1024;

@@ -18,6 +18,7 @@ numpy_tests = {
   'random': ['cpu', 'gpu'],
   'fft': ['cpu', 'gpu'],
   'linalg': ['cpu', 'gpu'],
+  'product_forms': ['cpu', 'gpu'],
   'convolution': ['cpu', 'gpu'],
   'interpolation': ['cpu', 'gpu'],
   'creation': ['cpu'],

@@ -12,7 +12,7 @@ import numpy as np
 import support
 from test_programs import run
 
-BY_CLBLAST = ("float32", "float64", "complex64", "complex128", "float16")
+FLOATS = ("float32", "float64", "complex64", "complex128", "float16")
 SECOND_SCHEDULE = os.environ.get("EVCL_SCHEDULE") == "gpu"
 costly = unittest.skipIf(SECOND_SCHEDULE and not support.FULL, "needs many kernels that other tests cover")
 
@@ -56,7 +56,7 @@ class Products(expressions.TestCase):
         return support.sample(usable, self.id(), always, more)
 
 
-class OwnKernels(Products):
+class Small(Products):
     def test_dtypes(self):
         for dtype in self.dtypes([dtype.name for dtype in binding.DTYPES], ("bool", "int32", "complex64"), 0):
             for x, y in zip(layouts(dtype, 13, 7), layouts(dtype, 7, 37), strict=True):
@@ -121,19 +121,9 @@ class OwnKernels(Products):
         self.assert_refused("tensordot(x, y, (0, 1, 2))", "axes has 3 items", x=x, y=y)
 
 
-@unittest.skipIf(SECOND_SCHEDULE, "CLBlast's kernels do not depend on the schedule")
-class OnClblast(Products):
-    def setUp(self):
-        super().setUp()
-        try:
-            self.matmul(values("float32", 128, 128), values("float32", 128, 128))
-        except binding.RefusedError as refusal:
-            if "libclblast" not in str(refusal):
-                raise
-            self.skipTest(str(refusal))
-
+class Large(Products):
     def test_dtypes_and_layouts(self):
-        for dtype in self.dtypes(BY_CLBLAST, ("float32", "complex64"), 0):
+        for dtype in self.dtypes(FLOATS, ("float32", "complex64"), 0):
             pairs = itertools.product(layouts(dtype, 101, 130), layouts(dtype, 130, 97))
             for x, y in list(pairs)[: None if support.FULL else 3]:
                 self.assert_product(x, y)
@@ -157,7 +147,7 @@ class OnClblast(Products):
 
     @unittest.skipUnless(support.FULL, "large")
     def test_large_sizes_of_every_dtype(self):
-        for dtype in self.dtypes(BY_CLBLAST[:4], (), 0):
+        for dtype in self.dtypes(FLOATS[:4], (), 0):
             self.assert_product(values(dtype, 2, 800, 900), values(dtype, 2, 1000, 900).mT)
 
 

@@ -1,19 +1,16 @@
-/* Matrix products from C: errors, outputs, ordering, replays, threads, and CLBlast's absence. Their values
+/* Matrix products from C: errors, outputs, ordering, replays and threads. Their values
  * over dtypes and shapes are in numpy/test_linalg.py. */
 #include "support/replays.h"
-#include "support/system.h"
 
 #include <evcl/interop.h>
 
 #include <pthread.h>
-#include <sched.h>
-#include <time.h>
 
 #define F32 EVCL_FLOAT32
 
 enum {
-    SMALL = 9,  /* a side that evcl's own kernel multiplies */
-    LARGE = 104 /* and one that CLBlast does */
+    SMALL = 9,  /* a side within one tile */
+    LARGE = 104 /* and one of several */
 };
 
 /* Small integers, so that every product is exact. */
@@ -52,20 +49,7 @@ static void check_product(place at, evcl_array z, double *expected)
     free(expected);
 }
 
-/* CLBlast's kernels do not depend on the schedule. */
-static void need_clblast(void)
-{
-    if (getenv("EVCL_SCHEDULE") && evcl_context_schedule(ctx) == EVCL_SCHEDULE_GPU)
-        skip();
-    evcl_array x = full_of_nans(LARGE, LARGE), z = {0};
-    evcl_matmul(q, &z, x, x, NULL, NULL);
-    evcl_status status = evcl_finish(q);
-    if (status == EVCL_ERROR_UNSUPPORTED && strstr(evcl_message(q), "libclblast"))
-        skip();
-    check_status(HERE, status, EVCL_OK, q, "");
-}
-
-/* Defines a test for each method. */
+/* Defines a test for each size. */
 #define BY_SIZE(name)               \
     static void name(int64_t side); \
     TEST(small_##name)              \
@@ -75,7 +59,6 @@ static void need_clblast(void)
     }                               \
     TEST(large_##name)              \
     {                               \
-        need_clblast();             \
         begin_round(#name, 1);      \
         name(LARGE);                \
     }                               \
@@ -96,7 +79,7 @@ TEST(bad_input_is_refused_and_changes_nothing)
     assert_refused(evcl_matmul(q, &integers, x, y, NULL, NULL), EVCL_ERROR_DTYPE, "same_kind");
     assert_refused(evcl_matmul(q, &z, x, y, EVCL_PARAMS(matmul, .dtype = EVCL_INT32), NULL), EVCL_ERROR_DTYPE,
                    "cannot hold products of float32");
-    assert_refused(evcl_matmul(q, &z, x, y, EVCL_PARAMS(matmul, .reserved = 1), NULL), EVCL_ERROR_ARGUMENT,
+    assert_refused(evcl_matmul(q, &z, x, y, EVCL_PARAMS(matmul, .reserved = {1}), NULL), EVCL_ERROR_ARGUMENT,
                    "reserved");
     assert_refused(evcl_matmul(q, NULL, x, y, NULL, NULL), EVCL_ERROR_ARGUMENT, "out is NULL");
     assert_refused(evcl_outer(q, &out, x, y, NULL, NULL), shape, "the result has shape (6,6)");
@@ -196,11 +179,13 @@ BY_SIZE(gated_products_hold_up_nothing_else)
 
 BY_SIZE(replays_take_other_arrays_and_wait)
 {
-    /* A multiple of CLBlast's tiles needs less scratch memory at offset 0 than elsewhere. */
-    side = side == LARGE ? 128 : side;
     evcl_array x = random_matrix(side, side), y = random_matrix(side, side), z = full_of_nans(side, side);
-    evcl_array moved = part(random_matrix(side + 1, side), 1, side + 1), unrelated = {0};
-    evcl_array target = part(full_of_nans(side + 1, side), 1, side + 1);
+    /* One element further on, where no vector is aligned any more. */
+    evcl_array moved = evcl_reshape(part(evcl_index(random_matrix(1, side * side + 1), 0, 0), 1, EVCL_NONE),
+                                    evcl_shape_of(y));
+    evcl_array target = evcl_reshape(part(evcl_index(full_of_nans(1, side * side + 1), 0, 0), 1, EVCL_NONE),
+                                     evcl_shape_of(z));
+    evcl_array unrelated = {0};
     begin_recording();
     evcl_matmul(q, &z, x, y, NULL, NULL);
     evcl_recording *recording = end_recording();
@@ -215,9 +200,8 @@ BY_SIZE(replays_take_other_arrays_and_wait)
 }
 
 /* Only the application's barriers order the product between the gate and the read. */
-TEST(a_wrapped_out_of_order_queue_orders_clblasts_work)
+TEST(a_wrapped_out_of_order_queue_orders_a_product)
 {
-    need_clblast();
     begin_round("wrapped queue", 0);
     cl_command_queue own = clCreateCommandQueue(evcl_context_cl(ctx), evcl_context_cl_device(ctx),
                                                 CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
@@ -282,40 +266,8 @@ BY_SIZE(threads_multiply_at_once)
     }
 }
 
-static cl_uint references_to(cl_context cl)
+TEST(host_memory_need_not_be_aligned)
 {
-    cl_uint count = 0;
-    assert_int_equal(clGetContextInfo(cl, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL),
-                     CL_SUCCESS);
-    return count;
-}
-
-TEST(clblast_lets_go_of_a_destroyed_context)
-{
-    need_clblast();
-    cl_context cl = evcl_context_cl(ctx);
-    clRetainContext(cl);
-    use_context(NULL);
-    /* The driver's threads may let go a little after the calls that release things have returned. */
-    for (time_t start = time(NULL); references_to(cl) > 1 && time(NULL) - start < 10;)
-        sched_yield();
-    assert_int_equal(references_to(cl), 1);
-    clReleaseContext(cl);
-}
-
-TEST(clblasts_work_can_be_timed)
-{
-    need_clblast();
-    use_queue(EVCL_PARAMS(queue, .timing = true));
-    evcl_array x = full_of_nans(LARGE, LARGE), z = {0};
-    double seconds = 0;
-    assert_ok(evcl_device_time(evcl_matmul(q, &z, x, x, NULL, NULL), &seconds));
-    require(seconds > 0);
-}
-
-TEST(host_memory_need_not_be_aligned_for_clblast)
-{
-    need_clblast();
     evcl_array x = random_matrix(128, 128), z = {0};
     char *memory = aligned_alloc(128, evcl_nbytes(x) + 128);
     cl_mem buffer =
@@ -328,36 +280,8 @@ TEST(host_memory_need_not_be_aligned_for_clblast)
     free(memory);
 }
 
-static void lack_clblast(void)
+int main(void)
 {
-    open_device(NULL);
-    begin_round("no CLBlast", 0);
-    evcl_array x = random_matrix(LARGE, LARGE), z = ramp(F32, EVCL_SHAPE(LARGE, LARGE), 0, 1), thin = {0};
-    for (int attempt = 0; attempt < 2; attempt++)
-        assert_refused(evcl_matmul(q, &z, x, x, NULL, NULL), EVCL_ERROR_UNSUPPORTED, "libclblast-dev");
-    assert_ramp(z, 0, 1);
-    evcl_matmul(q, &thin, part(x, 0, SMALL), x, NULL, NULL);
-    assert_product(thin, part(x, 0, SMALL), x);
-    close_device(NULL);
-}
-
-TEST(without_clblast_only_large_products_fail)
-{
-    if (getenv("POCL_MAX_WORK_GROUP_SIZE")) /* a device with small groups does not use it */
-        skip();
-    const path folder = scratch_folder();
-    const char *usual = getenv("LD_LIBRARY_PATH");
-    write_file(path_of("%s/libclblast.so.1", folder.text).text, "", 0);
-    /* The loader reads this as the child starts, and stops at the first file of that name. */
-    setenv("LD_LIBRARY_PATH", path_of("%s:%s", folder.text, usual ? usual : "").text, 1);
-    assert_child_succeeds("lack_clblast");
-}
-
-int main(int argc, char **argv)
-{
-    const role roles[] = {ROLE(lack_clblast)};
-    if (play_role(argc, argv, roles, COUNT(roles)))
-        return 0;
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(bad_input_is_refused_and_changes_nothing),
         DEVICE_TEST(empty_products_follow_their_wait_lists),
@@ -366,11 +290,8 @@ int main(int argc, char **argv)
         BOTH_SIZES(outputs_may_overlap_or_have_any_layout),
         BOTH_SIZES(gated_products_hold_up_nothing_else),
         BOTH_SIZES(replays_take_other_arrays_and_wait),
-        DEVICE_TEST(a_wrapped_out_of_order_queue_orders_clblasts_work),
-        DEVICE_TEST(clblast_lets_go_of_a_destroyed_context),
-        DEVICE_TEST(clblasts_work_can_be_timed),
-        DEVICE_TEST(host_memory_need_not_be_aligned_for_clblast),
-        cmocka_unit_test(without_clblast_only_large_products_fail),
+        DEVICE_TEST(a_wrapped_out_of_order_queue_orders_a_product),
+        DEVICE_TEST(host_memory_need_not_be_aligned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

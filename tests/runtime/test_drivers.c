@@ -73,29 +73,19 @@ TEST(rusticl_is_refused_where_it_computes_wrongly)
         (struct disguise){"rusticl", "AMD Radeon", .driver = "23.0.0", .type = CL_DEVICE_TYPE_GPU}));
 }
 
-static void multiply_as_skylake(void)
+/* PoCL's compiler has none of AMD's builtins, so the probe cannot be built. */
+TEST(matrix_units_that_fail_their_probe_are_not_used)
 {
     int index;
     char selector[16];
     assert_ok(evcl_device_choose(NULL, &index));
     snprintf(selector, sizeof selector, "%d", index);
-    disguise = (struct disguise){"Intel(R) OpenCL HD Graphics", "Intel(R) HD Graphics Skylake ULT GT2",
-                                 "Intel(R) Corporation", .type = CL_DEVICE_TYPE_GPU};
-    use_context(EVCL_PARAMS(context, .device = selector));
-    evcl_array x = ramp(F32, EVCL_SHAPE(256, 256), 2, 0), y = ramp(F32, EVCL_SHAPE(256, 256), 3, 0),
-               product = {0};
-    if (evcl_event_status(evcl_matmul(q, &product, x, y, NULL, NULL)) == EVCL_ERROR_UNSUPPORTED)
-        exit(77);
-    assert_ramp(product, 6 * 256, 0);
-    evcl_context_destroy(ctx);
-}
-
-TEST(clblast_does_not_get_its_wrong_tiling_for_intel_gpus)
-{
-    int status = wait_for_child(start_child("multiply_as_skylake"));
-    if (status == 77) /* there is no CLBlast */
-        skip();
-    assert_int_equal(status, 0);
+    disguise = (struct disguise){"AMD Accelerated Parallel Processing", "gfx90a", .type = CL_DEVICE_TYPE_GPU};
+    use_context(EVCL_PARAMS(context, .device = selector, .schedule = EVCL_SCHEDULE_GPU));
+    disguise = (struct disguise){0};
+    evcl_array x = ramp(EVCL_FLOAT16, EVCL_SHAPE(256, 256), 2, 0), product = {0};
+    evcl_matmul(q, &product, x, x, NULL, NULL);
+    assert_ramp(product, 4 * 256, 0);
 }
 
 TEST(a_load_from_local_memory_is_not_repeated_after_a_barrier)
@@ -260,12 +250,12 @@ TEST(a_cache_that_pocl_cannot_write_is_named_or_replaced)
 
 int main(int argc, char **argv)
 {
-    const role roles[] = {ROLE(multiply_as_skylake), ROLE(negate), ROLE(be_told_of_the_cache)};
+    const role roles[] = {ROLE(negate), ROLE(be_told_of_the_cache)};
     if (play_role(argc, argv, roles, COUNT(roles)))
         return 0;
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(rusticl_is_refused_where_it_computes_wrongly),
-        DEVICE_TEST(clblast_does_not_get_its_wrong_tiling_for_intel_gpus),
+        DEVICE_TEST(matrix_units_that_fail_their_probe_are_not_used),
         DEVICE_TEST(a_load_from_local_memory_is_not_repeated_after_a_barrier),
         DEVICE_TEST(pocl_does_not_abort_after_128_other_kernels),
         DEVICE_TEST(a_damaged_cache_of_pocl_is_mended),

@@ -26,9 +26,9 @@ static void transforms(void)
     expect_values("irfft", result, x, length, WITHIN(1e-4));
 }
 
-static void expect_product(int64_t rows, int64_t inner, int64_t columns)
+static void expect_product(evcl_dtype dtype, int64_t rows, int64_t inner, int64_t columns)
 {
-    const double *x = whole_numbers(rows * inner, -9, 9), *y = whole_numbers(inner * columns, -9, 9);
+    const double *x = whole_numbers(rows * inner, -4, 4), *y = whole_numbers(inner * columns, -4, 4);
     double *product = scratch(rows * columns, sizeof *product);
     for (int64_t i = 0; i < rows * columns; i++)
         for (int64_t k = 0; k < inner; k++)
@@ -38,23 +38,23 @@ static void expect_product(int64_t rows, int64_t inner, int64_t columns)
     evcl_array left = to_device(F32, EVCL_SHAPE(rows, inner), scratch(rows * inner, sizeof(double)));
     evcl_array values = to_device(F32, EVCL_SHAPE(rows, inner), x);
     evcl_array right = to_device(F32, EVCL_SHAPE(inner, columns), y);
+    evcl_array sums = to_device(F32, EVCL_SHAPE(rows, columns), scratch(rows * columns, sizeof(double)));
     evcl_event gate = evcl_gate_create(ctx);
     evcl_copy(q, &left, values, EVCL_AFTER(gate));
-    evcl_event done = evcl_matmul(q, fresh(), left, right, NULL, NULL);
-    skip_if_unsupported(evcl_take_error(q), q);
+    evcl_event done = evcl_matmul(q, &sums, left, right, EVCL_PARAMS(matmul, .dtype = dtype), NULL);
     expect_held("a matrix product", done);
     evcl_gate_open(gate);
-    expect_values("a matrix product", result, product, rows * columns, EXACTLY);
+    expect_values("a matrix product", sums, product, rows * columns, EXACTLY);
 }
 
 static void small_products(void)
 {
-    expect_product(37, 41, 43);
+    expect_product(F32, 37, 41, 43);
 }
 
-static void large_products(void)
+static void half_products(void)
 {
-    expect_product(130, 101, 99);
+    expect_product(EVCL_FLOAT16, 250, 120, 248);
 }
 
 static void convolution(void)
@@ -88,7 +88,7 @@ static void interpolation(void)
 const check signal_checks[] = {
     {"fft", "real transforms there and back, by VkFFT's kernels", transforms},
     {"matmul", "a small matrix product behind a gate", small_products},
-    {"clblast", "a large matrix product behind a gate, by CLBlast", large_products},
+    {"matrix_units", "a product of float16, on the matrix units if there are any", half_products},
     {"convolution", "an image and a small kernel", convolution},
     {"interpolation", "bilinear interpolation", interpolation},
     {0},

@@ -58,7 +58,8 @@ static bool plan_matmul(evi_call *call, const evi_request *request)
         product.x.view = evcl_expand_dims(product.x.view, -2);
         product.out.view = evcl_expand_dims(product.out.view, -2);
     }
-    return evi_product_compute(&product);
+    product.allows_tf32 = params->allow_tf32;
+    return evi_product_launch(&product);
 }
 
 enum {
@@ -97,5 +98,6 @@ static bool lower_matmul(evi_call *call, const evi_request *request)
 
 #define PARAMS evcl_matmul_params
 EVI_OPERATION(matmul, "matmul|linalg.matmul", lower_matmul, 0,
-              TAKES(ARGUMENT(TYPED, "x1"), ARGUMENT(TYPED, "x2"), FIELD(DTYPE, "*dtype", dtype)),
+              TAKES(ARGUMENT(TYPED, "x1"), ARGUMENT(TYPED, "x2"), FIELD(DTYPE, "*dtype", dtype),
+                    FIELD(FLAG, "allow_tf32", allow_tf32)),
               .example = "matmul(m, m)", .lowers = true);

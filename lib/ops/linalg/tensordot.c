@@ -108,7 +108,7 @@ static bool multiply_into(evi_product *product, const evi_operand *out)
     if (!in_place && !evi_call_temporary(product->call, product->dtype, &shape, &result))
         return false;
     product->out = (evi_operand){evcl_reshape(result.view, matrix), result.buffer};
-    return evi_product_compute(product) && (in_place || evi_copy(product->call, out, &result));
+    return evi_product_launch(product) && (in_place || evi_copy(product->call, out, &result));
 }
 
 static bool plan_tensordot(evi_call *call, const evi_request *request)

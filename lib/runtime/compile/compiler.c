@@ -1,6 +1,7 @@
 #include "runtime/compile/compiler.h"
 
 #include "runtime/compile/build_log.h"
+#include "runtime/compile/sm_90a.h"
 #include "runtime/device/context.h"
 #include "runtime/device/driver_cache.h"
 
@@ -51,6 +52,59 @@ static bool build_kernel(const evi_context *context, evi_program *entry, const e
     return code == CL_SUCCESS;
 }
 
+/* To be freed; NULL if it cannot be had. A program has a binary for each device of its context, and a wrapped
+ * context may have several. */
+static unsigned char *binary_of(const evi_context *context, cl_program program, size_t *bytes)
+{
+    enum {
+        MOST_DEVICES = 64
+    };
+    cl_device_id devices[MOST_DEVICES] = {0};
+    size_t sizes[MOST_DEVICES] = {0}, listed = 0;
+    unsigned char *binaries[MOST_DEVICES] = {0}, *ours = NULL;
+    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) != CL_SUCCESS)
+        return NULL;
+    size_t count = listed / sizeof(cl_device_id);
+    bool ready =
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes, NULL) == CL_SUCCESS;
+    for (size_t i = 0; i < count && ready; i++) {
+        binaries[i] = calloc(sizes[i] + 1, 1);
+        ready = binaries[i] != NULL;
+    }
+    ready = ready && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(unsigned char *), binaries,
+                                      NULL) == CL_SUCCESS;
+    for (size_t i = 0; i < count; i++) {
+        /* For a sub-device PoCL lists the whole. */
+        if (ready && !ours && (count == 1 || devices[i] == context->device.id) && sizes[i]) {
+            ours = binaries[i];
+            *bytes = sizes[i];
+        } else {
+            free(binaries[i]);
+        }
+    }
+    return ours;
+}
+
+static bool rebuild_for_sm_90a(evi_context *context, evi_program *entry, const evi_build *build,
+                               evi_error *error)
+{
+    size_t bytes;
+    unsigned char *ptx = binary_of(context, entry->program, &bytes);
+    evi_text edited = {0};
+    bool known = ptx && evi_ptx_for_sm_90a(&edited, (const char *)ptx, build->sm_90a_groups);
+    evi_compiler_discard(entry);
+    cl_int code = !ptx || edited.failed ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
+    if (known && !edited.failed)
+        entry->program =
+            clCreateProgramWithBinary(context->cl, 1, &context->device.id, &(size_t){edited.length + 1},
+                                      &(const unsigned char *){(unsigned char *)edited.data}, NULL, &code);
+    free(ptx);
+    evi_text_free(&edited);
+    if (!build->tentative || evi_cl_is_shortage(code))
+        evi_cl_check(error, "clCreateProgramWithBinary", code);
+    return code == CL_SUCCESS && build_kernel(context, entry, build, "", error);
+}
+
 bool evi_compile(evi_context *context, evi_program *entry, const evi_build *build, const char *source,
                  evi_error *error)
 {
@@ -58,8 +112,10 @@ bool evi_compile(evi_context *context, evi_program *entry, const evi_build *buil
     if (context->device.quirks.has_fragile_cache && !evi_driver_cache_check(error))
         return false;
     entry->program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &code);
-    return evi_cl_check(error, "clCreateProgramWithSource", code) &&
-           build_kernel(context, entry, build, source, error);
+    if (!evi_cl_check(error, "clCreateProgramWithSource", code) ||
+        !build_kernel(context, entry, build, source, error))
+        return false;
+    return !build->sm_90a_groups || rebuild_for_sm_90a(context, entry, build, error);
 }
 
 bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build *build)
@@ -86,36 +142,14 @@ bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build
     return entry->from_disk;
 }
 
-/* A program has a binary for each device of its context, and a wrapped context may have several. */
 void evi_compiler_store(const evi_context *context, const evi_program *entry, const evi_build *build)
 {
-    enum {
-        MOST_DEVICES = 64
-    };
-    cl_program program = entry->program;
-    cl_device_id devices[MOST_DEVICES] = {0};
-    size_t sizes[MOST_DEVICES] = {0}, listed = 0;
-    unsigned char *binaries[MOST_DEVICES] = {0};
-    if (!context->programs.disk.folder ||
-        clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) != CL_SUCCESS)
-        return;
-    size_t count = listed / sizeof(cl_device_id);
-    bool ready =
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes, NULL) == CL_SUCCESS;
-    for (size_t i = 0; i < count && ready; i++) {
-        binaries[i] = malloc(sizes[i] + 1);
-        ready = binaries[i] != NULL;
-    }
-    ready = ready && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(unsigned char *), binaries,
-                                      NULL) == CL_SUCCESS;
-    for (size_t i = 0; i < count; i++) {
-        /* For a sub-device PoCL lists the whole. */
-        if (ready && (count == 1 || devices[i] == context->device.id) && sizes[i])
-            evi_disk_cache_store(&context->programs.disk, build->key,
-                                 (evi_piece){entry->notes, entry->note_bytes},
-                                 (evi_piece){binaries[i], sizes[i]});
-        free(binaries[i]);
-    }
+    size_t bytes;
+    unsigned char *binary = context->programs.disk.folder ? binary_of(context, entry->program, &bytes) : NULL;
+    if (binary)
+        evi_disk_cache_store(&context->programs.disk, build->key,
+                             (evi_piece){entry->notes, entry->note_bytes}, (evi_piece){binary, bytes});
+    free(binary);
 }
 
 cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensions, const size_t *offset,

@@ -10,7 +10,8 @@ typedef struct evi_build {
     const char *options; /* all of them */
     const char *kernel_name;
     evi_cache_key key;
-    bool tentative; /* only a shortage is an error, and a failure leaves no log */
+    int sm_90a_groups; /* if not 0, it is built as runtime/compile/sm_90a.h says */
+    bool tentative;    /* only a shortage is an error, and a failure leaves no log */
 } evi_build;
 
 /* Gives the entry its program and its kernel, or neither. */

@@ -77,7 +77,8 @@ static bool build_source(evi_context *context, evi_program *entry, const evi_rec
 {
     evi_build build = {.options = context->programs.options,
                        .kernel_name = EVI_KERNEL_NAME,
-                       .key = context->programs.driver};
+                       .key = context->programs.driver,
+                       .sm_90a_groups = recipe->sm_90a_groups};
     evi_cache_key_add(&build.key, source);
     if (evi_compiler_load(context, entry, &build) &&
         launch_on_nothing(context, entry->kernel, recipe, &(evi_error){0}))

@@ -16,6 +16,7 @@
 
 enum {
     EVI_PROGRAM_BUCKETS = 256,
+    EVI_MOST_PROBES = 32,
     EVI_COMPILER_BYTES = 512 << 20 /* to keep free for a compiler, which aborts if it runs out */
 };
 
@@ -37,6 +38,8 @@ typedef struct evi_programs {
     evi_program *buckets[EVI_PROGRAM_BUCKETS]; /* under the context's lock */
 
     evi_images images; /* which raw kernels take; under it too */
+
+    uint8_t verdicts[EVI_MOST_PROBES]; /* see probes.h; they change under both locks */
 
     /* Fixed at creation. */
     char options[192];    /* which start with EVI_STANDARD_OPTION */

@@ -1,6 +1,7 @@
 #include "runtime/device/context.h"
 
 #include "base/params.h"
+#include "runtime/device/matrix_units.h"
 #include "runtime/device/settings.h"
 #include "runtime/order/hold.h"
 #include "runtime/submit/external_access.h"
@@ -61,7 +62,7 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
     int schedule = (int)params->schedule;
     uint64_t no_doubles = 0;
     if (!evi_setting_choice(&schedule, "schedule", "EVCL_SCHEDULE", "cpu|gpu", error) ||
-        !evi_setting_number(&no_doubles, "EVCL_NO_FP64", error))
+        !evi_setting_number(&no_doubles, "EVCL_NO_FP64", error) || !evi_choose_matrix_units(device, error))
         return false;
     if (schedule)
         device->target.gpu_schedule = schedule == EVCL_SCHEDULE_GPU;

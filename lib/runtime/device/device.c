@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "runtime/device/matrix_units.h"
 #include "runtime/device/settings.h"
 
 #include <stdlib.h>
@@ -101,6 +102,8 @@ static void choose_workarounds(evi_device *device)
         .slow_barriers = cpu,
         .gpu_group = gpu_group_size(id),
         .look_back_polls = nvidia ? 1 << 16 : 0,
+        .register_bytes =
+            cpu ? (int)EVI_MIN(evi_cl_device_number(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 16) * 4 : 16,
         .compute_units = device->info.compute_units,
         .cache_bytes = (int64_t)EVI_MAX(evi_cl_device_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 1 << 20),
     };
@@ -151,6 +154,7 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
                      evi_cl_device_number(id, CL_DEVICE_ENDIAN_LITTLE);
     device->defect = find_defect(info);
     choose_workarounds(device);
+    device->target.matrix_units = evi_matrix_units_of(device);
     /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
     uint64_t polls = (uint64_t)device->target.look_back_polls;
     if (!evi_setting_number(&polls, "EVCL_SCAN_POLLS", error))

@@ -109,8 +109,8 @@ static evi_external_work describe_work(const evi_command *command, destination *
     for (int i = 0; i < command->buffer_count; i++)
         buffers[i] = buffer_of(to, command->buffers[i]);
     return (evi_external_work){
-        to->context,  to->node->ticket.serial,  buffers,           to->words + command->first_word, to->lane,
-        to->in_order, to->node->queue->wrapped, WAIT_ARGUMENTS(to)};
+        to->context, to->node->ticket.serial,  buffers,           to->words + command->first_word,
+        to->lane,    to->node->queue->wrapped, WAIT_ARGUMENTS(to)};
 }
 
 static cl_int send_raw_kernel(const evi_command *command, destination *to)

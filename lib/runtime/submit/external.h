@@ -11,7 +11,6 @@ typedef struct evi_external_work {
     const cl_mem *buffers;
     const uint64_t *words; /* each buffer's offset in elements, and then the command's numbers */
     cl_command_queue lane;
-    bool in_order;
     bool wrapped; /* the lane is the application's own */
     cl_uint wait_count;
     const cl_event *wait_list; /* NULL if it is empty */

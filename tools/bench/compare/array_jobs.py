@@ -6,6 +6,7 @@ Results go into an existing array wherever the library allows. CuPy and PyTorch 
 import importlib
 import importlib.util
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -252,11 +253,22 @@ class ArrayLibrary:
         return plain({"fft": lambda: self.xp.fft.fft2(image)})
 
     def matmul(self) -> Jobs:
-        side = min(self.data.rows, w.MATMUL_SIDE)
-        x, y, z = (matrix_of(buffer, side, side) for buffer in (self.x, self.y, self.z))
-        xs, ys, zs = (matrix.reshape(-1, w.BATCH_SIDE, w.BATCH_SIDE) for matrix in (x, y, z))
-        matmul = self.xp.matmul
-        return plain({"matmul": lambda: matmul(x, y, out=z), "matmul_batch": lambda: matmul(xs, ys, out=zs)})
+        xp, side = self.xp, w.product_side(self.data.rows)
+
+        def product(batch: int, m: int, n: int, k: int) -> Callable[[], Array]:
+            x, y, z = w.stack_of(self.x, batch, m, k), w.stack_of(self.y, batch, k, n), w.stack_of(self.z, batch, m, n)
+            return lambda: xp.matmul(x, y, out=z)
+
+        def square(dtype: Any) -> Callable[[], Array]:
+            x, y = (xp.asarray(matrix_of(buffer, side, side), dtype=dtype) for buffer in (self.x, self.y))
+            x = x * w.HALF_SCALE if dtype == xp.float16 else x
+            z = xp.empty_like(x)
+            if dtype == xp.float16 and not self.on_gpu and not self.torch:  # NumPy's own is a plain loop
+                return lambda: assign(z, x.astype(xp.float32) @ y.astype(xp.float32))
+            return lambda: xp.matmul(x, y, out=z)
+
+        jobs = {job: product(*shape) for job, shape in w.product_shapes(side).items()}
+        return plain(jobs | {"matmul_float16": square(xp.float16), "matmul_float64": square(xp.float64)})
 
     def convolution(self) -> Jobs:
         if self.torch or not (self.cupy or importlib.util.find_spec("scipy")):

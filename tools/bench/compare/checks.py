@@ -227,16 +227,20 @@ class Checks:
         return {"fft": equals(image.size, lambda p: np.fft.fft2(image * (1 + 2j)).flat[p].real, scale=side)}
 
     def matmul(self) -> dict[str, Check]:
-        size = min(self.data.rows, w.MATMUL_SIDE) ** 2
+        side = w.product_side(self.data.rows)
 
-        def product(side: int) -> Check:
-            x, y = (buffer[:size].reshape(-1, side, side) for buffer in (self.data.x, self.data.y))
-            return equals(
-                size,
-                lambda p: (x[p // side**2, p // side % side].astype(np.float64) * y[p // side**2, :, p % side]).sum(1),
-            )
+        def product(batch: int, m: int, n: int, k: int, dtype: type = np.float32) -> Check:
+            x = matrix_of(self.data.x, batch * m, k).astype(dtype, copy=False)
+            x = x * w.HALF_SCALE if dtype is np.float16 else x
+            y = matrix_of(self.data.y, batch * k, n).astype(dtype, copy=False).reshape(batch, k, n)
 
-        return {"matmul": product(math.isqrt(size)), "matmul_batch": product(w.BATCH_SIDE)}
+            def sums(places: Array) -> Array:
+                return np.array([x[p // n].astype(np.float64) @ y[p // (m * n), :, p % n] for p in places])
+
+            return equals(batch * m * n, sums)
+
+        checks = {job: product(*shape) for job, shape in w.product_shapes(side).items()}
+        return checks | {f"matmul_{t.__name__}": product(1, side, side, side, t) for t in (np.float16, np.float64)}
 
     def convolution(self) -> dict[str, Check]:
         rows, columns = min(self.data.rows, w.IMAGE_SIDE), min(self.data.columns, w.IMAGE_SIDE)

@@ -18,7 +18,7 @@ MOST_SAMPLES = 1000
 
 FILL, THRESHOLD, HIGHEST_VALUE = 2.5, 4, 8
 SMALL_CALLS, SMALL_COUNT = 1000, 1024
-MIDDLE_SIDE, BATCH_SIDE, MATMUL_SIDE, IMAGE_SIDE = 64, 64, 2048, 4096
+MIDDLE_SIDE, BATCH_SIDE, MATMUL_SIDE, IMAGE_SIDE = 64, 64, 4096, 4096
 BINS, TOP, SPAN, TAPS = 256, 100, 1 << 20, 9
 TIMES, SHIFT, MARGIN = 4, 5, 3
 
@@ -39,6 +39,32 @@ def sample_places(size: int) -> Array:
 
 def plain(jobs: dict[str, Form]) -> Jobs:
     return {job: {PLAIN: form} for job, form in jobs.items()}
+
+
+HALF_SCALE = 0.125  # of x, which keeps the sums of float16 in range
+
+
+def product_side(rows: int) -> int:
+    return min(max(rows // 4, BATCH_SIDE), MATMUL_SIDE)
+
+
+def product_shapes(side: int) -> dict[str, tuple[int, int, int, int]]:
+    """As in matmul.c: the batch, rows, columns and terms of each product of float32."""
+    area = side * side
+    return {
+        "matmul": (1, side, side, side),
+        "matmul_batch": (area // BATCH_SIDE**2, BATCH_SIDE, BATCH_SIDE, BATCH_SIDE),
+        "matmul_odd": (1, side - 1, side - 3, side - 5),
+        "matmul_thin": (1, 16, side, side),
+        "matmul_tall": (1, area // 32, 32, 32),
+        "matmul_deep": (1, 32, 32, area // 32),
+    }
+
+
+def stack_of(buffer: Array, batch: int, rows: int, columns: int) -> Array:
+    """Without a batch axis if that has length 1."""
+    matrices = matrix_of(buffer, batch * rows, columns)
+    return matrices if batch == 1 else matrices.reshape(batch, rows, columns)
 
 
 def matrix_of(buffer: Array, rows: int, columns: int) -> Array:

@@ -1,0 +1,45 @@
+/* A product of two stacks of matrices, with maps fused in on the way in and on the way out. */
+#ifndef EVI_PRODUCT_H
+#define EVI_PRODUCT_H
+
+#include "launch/task.h"
+
+/* Shapes (..., m, k), (..., k, n) and (..., m, n), of any strides and dtypes. The inputs' leading axes
+ * broadcast to those of `out`, which may overlap anything that is read.
+ *
+ * The maps are optional. Each may be called several times, on different tasks, and must add the same nodes
+ * each time. The operands that they read must stay where they are until the launch returns. */
+typedef struct evi_product {
+    evi_call *call;
+    evcl_dtype dtype; /* which the mapped elements are converted to, and the sums rounded to */
+    bool allows_tf32;
+    evi_operand x, y, out;
+
+    /* Takes an element of x (0) or y (1), in that operand's dtype. It may only read scalars. */
+    evi_ref (*map_input)(void *subject, int which, evi_task *task, evi_ref element);
+
+    /* Takes a sum in `dtype`, and gives what is converted and written to `out`. The task has out's shape, and
+     * it may read operands that broadcast to that: up to EVI_MAX_STREAMS - 4. It may not write any. */
+    evi_ref (*map_output)(void *subject, evi_task *task, evi_ref sum);
+
+    void *subject;
+} evi_product;
+
+static inline int64_t evi_rows(const evi_operand *matrix)
+{
+    return matrix->view.shape[matrix->view.ndim - 2];
+}
+
+static inline int64_t evi_columns(const evi_operand *matrix)
+{
+    return matrix->view.shape[matrix->view.ndim - 1];
+}
+
+/* Adds the product's commands to its call. */
+bool evi_product_launch(evi_product *product);
+
+/* False where little is read twice, so that a reduction over products is better. evi_product_launch() then
+ * makes one too, with the output's map as a second kernel. */
+bool evi_product_suits_tiles(int64_t m, int64_t n, int64_t k, int64_t batches);
+
+#endif
