@@ -90,6 +90,7 @@ library_sources = files(
   'launch/kernel_command.c',
   'launch/launch.c',
   'launch/product.c',
+  'launch/product_complex.c',
   'launch/product_nest.c',
   'launch/product_sums.c',
   'launch/product_task.c',

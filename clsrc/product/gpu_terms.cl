@@ -6,6 +6,9 @@
 
 #define AHEAD (STAGES - 1 - LAG)
 
+/* Starting the units first is faster, but for the largest tile of float64. */
+#define COPIES_FIRST (CELL_BYTES == 8 && SUMS > 32)
+
 #define COPY_TILES(step, stage)                                              \
     if ((step) < steps) {                                                    \
         copy_x(p, x, TERMS_AT(step), memory + (stage) * STAGE_BYTES);        \
@@ -28,8 +31,13 @@ INLINE void add_terms(const params_t *p, source_t_x x, source_t_y y, index_t ter
         AWAIT_COPIES(AHEAD - 1);
         PUBLISH_TILES();
         barrier(CLK_LOCAL_MEM_FENCE);
+#if !COPIES_FIRST
         multiply_tiles(sums, tiles, tiles + X_BYTES);
+#endif
         COPY_TILES(step + AHEAD, (step + AHEAD) % STAGES);
+#if COPIES_FIRST
+        multiply_tiles(sums, tiles, tiles + X_BYTES);
+#endif
         settle(sums);
     } while (++step < steps);
 }

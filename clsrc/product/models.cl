@@ -15,7 +15,7 @@ INLINE total_t described(local const uchar *memory, ulong descriptor, bool along
     return value_of(LOCAL_AS(cell_t, memory + (address ^ (address >> 7 & 7) << 4)));
 }
 
-MODEL_FUNCTION void model_wgmma(total_t *sums, bool keep, local const uchar *memory, ulong x, ulong y, uint lane)
+MODEL_FUNCTION void model_wgmma(total_t *sums, local const uchar *memory, ulong x, ulong y, uint lane)
 {
     for (uint row = 0; row < 64; row++)
         for (uint column = 0; row / 16 * 8 + row % 8 == lane / 4 && column < TILE_COLUMNS; column++) {
@@ -25,7 +25,7 @@ MODEL_FUNCTION void model_wgmma(total_t *sums, bool keep, local const uchar *mem
             for (uint term = 0; term < 32 / CELL_BYTES; term++)
                 unit += described(memory, x, X_TILE_ALONG_TERMS, row, term) *
                         described(memory, y, Y_TILE_ALONG_TERMS, column, term);
-            *sum = keep ? *sum + unit : unit;
+            *sum += unit;
         }
 }
 

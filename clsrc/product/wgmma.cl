@@ -24,9 +24,8 @@ INLINE ulong describe(uint address)
 #if MODEL
 #define HOPPER(text)
 #define PIN(sums)
-#define FORGET(sums)
 #define DESCRIBE(tile) describe((tile) - x)
-#define WGMMA(sums, keep, left, right) model_wgmma(sums, keep, x, left, right, ITEM % 128)
+#define WGMMA(sums, left, right) model_wgmma(sums, x, left, right, ITEM % 128)
 #else
 #define HOPPER(text) asm volatile("//sm_90a " text : : : "memory")
 #define DESCRIBE(tile) describe(ADDRESS_OF(tile))
@@ -37,9 +36,6 @@ INLINE ulong describe(uint address)
 
 /* Keeps the compiler from moving a use of the sums to before this point. */
 #define PIN(sums) UNROLL for (int i = 0; i < SUMS; i++) asm volatile("" : PTX_REGISTER((sums)[i]) : : "memory")
-
-/* Frees their registers until here. */
-#define FORGET(sums) UNROLL for (int i = 0; i < SUMS; i++) asm volatile("" : "=f"((sums)[i]))
 
 #define SUMS_4(s, i) PTX_REGISTER(s[i]), PTX_REGISTER(s[i + 1]), PTX_REGISTER(s[i + 2]), PTX_REGISTER(s[i + 3])
 #define SUMS_16(s, i) SUMS_4(s, i), SUMS_4(s, i + 4), SUMS_4(s, i + 8), SUMS_4(s, i + 12)
@@ -80,12 +76,12 @@ INLINE ulong describe(uint address)
 #define OPTIONS ", 1, 1" PASTE(TRANSPOSED_, X_TILE_ALONG_TERMS) PASTE(TRANSPOSED_, Y_TILE_ALONG_TERMS)
 #endif
 
-#define WGMMA(sums, keep, left, right)                                                                         \
-    {                                                                                                             \
-        ulong a = left, b = right;                                                                                \
-        asm volatile("//sm_90a wgmma.mma_async.sync.aligned." SHAPE PTX_DEPTH PTX_TYPES " {" NAMES "}, %0, %1, " \
-                     #keep OPTIONS ";"                                                                          \
-                     : "+l"(a), "+l"(b), ALL_SUMS(sums, 0));                                                      \
+#define WGMMA(sums, left, right)                                                                                    \
+    {                                                                                                               \
+        ulong a = left, b = right;                                                                                  \
+        asm volatile("//sm_90a wgmma.mma_async.sync.aligned." SHAPE PTX_DEPTH PTX_TYPES " {" NAMES "}, %0, %1, 1" \
+                     OPTIONS ";"                                                                                    \
+                     : "+l"(a), "+l"(b), ALL_SUMS(sums, 0));                                                        \
     }
 #endif
 
@@ -104,29 +100,30 @@ INLINE uint team_number(void)
 /* The unit swizzles by itself, so it is given the place that a cell would have in the first of 8 lines. */
 #define X_AT(plane, term) (x_tile + ((plane) * TILE_BYTES(TILE_ROWS) + X_OFFSET(0, term)) / 16)
 #define Y_AT(plane, term) (y_tile + ((plane) * TILE_BYTES(TILE_COLUMNS) + Y_OFFSET(0, term)) / 16)
-#define EACH_UNIT(first) GPU_UNROLL for (int term = first; term < DEPTH; term += UNIT_DEPTH)
-#define ADD_PLANES(of_x, of_y) EACH_UNIT(0) WGMMA(sums->latest, 1, X_AT(of_x, term), Y_AT(of_y, term))
+
+INLINE void add_planes(total_t *sums, local const uchar *x, ulong x_tile, int x_plane, ulong y_tile, int y_plane)
+{
+    HOPPER("wgmma.fence.sync.aligned;");
+    GPU_UNROLL for (int term = 0; term < DEPTH; term += UNIT_DEPTH)
+        WGMMA(sums, X_AT(x_plane, term), Y_AT(y_plane, term));
+    HOPPER("wgmma.commit_group.sync.aligned;");
+}
 
 INLINE void multiply_tiles(sums_t *sums, local const uchar *x, local const uchar *y)
 {
     const ulong x_tile = DESCRIBE(x + X_OFFSET(team_number() * 64, 0)), y_tile = DESCRIBE(y);
-#if PLANES > 1
-    FORGET(sums->latest);
-#endif
-    HOPPER("wgmma.fence.sync.aligned;");
 #if PLANES == 1
-    EACH_UNIT(0) WGMMA(sums->at, 1, X_AT(0, term), Y_AT(0, term));
+    add_planes(sums->at, x, x_tile, 0, y_tile, 0);
 #else
-    /* The smallest come first. The three that are left out are below a float32's last bit. */
-    WGMMA(sums->latest, 0, X_AT(2, 0), Y_AT(0, 0));
-    EACH_UNIT(UNIT_DEPTH) WGMMA(sums->latest, 1, X_AT(2, term), Y_AT(0, term));
-    ADD_PLANES(0, 2);
-    ADD_PLANES(1, 1);
-    ADD_PLANES(1, 0);
-    ADD_PLANES(0, 1);
-    ADD_PLANES(0, 0);
+    GPU_UNROLL for (int i = 0; i < SUMS; i++)
+        sums->latest[i] = 0;
+    PIN(sums->latest);
+    /* The smallest come first. The three that are left out are below a float32's last bit. Unrolled, this would take
+     * half as long again to compile. */
+    ROLLED for (int order = PLANES - 1; order >= 0; order--)
+        ROLLED for (int plane = 0; plane <= order; plane++)
+            add_planes(sums->latest, x, x_tile, plane, y_tile, order - plane);
 #endif
-    HOPPER("wgmma.commit_group.sync.aligned;");
 }
 
 INLINE void settle(sums_t *sums)

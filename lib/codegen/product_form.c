@@ -81,8 +81,8 @@ static const evi_product_tile wmma[] = {{64, 64, 128, 2, 2, 1, 4, 70}, {128, 128
 
 /* The rates of AMD and Intel only rank their units above the portable form. */
 const evi_product_form evi_product_forms[] = {
-    FORM(PORTABLE, PLAIN, 120, portable),
-    HALVES(MMA, 1320, mma),
+    FORM(PORTABLE, PLAIN, 130, portable),
+    HALVES(MMA, 1550, mma),
     FORM(MMA, INT8, 2800, mma),
     FORM(MMA, TF32, 700, mma),
     FORM(MMA_DOUBLE, FLOAT64, 210, mma_double),
@@ -90,7 +90,7 @@ const evi_product_form evi_product_forms[] = {
     HALVES(WGMMA, 2700, wgmma),
     FORM(WGMMA, INT8, 5000, wgmma),
     FORM(WGMMA, TF32, 1250, wgmma),
-    FORM(WGMMA, SPLIT, 300, wgmma_split),
+    FORM(WGMMA, SPLIT, 315, wgmma_split),
     HALVES(INTEL_8, 640, intel_8),
     FORM(INTEL_8, INT8, 1280, intel_8),
     HALVES(INTEL_16, 640, intel_16),

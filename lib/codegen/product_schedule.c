@@ -15,7 +15,7 @@ enum {
     SMALLEST_PART_STEPS = 4,
 
     /* In nanoseconds, and bytes a nanosecond for each compute unit. */
-    LAUNCH_TIME = 8000,
+    LAUNCH_TIME = 12000,
     GROUP_LATENCY = 2000,
     UNIT_BANDWIDTH = 20
 };
@@ -136,7 +136,7 @@ static double estimate(const evi_target *target, const evi_product_problem *prob
     int64_t load = evi_divide_up(g->units, target->compute_units);
     double area = tile->rows * tile->columns, rounds = (double)evi_divide_up(load, tile->resident);
     /* A unit with fewer groups than it can hold hides less latency. */
-    double share = EVI_MAX((double)load, (double)(load + tile->resident) / 2);
+    double share = EVI_MAX((double)load, (double)(3 * load + tile->resident) / 4);
     double time = share * area * (double)g->steps_per_part / rate_of(plan) +
                   rounds * (GROUP_LATENCY + area * (double)evi_dtype_size(types.sum) / 64);
     if (g->parts > 1)

@@ -51,7 +51,7 @@ bool evi_product_launch(evi_product *product)
     if (!terms)
         return write_zeros(product);
     int64_t rows = rows_that_share_y(product), columns = evi_columns(&product->out);
-    return evi_product_suits_tiles(rows, columns, terms, size / rows / columns)
-               ? evi_product_by_tiles(product)
-               : evi_product_by_sums(product);
+    if (!evi_product_suits_tiles(rows, columns, terms, size / rows / columns))
+        return evi_product_by_sums(product);
+    return evi_product_suits_reals(product) ? evi_product_by_reals(product) : evi_product_by_tiles(product);
 }

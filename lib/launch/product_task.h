@@ -23,6 +23,10 @@ void evi_product_write(const evi_product *product, evi_task *task, evi_ref sum);
 bool evi_product_by_tiles(const evi_product *product);
 bool evi_product_by_sums(const evi_product *product);
 
+/* For one that suits tiles: a complex product as a real one of twice the terms and columns. */
+bool evi_product_suits_reals(const evi_product *product);
+bool evi_product_by_reals(const evi_product *product);
+
 /* Adds up `parts` results, which lie `stride` apart from `first` on, and finishes the product with them. */
 bool evi_product_join_parts(const evi_product *product, const evi_operand *first, int64_t parts,
                             int64_t stride);

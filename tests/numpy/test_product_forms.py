@@ -73,6 +73,7 @@ class MatrixUnits(Forms):
         self.assert_layouts("WGMMA", "float32", ", allow_tf32=True")
         self.assert_layouts("WGMMA", "float32")
         self.assert_layouts("MMA_DOUBLE", "complex128")
+        self.assert_form("WGMMA", values("complex64", 2, 520, 260), values("complex64", 501, 260).T)
 
     def test_ampere(self):
         self.use_units("ampere")
