@@ -69,12 +69,13 @@ bool evi_statement_find_reads(evi_graph *graph, evi_statement *statement)
 {
     const evi_operand *reads[EVI_MAX_STREAMS];
     statement->read_count = 0;
-    statement->reduces = false;
+    statement->reduces = statement->multiplies = false;
     graph->last_stamp++;
     for (int i = 0; i < statement->write_count; i++) {
         assert(statement->writes[i].term->dtype == statement->writes[i].target.view.dtype);
         list_loads(graph, statement->writes[i].term, reads, &statement->read_count);
         statement->reduces |= statement->writes[i].term->reduces;
+        statement->multiplies |= statement->writes[i].term->multiplies;
     }
     return (statement->reads = evi_graph_copy(graph, reads, (size_t)statement->read_count * sizeof(void *)));
 }

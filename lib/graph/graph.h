@@ -13,8 +13,11 @@ typedef enum evi_term_kind {
     EVI_TERM_LOAD,
     EVI_TERM_SCALAR,
     EVI_TERM_CAST,
-    EVI_TERM_MAP,   /* an elementwise builtin, or EVI_OP_WHERE */
-    EVI_TERM_REDUCE /* over its statement's axes */
+    EVI_TERM_MAP,    /* an elementwise builtin, or EVI_OP_WHERE */
+    EVI_TERM_REDUCE, /* over its statement's axes */
+    /* Of two stacks of matrices, with its statement's shape. Each argument has one load, which broadcasts to
+     * that factor's shape instead. */
+    EVI_TERM_PRODUCT
 } evi_term_kind;
 
 typedef struct evi_term {
@@ -25,7 +28,9 @@ typedef struct evi_term {
     const struct evi_term *arguments[3];
     const evi_operand *source; /* of a load or a scalar; it broadcasts to the statement's shape */
     const evi_reducer *reducer;
-    bool reduces, costly; /* it has a reduction in it, or a transcendental function */
+    int64_t inner_length; /* of a product, as is the next */
+    bool allows_tf32;
+    bool reduces, multiplies, costly; /* it has a reduction in it, a product, or a transcendental function */
     struct evi_notes *notes;
 } evi_term;
 
@@ -58,6 +63,7 @@ typedef struct evi_statement {
     evcl_shape shape;
     evi_axis_set axes; /* of its reductions */
     bool reduces;
+    bool multiplies; /* then it has one write with one product, and no reduction */
     const evi_opaque *opaque;
     int read_count, write_count;
     const evi_operand **reads;
@@ -103,6 +109,9 @@ const evi_term *evi_term_cast(evi_graph *graph, const evi_term *x, evcl_dtype dt
 const evi_term *evi_term_map(evi_graph *graph, evi_op op, const evi_term *const *arguments);
 const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
                                 const evi_term *const *arguments, int count);
+/* x and y have shapes (..., m, k) and (..., k, n). */
+const evi_term *evi_term_product(evi_graph *graph, const evi_operand *x, const evi_operand *y,
+                                 evcl_dtype dtype, bool allows_tf32);
 
 /* graph.c */
 /* The elements of an operand, converted to `dtype`. A weak integer must fit that. */

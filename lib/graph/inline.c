@@ -25,7 +25,7 @@ static const evi_term *image_of(const inliner *in, const evi_statement *user, co
 {
     size_t writer = evi_last_writer(&in->writes, read);
     const evi_statement *maker = writer ? &in->graph->statements.items[writer - 1] : NULL;
-    if (!maker || maker->opaque || maker->reduces || !evi_reads_are_unchanged(&in->writes, writer))
+    if (!maker || !evi_is_map(maker) || !evi_reads_are_unchanged(&in->writes, writer))
         return NULL;
     const evi_term *term = maker->writes->term;
     int64_t made = evi_shape_count(&maker->shape), used = evi_shape_count(&user->shape);
@@ -74,7 +74,7 @@ static bool inline_into(inliner *in, evi_statement *statement)
 
 static facts facts_of(const inliner *in, const evi_statement *statement)
 {
-    facts found = {.finishes = statement->read_count && !statement->reduces};
+    facts found = {.finishes = statement->read_count && evi_is_map(statement)};
     const evi_statement *first = NULL;
     for (int i = 0; i < statement->read_count; i++) {
         size_t writer = evi_last_writer(&in->writes, statement->reads[i]);
@@ -86,7 +86,7 @@ static facts facts_of(const inliner *in, const evi_statement *statement)
                           evi_array_size(&statement->reads[i]->view) == evi_shape_count(&statement->shape);
         found.depth = EVI_MAX(found.depth, in->facts[writer].depth);
     }
-    found.depth += statement->reduces || statement->opaque;
+    found.depth += !evi_is_map(statement);
     return found;
 }
 
@@ -100,7 +100,7 @@ bool evi_pass_inline(evi_graph *graph)
     if (!evi_writes_begin(&in.writes, graph))
         return false;
     for (const evi_statement *statement = statements; statement < statements + count; statement++) {
-        for (int i = 0; statement->opaque && i < statement->read_count; i++)
+        for (int i = 0; !evi_is_loop(statement) && i < statement->read_count; i++)
             in.stored[evi_buffer_index(graph, statement->reads[i]->buffer)] = true;
         for (const evi_write *write = statement->writes; write < statement->writes + statement->write_count;
              write++)
@@ -108,7 +108,7 @@ bool evi_pass_inline(evi_graph *graph)
                 evi_buffer_outlives(graph, write->target.buffer);
     }
     for (size_t i = 0; i < count; i++) {
-        if (!statements[i].opaque && !inline_into(&in, &statements[i]))
+        if (evi_is_loop(&statements[i]) && !inline_into(&in, &statements[i]))
             return false;
         in.facts[i + 1] = facts_of(&in, &statements[i]);
         if (!evi_writes_add(&in.writes, graph, i))

@@ -3,14 +3,16 @@
 #include "graph/passes.h"
 
 #include "launch/copy.h"
+#include "launch/product.h"
 
 #include <assert.h>
+#include <evcl/view.h>
 
 bool evi_graph_optimise(evi_graph *graph)
 {
     return evi_pass_share(graph) && evi_pass_prune(graph) && evi_pass_inline(graph) &&
-           evi_pass_prune(graph) && evi_pass_retarget(graph) && evi_pass_merge(graph) &&
-           evi_pass_prune(graph);
+           evi_pass_prune(graph) && evi_pass_fuse_products(graph) && evi_pass_prune(graph) &&
+           evi_pass_retarget(graph) && evi_pass_merge(graph) && evi_pass_prune(graph);
 }
 
 evi_operand evi_graph_place(evi_graph *graph, const evi_operand *operand)
@@ -27,7 +29,8 @@ typedef struct builder {
     evi_graph *graph;
     int operand_count;
     evi_operand operands[2 * EVI_MAX_STREAMS];
-    evi_task task;
+    evi_task *task;
+    const evi_term *whole, *product, *loads[2]; /* of a statement that multiplies */
 } builder;
 
 static const evi_operand *operand_for(builder *b, const evi_operand *operand)
@@ -42,19 +45,19 @@ static evi_ref build(builder *b, const evi_term *term)
 {
     if (!evi_term_visit(b->graph, term))
         return term->notes->node;
-    evi_body *body = &b->task.kernel.body;
+    evi_body *body = &b->task->kernel.body;
     evi_ref x[3] = {0};
     for (int i = 0; i < term->arity; i++)
         x[i] = build(b, term->arguments[i]);
     switch (term->kind) {
     case EVI_TERM_LOAD:
-        return term->notes->node = evi_task_read(&b->task, operand_for(b, term->source), term->dtype);
+        return term->notes->node = evi_task_read(b->task, operand_for(b, term->source), term->dtype);
     case EVI_TERM_SCALAR:
-        return term->notes->node = evi_task_scalar(&b->task, &term->source->view, term->dtype);
+        return term->notes->node = evi_task_scalar(b->task, &term->source->view, term->dtype);
     case EVI_TERM_CAST:
         return term->notes->node = evi_body_cast(body, x[0], term->dtype);
     case EVI_TERM_REDUCE:
-        return term->notes->node = evi_reducer_build(term->reducer, &b->task, x, term->arity);
+        return term->notes->node = evi_reducer_build(term->reducer, b->task, x, term->arity);
     default:
         return term->notes->node = term->arity == 1   ? evi_body_unary(body, term->op, x[0])
                                    : term->arity == 2 ? evi_body_binary(body, term->op, x[0], x[1])
@@ -66,20 +69,88 @@ static bool launch_terms(evi_graph *graph, const evi_statement *statement)
 {
     const evi_write *writes = statement->writes;
     builder b;
+    evi_task task;
     b.graph = graph;
+    b.task = &task;
     b.operand_count = 0;
     if (statement->write_count == 1 && !writes->term->arity)
         return evi_copy(graph->call, operand_for(&b, &writes->target), operand_for(&b, writes->term->source));
 
-    evi_task_begin(&b.task, graph->call, &statement->shape, statement->reduces ? statement->axes : 0)
-        ->shares = graph->buckets.count > 0;
+    evi_task_begin(&task, graph->call, &statement->shape, statement->reduces ? statement->axes : 0)->shares =
+        graph->buckets.count > 0;
     graph->last_stamp++;
     for (int i = 0; i < statement->write_count; i++)
         build(&b, writes[i].term);
     for (int i = 0; i < statement->write_count; i++)
         (statement->reduces && !writes[i].term->reduces ? evi_task_write_each : evi_task_write)(
-            &b.task, operand_for(&b, &writes[i].target), writes[i].term->notes->node);
-    return evi_task_launch(&b.task);
+            &task, operand_for(&b, &writes[i].target), writes[i].term->notes->node);
+    return evi_task_launch(&task);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a term fits a kernel, which bounds its depth */
+static const evi_term *find(const evi_graph *graph, const evi_term *term, evi_term_kind kind)
+{
+    const evi_term *found = term->kind == kind ? term : NULL;
+    bool is_new = evi_term_visit(graph, term);
+    for (int i = 0; is_new && !found && i < term->arity; i++)
+        found = find(graph, term->arguments[i], kind);
+    return found;
+}
+
+/* Builds a term in which `given` already has a node. */
+static evi_ref build_around(builder *b, evi_task *task, const evi_term *term, const evi_term *given,
+                            evi_ref node)
+{
+    b->task = task;
+    given->notes->stamp = ++b->graph->last_stamp;
+    given->notes->node = node;
+    return build(b, term);
+}
+
+static evi_ref map_factor(void *subject, int which, evi_task *task, evi_ref element)
+{
+    builder *b = subject;
+    return build_around(b, task, b->product->arguments[which], b->loads[which], element);
+}
+
+static evi_ref map_result(void *subject, evi_task *task, evi_ref sum)
+{
+    builder *b = subject;
+    b->operand_count = 0; /* each call finds the same operands in the same order */
+    return build_around(b, task, b->whole, b->product, sum);
+}
+
+static evi_operand factor_of(builder *b, int which, int64_t rows, int64_t columns)
+{
+    b->graph->last_stamp++;
+    b->loads[which] = find(b->graph, b->product->arguments[which], EVI_TERM_LOAD);
+    evi_operand factor = evi_graph_place(b->graph, b->loads[which]->source);
+    evcl_shape shape = evi_array_shape(&factor.view);
+    shape.ndim = EVI_MAX(shape.ndim, 2);
+    shape.dims[shape.ndim - 2] = rows;
+    shape.dims[shape.ndim - 1] = columns;
+    factor.view = evcl_broadcast_to(factor.view, shape);
+    return factor;
+}
+
+static bool launch_product(evi_graph *graph, const evi_statement *statement)
+{
+    graph->last_stamp++;
+    builder b = {.graph = graph, .whole = statement->writes->term};
+    const evi_term *term = b.product = find(graph, b.whole, EVI_TERM_PRODUCT);
+    const int64_t *sides = statement->shape.dims + statement->shape.ndim - 2;
+    bool only_converts = b.whole == term || (b.whole->kind == EVI_TERM_CAST && b.whole->arguments[0] == term);
+    evi_product product = {.call = graph->call,
+                           .dtype = term->dtype,
+                           .allows_tf32 = term->allows_tf32,
+                           .map_input =
+                               term->arguments[0]->arity || term->arguments[1]->arity ? map_factor : NULL,
+                           .map_output = only_converts ? NULL : map_result,
+                           .subject = &b};
+    product.x = factor_of(&b, 0, sides[0], term->inner_length);
+    product.y = factor_of(&b, 1, term->inner_length, sides[1]);
+    product.out = evi_graph_place(graph, &statement->writes->target);
+    return evi_product_launch(&product);
 }
 
 static bool launch_opaque(evi_graph *graph, const evi_statement *statement, bool knows_outputs)
@@ -141,8 +212,9 @@ bool evi_graph_launch(evi_graph *graph)
     call->virtual_buffers = NULL;
     for (const evi_statement *statement = statements; statement < statements + count; statement++) {
         graph->origin = statement->origin;
-        if (!evi_call_ok(call) ||
-            !(statement->opaque ? launch_opaque(graph, statement, true) : launch_terms(graph, statement)))
+        if (!evi_call_ok(call) || !(statement->opaque       ? launch_opaque(graph, statement, true)
+                                    : statement->multiplies ? launch_product(graph, statement)
+                                                            : launch_terms(graph, statement)))
             break;
         for (int i = 0; graph->buffers.count && i < statement->read_count + statement->write_count; i++) {
             evi_virtual_buffer *buffer = evi_graph_buffer(graph, operand_of(statement, i)->buffer);

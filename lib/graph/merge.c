@@ -109,7 +109,7 @@ static bool add_write(evi_statement *merged, const evi_statement *first, const e
 static bool merge(evi_graph *graph, const evi_statement *first, evi_statement *second)
 {
     const evi_term *images[EVI_MAX_STREAMS];
-    if (first->opaque || second->opaque)
+    if (!evi_is_loop(first) || !evi_is_loop(second))
         return false;
     bool finishing =
         first->reduces && !second->reduces && second->read_count && find_images(first, second, true, images);
@@ -155,8 +155,8 @@ static void place_last(evi_graph *graph, evi_statement *statements, size_t *coun
             --*count;
             return;
         }
-    for (evi_statement *earlier = highest; !last->opaque && earlier-- > oldest;)
-        if (!earlier->opaque && is_free_of(earlier, earlier + 1, last) && merge(graph, earlier, last)) {
+    for (evi_statement *earlier = highest; evi_is_loop(last) && earlier-- > oldest;)
+        if (evi_is_loop(earlier) && is_free_of(earlier, earlier + 1, last) && merge(graph, earlier, last)) {
             for (evi_statement *moved = earlier; moved < last; moved++)
                 moved[0] = moved[1];
             last--;

@@ -10,6 +10,8 @@ bool evi_pass_share(evi_graph *graph);
 bool evi_pass_prune(evi_graph *graph);
 /* Replaces loads of temporaries by the terms that were stored there. */
 bool evi_pass_inline(evi_graph *graph);
+/* Makes the maps before and after a matrix product part of it. */
+bool evi_pass_fuse_products(evi_graph *graph);
 /* Where a temporary is only filled to be copied, fills the copy's target instead. */
 bool evi_pass_retarget(evi_graph *graph);
 /* Merges statements that one kernel can do. */
@@ -35,6 +37,17 @@ const evi_term *evi_term_substitute(evi_graph *graph, const evi_term *term, cons
                                     const evi_term *const *images);
 
 /* graph.c */
+static inline bool evi_is_map(const evi_statement *statement)
+{
+    return !statement->opaque && !statement->reduces && !statement->multiplies;
+}
+
+/* Whether it is a loop nest that other terms can be part of. */
+static inline bool evi_is_loop(const evi_statement *statement)
+{
+    return !statement->opaque && !statement->multiplies;
+}
+
 /* The same for all terms of a statement, in new lists. */
 bool evi_statement_substitute(evi_graph *graph, evi_statement *statement, const evi_term *const *images);
 /* Sets `reads` and `reduces` from the terms. */

@@ -24,6 +24,7 @@ static bool same_reducer(const evi_reducer *a, const evi_reducer *b)
 static bool is_equal(const evi_term *a, const evi_term *b)
 {
     return a->kind == b->kind && a->dtype == b->dtype && a->op == b->op &&
+           a->inner_length == b->inner_length && a->allows_tf32 == b->allows_tf32 &&
            memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0 &&
            (!a->source || same_source(a->source, b->source)) &&
            (!a->reducer || same_reducer(a->reducer, b->reducer));
@@ -71,6 +72,7 @@ static const evi_term *make(evi_graph *graph, evi_term wanted)
         if (!wanted.arguments[i])
             return NULL;
         wanted.reduces |= wanted.arguments[i]->reduces;
+        wanted.multiplies |= wanted.arguments[i]->multiplies;
         wanted.costly |= wanted.arguments[i]->costly;
     }
     size_t buckets = graph->buckets.count;
@@ -132,6 +134,18 @@ const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
                           .reduces = true};
     memcpy(reduction.arguments, arguments, (size_t)count * sizeof(evi_term *));
     return make(graph, reduction);
+}
+
+const evi_term *evi_term_product(evi_graph *graph, const evi_operand *x, const evi_operand *y,
+                                 evcl_dtype dtype, bool allows_tf32)
+{
+    return make(graph, (evi_term){.kind = EVI_TERM_PRODUCT,
+                                  .dtype = dtype,
+                                  .arity = 2,
+                                  .arguments = {evi_term_load(graph, x), evi_term_load(graph, y)},
+                                  .inner_length = x->view.shape[x->view.ndim - 1],
+                                  .allows_tf32 = allows_tf32,
+                                  .multiplies = true});
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a term fits a kernel, which bounds its depth */

@@ -32,9 +32,9 @@ bool evi_product_suits_reals(const evi_product *product)
     for (int axis = 0; axis < x->ndim - 1; axis++)
         steps |= x->shape[axis] > 1 ? x->strides[axis] : 0;
     /* x must need no copy, since y's has the room of both. */
-    return target->gpu_schedule && target->matrix_units == EVI_UNITS_HOPPER && has_pairs_in_rows(x) && steps % 2 == 0 &&
-           has_pairs_in_rows(&product->out.view) && y->ndim < EVCL_MAX_DIMS && evi_array_size(y) <= distinct_elements(x) &&
-           evi_rows(&product->x) >= LEAST_ROWS &&
+    return target->gpu_schedule && target->matrix_units == EVI_UNITS_HOPPER && has_pairs_in_rows(x) &&
+           steps % 2 == 0 && has_pairs_in_rows(&product->out.view) && y->ndim < EVCL_MAX_DIMS &&
+           evi_array_size(y) <= distinct_elements(x) && evi_rows(&product->x) >= LEAST_ROWS &&
            evi_array_size(&product->out.view) * evi_columns(&product->x) >= LEAST_MULTIPLICATIONS;
 }
 

@@ -106,6 +106,34 @@ TEST(variables_and_arrays_are_swapped_in_fused_kernels)
     assert_values(z, 131, 141);
 }
 
+TEST(a_layer_of_a_network_is_one_kernel)
+{
+    evcl_array x = {0}, w = {0}, b = {0}, scaled = {0}, y = {0}, z = {0}, total = {0};
+    const evcl_array scale = evcl_variable(0, evcl_float(2));
+    evcl_ones(q, &x, F32, EVCL_SHAPE(24, 20), NULL);
+    evcl_ones(q, &w, F32, EVCL_SHAPE(20, 3), NULL);
+    evcl_copy(q, &b, FLOATS(1, -50, 3), NULL);
+    begin_recording();
+    evcl_multiply(q, &scaled, x, scale, NULL);
+    evcl_matmul(q, &y, scaled, w, NULL, NULL);
+    evcl_add(q, &y, y, b, NULL);
+    evcl_maximum(q, &y, y, evcl_int(0), NULL);
+    evcl_free(&scaled);
+    const evcl_recording *recording = end_recording();
+    uint64_t alone = launches_of("z = x @ w", EVCL_NAMES(LET(x), LET(w), evcl_bind("z", &total)));
+    assert_int_equal(launches_of_replay(recording), alone);
+    assert_values(evcl_index(y, 0, 23), 41, 0, 43);
+    evcl_replay(q, recording, SWAPS({scale, evcl_float(3)}), NULL);
+    assert_values(evcl_index(y, 0, 23), 61, 10, 63);
+    for (int s = 1; s <= 2; s++) { /* the second run takes the plan from the cache */
+        assert_int_equal(
+            launches_of("z = maximum((s * x) @ w + b, s)",
+                        EVCL_NAMES(LET(x), LET(w), LET(b), evcl_let("s", evcl_float(s)), evcl_bind("z", &z))),
+            alone);
+        assert_values(evcl_index(z, 0, 23), 20 * s + 1, s, 20 * s + 3);
+    }
+}
+
 TEST(unrelated_chains_stay_apart_however_they_were_interleaved)
 {
     evcl_queue *other = new_queue(NULL);
@@ -237,6 +265,7 @@ int main(void)
         DEVICE_TEST(an_older_array_that_is_freed_inside_keeps_its_values_between_replays),
         DEVICE_TEST(dead_work_is_dropped_but_its_swaps_are_still_accepted),
         DEVICE_TEST(variables_and_arrays_are_swapped_in_fused_kernels),
+        DEVICE_TEST(a_layer_of_a_network_is_one_kernel),
         DEVICE_TEST(unrelated_chains_stay_apart_however_they_were_interleaved),
         DEVICE_TEST(reductions_of_one_array_share_a_pass),
         DEVICE_TEST(a_long_loop_over_shifted_views_needs_few_buffers),

@@ -2,8 +2,8 @@
  *
  * A statement is `target = term`, or several of those split by commas. Every array is float32. It is written
  * `name[lengths]`, with `+offset` and `/strides` inside the brackets if it needs them. The name t with a
- * number is a temporary; other letters are the caller's. `sum` reduces the last axis, and `sort` and `take`
- * are opaque. Of those `take` can fail. */
+ * number is a temporary; other letters are the caller's. `sum` reduces the last axis, `matmul` takes two
+ * arrays, and `sort` and `take` are opaque. Of those `take` can fail. */
 #include "graph/passes.h"
 #include "support/check.h"
 
@@ -56,6 +56,13 @@ static const evi_term *read_term(void)
     static const evi_op ops[] = {EVI_OP_ADD, EVI_OP_MULTIPLY, EVI_OP_EXP, EVI_OP_SQRT};
     static const evi_reducer sum = {EVI_REDUCE_SUM, 0, EVCL_FLOAT32, EVCL_FLOAT32, false};
     const evi_term *arguments[2];
+    if (skip_over("matmul(")) {
+        const evi_operand x = read_array();
+        require(skip_over(","));
+        const evi_operand y = read_array();
+        require(skip_over(")"));
+        return evi_term_product(&graph, &x, &y, EVCL_FLOAT32, false);
+    }
     for (size_t i = 0; i <= COUNT(ops); i++) {
         if (!skip_over(i < COUNT(ops) ? evi_op_describe(ops[i])->name : "sum"))
             continue;
@@ -117,7 +124,9 @@ static void write_term(evi_text *text, const evi_term *term)
     else if (term->kind == EVI_TERM_SCALAR)
         evi_text_printf(text, "%d", (int)term->source->view.private_.payload[0]);
     else
-        evi_text_add(text, term->kind == EVI_TERM_REDUCE ? "sum" : evi_op_describe(term->op)->name);
+        evi_text_add(text, term->kind == EVI_TERM_REDUCE    ? "sum"
+                           : term->kind == EVI_TERM_PRODUCT ? "matmul"
+                                                            : evi_op_describe(term->op)->name);
     for (int i = 0; i < term->arity; i++) {
         evi_text_add(text, i ? ", " : "(");
         write_term(text, term->arguments[i]);
@@ -223,6 +232,31 @@ TEST(statements_of_one_loop_are_merged)
     expect(evi_pass_merge, "b[4] = exp(a[4+1]); a[4] = 0", NULL);
 }
 
+TEST(maps_join_a_product)
+{
+    expect(evi_graph_optimise,
+           "t0[2,3] = multiply(a[2,3], 2); t1[2,4] = matmul(t0[2,3], b[3,4]); t2[2,4] = add(t1[2,4], c[4]); "
+           "d[2,4] = sqrt(t2[2,4])",
+           "d[2,4] = sqrt(add(matmul(multiply(a[2,3], 2), b[3,4]), c[4]))");
+    expect(evi_graph_optimise,
+           "d[2,4] = matmul(a[2,3], b[3,4]); d[2,4] = add(d[2,4], 1); d[2,4] = exp(d[2,4])",
+           "d[2,4] = exp(add(matmul(a[2,3], b[3,4]), 1))");
+    expect(evi_graph_optimise, "t0[2,4] = matmul(a[2,3], b[3,4]); d[4,2] = add(t0[4,2/1,4], c[2])",
+           "d[2,4/1,2] = add(matmul(a[2,3], b[3,4]), c[2,1])");
+    expect(evi_graph_optimise, "t0[2,4] = matmul(a[2,3], b[3,4]); d[2,2,2] = add(t0[2,2,2], c[2,1,1])",
+           "d[2,4] = add(matmul(a[2,3], b[3,4]), c[2,1])");
+}
+
+TEST(a_product_is_computed_once)
+{
+    expect(evi_graph_optimise, "d[2,4] = matmul(a[2,3], b[3,4]); e[2,4] = exp(d[2,4])", NULL);
+    expect(evi_graph_optimise, "t0[2,4] = matmul(a[2,3], b[3,4]); e[2,4] = add(t0[2,4], t0[2,4+3/4,-1])",
+           NULL);
+    expect(evi_graph_optimise, "t0[2,4] = matmul(a[2,3], b[3,4]); e[5,2,4] = add(t0[2,4], c[5,1,1])", NULL);
+    expect(evi_graph_optimise, "t0[2,4] = matmul(a[2,3], b[3,4]); a[1] = 0; e[2,4] = exp(t0[2,4])", NULL);
+    expect(evi_graph_optimise, "t0[2,3] = exp(a[2,3]); d[2,4] = matmul(t0[2,3], b[3,4])", NULL);
+}
+
 TEST(all_passes_together)
 {
     expect(evi_graph_optimise,
@@ -247,6 +281,8 @@ int main(void)
         cmocka_unit_test(some_values_are_stored),
         cmocka_unit_test(a_result_goes_straight_to_its_place),
         cmocka_unit_test(statements_of_one_loop_are_merged),
+        cmocka_unit_test(maps_join_a_product),
+        cmocka_unit_test(a_product_is_computed_once),
         cmocka_unit_test(all_passes_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,6 +15,7 @@ NONE = -(2**63)
 MAPS = {"add": 2, "subtract": 2, "multiply": 2, "maximum": 2, "bitwise_xor": 2, "negative": 1, "where": 3, "clip": 3}
 REDUCTIONS = ["sum", "max", "argmin"]
 OPERATIONS = [*MAPS, "add", "multiply", *REDUCTIONS, "copy", "copy", "vecdot", "sort"]
+AROUND_PRODUCTS = ["matmul", "matmul", "add", "multiply", "maximum", "negative", "copy"]
 INDICES = [slice(None), slice(None, None, -1), slice(1, None), slice(None, -1), slice(None, None, 2), 0, -1]
 
 
@@ -58,16 +59,16 @@ class Step:
         if self.operation in REDUCTIONS:
             size = c.sizeof(binding.ReduceParams)
             arguments.append(c.byref(binding.ReduceParams(size, binding.axes(self.axis), self.keepdims)))
-        elif self.operation in ("vecdot", "sort"):
+        elif self.operation in ("vecdot", "matmul", "sort"):
             arguments.append(None)
         out = arrays.setdefault(self.target.name, binding.Array()) if self.is_new else self.target.of(arrays)
         binding.call(self.operation, binding.Event, queue, c.byref(out), *arguments, None)
 
 
 class Program:
-    def __init__(self, rng, length):
-        self.rng, self.steps = rng, []
-        side = self.pick([3, 4, 17])
+    def __init__(self, rng, length, operations, sides):
+        self.rng, self.operations, self.steps = rng, operations, []
+        side = self.pick(sides)
         shapes = {"a": (side, side), "b": (side, side), "c": (side,)}
         self.inputs = {name: rng.integers(-9, 9, shape, self.pick(["i4", "i8"])) for name, shape in shapes.items()}
         self.values = {name: x.copy() for name, x in self.inputs.items()}
@@ -86,8 +87,8 @@ class Program:
         return View(name, index, self.rng.random() < 0.3)
 
     def try_step(self):
-        operation, is_new = self.pick(OPERATIONS), self.rng.random() < 0.65
-        operands = [self.view() for _ in range(MAPS.get(operation, 1 + (operation == "vecdot")))]
+        operation, is_new = self.pick(self.operations), self.rng.random() < 0.65
+        operands = [self.view() for _ in range(MAPS.get(operation, 1 + (operation in ("vecdot", "matmul"))))]
         if MAPS.get(operation, 0) > 1 and self.rng.random() < 0.3:
             operands[-1] = self.pick([2, -3])
         target = View(f"t{len(self.steps)}") if is_new else self.view()
@@ -100,7 +101,7 @@ class Program:
             exec(str(step), vars(np), trial)
         except (ValueError, IndexError):
             return
-        needs_axes = operation in [*REDUCTIONS, "vecdot", "sort"]
+        needs_axes = operation in [*REDUCTIONS, "vecdot", "matmul", "sort"]
         # A C call neither broadcasts its result nor narrows it.
         fits = is_new or (out.shape == result.shape and out.itemsize >= result.itemsize)
         if fits and (all(shapes) or not needs_axes):
@@ -146,9 +147,15 @@ class WaysOfCalling(support.TestCase):
             binding.call("free", None, c.byref(arrays.pop(name, binding.Array())))
 
     def test_random_programs_run_twice(self):
+        self.try_programs(120 if support.FULL else 3, 10, OPERATIONS, [3, 4, 17])
+
+    def test_random_programs_with_products(self):
+        self.try_programs(60 if support.FULL else 1, 6, AROUND_PRODUCTS, [3, 19, 19])
+
+    def try_programs(self, count, *kind):
         self.addCleanup(self.device.free_all)
-        for number in range(120 if support.FULL else 3):
-            program = Program(support.generator("ways", number, os.environ.get("EVCL_SCHEDULE")), 10)
+        for number in range(count):
+            program = Program(support.generator("ways", number, os.environ.get("EVCL_SCHEDULE")), *kind)
             expected = {name: x.copy() for name, x in program.inputs.items()}
             exec(f"{program}\n{program}", vars(np), expected)
             for way in (self.as_plain_calls, self.as_a_recording, self.as_an_expression):

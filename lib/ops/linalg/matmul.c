@@ -1,7 +1,6 @@
 #include "ops/linalg/linalg.h"
 
 #include "operations.h"
-#include "ops/linalg/product.h"
 #include "ops/operation.h"
 
 #include <evcl/view.h>
@@ -40,26 +39,38 @@ bool evi_matmul_shape(const evcl_array *x, const evcl_array *y, evcl_shape *shap
     return true;
 }
 
-static bool plan_matmul(evi_call *call, const evi_request *request)
+bool evi_product_inputs(evi_call *call, const evi_request *request, evi_operand factors[2], evcl_dtype *dtype)
 {
-    const evcl_array *x = request->in[0], *y = request->in[1];
-    const evcl_matmul_params *params = request->params;
-    evi_product product;
-    evcl_shape shape;
-    if (!evi_product_begin(&product, call, x, y, params->dtype) ||
-        !evi_matmul_shape(x, y, &shape, &call->error) ||
-        !evi_call_output(call, product.dtype, &shape, &product.out))
+    evi_reducer reducer = {.kind = EVI_REDUCE_DOT};
+    if (!evi_call_input(call, "x", request->in[0], &factors[0]) ||
+        !evi_call_input(call, "y", request->in[1], &factors[1]) ||
+        !evi_reducer_resolve(&reducer, call, request->in[0], request->in[1], *dtype, 0))
         return false;
-    if (product.y.view.ndim == 1) {
-        product.y.view = evcl_expand_dims(product.y.view, -1);
-        product.out.view = evcl_expand_dims(product.out.view, -1);
+    *dtype = reducer.result;
+    return true;
+}
+
+static bool add_product(evi_call *call, const evi_request *request)
+{
+    const evcl_matmul_params *params = request->params;
+    evi_operand factors[2], out;
+    evcl_array *x = &factors[0].view, *y = &factors[1].view;
+    evcl_dtype dtype = params->dtype;
+    evcl_shape shape;
+    if (!evi_product_inputs(call, request, factors, &dtype) ||
+        !evi_matmul_shape(x, y, &shape, &call->error) || !evi_call_output(call, dtype, &shape, &out))
+        return false;
+    if (y->ndim == 1) {
+        *y = evcl_expand_dims(*y, -1);
+        out.view = evcl_expand_dims(out.view, -1);
     }
-    if (product.x.view.ndim == 1) {
-        product.x.view = evcl_expand_dims(product.x.view, -2);
-        product.out.view = evcl_expand_dims(product.out.view, -2);
+    if (x->ndim == 1) {
+        *x = evcl_expand_dims(*x, -2);
+        out.view = evcl_expand_dims(out.view, -2);
     }
-    product.allows_tf32 = params->allow_tf32;
-    return evi_product_launch(&product);
+    return evi_graph_store(
+        call->graph, &out,
+        evi_term_product(call->graph, &factors[0], &factors[1], dtype, params->allow_tf32));
 }
 
 enum {
@@ -82,7 +93,7 @@ static bool lower_matmul(evi_call *call, const evi_request *request)
     const evcl_array *x = request->in[0], *y = request->in[1];
     evcl_shape shape;
     if (!call->nested || !evi_matmul_shape(x, y, &shape, &call->error) || !is_better_fused(x, y))
-        return evi_call_ok(call) && evi_perform_whole(call, request, plan_matmul);
+        return evi_call_ok(call) && add_product(call, request);
     evcl_array rows = *x, columns = y->ndim > 1 ? evcl_matrix_transpose(*y) : *y;
     if (x->ndim > 1 && y->ndim > 1) {
         rows = evcl_expand_dims(rows, -2);

@@ -3,9 +3,8 @@
 #include "ops/linalg/linalg.h"
 
 #include "base/scalar.h"
-#include "launch/copy.h"
+#include "operations.h"
 #include "ops/indexing/operands.h"
-#include "ops/linalg/product.h"
 #include "ops/operation.h"
 
 #include <evcl/view.h>
@@ -72,64 +71,46 @@ static void append_lengths(evcl_shape *shape, const evcl_array *operand, const e
         shape->dims[shape->ndim++] = operand->shape[axes->axis[i]];
 }
 
-static bool reshapes(const evi_operand *operand, const evcl_shape *shape)
-{
-    return !(evcl_reshape(operand->view, *shape).flags & EVCL_ARRAY_FAILED);
-}
-
 /* Copies only if the axes of a side do not merge. */
-static bool make_matrix(evi_product *product, evi_operand *operand, const evcl_axes *rows,
-                        const evcl_axes *columns)
+static evcl_array as_matrix(evi_call *call, const evi_operand *operand, evcl_dtype dtype,
+                            const evcl_axes *rows, const evcl_axes *columns)
 {
+    evcl_array x = evi_nested_array(operand);
     evcl_shape shape = EVCL_SHAPE(1, 1);
     evcl_axes order = {0};
     for (int side = 0; side < 2; side++) {
         const evcl_axes *axes = side ? columns : rows;
         for (int i = 0; i < axes->count; i++) {
             order.axis[order.count++] = axes->axis[i];
-            shape.dims[side] *= operand->view.shape[axes->axis[i]];
+            shape.dims[side] *= x.shape[axes->axis[i]];
         }
     }
-    if (order.count)
-        operand->view = evcl_permute_dims(operand->view, order);
-    if ((evi_is_scalar(&operand->view) || !reshapes(operand, &shape)) &&
-        !evi_set_aside(product->call, operand, product->dtype))
-        return false;
-    operand->view = evcl_reshape(operand->view, shape);
-    return true;
+    x = order.count ? evcl_permute_dims(x, order) : x;
+    if (evi_is_scalar(&x) || (evcl_reshape(x, shape).flags & EVCL_ARRAY_FAILED))
+        x = evi_do(call, astype, .in = {&x}, .dtype = dtype);
+    return evcl_reshape(x, shape);
 }
 
-static bool multiply_into(evi_product *product, const evi_operand *out)
+static bool lower_tensordot(evi_call *call, const evi_request *request)
 {
-    const evcl_shape matrix = EVCL_SHAPE(evi_rows(&product->x), evi_columns(&product->y));
-    const evcl_shape shape = evi_array_shape(&out->view);
-    bool in_place = reshapes(out, &matrix);
-    evi_operand result = *out;
-    if (!in_place && !evi_call_temporary(product->call, product->dtype, &shape, &result))
-        return false;
-    product->out = (evi_operand){evcl_reshape(result.view, matrix), result.buffer};
-    return evi_product_launch(product) && (in_place || evi_copy(product->call, out, &result));
-}
-
-static bool plan_tensordot(evi_call *call, const evi_request *request)
-{
-    const evcl_array *x = request->in[0], *y = request->in[1];
     const evcl_tensordot_params *params = request->params;
-    evi_product product;
-    evi_operand out;
+    evi_operand factors[2];
+    evcl_dtype dtype = params->dtype;
     division of_x, of_y;
     evcl_shape shape = EVCL_SHAPE_0D;
-    if (!evi_product_begin(&product, call, x, y, params->dtype) ||
-        !pair_axes(call, x, y, params, &of_x, &of_y))
+    if (!evi_product_inputs(call, request, factors, &dtype) ||
+        !pair_axes(call, request->in[0], request->in[1], params, &of_x, &of_y))
         return false;
-    append_lengths(&shape, x, &of_x.kept);
-    append_lengths(&shape, y, &of_y.kept);
-    return evi_call_output(call, product.dtype, &shape, &out) &&
-           make_matrix(&product, &product.x, &of_x.kept, &of_x.summed) &&
-           make_matrix(&product, &product.y, &of_y.summed, &of_y.kept) && multiply_into(&product, &out);
+    append_lengths(&shape, request->in[0], &of_x.kept);
+    append_lengths(&shape, request->in[1], &of_y.kept);
+    const evcl_array x = as_matrix(call, &factors[0], dtype, &of_x.kept, &of_x.summed),
+                     y = as_matrix(call, &factors[1], dtype, &of_y.summed, &of_y.kept);
+    const evcl_array product =
+        evi_do(call, matmul, .in = {&x, &y}, .params = EVCL_PARAMS(matmul, .dtype = dtype));
+    return evi_give(call, request->out[0], evcl_reshape(product, shape));
 }
 
 #define PARAMS evcl_tensordot_params
-EVI_OPERATION(tensordot, "tensordot|linalg.tensordot", plan_tensordot, 0,
+EVI_OPERATION(tensordot, "tensordot|linalg.tensordot", lower_tensordot, 0,
               TAKES(ARGUMENT(TYPED, "x1|a"), ARGUMENT(TYPED, "x2|b"), FIELD(SUMMED_AXES, "?axes", x_axes)),
-              .example = "tensordot(m, m)");
+              .example = "tensordot(m, m)", .lowers = true);
