@@ -65,6 +65,24 @@ static evi_operand in_order_of(const evi_operand *read, const evi_operand *opera
     return ordered;
 }
 
+/* Joins the neighbouring axes that both can step through as one. */
+static void coalesce(evcl_array *a, evcl_array *b)
+{
+    int kept = 0;
+    for (int axis = 0; axis < a->ndim; axis++) {
+        int64_t length = a->shape[axis];
+        if (length == 1)
+            continue;
+        if (kept && a->strides[kept - 1] == length * a->strides[axis] &&
+            b->strides[kept - 1] == length * b->strides[axis])
+            length *= a->shape[--kept];
+        a->shape[kept] = b->shape[kept] = length;
+        a->strides[kept] = a->strides[axis];
+        b->strides[kept++] = b->strides[axis];
+    }
+    a->ndim = b->ndim = kept;
+}
+
 /* An operand of a map that reads all of a product's result, as an operand of that product. */
 static bool carry_over(const evi_statement *map, const evi_operand *read, const evi_statement *product,
                        const evi_operand *operand, evi_operand *carried)
@@ -74,8 +92,8 @@ static bool carry_over(const evi_statement *map, const evi_operand *read, const 
     *carried = *operand;
     if (evi_same_shape(&map->shape, &product->shape) && evi_same_elements(&read->view, &normal.view))
         return true;
-    const evi_operand whole = in_order_of(read, read, &map->shape),
-                      other = in_order_of(read, operand, &map->shape);
+    evi_operand whole = in_order_of(read, read, &map->shape), other = in_order_of(read, operand, &map->shape);
+    coalesce(&whole.view, &other.view);
     if (evi_shape_count(&map->shape) != evi_shape_count(&product->shape) ||
         !evi_same_part_of(result, &whole, &other, carried))
         return false;
