@@ -12,6 +12,9 @@ evi_recipe evi_kernel_recipe(const evi_kernel *kernel, const evi_target *target,
 /* Just the functions that the skeleton calls. */
 void evi_emit_functions(evi_text *source, const evi_kernel *kernel);
 
+/* Those of a row kernel, and its skeleton. */
+void evi_emit_rows(evi_text *source, const evi_target *target, const evi_kernel *kernel);
+
 /* For a kernel with a skeleton of its own: the macros of its loop nest and streams, and the device library.
  */
 void evi_emit_preamble(evi_text *source, const evi_target *target, const evi_kernel *kernel);

@@ -1,5 +1,5 @@
-/* Writes a body as the functions that its skeleton calls. Node n becomes the variable v<n>. */
-#include "codegen/emit.h"
+/* Writes a body as the functions that its skeleton calls. */
+#include "codegen/emitter.h"
 
 #include "codegen/library.h"
 
@@ -7,34 +7,15 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A set of functions at one width. Reductions need two: over vectors, and over single elements. */
-typedef struct emitter {
-    evi_text *source;
-    const evi_kernel *kernel;
-    int lanes;
-    const char *suffix, *state;
-} emitter;
-
-typedef struct type_name {
-    char text[24];
-} type_name;
-
-static type_name name_of(evcl_dtype dtype, int lanes)
+evi_type_name evi_type_name_of(evcl_dtype dtype, int lanes)
 {
-    type_name name;
+    evi_type_name name;
     snprintf(name.text, sizeof name.text, "%sx%d", evcl_dtype_name(dtype), lanes);
     return name;
 }
 
-#define TYPE(e, dtype) (name_of((evcl_dtype)(dtype), (e)->lanes).text)
-
-static evcl_dtype field_dtype(const evi_kernel *kernel, int field)
-{
-    return evi_body_dtype(&kernel->body, kernel->fields[field].element);
-}
-
 /* Leaves the call open, after the arguments that loads and stores share. */
-static void emit_access(const emitter *e, const char *verb, int s, evi_access access)
+static void emit_access(const evi_emitter *e, const char *verb, int s, evi_access access)
 {
     static const char *const accesses[] = {[EVI_ACCESS_STRIDED] = "strided",
                                            [EVI_ACCESS_REPEATED] = "repeated",
@@ -45,16 +26,18 @@ static void emit_access(const emitter *e, const char *verb, int s, evi_access ac
     if (e->lanes < e->kernel->form.width)
         access = EVI_ACCESS_STRIDED; /* single elements have no other */
     if (evi_access_is_stepped(access))
-        evi_text_printf(e->source, "load_stepped_%s(buffer%d + c.at[%d], %d, count", TYPE(e, stream->dtype),
-                        s, s, access == EVI_ACCESS_STEP_BACK ? -1 : (int)access - EVI_ACCESS_STEP_BACK + 1);
+        evi_text_printf(e->source, "load_stepped_%s(buffer%d + c.at[%d], %d, count",
+                        EVI_TYPE(e, stream->dtype), s, s,
+                        access == EVI_ACCESS_STEP_BACK ? -1 : (int)access - EVI_ACCESS_STEP_BACK + 1);
     else if (evi_access_is_tiled(access))
-        evi_text_printf(e->source, "load_tiled_%s(tile%d + c.at[%d], count", TYPE(e, stream->dtype), s, s);
+        evi_text_printf(e->source, "load_tiled_%s(tile%d + c.at[%d], count", EVI_TYPE(e, stream->dtype), s,
+                        s);
     else
         evi_text_printf(e->source, "%s_%s_%s(buffer%d + c.at[%d], lane_stride(p, %d), count", verb,
-                        accesses[access], TYPE(e, stream->dtype), s, s, s);
+                        accesses[access], EVI_TYPE(e, stream->dtype), s, s, s);
 }
 
-static void emit_leaf(const emitter *e, const evi_expression *node)
+static void emit_leaf(const evi_emitter *e, const evi_expression *node)
 {
     const evi_c_type *c_type = evi_c_type_of(node->dtype);
     const char *const constants[] = {
@@ -66,25 +49,26 @@ static void emit_leaf(const emitter *e, const evi_expression *node)
         evi_text_add(e->source, ")");
         break;
     case EVI_OP_POSITION:
-        evi_text_printf(e->source, "positions_%s(c.at[%d], lane_stride(p, %d))", TYPE(e, node->dtype), number,
-                        number);
+        evi_text_printf(e->source, "positions_%s(c.at[%d], lane_stride(p, %d))", EVI_TYPE(e, node->dtype),
+                        number, number);
         break;
     case EVI_OP_SCALAR:
-        evi_text_printf(e->source, "splat_%s(as_%s((%s)p->scalar[%d]))", TYPE(e, node->dtype), c_type->scalar,
+        evi_text_printf(e->source, "splat_%s(as_%s((%s)p->scalar[%d]))", EVI_TYPE(e, node->dtype),
+                        c_type->scalar,
                         node->dtype == EVCL_FLOAT64         ? "ulong"
                         : evi_dtype_is_inexact(node->dtype) ? "uint"
                                                             : c_type->scalar,
                         number);
         break;
     case EVI_OP_CONSTANT:
-        evi_text_printf(e->source, "splat_%s(%s)", TYPE(e, node->dtype), constants[number]);
+        evi_text_printf(e->source, "splat_%s(%s)", EVI_TYPE(e, node->dtype), constants[number]);
         break;
     default:
         evi_text_printf(e->source, "%s.field%d", node->op == EVI_OP_LEFT ? "left" : "right", number);
     }
 }
 
-static void emit_builtin(const emitter *e, const evi_expression *node)
+static void emit_builtin(const evi_emitter *e, const evi_expression *node)
 {
     const evi_op_facts *facts = evi_op_describe(node->op);
     if (node->op == EVI_OP_CONVERT) {
@@ -95,17 +79,40 @@ static void emit_builtin(const emitter *e, const evi_expression *node)
     }
     bool named_by_result = node->op == EVI_OP_WHERE || node->op == EVI_OP_COMPLEX;
     evcl_dtype dtype = named_by_result ? node->dtype : evi_body_dtype(&e->kernel->body, node->arguments[0]);
-    evi_text_printf(e->source, "%s_%s(", facts->name, TYPE(e, dtype));
+    evi_text_printf(e->source, "%s_%s(", facts->name, EVI_TYPE(e, dtype));
     for (int i = 0; i < facts->arity; i++)
         evi_text_printf(e->source, "%sv%d", i ? ", " : "", node->arguments[i]);
     evi_text_add(e->source, ")");
 }
 
-/* The nodes set in `used`, and all that they depend on. `has_count` says that the function is at a cursor. */
-static void emit_nodes(const emitter *e, bool *used, bool has_count)
+static bool is_held(const evi_emitter *e, int node)
+{
+    return e->held_from && e->held_from[node] && e->held_from[node] <= e->sweep;
+}
+
+static void emit_value(const evi_emitter *e, int n)
+{
+    const evi_expression *node = &e->kernel->body.nodes[n];
+    if (is_held(e, n))
+        evi_text_printf(e->source, "held->v%d", n);
+    else if (node->op == EVI_OP_BROADCAST && e->kernel->form.skeleton == EVI_SKELETON_SWEEP_COLUMNS)
+        evi_text_printf(e->source, "row->v%d", n);
+    else if (node->op == EVI_OP_BROADCAST)
+        evi_text_printf(e->source, "splat_%s(row->v%d)", EVI_TYPE(e, node->dtype), n);
+    else if (node->op == EVI_OP_RESULT)
+        evi_text_printf(e->source, "v%d_%d", node->arguments[0], node->arguments[1]);
+    else
+        (evi_op_describe(node->op)->arity ? emit_builtin : emit_leaf)(e, node);
+}
+
+void evi_emit_nodes(const evi_emitter *e, bool *used, bool has_count)
 {
     const evi_body *body = &e->kernel->body;
-    evi_body_mark_used(body, used);
+    for (int n = body->count - 1; n >= 0; n--) {
+        bool is_computed = used[n] && !is_held(e, n) && body->nodes[n].op != EVI_OP_BROADCAST;
+        for (int i = 0; is_computed && i < evi_op_describe(body->nodes[n].op)->arity; i++)
+            used[body->nodes[n].arguments[i]] = true;
+    }
     for (int n = 0; n < body->count; n++) {
         const evi_expression *node = &body->nodes[n];
         if (!used[n] || node->op == EVI_OP_POINTER || node->op == EVI_OP_NO_ARGUMENTS ||
@@ -115,25 +122,22 @@ static void emit_nodes(const emitter *e, bool *used, bool has_count)
             evi_emit_call(e->source, e->kernel, n, e->lanes, has_count);
             continue;
         }
-        evi_text_printf(e->source, "    %s v%d = ", TYPE(e, node->dtype), n);
-        if (node->op == EVI_OP_RESULT)
-            evi_text_printf(e->source, "v%d_%d", node->arguments[0], node->arguments[1]);
-        else
-            (evi_op_describe(node->op)->arity ? emit_builtin : emit_leaf)(e, node);
+        evi_text_printf(e->source, "    %s v%d = ", EVI_TYPE(e, node->dtype), n);
+        if (e->held_from && e->held_from[n] > e->sweep)
+            evi_text_printf(e->source, "held->v%d = ", n);
+        emit_value(e, n);
         evi_text_add(e->source, ";\n");
     }
 }
 
-#define AT_CURSOR "BUFFER_PARAMETERS, const params_t *p, cursor_t c, int count"
-
-static void emit_store_as(const emitter *e, int s, evi_access access)
+static void emit_store_as(const evi_emitter *e, int s, evi_access access)
 {
     evi_text_add(e->source, "    ");
     emit_access(e, "store", s, access);
     evi_text_printf(e->source, ", v%d);\n", e->kernel->streams[s].value);
 }
 
-static void emit_store(const emitter *e, int s)
+static void emit_store(const evi_emitter *e, int s)
 {
     evi_access access = e->kernel->streams[s].access;
     /* A scan does not move its vectors into alignment: its rounding would then depend on the output's offset.
@@ -148,7 +152,7 @@ static void emit_store(const emitter *e, int s)
 
 /* Computes what `used` has and what the streams of one role get, and only then stores, so that an output may
  * be an input too. Calls that write anywhere run wherever elements are read. */
-static void emit_nodes_and_stores(const emitter *e, bool *used, evi_role role)
+static void emit_nodes_and_stores(const evi_emitter *e, bool *used, evi_role role)
 {
     const evi_kernel *kernel = e->kernel;
     bool reads_elements = role == EVI_ROLE_WRITE_EACH || !kernel->form.field_count;
@@ -156,13 +160,13 @@ static void emit_nodes_and_stores(const emitter *e, bool *used, evi_role role)
          stream++)
         used[stream->value] |=
             stream->role == role || (reads_elements && stream->role == EVI_ROLE_WRITE_ANYWHERE);
-    emit_nodes(e, used, true);
+    evi_emit_nodes(e, used, true);
     for (int s = 0; s < kernel->form.stream_count; s++)
         if (kernel->streams[s].role == role)
             emit_store(e, s);
 }
 
-static void emit_stores(const emitter *e, evi_role role)
+void evi_emit_stores(const evi_emitter *e, evi_role role)
 {
     bool used[EVI_MAX_EXPRESSIONS] = {0};
     evi_text_add(e->source, "{\n");
@@ -171,7 +175,7 @@ static void emit_stores(const emitter *e, evi_role role)
 }
 
 /* A function that returns a state, whose fields are the nodes at `member` of each evi_field. */
-static void emit_state_function(const emitter *e, const char *name, const char *parameters, size_t member)
+static void emit_state_function(const evi_emitter *e, const char *name, const char *parameters, size_t member)
 {
     const evi_kernel *kernel = e->kernel;
     bool used[EVI_MAX_EXPRESSIONS] = {0};
@@ -179,28 +183,30 @@ static void emit_state_function(const emitter *e, const char *name, const char *
     int count = kernel->form.field_count;
     for (int f = 0; f < count; f++) {
         memcpy(&results[f], (const char *)&kernel->fields[f] + member, sizeof(evi_ref));
-        used[results[f]] = true;
+        used[results[f]] |= kernel->fields[f].sweep == e->sweep;
     }
     evi_text_printf(e->source, "INLINE %s %s%s(%s)\n{\n", e->state, name, e->suffix, parameters);
-    if (member == offsetof(evi_field, element) && !evi_kernel_scans(kernel))
+    if (member == offsetof(evi_field, element) && !evi_kernel_scans(kernel) && !evi_kernel_sweeps(kernel))
         emit_nodes_and_stores(e, used, EVI_ROLE_WRITE_EACH);
     else
-        emit_nodes(e, used, false);
+        evi_emit_nodes(e, used, member == offsetof(evi_field, element) && evi_kernel_sweeps(kernel));
     evi_text_printf(e->source, "    %s state = {", e->state);
     for (int f = 0; f < count; f++)
-        evi_text_printf(e->source, "%s.field%d = v%d", f ? ", " : "", f, results[f]);
+        if (kernel->fields[f].sweep == e->sweep)
+            evi_text_printf(e->source, ".field%d = v%d, ", f, results[f]);
     evi_text_add(e->source, "};\n    return state;\n}\n");
 }
 
-static void emit_state_type(const emitter *e)
+static void emit_state_type(const evi_emitter *e)
 {
     evi_text_add(e->source, "typedef struct {\n");
     for (int f = 0; f < e->kernel->form.field_count; f++)
-        evi_text_printf(e->source, "    %s field%d;\n", TYPE(e, field_dtype(e->kernel, f)), f);
+        if (e->kernel->fields[f].sweep == e->sweep)
+            evi_text_printf(e->source, "    %s field%d;\n", EVI_TYPE(e, evi_field_dtype(e->kernel, f)), f);
     evi_text_printf(e->source, "} %s;\n", e->state);
 }
 
-static void emit_reduction(const emitter *e, bool finishes)
+void evi_emit_state(const evi_emitter *e)
 {
     char pair[64];
     snprintf(pair, sizeof pair, "%s left, %s right", e->state, e->state);
@@ -209,75 +215,81 @@ static void emit_reduction(const emitter *e, bool finishes)
     emit_state_function(e, "follow", pair, offsetof(evi_field, follow));
     if (!evi_kernel_scans(e->kernel))
         emit_state_function(e, "merge", pair, offsetof(evi_field, merge));
+}
+
+static void emit_reduction(const evi_emitter *e, bool finishes)
+{
+    evi_emit_state(e);
     if (finishes) {
-        evi_text_printf(e->source, "INLINE void finish%s(" AT_CURSOR ", %s left)\n", e->suffix, e->state);
-        emit_stores(e, EVI_ROLE_WRITE);
+        evi_text_printf(e->source, "INLINE void finish%s(" EVI_AT_CURSOR ", %s left)\n", e->suffix, e->state);
+        evi_emit_stores(e, EVI_ROLE_WRITE);
     }
 }
 
-static void emit_state_lane(const emitter *e)
+void evi_emit_element(const evi_emitter *e, const char *parameters)
 {
+    emit_state_function(e, "element", parameters, offsetof(evi_field, element));
     evi_text_add(e->source, "INLINE single_t state_lane(state_t state, int k)\n{\n    single_t single = {");
     for (int f = 0; f < e->kernel->form.field_count; f++)
-        evi_text_printf(e->source, "%s.field%d = lane_%s(state.field%d, k)", f ? ", " : "", f,
-                        TYPE(e, field_dtype(e->kernel, f)), f);
+        if (e->kernel->fields[f].sweep == e->sweep)
+            evi_text_printf(e->source, ".field%d = lane_%s(state.field%d, k), ", f,
+                            EVI_TYPE(e, evi_field_dtype(e->kernel, f)), f);
     evi_text_add(e->source, "};\n    return single;\n}\n");
 }
 
-static void emit_scan(const emitter *e)
+static void emit_scan(const evi_emitter *e)
 {
     evi_text_add(e->source, "INLINE state_t state_with_lane(state_t state, int k, single_t single)\n{\n");
     for (int f = 0; f < e->kernel->form.field_count; f++)
         evi_text_printf(e->source, "    state.field%d = with_lane_%s(state.field%d, k, single.field%d);\n", f,
-                        TYPE(e, field_dtype(e->kernel, f)), f, f);
+                        EVI_TYPE(e, evi_field_dtype(e->kernel, f)), f, f);
     evi_text_add(e->source, "    return state;\n}\n");
-    evi_text_add(e->source, "INLINE void output(" AT_CURSOR ", state_t left, state_t right)\n");
-    emit_stores(e, EVI_ROLE_WRITE_EACH);
+    evi_text_add(e->source, "INLINE void output(" EVI_AT_CURSOR ", state_t left, state_t right)\n");
+    evi_emit_stores(e, EVI_ROLE_WRITE_EACH);
 }
 
 void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
 {
-    const emitter vectors = {source, kernel, kernel->form.width, "", "state_t"};
-    const emitter singles = {source, kernel, 1, "_single", "single_t"};
+    const evi_emitter vectors = {source, kernel, kernel->form.width, "", "state_t", 0, NULL};
+    const evi_emitter singles = {source, kernel, 1, "_single", "single_t", 0, NULL};
     if (!kernel->form.field_count) {
-        evi_text_add(source, "INLINE void apply(" AT_CURSOR ")\n");
-        emit_stores(&vectors, EVI_ROLE_WRITE);
+        evi_text_add(source, "INLINE void apply(" EVI_AT_CURSOR ")\n");
+        evi_emit_stores(&vectors, EVI_ROLE_WRITE);
         return;
     }
     bool columns = evi_kernel_lane_axis(kernel) < kernel->form.kept;
     emit_reduction(&vectors, columns);
     emit_reduction(&singles, !columns);
-    emit_state_function(&vectors, "element", AT_CURSOR, offsetof(evi_field, element));
-    emit_state_lane(&vectors);
+    evi_emit_element(&vectors, EVI_AT_CURSOR);
     if (evi_kernel_scans(kernel))
         emit_scan(&vectors);
 }
 
-static void open_with_left(const emitter *e, evcl_dtype given)
+static void open_with_left(const evi_emitter *e, evcl_dtype given)
 {
     evi_text_printf(e->source, ", %s given)\n{\n    const struct { %s field0; } left = {given};\n",
-                    TYPE(e, given), TYPE(e, given));
+                    EVI_TYPE(e, given), EVI_TYPE(e, given));
 }
 
 void evi_emit_mapping(evi_text *source, const evi_kernel *kernel, const char *name, evcl_dtype given,
                       evi_ref result)
 {
-    const emitter e = {.source = source, .kernel = kernel, .lanes = kernel->form.width};
+    const evi_emitter e = {.source = source, .kernel = kernel, .lanes = kernel->form.width};
     bool used[EVI_MAX_EXPRESSIONS] = {0};
     used[result] = true;
-    evi_text_printf(source, "INLINE %s %s(const params_t *p", TYPE(&e, evi_body_dtype(&kernel->body, result)),
-                    name);
+    evi_text_printf(source, "INLINE %s %s(const params_t *p",
+                    EVI_TYPE(&e, evi_body_dtype(&kernel->body, result)), name);
     open_with_left(&e, given);
-    emit_nodes(&e, used, false);
+    evi_emit_nodes(&e, used, false);
     evi_text_printf(source, "    return v%d;\n}\n", result);
 }
 
 void evi_emit_finish(evi_text *source, const evi_kernel *kernel, evcl_dtype given)
 {
     for (int single = 0; single < 2; single++) {
-        const emitter e = {.source = source, .kernel = kernel, .lanes = single ? 1 : kernel->form.width};
+        const evi_emitter e = {.source = source, .kernel = kernel, .lanes = single ? 1 : kernel->form.width};
         bool used[EVI_MAX_EXPRESSIONS] = {0};
-        evi_text_printf(source, "INLINE void finish%s(" AT_CURSOR, single ? "_single" : "");
+        evi_text_printf(source, "INLINE void finish%s(" EVI_AT_CURSOR, single ? "_single" : "");
         open_with_left(&e, given);
         emit_nodes_and_stores(&e, used, EVI_ROLE_WRITE);
         evi_text_add(source, "}\n");

@@ -206,6 +206,10 @@ static void emit_program(evi_text *source, const evi_target *target, const void 
     evi_emit_preamble(source, target, kernel);
     emit_accesses(source, target, kernel);
     evi_emit_callees(source, kernel);
+    if (evi_kernel_sweeps(kernel)) {
+        evi_emit_rows(source, target, kernel);
+        return;
+    }
     evi_emit_functions(source, kernel);
     emit_skeleton(source, target, kernel);
     evi_emit_user_code(source, start, target, kernel);

@@ -16,6 +16,8 @@ typedef enum evi_skeleton {
     EVI_SKELETON_REDUCE_ROWS,    /* lanes run along a reduced axis */
     EVI_SKELETON_REDUCE_STRANDS, /* the same for a few neighbours at once, only on a CPU */
     EVI_SKELETON_REDUCE_COLUMNS, /* lanes run along a kept axis */
+    EVI_SKELETON_SWEEP_ROWS,     /* a chain of reductions; see clsrc/rows/ */
+    EVI_SKELETON_SWEEP_COLUMNS,
     EVI_SKELETON_SCAN_ROWS,
     EVI_SKELETON_SCAN_COLUMNS, /* on a GPU, only short ones */
     EVI_SKELETON_SCAN_ONCE     /* one long row in a single pass, only on some GPUs */
@@ -87,6 +89,7 @@ typedef struct evi_stream {
  * RIGHT. */
 typedef struct evi_field {
     evi_ref element, neutral, follow, merge;
+    uint16_t sweep; /* of a row kernel */
 } evi_field;
 
 typedef struct evi_callee {
@@ -105,8 +108,10 @@ typedef struct evi_kernel_form {
     uint8_t callee_count;
     uint8_t row_axis, column_axis; /* of tiles */
     uint8_t strand_axis;           /* see clsrc/cpu/reduce_strands.cl */
-    uint8_t solo;           /* a reduction or scan so short that each vector of outputs is done on its own */
-    uint8_t overlaps;       /* a CPU may do some columns twice */
+    uint8_t solo;     /* a reduction or scan so short that each vector of outputs is done on its own */
+    uint8_t overlaps; /* a CPU may do some columns twice */
+    uint8_t team_bits, whole_units; /* of a row kernel, as is the next; see clsrc/rows/units.cl */
+    uint16_t depth;
     int16_t leading_stream; /* a stream that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 
@@ -131,6 +136,12 @@ static inline bool evi_kernel_scans(const evi_kernel *kernel)
     return kernel->form.skeleton >= EVI_SKELETON_SCAN_ROWS;
 }
 
+static inline bool evi_kernel_sweeps(const evi_kernel *kernel)
+{
+    return kernel->form.skeleton == EVI_SKELETON_SWEEP_ROWS ||
+           kernel->form.skeleton == EVI_SKELETON_SWEEP_COLUMNS;
+}
+
 static inline bool evi_kernel_has_tiles(const evi_kernel *kernel)
 {
     return kernel->form.skeleton >= EVI_SKELETON_MAP_TILES &&
@@ -140,6 +151,7 @@ static inline bool evi_kernel_has_tiles(const evi_kernel *kernel)
 static inline int evi_kernel_lane_axis(const evi_kernel *kernel)
 {
     bool columns = kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS ||
+                   kernel->form.skeleton == EVI_SKELETON_SWEEP_COLUMNS ||
                    kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS;
     return (columns ? kernel->form.kept : kernel->form.rank) - 1;
 }

@@ -183,9 +183,8 @@ static bool is_along_run(const evi_kernel *kernel, int axis)
                                                                    : kernel->form.column_axis);
 }
 
-/* Whether the walk is at a multiple of the width whenever `leader` is, or with NULL, at every vector. */
-static bool stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const evi_walk *walk,
-                          const evi_walk *leader)
+bool evi_schedule_stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const evi_walk *walk,
+                                const evi_walk *leader)
 {
     int64_t bits = walk->offset - (leader ? leader->offset : 0);
     for (int axis = 0; axis < loop->rank; axis++)
@@ -222,11 +221,11 @@ int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, 
         if (loop->walks[s].strides[axis] % kernel->form.width)
             return -1;
     if (target->gpu_schedule)
-        return stays_aligned(loop, kernel, &loop->walks[s], NULL) ? -1 : s;
+        return evi_schedule_stays_aligned(loop, kernel, &loop->walks[s], NULL) ? -1 : s;
     int64_t bytes = evi_loop_count(loop, 0, loop->rank) * (int64_t)evi_dtype_size(kernel->streams[s].dtype);
     return may_stream && target->clang_vectors && evi_tuning_bypasses_caches(target, bytes) &&
                    (run >= (int64_t)STREAMED_ROW * kernel->form.width ||
-                    stays_aligned(loop, kernel, &loop->walks[s], NULL))
+                    evi_schedule_stays_aligned(loop, kernel, &loop->walks[s], NULL))
                ? s
                : -1;
 }
@@ -388,7 +387,7 @@ static evi_access choose_access(const evi_target *target, const evi_loop *loop, 
     bool aligned =
         stream->role != EVI_ROLE_POSITION &&
         kernel->form.width * (int)evi_dtype_size(stream->dtype) <= evi_tuning_of(target)->vector_bytes &&
-        stays_aligned(loop, kernel, &loop->walks[s], leader >= 0 ? &loop->walks[leader] : NULL);
+        evi_schedule_stays_aligned(loop, kernel, &loop->walks[s], leader >= 0 ? &loop->walks[leader] : NULL);
     return aligned ? EVI_ACCESS_ALIGNED : EVI_ACCESS_CONTIGUOUS;
 }
 

@@ -59,6 +59,10 @@ bool evi_schedule_is_tall(const evi_target *target, const evi_loop *loop);
 int evi_schedule_full_width(const evi_target *target, const evi_kernel *kernel);
 int evi_schedule_width(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel);
 
+/* Whether the walk is at a multiple of the width whenever `leader` is, or with NULL, at every vector. */
+bool evi_schedule_stays_aligned(const evi_loop *loop, const evi_kernel *kernel, const evi_walk *walk,
+                                const evi_walk *leader);
+
 /* `run` counts the elements that the lanes go through at a stretch. */
 int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
                                 int64_t run, bool may_stream);

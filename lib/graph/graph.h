@@ -39,11 +39,13 @@ typedef struct evi_notes {
     uint64_t stamp, hash;
     const evi_term *image, *next_in_bucket;
     evi_ref node;
+    int sweeps;           /* of a row kernel, before the term is known */
+    bool per_row;         /* there, it is the same for all elements of a row */
     size_t last_computed; /* a statement's index, plus 1 */
 } evi_notes;
 
 typedef struct evi_write {
-    evi_operand target; /* of the statement's shape; with length 1 on the reduced axes if the term reduces */
+    evi_operand target;   /* of the statement's shape; with length 1 on the reduced axes for a row's result */
     const evi_term *term; /* of the target's dtype; NULL in an opaque statement */
     evcl_array *argument; /* there, the plan's name for the target */
     bool in_place;        /* and whether the plan reads it too, or else takes it as a new output */
@@ -63,6 +65,7 @@ typedef struct evi_statement {
     evcl_shape shape;
     evi_axis_set axes; /* of its reductions */
     bool reduces;
+    bool sweeps;     /* for a row kernel: its reductions may be anywhere in its terms, and broadcast back */
     bool multiplies; /* then it has one write with one product, and no reduction */
     const evi_opaque *opaque;
     int read_count, write_count;

@@ -12,7 +12,8 @@ bool evi_graph_optimise(evi_graph *graph)
 {
     return evi_pass_share(graph) && evi_pass_prune(graph) && evi_pass_inline(graph) &&
            evi_pass_prune(graph) && evi_pass_fuse_products(graph) && evi_pass_prune(graph) &&
-           evi_pass_retarget(graph) && evi_pass_merge(graph) && evi_pass_prune(graph);
+           evi_pass_retarget(graph) && evi_pass_merge(graph) && evi_pass_prune(graph) &&
+           evi_pass_chain(graph) && evi_pass_prune(graph);
 }
 
 evi_operand evi_graph_place(evi_graph *graph, const evi_operand *operand)
@@ -40,6 +41,43 @@ static const evi_operand *operand_for(builder *b, const evi_operand *operand)
     return &b->operands[b->operand_count++];
 }
 
+/* Notes when a row kernel knows the term, and whether it varies along a row. */
+static void place_in_sweeps(const builder *b, const evi_term *term)
+{
+    evi_notes *notes = term->notes;
+    const evcl_array *view = term->kind == EVI_TERM_LOAD ? &term->source->view : &(evcl_array){0};
+    notes->sweeps = 0;
+    notes->per_row = true;
+    for (int axis = 0; axis < view->ndim; axis++)
+        notes->per_row &=
+            view->shape[axis] == 1 || !evi_has_axis(b->task->reduced, axis + b->task->loop.rank - view->ndim);
+    for (int i = 0; i < term->arity; i++) {
+        notes->sweeps = EVI_MAX(notes->sweeps, term->arguments[i]->notes->sweeps);
+        notes->per_row &= term->kind == EVI_TERM_REDUCE || term->arguments[i]->notes->per_row;
+    }
+    notes->sweeps += term->kind == EVI_TERM_REDUCE;
+}
+
+/* The node of a built term, for each element. */
+static evi_ref for_elements(const builder *b, const evi_term *term)
+{
+    const evi_notes *notes = term->notes;
+    return b->task->sweeps && notes->per_row && notes->sweeps
+               ? evi_body_add(&b->task->kernel.body, EVI_OP_BROADCAST, term->dtype, notes->node,
+                              (evi_ref)(notes->sweeps - 1), 0)
+               : notes->node;
+}
+
+static evi_ref build_reduction(const builder *b, const evi_term *term, const evi_ref *arguments)
+{
+    evi_kernel *kernel = &b->task->kernel;
+    int first = kernel->form.field_count;
+    evi_ref result = evi_reducer_build(term->reducer, b->task, arguments, term->arity);
+    for (int f = first; b->task->sweeps && f < kernel->form.field_count; f++)
+        kernel->fields[f].sweep = (uint16_t)(term->notes->sweeps - 1);
+    return result;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a term fits a kernel, which bounds its depth */
 static evi_ref build(builder *b, const evi_term *term)
 {
@@ -49,6 +87,11 @@ static evi_ref build(builder *b, const evi_term *term)
     evi_ref x[3] = {0};
     for (int i = 0; i < term->arity; i++)
         x[i] = build(b, term->arguments[i]);
+    if (b->task->sweeps) {
+        place_in_sweeps(b, term);
+        for (int i = 0; i < term->arity && (!term->notes->per_row || term->kind == EVI_TERM_REDUCE); i++)
+            x[i] = for_elements(b, term->arguments[i]);
+    }
     switch (term->kind) {
     case EVI_TERM_LOAD:
         return term->notes->node = evi_task_read(b->task, operand_for(b, term->source), term->dtype);
@@ -57,7 +100,7 @@ static evi_ref build(builder *b, const evi_term *term)
     case EVI_TERM_CAST:
         return term->notes->node = evi_body_cast(body, x[0], term->dtype);
     case EVI_TERM_REDUCE:
-        return term->notes->node = evi_reducer_build(term->reducer, b->task, x, term->arity);
+        return term->notes->node = build_reduction(b, term, x);
     default:
         return term->notes->node = term->arity == 1   ? evi_body_unary(body, term->op, x[0])
                                    : term->arity == 2 ? evi_body_binary(body, term->op, x[0], x[1])
@@ -78,12 +121,15 @@ static bool launch_terms(evi_graph *graph, const evi_statement *statement)
 
     evi_task_begin(&task, graph->call, &statement->shape, statement->reduces ? statement->axes : 0)->shares =
         graph->buckets.count > 0;
+    task.sweeps = statement->sweeps && statement->reduces;
     graph->last_stamp++;
     for (int i = 0; i < statement->write_count; i++)
         build(&b, writes[i].term);
     for (int i = 0; i < statement->write_count; i++)
-        (statement->reduces && !writes[i].term->reduces ? evi_task_write_each : evi_task_write)(
-            &task, operand_for(&b, &writes[i].target), writes[i].term->notes->node);
+        if (statement->reduces && !evi_is_result(statement, &writes[i]))
+            evi_task_write_each(&task, operand_for(&b, &writes[i].target), for_elements(&b, writes[i].term));
+        else
+            evi_task_write(&task, operand_for(&b, &writes[i].target), writes[i].term->notes->node);
     return evi_task_launch(&task);
 }
 

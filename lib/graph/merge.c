@@ -44,13 +44,6 @@ static bool have_same_loop(const evi_statement *first, const evi_statement *seco
                                               : shares_buffer(first, second));
 }
 
-/* Whether each step of the loop finds the same element in both. */
-static bool move_in_step(const evi_operand *a, const evi_operand *b)
-{
-    const evi_operand ours = evi_in_normal_form(a), theirs = evi_in_normal_form(b);
-    return a->buffer == b->buffer && evi_same_elements(&ours.view, &theirs.view);
-}
-
 /* Finds the terms that `second` reads from `first`. If `finishing`, it may read nothing but results. */
 static bool find_images(const evi_statement *first, const evi_statement *second, bool finishing,
                         const evi_term **images)
@@ -62,7 +55,7 @@ static bool find_images(const evi_statement *first, const evi_statement *second,
             if (!evi_operands_overlap(read, &write->target))
                 continue;
             if (write->term->reduces != finishing ||
-                !(finishing ? evi_same_sequence : move_in_step)(read, &write->target))
+                !(finishing ? evi_same_sequence : evi_move_in_step)(read, &write->target))
                 return false;
             images[i] = write->term;
         }
@@ -72,37 +65,39 @@ static bool find_images(const evi_statement *first, const evi_statement *second,
     return true;
 }
 
-/* The same elements, with the axes that the results of a statement have. */
-static evi_operand as_result(const evi_operand *target, const evi_statement *reduction)
-{
-    evi_operand result = *target;
-    result.view.ndim = reduction->shape.ndim;
-    for (int axis = 0, own = 0; axis < result.view.ndim; axis++) {
-        result.view.shape[axis] = evi_has_axis(reduction->axes, axis) ? 1 : reduction->shape.dims[axis];
-        while (result.view.shape[axis] > 1 && target->view.shape[own] == 1)
-            own++;
-        result.view.strides[axis] = result.view.shape[axis] > 1 ? target->view.strides[own++] : 0;
-    }
-    return result;
-}
-
 /* A map that overwrites its input elsewhere than where it reads needs a temporary, and saves nothing. */
 static bool add_write(evi_statement *merged, const evi_statement *first, const evi_write *added)
 {
-    for (int i = 0; !added->term->reduces && i < first->read_count; i++)
+    for (int i = 0; !evi_is_result(merged, added) && i < first->read_count; i++)
         if (evi_operands_overlap(first->reads[i], &added->target) &&
-            !move_in_step(first->reads[i], &added->target))
+            !evi_move_in_step(first->reads[i], &added->target))
             return false;
     evi_write *place = merged->writes, *end = place + merged->write_count;
     while (place < end && !evi_operands_overlap(&place->target, &added->target))
         place++;
-    if (place < end
-            ? place->term->reduces != added->term->reduces || !move_in_step(&place->target, &added->target)
-            : merged->write_count == EVI_MAX_STREAMS)
+    if (place < end ? evi_is_result(merged, place) != evi_is_result(merged, added) ||
+                          !evi_move_in_step(&place->target, &added->target)
+                    : merged->write_count == EVI_MAX_STREAMS)
         return false;
     merged->write_count += place == end;
     *place = *added;
     return true;
+}
+
+bool evi_join_writes(evi_graph *graph, const evi_statement *first, const evi_statement *second,
+                     evi_statement *joined)
+{
+    evi_write writes[EVI_MAX_STREAMS];
+    joined->writes = writes;
+    for (joined->write_count = 0; joined->write_count < first->write_count; joined->write_count++)
+        writes[joined->write_count] = first->writes[joined->write_count];
+    bool fits = true;
+    for (int i = 0; fits && i < second->write_count; i++)
+        fits = add_write(joined, first, &second->writes[i]);
+    joined->writes = fits && evi_statement_fits(graph, joined)
+                         ? evi_graph_copy(graph, writes, (size_t)joined->write_count * sizeof *writes)
+                         : NULL;
+    return joined->writes && evi_statement_find_reads(graph, joined);
 }
 
 /* Makes `second` do both, if one kernel can. */
@@ -118,18 +113,9 @@ static bool merge(evi_graph *graph, const evi_statement *first, evi_statement *s
         !evi_statement_substitute(graph, &added, images))
         return false;
 
-    evi_write writes[EVI_MAX_STREAMS];
-    merged.writes = writes;
-    for (merged.write_count = 0; merged.write_count < first->write_count; merged.write_count++)
-        writes[merged.write_count] = first->writes[merged.write_count];
-    for (evi_write *write = added.writes; write < added.writes + added.write_count; write++) {
-        write->target = finishing ? as_result(&write->target, first) : write->target;
-        if (!add_write(&merged, first, write))
-            return false;
-    }
-    if (!evi_statement_fits(graph, &merged) ||
-        !(merged.writes = evi_graph_copy(graph, writes, (size_t)merged.write_count * sizeof *writes)) ||
-        !evi_statement_find_reads(graph, &merged))
+    for (int i = 0; finishing && i < added.write_count; i++)
+        added.writes[i].target = evi_as_result(&added.writes[i].target, first);
+    if (!evi_join_writes(graph, first, &added, &merged))
         return false;
     *second = merged;
     return true;
@@ -142,21 +128,23 @@ static bool is_free_of(const evi_statement *statement, const evi_statement *begi
     return begin == end;
 }
 
+typedef bool joining(evi_graph *graph, const evi_statement *first, evi_statement *second);
+
 /* The last statement moves up into an earlier one; or, failing that, earlier ones move down into it. */
-static void place_last(evi_graph *graph, evi_statement *statements, size_t *count)
+static void place_last(evi_graph *graph, joining *join, evi_statement *statements, size_t *count)
 {
     evi_statement *last = &statements[*count - 1], *oldest = last - EVI_MIN(*count - 1, LOOK_BACK),
                   *highest = last;
     while (highest > oldest && (highest == last || !must_keep_order(highest, last)))
         highest--;
     for (evi_statement *earlier = highest; earlier < last; earlier++)
-        if (merge(graph, earlier, last)) {
+        if (join(graph, earlier, last)) {
             *earlier = *last;
             --*count;
             return;
         }
     for (evi_statement *earlier = highest; evi_is_loop(last) && earlier-- > oldest;)
-        if (evi_is_loop(earlier) && is_free_of(earlier, earlier + 1, last) && merge(graph, earlier, last)) {
+        if (evi_is_loop(earlier) && is_free_of(earlier, earlier + 1, last) && join(graph, earlier, last)) {
             for (evi_statement *moved = earlier; moved < last; moved++)
                 moved[0] = moved[1];
             last--;
@@ -164,13 +152,23 @@ static void place_last(evi_graph *graph, evi_statement *statements, size_t *coun
         }
 }
 
-bool evi_pass_merge(evi_graph *graph)
+static bool join_all(evi_graph *graph, joining *join)
 {
     size_t count = 0;
     for (size_t i = 0; i < graph->statements.count && evi_call_ok(graph->call); i++) {
         graph->statements.items[count++] = graph->statements.items[i];
-        place_last(graph, graph->statements.items, &count);
+        place_last(graph, join, graph->statements.items, &count);
     }
     graph->statements.count = count;
     return evi_call_ok(graph->call);
+}
+
+bool evi_pass_merge(evi_graph *graph)
+{
+    return join_all(graph, merge);
+}
+
+bool evi_pass_chain(evi_graph *graph)
+{
+    return join_all(graph, evi_chain);
 }

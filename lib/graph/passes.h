@@ -16,6 +16,18 @@ bool evi_pass_fuse_products(evi_graph *graph);
 bool evi_pass_retarget(evi_graph *graph);
 /* Merges statements that one kernel can do. */
 bool evi_pass_merge(evi_graph *graph);
+/* Merges chains of reductions over the same rows, and the maps between them. Only pruning may follow. */
+bool evi_pass_chain(evi_graph *graph);
+
+/* merge.c */
+/* Gives `joined` the writes of both, if one kernel can do that. The terms of `second` load none of first's.
+ */
+bool evi_join_writes(evi_graph *graph, const evi_statement *first, const evi_statement *second,
+                     evi_statement *joined);
+
+/* chain.c */
+/* Makes `second` do both, if a row kernel can. */
+bool evi_chain(evi_graph *graph, const evi_statement *first, evi_statement *second);
 
 /* term.c */
 /* True the first time that the current walk comes to the term. */
@@ -24,11 +36,6 @@ static inline bool evi_term_visit(const evi_graph *graph, const evi_term *term)
     bool first = term->notes->stamp != graph->last_stamp;
     term->notes->stamp = graph->last_stamp;
     return first;
-}
-
-static inline bool evi_op_is_transcendental(evi_op op)
-{
-    return op == EVI_OP_POW || (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
 }
 
 /* A term of the statement's, with each of its loads replaced by the entry of `images`, unless that is NULL.
@@ -40,6 +47,13 @@ const evi_term *evi_term_substitute(evi_graph *graph, const evi_term *term, cons
 static inline bool evi_is_map(const evi_statement *statement)
 {
     return !statement->opaque && !statement->reduces && !statement->multiplies;
+}
+
+/* Whether the write has one value for each row of a reduction. */
+static inline bool evi_is_result(const evi_statement *statement, const evi_write *write)
+{
+    return statement->sweeps ? evi_array_size(&write->target.view) < evi_shape_count(&statement->shape)
+                             : write->term->reduces;
 }
 
 /* Whether it is a loop nest that other terms can be part of. */
@@ -74,6 +88,10 @@ static inline bool evi_buffer_outlives(const evi_graph *graph, int buffer)
 evi_operand evi_in_normal_form(const evi_operand *operand);
 /* Whether both list the same elements in the same order, whatever their axes of length 1. */
 bool evi_same_sequence(const evi_operand *a, const evi_operand *b);
+/* Whether each step of a loop finds the same element in both. */
+bool evi_move_in_step(const evi_operand *a, const evi_operand *b);
+/* The same elements, with the axes that the results of a statement have. */
+evi_operand evi_as_result(const evi_operand *target, const evi_statement *reduction);
 /* `view` lies within the dense `whole`. Gives the same part of `other`, which broadcasts to whole's shape;
  * false if no strides can say that. */
 bool evi_same_part_of(const evi_operand *view, const evi_operand *whole, const evi_operand *other,

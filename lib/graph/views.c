@@ -34,6 +34,25 @@ bool evi_same_sequence(const evi_operand *a, const evi_operand *b)
     return a->buffer == b->buffer && evi_same_elements(&ours, &theirs);
 }
 
+bool evi_move_in_step(const evi_operand *a, const evi_operand *b)
+{
+    const evi_operand ours = evi_in_normal_form(a), theirs = evi_in_normal_form(b);
+    return a->buffer == b->buffer && evi_same_elements(&ours.view, &theirs.view);
+}
+
+evi_operand evi_as_result(const evi_operand *target, const evi_statement *reduction)
+{
+    evi_operand result = *target;
+    result.view.ndim = reduction->shape.ndim;
+    for (int axis = 0, own = 0; axis < result.view.ndim; axis++) {
+        result.view.shape[axis] = evi_has_axis(reduction->axes, axis) ? 1 : reduction->shape.dims[axis];
+        while (result.view.shape[axis] > 1 && target->view.shape[own] == 1)
+            own++;
+        result.view.strides[axis] = result.view.shape[axis] > 1 ? target->view.strides[own++] : 0;
+    }
+    return result;
+}
+
 /* A view as a move over the axes of what it views. */
 typedef struct index_map {
     const evcl_shape *from;

@@ -23,6 +23,8 @@ typedef enum evi_op {
     EVI_OP_CALL,     /* on a list of arguments; then the number of the callee */
     EVI_OP_RESULT,   /* of a call; then the number of the argument that it left the result in */
 
+    EVI_OP_BROADCAST, /* a row's value, for each of its elements; then the sweep that it is known after */
+
     EVI_OP_CONVERT, /* C's conversion between real types */
     EVI_OP_ROUND_TO_HALF,
     EVI_OP_NEXTAFTER_HALF,
@@ -71,6 +73,11 @@ const evi_op_facts *evi_op_describe(evi_op op);
 
 /* The dtype that an elementwise builtin gives when it computes in `dtype`. */
 evcl_dtype evi_op_result(evi_op op, evcl_dtype dtype);
+
+static inline bool evi_op_is_transcendental(evi_op op)
+{
+    return op == EVI_OP_POW || (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
+}
 
 /* The operation that rounds a float to float16 or bfloat16. */
 static inline evi_op evi_op_rounding_to(evcl_dtype dtype)

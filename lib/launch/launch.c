@@ -3,6 +3,7 @@
 
 #include "codegen/arguments.h"
 #include "codegen/emit.h"
+#include "codegen/row_schedule.h"
 #include "launch/copy.h"
 #include "launch/kernel_command.h"
 
@@ -193,6 +194,11 @@ static bool launch_without_overlap(evi_task *task, bool may_stream, bool staged)
                         "an operation cannot cover more than 2^56 elements");
     if (task->scans)
         return evi_task_add_scan(task, may_stream);
+    if (task->sweeps) {
+        const evi_geometry geometry =
+            evi_row_schedule(&task->call->context->device.target, &task->loop, may_stream, &task->kernel);
+        return evi_task_add_kernel(task, &geometry);
+    }
     /* A stage reads one set of partial results while it writes the other. */
     evi_operand partials[2][EVI_MAX_FIELDS];
     for (int stage = 0;; stage++) {
@@ -277,7 +283,7 @@ bool evi_task_launch(evi_task *task) /* NOLINT(misc-no-recursion) */
             task->operands[s]->buffer == EVI_NO_BUFFER)
             continue;
         sharing shared = sharing_with_inputs(task, s);
-        if (shared == OVERWRITES_INPUT && (task->scans || !is_result(task, s)))
+        if (shared == OVERWRITES_INPUT && (task->scans || task->sweeps || !is_result(task, s)))
             return launch_with_detour(task, s);
         staged |= shared == OVERWRITES_INPUT;
         const evi_block *block = task->call->buffers.items[task->operands[s]->buffer].block;

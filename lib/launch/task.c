@@ -11,7 +11,7 @@ evi_body *evi_task_begin(evi_task *task, evi_call *call, const evcl_shape *shape
 {
     task->call = call;
     task->reduced = reduced;
-    task->scans = false;
+    task->scans = task->sweeps = false;
     task->ordered_stream = -1;
     task->loop.rank = shape->ndim;
     task->loop.walk_count = 0;

@@ -14,6 +14,7 @@ typedef struct evi_task {
     evi_call *call;
     evi_axis_set reduced;
     bool scans;
+    bool sweeps;        /* a row kernel: elements may depend on the results of fields of earlier sweeps */
     int ordered_stream; /* the positions that the fields' `follow` needs to see ascend, or -1 */
     const evi_operand *operands[EVI_MAX_STREAMS]; /* NULL for positions */
     uint64_t scalars[EVI_MAX_SCALAR_WORDS];
