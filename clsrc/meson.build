@@ -69,6 +69,7 @@ embedded_kernels = custom_target(
     'item/float32_math.cl',
     'item/float_math.cl',
     'item/fold.cl',
+    'item/gather.cl',
     'item/integer.cl',
     'item/interp.cl',
     'item/memory.cl',

@@ -66,13 +66,16 @@ LIBRARY_2(hypot, hypot, MODERATE)
 LIBRARY_2(library_pow, pow, MODERATE)
 LIBRARY_1(library_exp, exp, MODERATE)
 
-/* Squares are by far the commonest power, and a product is both faster and correctly rounded. */
+/* Small whole powers are the commonest, and take a few products. The n-th is off by at most n - 1 roundings. */
 INLINE T FN(pow)(T x, T y)
 {
-    INTS squares = y == (T)2;
-    if (EVERY(squares))
-        return x * x;
-    return squares ? x * x : FN(library_pow)(x, y);
+    const INTS n = CONVERT(INTS, y >= (T)2 && y <= (T)8 ? y : (T)0);
+    const INTS whole = n != (INTS)0 && CONVERT(VECTOR(SCALAR), n) == y;
+    const T square = x * x, fourth = square * square;
+    const T product = ((n & 1) != 0 ? x : (T)1) * ((n & 2) != 0 ? square : n == 8 ? fourth : (T)1) * (n >= 4 ? fourth : (T)1);
+    if (EVERY(whole))
+        return product;
+    return whole ? product : FN(library_pow)(x, y);
 }
 
 INLINE T FN(logaddexp)(T x, T y)

@@ -85,6 +85,15 @@ static void emit_builtin(const evi_emitter *e, const evi_expression *node)
     evi_text_add(e->source, ")");
 }
 
+static void emit_gather(const evi_emitter *e, const evi_expression *node)
+{
+    const evi_body *body = &e->kernel->body;
+    int s = body->nodes[node->arguments[0]].arguments[0];
+    evi_text_printf(e->source, "gather_by_%s_%s(buffer%d + c.at[%d], v%d, count)",
+                    evcl_dtype_name(evi_body_dtype(body, node->arguments[1])), EVI_TYPE(e, node->dtype), s, s,
+                    node->arguments[1]);
+}
+
 static bool is_held(const evi_emitter *e, int node)
 {
     return e->held_from && e->held_from[node] && e->held_from[node] <= e->sweep;
@@ -99,6 +108,8 @@ static void emit_value(const evi_emitter *e, int n)
         evi_text_printf(e->source, "row->v%d", n);
     else if (node->op == EVI_OP_BROADCAST)
         evi_text_printf(e->source, "splat_%s(row->v%d)", EVI_TYPE(e, node->dtype), n);
+    else if (node->op == EVI_OP_GATHER)
+        emit_gather(e, node);
     else if (node->op == EVI_OP_RESULT)
         evi_text_printf(e->source, "v%d_%d", node->arguments[0], node->arguments[1]);
     else

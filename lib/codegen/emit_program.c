@@ -153,7 +153,12 @@ static void emit_accesses(evi_text *source, const evi_target *target, const evi_
         evi_library_add_file(source, "item/tiles.cl");
         evi_library_add_file(source, target->gpu_schedule ? "gpu/tile_steps.cl" : "cpu/tile_steps.cl");
     }
-    for (evcl_dtype dtype = EVCL_BOOL; (stepped | tiled) >> dtype; dtype++) {
+    const uint32_t gathered = evi_kernel_gathered_dtypes(kernel);
+    for (evcl_dtype dtype = EVCL_BOOL; (stepped | tiled | gathered) >> dtype; dtype++) {
+        if (gathered >> dtype & 1)
+            evi_library_add_template(source, "item/gather.cl", dtype, 1);
+        if (gathered >> dtype & 1 && kernel->form.width > 1)
+            evi_library_add_template(source, "item/gather.cl", dtype, kernel->form.width);
         if (stepped >> dtype & 1)
             evi_library_add_template(source, "cpu/stepped.cl", dtype, kernel->form.width);
         if (tiled >> dtype & 1) {

@@ -17,7 +17,7 @@ static int count_sweeps(const evi_kernel *kernel)
 /* A CPU's loads come from its first cache again, as quickly as from a copy. */
 static bool is_worth_holding(const evi_target *target, const evi_kernel *kernel, const evi_expression *node)
 {
-    return evi_op_is_transcendental(node->op) ||
+    return evi_op_is_transcendental(node->op) || node->op == EVI_OP_GATHER ||
            (target->gpu_schedule && node->op == EVI_OP_LOAD &&
             kernel->streams[node->arguments[0]].access != EVI_ACCESS_REPEATED);
 }

@@ -61,6 +61,17 @@ int evi_kernel_padded_state_bytes(const evi_kernel *kernel)
     return (int)(evi_divide_up(bytes, strictest) * strictest);
 }
 
+uint32_t evi_kernel_gathered_dtypes(const evi_kernel *kernel)
+{
+    bool has_pointer = false;
+    uint32_t dtypes = 0;
+    for (int s = 0; s < kernel->form.stream_count; s++)
+        has_pointer |= kernel->streams[s].role == EVI_ROLE_READ_ANYWHERE;
+    for (int n = 0; has_pointer && n < kernel->body.count; n++)
+        dtypes |= (uint32_t)(kernel->body.nodes[n].op == EVI_OP_GATHER) << kernel->body.nodes[n].dtype;
+    return dtypes;
+}
+
 void evi_kernel_assume_nothing(evi_kernel *kernel)
 {
     kernel->form.wide_index = true;

@@ -165,6 +165,9 @@ static inline bool evi_kernel_is_heavy(const evi_kernel *kernel)
     return heavy;
 }
 
+/* A bit for each dtype that its body gathers. */
+uint32_t evi_kernel_gathered_dtypes(const evi_kernel *kernel);
+
 /* Makes a scheduled kernel right for any offsets in any buffers, with the same geometry. */
 void evi_kernel_assume_nothing(evi_kernel *kernel);
 

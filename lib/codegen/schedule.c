@@ -16,6 +16,7 @@ enum {
     CPU_SMALLEST_HEAVY_SHARE = 64,
     ALIGNED_ROW = 64,  /* vectors; a reduction of shorter rows would lose more by aligning than it gains */
     STREAMED_ROW = 16, /* the same on a CPU */
+    FEWEST_PAIRED_ROWS = 256,
     GPU_LOADS_IN_FLIGHT = 4,
     GPU_FEW_VECTORS = 4,
     GPU_SHARED_BYTES = 64 /* of local memory for each work-item */
@@ -37,18 +38,45 @@ static grain grain_of(const evi_loop *loop, const evi_kernel *kernel, int s)
     return kept < reduced ? ACROSS_REDUCED : ALONG_REDUCED;
 }
 
+/* The shortest step that a stream of one role takes along an axis. */
+static int64_t shortest_step(const evi_loop *loop, const evi_kernel *kernel, evi_role role, int axis)
+{
+    int64_t shortest = INT64_MAX;
+    for (int s = 0; s < loop->walk_count; s++)
+        if (kernel->streams[s].role == role && loop->walks[s].strides[axis])
+            shortest = EVI_MIN(shortest, llabs(loop->walks[s].strides[axis]));
+    return shortest;
+}
+
+/* Where no stream moves both ways, as among pairs, lanes across the reduced axis all load the same from it.
+ */
+static bool has_pairs_across(const evi_loop *loop, const evi_kernel *kernel)
+{
+    int64_t along = shortest_step(loop, kernel, EVI_ROLE_READ, loop->rank - 1);
+    return !getenv("NA") && along > 0 && along < INT64_MAX &&
+           loop->shape[loop->kept - 1] >= FEWEST_PAIRED_ROWS &&
+           shortest_step(loop, kernel, EVI_ROLE_READ, loop->kept - 1) < INT64_MAX;
+}
+
 bool evi_schedule_reads_across(const evi_loop *loop, const evi_kernel *kernel)
 {
     grain first = NO_GRAIN;
     for (int s = 0; s < loop->walk_count && first == NO_GRAIN; s++)
         first = grain_of(loop, kernel, s);
-    return first == ACROSS_REDUCED;
+    if (first != NO_GRAIN)
+        return first == ACROSS_REDUCED;
+    if (evi_kernel_gathered_dtypes(kernel)) /* then positions are places in memory */
+        return shortest_step(loop, kernel, EVI_ROLE_POSITION, loop->kept - 1) <
+               shortest_step(loop, kernel, EVI_ROLE_POSITION, loop->rank - 1);
+    return has_pairs_across(loop, kernel);
 }
 
 /* The widest element that is moved once for each turn of the loop. */
 static int widest_element(const evi_kernel *kernel)
 {
     size_t widest = 1;
+    for (uint32_t gathered = evi_kernel_gathered_dtypes(kernel); gathered; gathered &= gathered - 1)
+        widest = EVI_MAX(widest, evi_dtype_size((evcl_dtype)__builtin_ctz(gathered)));
     for (const evi_stream *stream = kernel->streams; stream < kernel->streams + kernel->form.stream_count;
          stream++)
         if (stream->role == EVI_ROLE_READ || stream->role == EVI_ROLE_WRITE_EACH ||

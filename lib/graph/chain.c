@@ -24,7 +24,7 @@ static int grain_of(const evi_statement *statement, const evi_operand *operand)
     const evcl_shape *shape = &statement->shape;
     int64_t strides[EVI_MAX_LOOP_AXES];
     int nearest = -1;
-    if (evi_array_size(&operand->view) != evi_shape_count(shape))
+    if (evi_is_gathered(operand) || evi_array_size(&operand->view) != evi_shape_count(shape))
         return 0;
     evi_broadcast_strides(&operand->view, shape->ndim, strides);
     for (int axis = 0; axis < shape->ndim; axis++)
@@ -76,7 +76,9 @@ static bool find_images(evi_graph *graph, const evi_statement *first, const evi_
 {
     bool needs_first = false;
     for (int i = 0; i < second->read_count; i++) {
-        const evi_operand read = over_results ? in_rows(second->reads[i], second, first) : *second->reads[i];
+        const evi_operand read = over_results && !evi_is_gathered(second->reads[i])
+                                     ? in_rows(second->reads[i], second, first)
+                                     : *second->reads[i];
         images[i] = evi_term_load(graph, &read);
         for (const evi_write *write = first->writes; write < first->writes + first->write_count; write++) {
             if (!evi_operands_overlap(&read, &write->target))

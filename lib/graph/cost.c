@@ -21,6 +21,8 @@ static evi_cost add_cost(evi_cost below, const evi_term *term)
 {
     switch (term->kind) {
     case EVI_TERM_LOAD:
+    case EVI_TERM_POSITION:
+    case EVI_TERM_ARRAY:
         below.streams++;
         below.nodes++;
         break;

@@ -40,7 +40,8 @@ static bool fuse_factors(fuser *f, evi_statement *product)
     const evi_term *images[EVI_MAX_STREAMS] = {0};
     for (int i = 0; i < product->read_count; i++) {
         const evi_statement *maker = sole_source(f, product, product->reads[i]);
-        if (maker && evi_is_map(maker) && maker->read_count == 1 && !maker->writes->term->costly &&
+        if (maker && evi_is_map(maker) && maker->read_count == 1 && evi_is_plain(maker->reads[0]) &&
+            !maker->writes->term->costly &&
             evi_term_cost(f->graph, maker->writes->term).nodes <= MOST_FACTOR_NODES)
             images[i] = evi_term_through(f->graph, product->reads[i], maker);
     }
@@ -107,7 +108,7 @@ static bool fuse_result(fuser *f, evi_statement *map, const evi_operand *read, c
     const evi_term *images[EVI_MAX_STREAMS];
     evi_operand carried;
     for (int i = 0; i < map->read_count; i++) {
-        if (!carry_over(map, read, product, map->reads[i], &carried))
+        if (!evi_is_plain(map->reads[i]) || !carry_over(map, read, product, map->reads[i], &carried))
             return false;
         images[i] = map->reads[i] == read ? product->writes->term : evi_term_load(f->graph, &carried);
     }

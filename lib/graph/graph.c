@@ -57,7 +57,7 @@ static void list_loads(const evi_graph *graph, const evi_term *term, const evi_o
 {
     if (!evi_term_visit(graph, term))
         return;
-    if (term->kind == EVI_TERM_LOAD) {
+    if (evi_term_reads(term)) {
         assert(*count < EVI_MAX_STREAMS);
         reads[(*count)++] = term->source;
     }

@@ -11,9 +11,11 @@
 
 typedef enum evi_term_kind {
     EVI_TERM_LOAD,
+    EVI_TERM_POSITION, /* a load from EVI_POSITION_BUFFER */
+    EVI_TERM_ARRAY,    /* all of an operand, for a gather */
     EVI_TERM_SCALAR,
     EVI_TERM_CAST,
-    EVI_TERM_MAP,    /* an elementwise builtin, or EVI_OP_WHERE */
+    EVI_TERM_MAP,    /* an elementwise builtin, EVI_OP_WHERE or EVI_OP_GATHER */
     EVI_TERM_REDUCE, /* over its statement's axes */
     /* Of two stacks of matrices, with its statement's shape. Each argument has one load, which broadcasts to
      * that factor's shape instead. */
@@ -26,7 +28,8 @@ typedef struct evi_term {
     evi_op op;
     int arity;
     const struct evi_term *arguments[3];
-    const evi_operand *source; /* of a load or a scalar; it broadcasts to the statement's shape */
+    const evi_operand
+        *source; /* if it has no arguments; but for an array, it broadcasts to the statement's shape */
     const evi_reducer *reducer;
     int64_t inner_length; /* of a product, as is the next */
     bool allows_tf32;
@@ -110,6 +113,18 @@ const evi_term *evi_term_load(evi_graph *graph, const evi_operand *source);
 const evi_term *evi_term_cast(evi_graph *graph, const evi_term *x, evcl_dtype dtype);
 /* The arguments have the dtypes that the builtin computes in. */
 const evi_term *evi_term_map(evi_graph *graph, evi_op op, const evi_term *const *arguments);
+static inline const evi_term *evi_term_of(evi_graph *graph, evi_op op, const evi_term *x, const evi_term *y)
+{
+    return evi_term_map(graph, op, (const evi_term *[]){x, y, NULL});
+}
+const evi_term *evi_term_integer(evi_graph *graph, int64_t value, evcl_dtype dtype);
+/* Where the walk is at each element of `shape`, as int32 or int64. */
+const evi_term *evi_term_positions(evi_graph *graph, const evcl_shape *shape, const evi_walk *walk,
+                                   evcl_dtype dtype);
+/* The elements of x at those offsets from its first. They must all be in range. */
+const evi_term *evi_term_gather(evi_graph *graph, const evi_operand *x, const evi_term *offsets);
+/* A dtype for them, with room for arithmetic on a few times x's extent. */
+evcl_dtype evi_dtype_of_offsets(const evcl_array *x);
 const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
                                 const evi_term *const *arguments, int count);
 /* x and y have shapes (..., m, k) and (..., k, n). */

@@ -100,8 +100,9 @@ bool evi_pass_inline(evi_graph *graph)
     if (!evi_writes_begin(&in.writes, graph))
         return false;
     for (const evi_statement *statement = statements; statement < statements + count; statement++) {
-        for (int i = 0; !evi_is_loop(statement) && i < statement->read_count; i++)
-            in.stored[evi_buffer_index(graph, statement->reads[i]->buffer)] = true;
+        for (int i = 0; i < statement->read_count; i++)
+            in.stored[evi_buffer_index(graph, statement->reads[i]->buffer)] |=
+                !evi_is_loop(statement) || evi_is_gathered(statement->reads[i]);
         for (const evi_write *write = statement->writes; write < statement->writes + statement->write_count;
              write++)
             in.stored[evi_buffer_index(graph, write->target.buffer)] |=

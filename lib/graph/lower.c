@@ -11,9 +11,9 @@
 bool evi_graph_optimise(evi_graph *graph)
 {
     return evi_pass_share(graph) && evi_pass_prune(graph) && evi_pass_inline(graph) &&
-           evi_pass_prune(graph) && evi_pass_fuse_products(graph) && evi_pass_prune(graph) &&
-           evi_pass_retarget(graph) && evi_pass_merge(graph) && evi_pass_prune(graph) &&
-           evi_pass_chain(graph) && evi_pass_prune(graph);
+           evi_pass_prune(graph) && evi_pass_unroll_sums(graph) && evi_pass_fuse_products(graph) &&
+           evi_pass_prune(graph) && evi_pass_retarget(graph) && evi_pass_unroll_results(graph) &&
+           evi_pass_merge(graph) && evi_pass_prune(graph) && evi_pass_chain(graph) && evi_pass_prune(graph);
 }
 
 evi_operand evi_graph_place(evi_graph *graph, const evi_operand *operand)
@@ -45,7 +45,8 @@ static const evi_operand *operand_for(builder *b, const evi_operand *operand)
 static void place_in_sweeps(const builder *b, const evi_term *term)
 {
     evi_notes *notes = term->notes;
-    const evcl_array *view = term->kind == EVI_TERM_LOAD ? &term->source->view : &(evcl_array){0};
+    const evcl_array *view =
+        evi_term_reads(term) && term->kind != EVI_TERM_ARRAY ? &term->source->view : &(evcl_array){0};
     notes->sweeps = 0;
     notes->per_row = true;
     for (int axis = 0; axis < view->ndim; axis++)
@@ -78,6 +79,13 @@ static evi_ref build_reduction(const builder *b, const evi_term *term, const evi
     return result;
 }
 
+static evi_ref build_positions(evi_task *task, const evcl_array *view)
+{
+    evi_walk walk = {.offset = view->offset};
+    evi_broadcast_strides(view, task->loop.rank, walk.strides);
+    return evi_task_position(task, &walk, view->dtype == EVCL_INT32 ? INT32_MAX : INT64_MAX);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a term fits a kernel, which bounds its depth */
 static evi_ref build(builder *b, const evi_term *term)
 {
@@ -95,6 +103,10 @@ static evi_ref build(builder *b, const evi_term *term)
     switch (term->kind) {
     case EVI_TERM_LOAD:
         return term->notes->node = evi_task_read(b->task, operand_for(b, term->source), term->dtype);
+    case EVI_TERM_POSITION:
+        return term->notes->node = build_positions(b->task, &term->source->view);
+    case EVI_TERM_ARRAY:
+        return term->notes->node = evi_task_pointer(b->task, operand_for(b, term->source), false);
     case EVI_TERM_SCALAR:
         return term->notes->node = evi_task_scalar(b->task, &term->source->view, term->dtype);
     case EVI_TERM_CAST:

@@ -10,6 +10,10 @@ bool evi_pass_share(evi_graph *graph);
 bool evi_pass_prune(evi_graph *graph);
 /* Replaces loads of temporaries by the terms that were stored there. */
 bool evi_pass_inline(evi_graph *graph);
+/* Writes out the reductions over a few coordinates of pairs, and inlines them. */
+bool evi_pass_unroll_sums(evi_graph *graph);
+/* Gives a reduction over pairs a write for each of a few coordinates. No inlining may follow. */
+bool evi_pass_unroll_results(evi_graph *graph);
 /* Makes the maps before and after a matrix product part of it. */
 bool evi_pass_fuse_products(evi_graph *graph);
 /* Where a temporary is only filled to be copied, fills the copy's target instead. */
@@ -30,6 +34,27 @@ bool evi_join_writes(evi_graph *graph, const evi_statement *first, const evi_sta
 bool evi_chain(evi_graph *graph, const evi_statement *first, evi_statement *second);
 
 /* term.c */
+enum {
+    EVI_READ_ANYWHERE = 1 << 16 /* among the flags of the source of an EVI_TERM_ARRAY */
+};
+
+static inline bool evi_is_gathered(const evi_operand *read)
+{
+    return read->view.flags & EVI_READ_ANYWHERE;
+}
+
+/* Whether a statement reads it from memory, one element for each step of its loop. */
+static inline bool evi_is_plain(const evi_operand *read)
+{
+    return !evi_is_gathered(read) && read->buffer != EVI_POSITION_BUFFER;
+}
+
+/* Whether its source is among its statement's reads. */
+static inline bool evi_term_reads(const evi_term *term)
+{
+    return term->source && term->kind != EVI_TERM_SCALAR;
+}
+
 /* True the first time that the current walk comes to the term. */
 static inline bool evi_term_visit(const evi_graph *graph, const evi_term *term)
 {

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/scalar.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Scalars of equal value are only the same if they have the same tag, so that no kernel depends on a value.
@@ -95,9 +96,13 @@ static const evi_term *make(evi_graph *graph, evi_term wanted)
 
 const evi_term *evi_term_load(evi_graph *graph, const evi_operand *source)
 {
+    if (evi_is_gathered(source))
+        return make(graph, (evi_term){.kind = EVI_TERM_ARRAY, .dtype = source->view.dtype, .source = source});
     evi_operand normal = evi_in_normal_form(source);
     normal.view.flags &= ~(uint32_t)EVCL_ARRAY_WEAK;
-    return make(graph, (evi_term){.kind = evi_is_scalar(&source->view) ? EVI_TERM_SCALAR : EVI_TERM_LOAD,
+    return make(graph, (evi_term){.kind = evi_is_scalar(&source->view)            ? EVI_TERM_SCALAR
+                                          : source->buffer == EVI_POSITION_BUFFER ? EVI_TERM_POSITION
+                                                                                  : EVI_TERM_LOAD,
                                   .dtype = source->view.dtype,
                                   .source = &normal});
 }
@@ -122,6 +127,36 @@ const evi_term *evi_term_map(evi_graph *graph, evi_op op, const evi_term *const 
                     .costly = evi_op_is_transcendental(op)};
     memcpy(map.arguments, arguments, (size_t)map.arity * sizeof(evi_term *));
     return make(graph, map);
+}
+
+const evi_term *evi_term_integer(evi_graph *graph, int64_t value, evcl_dtype dtype)
+{
+    return evi_term_cast(graph, evi_term_load(graph, &(evi_operand){evcl_int(value), EVI_NO_BUFFER}), dtype);
+}
+
+const evi_term *evi_term_positions(evi_graph *graph, const evcl_shape *shape, const evi_walk *walk,
+                                   evcl_dtype dtype)
+{
+    evi_operand positions = {{.dtype = dtype, .ndim = shape->ndim, .offset = walk->offset},
+                             EVI_POSITION_BUFFER};
+    memcpy(positions.view.shape, shape->dims, (size_t)shape->ndim * sizeof(int64_t));
+    memcpy(positions.view.strides, walk->strides, (size_t)shape->ndim * sizeof(int64_t));
+    return evi_term_load(graph, &positions);
+}
+
+const evi_term *evi_term_gather(evi_graph *graph, const evi_operand *x, const evi_term *offsets)
+{
+    evi_operand whole = *x;
+    whole.view.flags |= EVI_READ_ANYWHERE;
+    return evi_term_of(graph, EVI_OP_GATHER, evi_term_load(graph, &whole), offsets);
+}
+
+evcl_dtype evi_dtype_of_offsets(const evcl_array *x)
+{
+    double reach = 0;
+    for (int axis = 0; axis < x->ndim; axis++)
+        reach += fabs((double)x->strides[axis]) * (double)x->shape[axis];
+    return reach < INT32_MAX / 4.0 ? EVCL_INT32 : EVCL_INT64;
 }
 
 const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
@@ -154,7 +189,7 @@ static const evi_term *rebuild(evi_graph *graph, const evi_term *term, const evi
 {
     if (!evi_term_visit(graph, term))
         return term->notes->image;
-    for (int i = 0; images && term->kind == EVI_TERM_LOAD && i < statement->read_count; i++)
+    for (int i = 0; images && evi_term_reads(term) && i < statement->read_count; i++)
         if (statement->reads[i] == term->source && images[i])
             return term->notes->image = images[i];
     evi_term image = *term;

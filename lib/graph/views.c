@@ -31,13 +31,15 @@ evi_operand evi_in_normal_form(const evi_operand *operand)
 bool evi_same_sequence(const evi_operand *a, const evi_operand *b)
 {
     const evcl_array ours = without_unit_axes(&a->view, false), theirs = without_unit_axes(&b->view, false);
-    return a->buffer == b->buffer && evi_same_elements(&ours, &theirs);
+    return a->buffer == b->buffer && !evi_is_gathered(a) && !evi_is_gathered(b) &&
+           evi_same_elements(&ours, &theirs);
 }
 
 bool evi_move_in_step(const evi_operand *a, const evi_operand *b)
 {
     const evi_operand ours = evi_in_normal_form(a), theirs = evi_in_normal_form(b);
-    return a->buffer == b->buffer && evi_same_elements(&ours.view, &theirs.view);
+    return a->buffer == b->buffer && !evi_is_gathered(a) && !evi_is_gathered(b) &&
+           evi_same_elements(&ours.view, &theirs.view);
 }
 
 evi_operand evi_as_result(const evi_operand *target, const evi_statement *reduction)
@@ -133,7 +135,7 @@ bool evi_same_part_of(const evi_operand *view, const evi_operand *whole, const e
     const evcl_shape shape = evi_array_shape(&whole->view);
     evcl_array layout;
     index_map map;
-    if (view->view.dtype != whole->view.dtype || !evi_array_size(&view->view) ||
+    if (evi_is_gathered(view) || view->view.dtype != whole->view.dtype || !evi_array_size(&view->view) ||
         !find_layout(view, whole, &layout))
         return false;
     if (evi_array_has_shape(&other->view, &shape) && evi_array_is_dense(&other->view)) {
@@ -152,6 +154,8 @@ const evi_term *evi_term_through(evi_graph *graph, const evi_operand *view, cons
 {
     const evi_write *write = statement->writes;
     const evi_operand normal = evi_in_normal_form(&write->target);
+    if (evi_is_gathered(view))
+        return NULL;
     if (view->buffer == normal.buffer && evi_same_elements(&view->view, &normal.view))
         return write->term;
 
@@ -160,9 +164,11 @@ const evi_term *evi_term_through(evi_graph *graph, const evi_operand *view, cons
         return NULL;
     elements.view.dtype = write->target.view.dtype;
     elements.view.offset += write->target.view.offset;
-    const evi_term *images[EVI_MAX_STREAMS];
+    const evi_term *images[EVI_MAX_STREAMS] = {0};
     for (int i = 0; i < statement->read_count; i++) {
         evi_operand part;
+        if (evi_is_gathered(statement->reads[i]))
+            continue;
         if (!evi_same_part_of(&elements, &write->target, statement->reads[i], &part))
             return NULL;
         part.view.dtype = statement->reads[i]->view.dtype;

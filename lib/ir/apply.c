@@ -83,6 +83,8 @@ static evi_ref compare(evi_body *body, evi_op op, evi_ref left, evi_ref right)
 evi_ref evi_body_binary(evi_body *body, evi_op op, evi_ref x, evi_ref y)
 {
     evcl_dtype dtype = evi_body_dtype(body, x);
+    if (op == EVI_OP_GATHER)
+        return evi_body_add(body, op, dtype, x, y, 0);
     if (op == EVI_OP_GREATER || op == EVI_OP_GREATER_EQUAL)
         return compare(body, op == EVI_OP_GREATER ? EVI_OP_LESS : EVI_OP_LESS_EQUAL, y, x);
     if (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_COMPARE)

@@ -25,6 +25,7 @@ typedef enum evi_op {
 
     EVI_OP_BROADCAST, /* a row's value, for each of its elements; then the sweep that it is known after */
 
+    EVI_OP_GATHER,  /* from a pointer, at int32 or int64 offsets */
     EVI_OP_CONVERT, /* C's conversion between real types */
     EVI_OP_ROUND_TO_HALF,
     EVI_OP_NEXTAFTER_HALF,

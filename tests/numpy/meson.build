@@ -9,6 +9,7 @@ endif
 numpy_tests = {
   'elementwise': ['cpu', 'gpu'],
   'reductions': ['cpu', 'gpu'],
+  'index_maps': ['cpu', 'gpu'],
   'rows': ['cpu', 'gpu'],
   'scans': ['cpu', 'gpu'],
   'schedules': ['cpu', 'gpu'],

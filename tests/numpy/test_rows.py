@@ -2,29 +2,16 @@
 
 import unittest
 
-import expressions
 import numpy as np
 import support
+from fusion import Case, values
 
 SOFTMAX = "p = exp(x - max(x, {0}, keepdims=True)); z = p / sum(p, {0}, keepdims=True)"
 NORM = "z = (x - mean(x, {0}, keepdims=True)) / sqrt(var(x, {0}, keepdims=True) + 1e-5) * g"
 SCALING = "low = min(x, {0}, keepdims=True); z = (x - low) / (max(x, {0}, keepdims=True) - low)"
 
 
-def values(*shape, dtype=np.float32):
-    return support.generator(shape).standard_normal(shape).astype(dtype)
-
-
-class Rows(expressions.TestCase):
-    def check(self, text, outputs="z", kernels=1, tolerance=16, **inputs):
-        with self.subTest(text=text, **{name: (x.dtype.name, x.shape, x.strides) for name, x in inputs.items()}):
-            sources = []
-            actual = expressions.with_evcl(text, inputs, outputs.split(), sources)
-            for name, expected in expressions.with_numpy(text, inputs, outputs.split()).items():
-                self.assert_close(actual[name], expected, tolerance)
-            if kernels:
-                self.assertEqual(sources[0].count("==== kernel"), kernels)
-
+class Rows(Case):
     def test_lengths(self):
         lengths = [2, 3, 4, 5, 15, 16, 17, 63, 100, 257, 1000, 1024, 4099, 8192, 9000, 16384]
         for length in support.sample(lengths, "lengths", always=[3, 1000, 9000]):

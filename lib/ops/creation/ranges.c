@@ -87,18 +87,20 @@ static bool plan_arange(evi_call *call, const evi_request *request)
         return false;
 
     /* The step is the distance between the first two values once they have the result's dtype. */
-    evi_task task;
-    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    evi_graph *graph = call->graph;
     evcl_dtype working = evi_dtype_widened(evi_dtype_real(dtype));
-    const evcl_array rounded[] = {evi_scalar_cast(&values.first, dtype),
-                                  evi_scalar_cast(values.length > 1 ? &values.second : &values.first, dtype)};
-    evi_ref first = evi_task_scalar(&task, &rounded[0], working),
-            second = evi_task_scalar(&task, &rounded[1], working);
-    evi_ref position = evi_task_position(&task, &(evi_walk){.strides = {1}}, values.length);
-    evi_ref value =
-        progression(&task, position, first, evi_body_binary(body, EVI_OP_SUBTRACT, second, first));
-    evi_task_write(&task, &output, evi_body_cast(body, value, dtype));
-    return evi_task_launch(&task);
+    const evi_term *ends[2];
+    for (int i = 0; i < 2; i++) {
+        const evcl_array rounded =
+            evi_scalar_cast(i && values.length > 1 ? &values.second : &values.first, dtype);
+        ends[i] = evi_graph_read(graph, &(evi_operand){rounded, EVI_NO_BUFFER}, working);
+    }
+    const evi_term *count = evi_term_positions(graph, &shape, &(evi_walk){.strides = {1}},
+                                               values.length <= INT32_MAX ? EVCL_INT32 : EVCL_INT64);
+    const evi_term *distance = evi_term_of(graph, EVI_OP_MULTIPLY, evi_term_cast(graph, count, working),
+                                           evi_term_of(graph, EVI_OP_SUBTRACT, ends[1], ends[0]));
+    return evi_graph_store(graph, &output,
+                           evi_term_cast(graph, evi_term_of(graph, EVI_OP_ADD, ends[0], distance), dtype));
 }
 
 static bool plan_linspace(evi_call *call, const evi_request *request)
@@ -164,7 +166,7 @@ static bool plan_eye(evi_call *call, const evi_request *request)
 EVI_OPERATION(arange, "arange", plan_arange, 0,
               TAKES(ARGUMENT(SCALAR, "start"), ARGUMENT(SCALAR, "?stop"), ARGUMENT(SCALAR, "step"),
                     ARGUMENT(DTYPE, "dtype")),
-              .example = "arange(0, 100, 2)");
+              .example = "arange(0, 100, 2)", .lowers = true);
 EVI_OPERATION(linspace, "linspace", plan_linspace, 0,
               TAKES(ARGUMENT(SCALAR, "start"), ARGUMENT(SCALAR, "stop"), ARGUMENT(INTEGER, "?num=50"),
                     ARGUMENT(FLAG, "endpoint=True"), ARGUMENT(DTYPE, "*dtype")),

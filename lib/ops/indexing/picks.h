@@ -2,7 +2,7 @@
 #ifndef EVI_PICKS_H
 #define EVI_PICKS_H
 
-#include "launch/task.h"
+#include "ops/operation.h"
 
 #include <evcl/indexing.h>
 
@@ -60,5 +60,7 @@ bool evi_scatter_add(evi_call *call, const evi_picks *picks, const evi_operand *
 /* x[indices] and x[indices] = values, for programs. The list and the first two integers of a request are the
  * indices, axes and place of evi_picks_on_axes(). */
 extern const struct evi_operation evi_indexed_load, evi_indexed_store;
+bool evi_picks_of_subscript(evi_picks *picks, evi_call *call, const evi_request *request,
+                            const evcl_array *x);
 
 #endif

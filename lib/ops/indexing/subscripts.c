@@ -5,7 +5,7 @@
 
 #include <evcl/view.h>
 
-static bool find_picks(evi_call *call, const evi_request *request, const evcl_array *x, evi_picks *picks)
+bool evi_picks_of_subscript(evi_picks *picks, evi_call *call, const evi_request *request, const evcl_array *x)
 {
     evi_operand array = evi_nested_operand(x), indices[EVCL_MAX_DIMS];
     for (size_t i = 0; i < request->list->count; i++)
@@ -14,20 +14,11 @@ static bool find_picks(evi_call *call, const evi_request *request, const evcl_ar
                              (int)request->integers[1]);
 }
 
-static bool plan_load(evi_call *call, const evi_request *request)
-{
-    evi_picks picks;
-    evi_operand output;
-    return find_picks(call, request, request->in[0], &picks) &&
-           evi_call_output(call, picks.array.view.dtype, &picks.shape, &output) &&
-           evi_gather(call, &output, &picks);
-}
-
 static bool plan_store(evi_call *call, const evi_request *request)
 {
     evi_operand values = evi_nested_operand(request->in[0]);
     evi_picks picks;
-    if (!find_picks(call, request, request->out[0], &picks) ||
+    if (!evi_picks_of_subscript(&picks, call, request, request->out[0]) ||
         !evi_check_scalar_fits(&values.view, picks.array.view.dtype, &call->error))
         return false;
     while (values.view.ndim > picks.shape.ndim && values.view.shape[0] == 1)
@@ -38,5 +29,4 @@ static bool plan_store(evi_call *call, const evi_request *request)
     return evi_scatter(call, &picks, &values, false);
 }
 
-const evi_operation evi_indexed_load = {.plan = plan_load, .parameters = TAKES(ARGUMENT(ARRAY, "x"))};
 const evi_operation evi_indexed_store = {.plan = plan_store, .parameters = TAKES(ARGUMENT(TARGET, "x"))};

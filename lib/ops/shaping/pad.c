@@ -5,6 +5,7 @@
 #include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
+#include "ops/shaping/shifted.h"
 
 #include <evcl/view.h>
 
@@ -147,9 +148,32 @@ static bool plan_pad(evi_call *call, const evi_request *request)
            pad(call, &work, &result.target) && evi_assembly_finish(&result, call);
 }
 
+static bool has_narrow_margins(const padding *work)
+{
+    const evcl_array *x = &work->inputs[0].view;
+    for (int axis = 0; axis < x->ndim; axis++)
+        if (EVI_MAX(work->before[axis], work->shape.dims[axis] - x->shape[axis] - work->before[axis]) >=
+            x->shape[axis])
+            return false;
+    return true;
+}
+
+static bool lower_pad(evi_call *call, const evi_request *request)
+{
+    if (!evi_suits_shifted_loads(call, request->in[0]))
+        return evi_perform_whole(call, request, plan_pad);
+    padding work = {.params = *(const evcl_pad_params *)request->params};
+    if (!evi_call_input(call, "x", request->in[0], &work.inputs[0]) || !take_value(call, &work) ||
+        !measure(call, &work, request->shapes[0], request->shapes[1]))
+        return false;
+    return has_narrow_margins(&work) ? evi_give_shifted(call, &work.inputs[0], &work.shape, work.before,
+                                                        work.params.mode, &work.inputs[1])
+                                     : evi_perform_whole(call, request, plan_pad);
+}
+
 #define PARAMS evcl_pad_params
-EVI_OPERATION(pad, "pad", plan_pad, 0,
+EVI_OPERATION(pad, "pad", lower_pad, 0,
               TAKES(ARGUMENT(ARRAY, "x|array"), ARGUMENT(MARGINS, "pad_width"),
                     CHOICE("?mode", mode, "constant|edge|symmetric|wrap|reflect"),
                     FIELD(ARRAY, "*constant_values", value)),
-              .example = "pad(v, (2, 3))");
+              .example = "pad(v, (2, 3))", .lowers = true);

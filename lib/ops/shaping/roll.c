@@ -4,6 +4,7 @@
 #include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
+#include "ops/shaping/shifted.h"
 
 #include <evcl/view.h>
 
@@ -99,7 +100,21 @@ static bool plan_roll(evi_call *call, const evi_request *request)
            evi_assembly_finish(&result, call);
 }
 
+static bool lower_roll(evi_call *call, const evi_request *request)
+{
+    const evcl_array *x = request->in[0];
+    const evcl_axes *axes = &((const evcl_roll_params *)request->params)->axes;
+    if (!evi_suits_shifted_loads(call, x) || (!axes->count && x->ndim > 1))
+        return evi_perform_whole(call, request, plan_roll);
+    const evcl_shape shape = evi_array_shape(x);
+    evi_operand source;
+    int64_t totals[EVCL_MAX_DIMS] = {0};
+    return evi_call_input(call, "x", x, &source) &&
+           add_up_shifts(call, request->shapes[0], axes, x, totals) &&
+           evi_give_shifted(call, &source, &shape, totals, EVCL_PAD_WRAP, NULL);
+}
+
 #define PARAMS evcl_roll_params
-EVI_OPERATION(roll, "roll", plan_roll, 0,
+EVI_OPERATION(roll, "roll", lower_roll, 0,
               TAKES(ARGUMENT(ARRAY, "x|a"), ARGUMENT(SHAPE, "shift"), FIELD(AXES, "?axis", axes)),
-              .example = "roll(v, 5)");
+              .example = "roll(v, 5)", .lowers = true);

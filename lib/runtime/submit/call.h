@@ -14,7 +14,8 @@ enum {
     EVI_NO_BUFFER = -1, /* of a scalar, or of an array that was allocated empty */
     EVI_HOST_MEMORY = -2,
     EVI_FIRST_VIRTUAL_BUFFER = 1 << 30,
-    EVI_FAULT_BUFFER = -3 /* the slot of whichever node runs the command; see faults.h */
+    EVI_POSITION_BUFFER = -4, /* in a graph: each element is its own offset */
+    EVI_FAULT_BUFFER = -3     /* the slot of whichever node runs the command; see faults.h */
 };
 
 /* A checked array. Views of `view` are operands over the same buffer. */
