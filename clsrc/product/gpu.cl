@@ -27,7 +27,8 @@ INLINE bool outputs_are_aligned(BUFFER_PARAMETERS, const params_t *p, cursor_t c
 {
     bool aligned = true;
 #define CHECK(s) \
-    aligned &= ((size_t)(buffer##s + c.at[s]) | STRIDE(p, s, ROW_AXIS) * sizeof *buffer##s) % (WIDTH * sizeof *buffer##s) == 0;
+    aligned &= ((size_t)(buffer##s + c.at[s]) | STRIDE(p, s, ROW_AXIS) * sizeof *buffer##s) % \
+                   (WIDTH * sizeof *buffer##s) == 0;
     EACH_ALIGNED(CHECK)
     return aligned;
 }

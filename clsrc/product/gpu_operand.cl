@@ -1,5 +1,5 @@
 /* Template for each operand: moves its tiles from memory into local memory. It lies in lines, along the terms or
- * along the sides, and neighbouring work-items take neighbouring chunks of a line. Terms that are out of range become zero. */
+ * along the sides, and neighbouring work-items take neighbouring chunks of a line. */
 
 #define LINES (OWN_ALONG_TERMS ? OWN_SIDES : DEPTH)
 #define SPAN (OWN_ALONG_TERMS ? DEPTH : OWN_SIDES)
@@ -21,7 +21,8 @@
     GPU_UNROLL for (int i = 0; i < CHUNKS(width); i++) \
         if (LINES * SPAN / (width) % GROUP == 0 || LINE(width, i) < LINES)
 #define COUNT(width, i) \
-    (LINE_STEP(width) * (i) < LINES_IN_RANGE - (int)LINE(width, 0) ? clamp(PLACES_IN_RANGE - (int)PLACE(width), 0, width) : 0)
+    (LINE_STEP(width) * (i) < LINES_IN_RANGE - (int)LINE(width, 0) \
+         ? clamp(PLACES_IN_RANGE - (int)PLACE(width), 0, width) : 0)
 
 /* The same, with `from` at each chunk in memory. It moves by steps, since an offset for each would take registers. */
 #define EACH_CHUNK_FROM(width)                                                               \
@@ -68,7 +69,8 @@ INLINE void OWN(copy)(const params_t *p, OWN(source_t) source, int terms, local 
         ROLLED for (int i = ITEM; i < LINES * SPAN; i += GROUP) {
             const int line = i / SPAN, place = i % SPAN;
             const bool inside = line < LINES_IN_RANGE && place < PLACES_IN_RANGE;
-            LOCAL_AS(cell_t, IN_TILE(line, place)) = inside ? *(global const cell_t *)(source.at + line * LINE_STRIDE + place) : 0;
+            global const cell_t *cell = (global const cell_t *)(source.at + line * LINE_STRIDE + place);
+            LOCAL_AS(cell_t, IN_TILE(line, place)) = inside ? *cell : 0;
         }
 #endif
     }

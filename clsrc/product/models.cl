@@ -34,7 +34,8 @@ MODEL_FUNCTION void model_wgmma(total_t *sums, local const uchar *memory, ulong 
 /* Each gives (lane, slot). */
 #if defined(INSTRUCTION_MMA) || defined(INSTRUCTION_MMA_DOUBLE)
 #define PACKED (UNIT_DEPTH / 8) /* terms in a register */
-#define X_HOLDER(row, term) (uint2)(row % 8 * 4 + term / PACKED % 4, (term / PACKED / 4 * 2 + row / 8) * PACKED + term % PACKED)
+#define X_HOLDER(row, term) \
+    (uint2)(row % 8 * 4 + term / PACKED % 4, (term / PACKED / 4 * 2 + row / 8) * PACKED + term % PACKED)
 #define Y_HOLDER(column, term) \
     (uint2)(column % 8 * 4 + term / PACKED % 4, (column / 8 * 2 + term / PACKED / 4) * PACKED + term % PACKED)
 #define SUM_HOLDER(row, column) (uint2)(row % 8 * 4 + column % 8 / 2, column / 8 * 4 + row / 8 * 2 + column % 2)

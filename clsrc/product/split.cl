@@ -24,7 +24,8 @@ INLINE void store_planes(local uchar *to, uint plane_bytes, float4 value, extrem
 {
     const uint4 ranks = as_uint4(value) * 2 - 1;
     extremes->least = min(min(min(ranks.x, ranks.y), min(ranks.z, ranks.w)), extremes->least);
-    extremes->largest = fmax(fmax(fmax(fabs(value.x), fabs(value.y)), fmax(fabs(value.z), fabs(value.w))), extremes->largest);
+    const float4 sizes = fabs(value);
+    extremes->largest = fmax(fmax(fmax(sizes.x, sizes.y), fmax(sizes.z, sizes.w)), extremes->largest);
     UNROLL for (int plane = 0; plane < PLANES; plane++) {
         const uint low = to_bfloats(value.x, value.y), high = to_bfloats(value.z, value.w);
         LOCAL_AS(uint2, to + plane * plane_bytes) = (uint2)(low, high);

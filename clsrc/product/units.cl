@@ -19,14 +19,16 @@ typedef struct {
 #define ROW_OF(item, i) (((item) / TEAM_LANES / TEAMS_ACROSS * UNITS_DOWN + (i)) * UNIT_ROWS)
 #define COLUMN_OF(item, j) (((item) / TEAM_LANES % TEAMS_ACROSS * UNITS_ACROSS + (j)) * UNIT_COLUMNS)
 #define sum_row(item, i) (ROW_OF(item, (i) / UNIT_SUMS / UNITS_ACROSS) + unit_row((item) % TEAM_LANES, (i) % UNIT_SUMS))
-#define sum_column(item, i) (COLUMN_OF(item, (i) / UNIT_SUMS % UNITS_ACROSS) + unit_column((item) % TEAM_LANES, (i) % UNIT_SUMS))
+#define sum_column(item, i) \
+    (COLUMN_OF(item, (i) / UNIT_SUMS % UNITS_ACROSS) + unit_column((item) % TEAM_LANES, (i) % UNIT_SUMS))
 
 INLINE void multiply_tiles(sums_t *sums, local const uchar *x, local const uchar *y)
 {
     GPU_UNROLL for (int term = 0; term < DEPTH; term += UNIT_DEPTH) {
 #if MODEL
         ROLLED for (int i = 0; i < UNITS_DOWN * UNITS_ACROSS; i++)
-            model_unit(sums->at + i * UNIT_SUMS, x, ROW_OF(ITEM, i / UNITS_ACROSS), y, COLUMN_OF(ITEM, i % UNITS_ACROSS), term, LANE);
+            model_unit(sums->at + i * UNIT_SUMS, x, ROW_OF(ITEM, i / UNITS_ACROSS), y,
+                       COLUMN_OF(ITEM, i % UNITS_ACROSS), term, LANE);
 #else
         y_fragment_t right[UNITS_ACROSS];
         UNROLL for (int j = 0; j < UNITS_ACROSS; j++)

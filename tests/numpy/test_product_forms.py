@@ -16,6 +16,9 @@ from test_linalg import layouts, values
 GPU_SCHEDULE = os.environ.get("EVCL_SCHEDULE") == "gpu"
 DEVICE_CPU = 1
 
+# The choice of a form depends on the number of compute units.
+os.environ.update(POCL_MAX_PTHREAD_COUNT="2", POCL_CPU_MAX_CU_COUNT="2")
+
 
 class DeviceInfo(c.Structure):
     _fields_ = (("size", c.c_size_t), ("names", c.c_char * 1024), ("type", c.c_int), ("rest", c.c_byte * 28))
@@ -74,6 +77,15 @@ class MatrixUnits(Forms):
         self.assert_layouts("WGMMA", "float32")
         self.assert_layouts("MMA_DOUBLE", "complex128")
         self.assert_form("WGMMA", values("complex64", 2, 520, 260), values("complex64", 501, 260).T)
+
+    @unittest.skipUnless(support.FULL, "large")
+    def test_operands_that_are_copied_first(self):
+        """Unaligned, with gaps, and repeated by the batch."""
+        self.use_units("hopper")
+        x, y = values("float16", 2, 1, 383, 501), values("float16", 2, 501, 2 * 509)[..., ::-2]
+        self.assert_form("WGMMA", x, y)
+        if on_a_cpu():
+            self.assertEqual(self.product(x, y)[1].count("==== kernel"), 3)
 
     def test_ampere(self):
         self.use_units("ampere")

@@ -259,7 +259,7 @@ class ArrayLibrary:
             x, y, z = w.stack_of(self.x, batch, m, k), w.stack_of(self.y, batch, k, n), w.stack_of(self.z, batch, m, n)
             return lambda: xp.matmul(x, y, out=z)
 
-        def square(dtype: Any) -> Callable[[], Array]:
+        def square(dtype: object) -> Callable[[], Array]:
             x, y = (xp.asarray(matrix_of(buffer, side, side), dtype=dtype) for buffer in (self.x, self.y))
             x = x * w.HALF_SCALE if dtype == xp.float16 else x
             z = xp.empty_like(x)
