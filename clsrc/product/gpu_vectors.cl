@@ -37,8 +37,6 @@ INLINE all_held_t to_held(factor_t factors)
     return (cells_t)(factors.re.x, factors.im.x, factors.re.y, factors.im.y);
 #elif CELL_BYTES == 1
     return as_uint4(factors);
-#elif BFLOAT_CELLS
-    return as_uint4(factors.even) >> 16 | (as_uint4(factors.odd) & 0xffff0000);
 #elif CELL_BYTES == 2
     return as_uint4(FACTOR(to_half_bits)(factors));
 #else

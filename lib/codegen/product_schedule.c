@@ -41,7 +41,7 @@ static bool takes(evi_factors factors, const evi_product_problem *problem)
     case EVI_FACTORS_FLOAT16:
         return dtype == EVCL_FLOAT16;
     case EVI_FACTORS_BFLOAT16:
-        return false;
+        return dtype == EVCL_BFLOAT16;
     case EVI_FACTORS_INT8:
         return evi_dtype_is_integer(dtype) &&
                (evi_dtype_size(dtype) == 1 || (evi_dtype_size(dtype) <= 4 && is_plain_int8(problem->sides) &&

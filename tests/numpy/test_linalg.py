@@ -128,10 +128,12 @@ class Large(Products):
             for x, y in list(pairs)[: None if support.FULL else 3]:
                 self.assert_product(x, y)
 
+    @costly
     def test_sizes_that_are_padded_or_split(self):
         for m, k, n in [(128, 128, 128), (768, 768, 768), (16500, 16, 17), (16, 17, 16500), (70, 16500, 70)]:
             self.assert_product(values("float32", m, k), values("float32", k, n))
 
+    @costly
     def test_batches(self):
         self.assert_product(values("float32", 2, 1, 110, 100), values("float32", 3, 100, 120)[::-1])
         self.assert_product(values("float32", 50, 3, 100), values("float32", 100, 120))

@@ -48,7 +48,7 @@ class Forms(expressions.TestCase):
     def assert_form(self, instruction, x, y, options=""):
         with self.subTest(instruction, dtype=x.dtype.name, shapes=(x.shape, y.shape), strides=(x.strides, y.strides)):
             z, source = self.product(x, y, options)
-            wide = np.float32 if x.dtype == np.float16 else z.dtype
+            wide = np.float32 if x.dtype.itemsize == 2 else z.dtype
             self.assert_same(z, (x.astype(wide) @ y.astype(wide)).astype(z.dtype), signed_zeros=False)
             if on_a_cpu():  # a GPU chooses among its own forms
                 self.assertEqual(re.findall(r"#define INSTRUCTION_(\w+)\n#define TEAM", source), [instruction])
@@ -66,6 +66,7 @@ class MatrixUnits(Forms):
     def test_hopper(self):
         self.use_units("hopper")
         self.assert_layouts("WGMMA", "float16", quick=2)
+        self.assert_layouts("WGMMA", binding.BFLOAT16)
         self.assert_layouts("MMA_DOUBLE", "float64")
         self.assert_form("WGMMA", values("float16", 121, 67), values("float16", 67, 123))
 
@@ -82,15 +83,20 @@ class MatrixUnits(Forms):
     def test_operands_that_are_copied_first(self):
         """Unaligned, with gaps, and repeated by the batch."""
         self.use_units("hopper")
-        x, y = values("float16", 2, 1, 383, 501), values("float16", 2, 501, 2 * 509)[..., ::-2]
-        self.assert_form("WGMMA", x, y)
-        if on_a_cpu():
-            self.assertEqual(self.product(x, y)[1].count("==== kernel"), 3)
+        pairs = [
+            (values("float16", 2, 1, 121, 301), values("float16", 2, 301, 1024)),
+            (values("float16", 2, 2, 1024, 304), values("float16", 2, 304, 2 * 123)[..., ::-2]),
+        ]
+        for x, y in pairs:
+            self.assert_form("WGMMA", x, y)
+            if on_a_cpu():
+                self.assertEqual(self.product(x, y)[1].count("==== kernel"), 2)
 
     def test_ampere(self):
         self.use_units("ampere")
         self.assert_layouts("MMA", "float16")
         if support.FULL:
+            self.assert_layouts("MMA", binding.BFLOAT16)
             self.assert_layouts("MMA", "int8", ", dtype=int32")
             self.assert_layouts("MMA", "float32", ", allow_tf32=True")
 
@@ -99,6 +105,8 @@ class MatrixUnits(Forms):
         for units in support.sample(list(forms), self.id(), (), 1):
             self.use_units(units)
             self.assert_layouts(forms[units], "float16")
+            if support.FULL:
+                self.assert_form(forms[units], values(binding.BFLOAT16, 112, 90), values(binding.BFLOAT16, 90, 240))
             if support.FULL and units.startswith("xe"):
                 self.assert_layouts(forms[units], "int8", ", dtype=int32")
 

@@ -41,7 +41,10 @@ static bool is_right(const matrices *m, const product *p)
     const workload *data = m->data;
     const int64_t rows = p->batch * p->rows;
     const bool integers = p->dtype == EVCL_INT32;
-    const double tolerance = integers ? 0 : p->dtype == EVCL_FLOAT16 ? 2e-3 : 1e-4;
+    const double tolerance = integers                    ? 0
+                             : p->dtype == EVCL_BFLOAT16 ? 8e-3
+                             : p->dtype == EVCL_FLOAT16  ? 2e-3
+                                                         : 1e-4;
     bool right = true;
     for (int64_t i = 0; right && i < CHECKED_ELEMENTS; i++) {
         int64_t row = i * (rows - 1) / (CHECKED_ELEMENTS - 1),
@@ -102,6 +105,7 @@ bool bench_matmul(const ceiling *kernels, int repeats)
         {"matmul_tall", EVCL_FLOAT32, 1, area / 32, 32, 32},
         {"matmul_deep", EVCL_FLOAT32, 1, 32, 32, area / 32},
         {"matmul_float16", EVCL_FLOAT16, 1, side, side, side},
+        {"matmul_bfloat16", EVCL_BFLOAT16, 1, side, side, side},
         {"matmul_float64", EVCL_FLOAT64, 1, side, side, side},
         {"matmul_int32", EVCL_INT32, 1, side / 2, side / 2, side / 2},
     };
