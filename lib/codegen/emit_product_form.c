@@ -77,8 +77,10 @@ static void emit_gpu_form(evi_text *source, const evi_target *target, const evi_
                     layout->banks, round_rows(layout), sums_padding(layout));
     evi_text_printf(source, "/* For %d resident groups. */\n",
                     layout->tile.resident); /* part of the binary */
+    /* Unrolled, a model takes a CPU many seconds to compile. Rolled, PoCL 5 compiles the portable form
+     * wrongly. */
     evi_text_printf(source, "#define SLOW_BARRIERS %d\n#define GPU_UNROLL %s\n", target->slow_barriers,
-                    target->slow_barriers ? "ROLLED" : "UNROLL");
+                    model ? "ROLLED" : "UNROLL");
     evi_library_add_file(source, "product/tiles.cl");
     if (facts->copies_async)
         evi_library_add_file(source, "product/ptx.cl");
