@@ -74,9 +74,10 @@ static double *on_host(const layer *l, double scale, double least)
     float *y = fetch(HERE, l->y), *bias = fetch(HERE, l->bias), *residual = fetch(HERE, l->residual);
     double *expected = allocate((size_t)count * sizeof *expected);
     for (int64_t at = 0; at < count; at++) {
+        const int8_t *row = x + at / n * k;
         double sum = bias[at % n];
         for (int64_t term = 0; term < k; term++)
-            sum += scale * x[at / n * k + term] * y[term * n + at % n];
+            sum += scale * row[term] * y[term * n + at % n];
         expected[at] = fmax(sum, least) + residual[at];
     }
     free(x);
