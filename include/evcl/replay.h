@@ -18,10 +18,10 @@ typedef struct evcl_recording evcl_recording;
 /* A failure is kept by the queue like that of any operation. */
 EVCL_API evcl_status evcl_record_begin(evcl_queue *q);
 
-/* Ends the recording, whatever it returns, and fuses its elementwise calls, copies and reductions, which may
- * compile. If any call was refused meanwhile, *recording is NULL and the
- * queue keeps the error. With NULL for `recording` it is dropped at once, and its kernels stay compiled: that
- * is how to compile ahead of use. */
+/* Ends the recording, whatever it returns, and fuses its elementwise calls, copies, reductions and products,
+ * which may compile. If any call was refused meanwhile, *recording is NULL and the queue keeps the error.
+ * With NULL for `recording` it is dropped at once, and its kernels stay compiled: that is how to compile
+ * ahead of use. */
 EVCL_API evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording);
 
 /* Never blocks, and is safe with replays in flight. NULL and a destroyed recording are ignored. */

@@ -7,6 +7,7 @@ enum {
     PLAIN_NODES = 4,
     COMPARISON_NODES = 12,
     LONGEST_CAST_NODES = 32,
+    PRODUCT_AXES = 3, /* a batch, and a row and a column even of length 1 */
     MOST_LONG_BUILTINS = 16
 };
 
@@ -86,6 +87,7 @@ bool evi_statement_fits(evi_graph *graph, const evi_statement *statement)
     for (int axis = 0; axis < shape->ndim; axis++)
         rank += shape->dims[axis] != 1;
     rank += cost.fields && rank == 1;
+    rank += statement->writes->term->multiplies ? PRODUCT_AXES : 0;
     int streams = cost.streams + stores;
     size_t words = EVI_GEOMETRY_WORDS + rank + (size_t)streams * (rank + 2) + (size_t)cost.scalar_words + 1;
     return streams <= EVI_MAX_STREAMS && cost.scalar_words <= EVI_MAX_SCALAR_WORDS &&

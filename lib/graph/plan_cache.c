@@ -231,6 +231,17 @@ void evi_plan_cache_forget(evi_context *context, const void *owner)
                 evict(context, kept);
 }
 
+void evi_plan_cache_let_go(evi_context *context, const evi_block *block)
+{
+    if (context->plans)
+        EVI_LIST_EACH (kept, &context->plans->plans, cached_plan, link)
+            for (size_t i = 0; i < kept->blocks.count; i++)
+                if (kept->blocks.items[i].block == block) {
+                    evict(context, kept);
+                    break;
+                }
+}
+
 static void release(evi_context *context, evi_object *object)
 {
     evi_plan_cache_forget(context, NULL);

@@ -33,4 +33,7 @@ void evi_plan_cache_keep(const evi_call *call, const evi_plan_key *key, evi_tape
 
 void evi_plan_cache_forget(evi_context *context, const void *owner);
 
+/* Drops the plans that own the block. */
+void evi_plan_cache_let_go(evi_context *context, const evi_block *block);
+
 #endif

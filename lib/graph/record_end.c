@@ -26,8 +26,8 @@ static evi_step *fuse_group(evi_call *ending, evi_recording *recording, const ev
                     member->step->node->dependencies[i];
         call.step = NULL;
     }
-    if (!evi_call_ok(&call))
-        evi_error_set(&ending->error, call.error.status, "%s", call.error.message);
+    if (!evi_call_ok(&call) && evi_call_ok(ending))
+        ending->error = call.error;
     evi_call_release(&call);
     return evi_call_ok(&call) ? step : NULL;
 }

@@ -44,6 +44,16 @@ typedef struct joiner {
     int first_private; /* the graph's buffer for the first virtual one of the step at hand */
 } joiner;
 
+/* A new array may have the memory of a freed one. They must be one buffer, or passes would miss the overlap.
+ */
+static int buffer_over(evi_graph *graph, int real, uint64_t bytes)
+{
+    for (size_t i = 0; real >= 0 && i < graph->buffers.count; i++)
+        if (graph->buffers.items[i].real == real)
+            return EVI_FIRST_VIRTUAL_BUFFER + (int)i;
+    return evi_call_add_virtual(graph->call, bytes);
+}
+
 /* An array that is made and freed within the group is a temporary. Any other keeps its memory. */
 static void adopt_buffers(joiner *j, const evi_placed_step *placed)
 {
@@ -55,10 +65,13 @@ static void adopt_buffers(joiner *j, const evi_placed_step *placed)
         bool claims = access->kind == EVI_CLAIMS;
         if (!claims && j->buffers[recorded])
             continue;
-        int buffer = j->buffers[recorded] = evi_call_add_virtual(call, (uint64_t)access->range.end);
-        evi_virtual_buffer *added = evi_graph_buffer(&j->graph, buffer);
-        if (added && !(claims && placed->lives[i].last_use <= j->end)) {
-            added->real = evi_call_add_block(call, j->recording->buffers.items[recorded].block);
+        bool is_temporary = claims && placed->lives[i].last_use <= j->end;
+        int real = is_temporary ? EVI_NO_BUFFER
+                                : evi_call_add_block(call, j->recording->buffers.items[recorded].block);
+        j->buffers[recorded] = buffer_over(&j->graph, real, (uint64_t)access->range.end);
+        evi_virtual_buffer *added = evi_graph_buffer(&j->graph, j->buffers[recorded]);
+        if (added && !is_temporary) {
+            added->real = real;
             added->kept = placed->lives[i].last_read > j->end;
         }
     }

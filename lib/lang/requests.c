@@ -224,6 +224,9 @@ static bool bind(binder *b, const evi_parameter *parameter, evi_value *value)
         return (*(int64_t *)place = EVCL_NONE);
     if (kind != EVI_TAKES_DATA && kind != EVI_TAKES_LOW && kind != EVI_TAKES_HIGH)
         evi_pin(b->m, value);
+    for (int i = 0; value->kind == EVI_VALUE_TUPLE && i < value->count;
+         i++) /* as in x.reshape(rows, columns) */
+        evi_pin(b->m, value->items[i]);
     return convert(b, parameter, value, place);
 }
 

@@ -79,6 +79,30 @@ TEST(an_older_array_that_is_freed_inside_keeps_its_values_between_replays)
     assert_values(z, 8);
 }
 
+TEST(an_array_in_the_memory_of_a_freed_one_is_written_after_that_is_read)
+{
+    evcl_array x = FLOATS(4, 3, 2, 1), sorted = {0}, t = {0}, b = {0}, m = {0}, c = {0};
+    begin_recording();
+    evcl_sort(q, &sorted, x, NULL, NULL);
+    evcl_multiply(q, &t, sorted, evcl_int(2), NULL);
+    evcl_free(&sorted);
+    evcl_add(q, &b, t, evcl_int(1), NULL);
+    evcl_sum(q, &m, b, NULL, NULL);
+    evcl_add(q, &c, t, m, NULL);
+    evcl_free(&t);
+    evcl_free(&m);
+    evcl_replay(q, end_recording(), NULL, NULL);
+    assert_values(b, 3, 5, 7, 9);
+    assert_values(c, 26, 28, 30, 32);
+}
+
+TEST(a_factor_may_be_a_broadcast_scalar)
+{
+    evcl_array w = ramp(F32, EVCL_SHAPE(2, 2), 1, 1), z = {0};
+    evcl_matmul(q, &z, evcl_broadcast_to(evcl_scalar(F32, &(float){2}), EVCL_SHAPE(2, 2)), w, NULL, NULL);
+    assert_values(z, 8, 12, 8, 12);
+}
+
 TEST(dead_work_is_dropped_but_its_swaps_are_still_accepted)
 {
     evcl_array x = FLOATS(1, 2), unused = {0}, k = evcl_variable(3, evcl_float(2));
@@ -263,6 +287,8 @@ int main(void)
         DEVICE_TEST(arrays_that_live_on_are_written),
         DEVICE_TEST(a_freed_array_is_written_for_a_call_that_cannot_fuse),
         DEVICE_TEST(an_older_array_that_is_freed_inside_keeps_its_values_between_replays),
+        DEVICE_TEST(an_array_in_the_memory_of_a_freed_one_is_written_after_that_is_read),
+        DEVICE_TEST(a_factor_may_be_a_broadcast_scalar),
         DEVICE_TEST(dead_work_is_dropped_but_its_swaps_are_still_accepted),
         DEVICE_TEST(variables_and_arrays_are_swapped_in_fused_kernels),
         DEVICE_TEST(a_layer_of_a_network_is_one_kernel),

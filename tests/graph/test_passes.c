@@ -265,7 +265,8 @@ TEST(all_passes_together)
            "c[1] = sum(add(multiply(a[8], b[8]), multiply(a[8], a[8])))");
     expect(evi_graph_optimise,
            "t0[2,1] = sum(a[2,3]); t1[2,1] = sqrt(t0[2,1]); b[2,3] = multiply(a[2,3], t1[2,1])",
-           "t1[2,1] = sqrt(sum(a[2,3])); b[2,3] = multiply(a[2,3], t1[2,1])");
+           "b[2,3] = multiply(a[2,3], sqrt(sum(a[2,3])))");
+    expect(evi_graph_optimise, "t0[3,1] = sum(a[3,3]); b[3,3] = multiply(a[3,3], t0[3])", NULL);
     expect(evi_graph_optimise, "t0[4] = b[4]; t1[4] = add(a[4], b[4]); a[4] = t0[4]; b[4] = t1[4]",
            "a[4] = b[4], b[4] = add(a[4], b[4])");
 }

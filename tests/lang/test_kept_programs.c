@@ -34,6 +34,7 @@ TEST(numbers_of_every_role_may_change)
                                  "x * (6 // k)",
                                  "clip(x, -5, k)",
                                  "x[:k] * k",
+                                 "zeros(12).reshape(k, -1)",
                                  "k + 1",
                                  "x ** k",
                                  "where(x > 1, k, 0)",

@@ -62,5 +62,12 @@ class Pairs(Case):
             self.check(f"d = x[:, None] - c; z = min({distance}, 1)", x=values(90, 3), c=values(40, 3))
 
 
+class Products(Case):
+    def test_a_map_too_long_for_a_products_kernel(self):
+        for count in support.sample(range(12, 22), "addends", always=[17], more=0):
+            text = "z = a @ a" + "".join(f" + r[{i}]" for i in range(count))
+            self.check(text, kernels=None, a=values(20, 20), r=values(count, 20, 20))
+
+
 if __name__ == "__main__":
     unittest.main()

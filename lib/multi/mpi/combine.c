@@ -1,3 +1,4 @@
+#include "base/dtype.h"
 #include "multi/mpi/combine.h"
 
 #include <evcl/eval.h>

@@ -1,6 +1,7 @@
 /* A context's plans. Those that have gone unused longest make way for new ones, unless they are in use. */
 #include "ops/fft/plan.h"
 
+#include "graph/plan_cache.h"
 #include "runtime/memory/pool_policy.h"
 
 #include <stdlib.h>
@@ -78,13 +79,16 @@ static void make_room(evi_context *context, cache *plans, const evi_fft_plan *ne
     uint64_t bytes = table_bytes(newcomer);
     EVI_LIST_EACH (kept, &plans->entries, entry, link)
         bytes += table_bytes(&kept->plan);
-    EVI_LIST_EACH (kept, &plans->entries, entry, link)
-        if (plans->entries.count >= (bytes > MOST_TABLE_BYTES ? LEAST_PLANS : MOST_PLANS) &&
-            kept->anchor->owners == 1 && !kept->anchor->holds) {
+    EVI_LIST_EACH (kept, &plans->entries, entry, link) {
+        if (plans->entries.count < (bytes > MOST_TABLE_BYTES ? LEAST_PLANS : MOST_PLANS))
+            return;
+        evi_plan_cache_let_go(context, kept->anchor);
+        if (kept->anchor->owners == 1 && !kept->anchor->holds) {
             bytes -= table_bytes(&kept->plan);
             evi_list_remove(&plans->entries, &kept->link);
             destroy(context, kept);
         }
+    }
 }
 
 /* Needs both locks, and drops the context's meanwhile. */

@@ -1,5 +1,6 @@
 #include "ops/linalg/linalg.h"
 
+#include "base/scalar.h"
 #include "operations.h"
 #include "ops/operation.h"
 
@@ -59,6 +60,14 @@ static bool add_product(evi_call *call, const evi_request *request)
     evcl_shape shape;
     if (!evi_product_inputs(call, request, factors, &dtype) ||
         !evi_matmul_shape(x, y, &shape, &call->error) || !evi_call_output(call, dtype, &shape, &out))
+        return false;
+    for (evi_operand *factor = factors; factor < factors + 2; factor++) {
+        const evi_operand given = *factor;
+        if (evi_is_scalar(&given.view) && evi_call_temporary(call, dtype, &EVCL_SHAPE_0D, factor) &&
+            evi_graph_store(call->graph, factor, evi_graph_read(call->graph, &given, dtype)))
+            factor->view = evcl_broadcast_to(factor->view, evi_array_shape(&given.view));
+    }
+    if (!evi_call_ok(call))
         return false;
     if (y->ndim == 1) {
         *y = evcl_expand_dims(*y, -1);
