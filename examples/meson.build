@@ -14,6 +14,7 @@ foreach name : [
   'recurrence',
   'standardize',
   'stream',
+  'transformer',
   'waveform',
   'wordcount',
 ]

@@ -31,6 +31,7 @@ evcl_command = executable(
     'bench/launch.c',
     'bench/matmul.c',
     'bench/memory.c',
+    'bench/networks.c',
     'bench/random.c',
     'bench/recurrence.c',
     'bench/report.c',

@@ -33,6 +33,7 @@
 #include <evcl/kernel.h>
 #include <evcl/linalg.h>
 #include <evcl/memory.h>
+#include <evcl/networks.h>
 #include <evcl/queue.h>
 #include <evcl/random.h>
 #include <evcl/raw_kernel.h>

@@ -2,6 +2,7 @@
 #ifndef EVCL_LINALG_H
 #define EVCL_LINALG_H
 
+#include <evcl/arguments.h>
 #include <evcl/array.h>
 #include <evcl/event.h>
 
@@ -45,5 +46,37 @@ typedef struct evcl_tensordot_params {
 /* The sum of products over pairs of axes. The result has the other axes of x, and then those of y. */
 EVCL_API evcl_event evcl_tensordot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
                                    const evcl_tensordot_params *params, const evcl_wait_list *wait_for);
+
+typedef struct evcl_einsum_params {
+    size_t size;
+    evcl_dtype dtype;  /* as for evcl_matmul() */
+    uint32_t reserved; /* zero */
+} evcl_einsum_params;
+
+typedef evcl_einsum_params evcl_inner_params, evcl_kron_params, evcl_matvec_params, evcl_vecmat_params;
+
+/* numpy.einsum of up to 64 operands: evcl_einsum(q, &z, "ij,jk->ik", EVCL_ARGS(x, y), NULL, NULL). It
+ * multiplies them in pairs, in an order with few multiplications. The result is never a view. */
+EVCL_API evcl_event evcl_einsum(evcl_queue *q, evcl_array *out, const char *subscripts,
+                                const evcl_arguments *operands, const evcl_einsum_params *params,
+                                const evcl_wait_list *wait_for);
+
+/* The sum of products over the last axis of each, without conjugating. The result has the other axes of x,
+ * and then those of y. An operand without axes just multiplies the other. */
+EVCL_API evcl_event evcl_inner(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                               const evcl_inner_params *params, const evcl_wait_list *wait_for);
+
+/* The Kronecker product: a block y for each element of x, multiplied by that. The two may have 16 axes
+ * together that are longer than 1. */
+EVCL_API evcl_event evcl_kron(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                              const evcl_kron_params *params, const evcl_wait_list *wait_for);
+
+/* Matrices times vectors: shapes (..., m, k) and (..., k) give (..., m), and the leading axes broadcast. */
+EVCL_API evcl_event evcl_matvec(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                                const evcl_matvec_params *params, const evcl_wait_list *wait_for);
+
+/* Conjugated vectors times matrices: shapes (..., k) and (..., k, n) give (..., n). */
+EVCL_API evcl_event evcl_vecmat(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                                const evcl_vecmat_params *params, const evcl_wait_list *wait_for);
 
 #endif

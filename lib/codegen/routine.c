@@ -92,7 +92,8 @@ evi_recipe evi_routine_recipe(evi_routine_form *form)
                          .emit = emit_routine,
                          .subject = form,
                          .word_count = 1,
-                         .group_size = (size_t)form->group_size};
+                         .group_size = (size_t)form->group_size,
+                         .sm_90a_groups = form->sm_90a_groups};
     EACH_PART (part, form) {
         recipe.buffer_count += is_array(part);
         recipe.word_count += has_word(part);

@@ -33,13 +33,14 @@ typedef struct evi_part {
 } evi_part;
 
 enum {
-    EVI_MAX_PARTS = 48
+    EVI_MAX_PARTS = 80
 };
 
 typedef struct evi_routine_form {
     uint8_t marker; /* tells the key from an evi_kernel's, which starts with a skeleton */
     uint8_t part_count;
-    uint16_t with_math;
+    uint8_t with_math;
+    uint8_t sm_90a_groups; /* as in evi_recipe */
     int32_t group_size;
     const char *file;
     evi_part parts[EVI_MAX_PARTS];

@@ -151,7 +151,7 @@ static bool place_plain(evi_machine *m, const evi_parameter *parameters, evi_val
     int at = 0;
     for (; parameters[at].keywords && *parameters[at].keywords != '*'; at++) {
         bool gathers = strstr(parameters[at].keywords, "...");
-        if (gathers && (parameters[at].kind == EVI_TAKES_LIST || count > at + 1))
+        if (gathers && count >= (parameters[at].kind == EVI_TAKES_LIST ? at : at + 2))
             return (placed[at] = evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, given + at, count - at));
         placed[at] = at < count ? given[at] : NULL;
     }

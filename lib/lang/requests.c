@@ -121,6 +121,13 @@ static bool convert(binder *b, const evi_parameter *parameter, evi_value *value,
         return as_pair(b, value, place);
     case EVI_TAKES_LIST:
         return as_list(b, value);
+    case EVI_TAKES_TEXT:
+        *(const char **)place = value->text;
+        return value->kind == EVI_VALUE_STRING ||
+               evi_fail(error, EVCL_ERROR_ARGUMENT, "%s must be a string, not %s", b->name,
+                        evi_value_kind_name(value));
+    case EVI_TAKES_UNUSED:
+        return true;
     case EVI_TAKES_INTEGER:
         return evi_as_integer(m, value, b->name, place);
     case EVI_TAKES_COUNT:
@@ -172,6 +179,8 @@ static void *next_place(binder *b, evi_parameter_kind kind)
         return b->outputs;
     case EVI_TAKES_LIST:
         return NULL;
+    case EVI_TAKES_TEXT:
+        return &b->request->text;
     case EVI_TAKES_INTEGER:
     case EVI_TAKES_COUNT:
     case EVI_TAKES_FLAG:

@@ -23,6 +23,7 @@ typedef struct evi_request {
     const evcl_array *in[EVI_MAX_INPUTS];
     const evcl_shape *shapes[2];
     const evcl_arguments *list;
+    const char *text;    /* only for plans that lower */
     int64_t integers[3]; /* and bools */
     double real;
     evcl_dtype dtype;
@@ -45,6 +46,8 @@ typedef enum evi_parameter_kind {
     EVI_TAKES_VALUES,  /* evcl_array, converted to the target's dtype as in an assignment */
     EVI_TAKES_STREAM,  /* evcl_array, an input that is changed in place */
     EVI_TAKES_LIST,    /* evcl_arguments, from a tuple or a list of arrays */
+    EVI_TAKES_TEXT,    /* const char *, from a string */
+    EVI_TAKES_UNUSED,  /* anything, for IGNORED() */
     EVI_TAKES_INTEGER, /* int64_t; a default of None is EVCL_NONE */
     EVI_TAKES_COUNT,   /* int64_t, which must be positive if it is given */
     EVI_TAKES_FLAG,    /* bool; from a string if there are two choices */

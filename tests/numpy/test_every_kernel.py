@@ -11,6 +11,8 @@ import expressions
 import numpy as np
 import numpy.fft  # noqa: F401 - it only joins NumPy's namespace on demand
 import support
+import test_attention
+import test_conv2d
 import test_convolution
 import test_indexing  # noqa: F401 - for its references
 import test_random
@@ -58,6 +60,12 @@ PROGRAMS = [
     ("z = x @ x.T", (19, 23), 0),
     ("z = evcl.convolve(x, x[:3, :5], 'same', 'wrap')", (19, 37), 0),
     ("z = sum(x * evcl.convolve_adjoint(x, x[:3, :5], 'same', 'clamp'))", (7, 11), 0),
+    ("z = evcl.attention(x[1:] / 8, x[:, ::-1] / 8, x[:, 1:], causal=True)", (67, 35), 16),
+    ("z = evcl.attention(x[-1:] / 8, x / 8, x)", (67, 32), 16),
+    ("z = evcl.conv2d(x[1:], x[..., :2, :3], padding=1)", (5, 5, 3, 7), 0),
+    ("z = evcl.conv2d(x, x[:1, :, :2, :3], padding=1)", (2, 3, 5, 19), 0),
+    ("z = evcl.conv2d_weight_gradient(x[:, :1], x, (1, 2, 3, 3), padding=1)", (3, 2, 11, 17), 0),
+    ("z = evcl.max_pool2d(x, 3, 2, 1)", (2, 9, 11), 0),
     ("z = fft.fft(x, axis=0)", (17, 3), 16),
     ("z = fft.rfft(x)", (3, 64), 16),
 ]
@@ -68,9 +76,29 @@ def convolve_adjoint(y, kernel, mode, border):
     return (test_convolution.convolve(impulses, kernel, mode, border).reshape(y.size, -1) @ y.ravel()).reshape(y.shape)
 
 
+def conv2d_weight_gradient(gradient, x, shape, padding):
+    return np.einsum("ncyxij,nmyx->mcij", test_conv2d.windows_of(test_conv2d.pad(x, padding), shape[2:]), gradient)
+
+
+def max_pool2d(x, window, stride, padding):
+    return test_conv2d.windows_of(test_conv2d.pad(x, padding, -np.inf), (window, window), stride).max((-2, -1))
+
+
+def unreached_layers(tiled):
+    """The matrix units are test_network_forms' part. Tiles take the GPU schedule and work-groups of 256."""
+    names = ["attention_units", "attention_join", "correlation_mma"]
+    names += ["attention_cpu", "attention_lone"] if tiled else ["attention_gpu", "correlation_gpu"]
+    names += ["correlation_cpu"] if OTHER_SCHEDULE == "cpu" else ["correlation_direct", "correlation_teams"]
+    return {f"networks/{name}.cl" for name in names}
+
+
 class EveryKernel(expressions.TestCase):
     def test_each_runs_and_agrees_with_numpy(self):
         vars(expressions.references).update(
+            attention=test_attention.unfused,
+            conv2d=lambda x, w, padding: test_conv2d.references(x, w, padding=padding)[1]["y"].astype(x.dtype),
+            conv2d_weight_gradient=conv2d_weight_gradient,
+            max_pool2d=max_pool2d,
             convolve_adjoint=convolve_adjoint,
             random_uniform=test_random.random_uniform,
         )
@@ -88,7 +116,7 @@ class EveryKernel(expressions.TestCase):
             for path, source in sources.items()
             if "void evcl_kernel(" in source and source.splitlines()[0] not in run
         }
-        self.assertEqual(missed - UNREACHED, set())
+        self.assertEqual(missed - UNREACHED - unreached_layers(tiled="work-groups of 256" in run), set())
 
 
 if __name__ == "__main__":

@@ -97,6 +97,12 @@ class Examples(unittest.TestCase):
         self.assertLess(np.mean(counts != expected), 0.005)
         self.assertLess(np.mean((counts != expected)[expected < 20]), 0.0002)
 
+    def test_transformer(self):
+        for arguments in ((), (33, 3)):
+            error = float(re.search(r"error of (\S+)", self.output_of("transformer", *arguments))[1])
+            self.assertTrue(0 < error < 1e-5, error)
+        self.assertEqual(run("examples/transformer", "0", "3").returncode, 2)
+
     def test_recurrence(self):
         for rounds in (3, 200):
             lines = self.output_of("recurrence", rounds, 1000).splitlines()

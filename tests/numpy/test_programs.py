@@ -113,6 +113,11 @@ class Programs(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertIn("no device matches", result.stderr)
 
+    def test_bench_checks_the_layers_of_networks(self):
+        result = run("tools/evcl", "bench", "--size", "12", "networks")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertIn("conv2d_weight_gradient_float16", result.stdout)
+
     def test_bench_checks_and_times_a_job(self):
         result = run("tools/evcl", "bench", "--size", "12", "add")
         self.assertEqual((result.returncode, result.stderr), (0, ""))

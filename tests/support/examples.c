@@ -69,6 +69,9 @@ static void keep_request(const evi_call *call, const evi_request *given)
     for (size_t i = 0; given->list && i < given->list->count; i++)
         reading->listed[i] = with_handle(call, &given->list->values[i]);
     request->list = &reading->list;
+    if (given->text)
+        snprintf(reading->text, sizeof reading->text, "%s", given->text);
+    request->text = reading->text;
     for (int i = 0; i < 2; i++)
         request->shapes[i] = memcpy(&reading->shapes[i], given->shapes[i], sizeof(evcl_shape));
     request->params = memcpy(reading->params, given->params, sizeof reading->params);

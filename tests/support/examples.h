@@ -41,6 +41,7 @@ typedef struct example {
     evi_request request; /* as the program made it, but on the arrays themselves */
     evcl_array arrays[EVI_MAX_INPUTS + 1], listed[EVI_MAX_OUTPUTS];
     evcl_arguments list;
+    char text[64];
     evcl_shape shapes[2];
     uint64_t params[EVI_MAX_PARAMS_BYTES / sizeof(uint64_t)];
 } example;

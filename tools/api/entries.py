@@ -17,6 +17,7 @@ FIELDS = {
     "evcl_array": ("in", "&{}", "*{}"),
     "evcl_shape": ("shapes", "&{}", "*{}"),
     "const evcl_arguments *": ("list", "{}", "{}"),
+    "const char *": ("text", "{}", "{}"),
     "int64_t": ("integers", "{}", "{}"),
     "bool": ("integers", "{}", "{}"),
     "double": ("real", "{}", "{}"),

@@ -17,6 +17,7 @@ bool bench_random(const ceiling *kernels, int repeats);
 bool bench_fft(const ceiling *kernels, int repeats);
 bool bench_matmul(const ceiling *kernels, int repeats);
 bool bench_convolution(const ceiling *kernels, int repeats);
+bool bench_networks(const ceiling *kernels, int repeats);
 bool bench_chains(const ceiling *kernels, int repeats);
 bool bench_small_adds(const ceiling *kernels, int repeats);
 bool bench_launch(const ceiling *kernels, int repeats);

@@ -40,6 +40,7 @@ static const area areas[] = {
     {"startup", bench_startup, true},
     {"footprint", bench_footprint, true},
     {"scaling", bench_scaling, true},
+    {"networks", bench_networks, false},
     {"sweep", bench_sweep, false},
     {"ways", bench_ways, false},
     {"bookkeeping", bench_bookkeeping, false},

@@ -75,8 +75,8 @@ static bool plan_products(evi_call *call, const evi_request *request)
 }
 
 #define PARAMS evcl_reduce_params
-EVI_OPERATION(dot, "dot|.dot", plan_products, EVI_REDUCE_DOT,
-              TAKES(ARGUMENT(TYPED, "x1|a"), ARGUMENT(TYPED, "x2|b")), "dot(x, x)", .lowers = true);
+EVI_OPERATION(dot, "evcl.dot", plan_products, EVI_REDUCE_DOT,
+              TAKES(ARGUMENT(TYPED, "x1|a"), ARGUMENT(TYPED, "x2|b")), "evcl.dot(x, x)", .lowers = true);
 EVI_OPERATION(vecdot, "vecdot|linalg.vecdot", plan_products, EVI_REDUCE_VECDOT,
               TAKES(ARGUMENT(TYPED, "x1"), ARGUMENT(TYPED, "x2"), FIELD(AXIS, "*axis", axes),
                     FIELD(DTYPE, "dtype", dtype)),
