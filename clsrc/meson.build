@@ -55,6 +55,7 @@ embedded_kernels = custom_target(
     'group/scan_tile.cl',
     'item/anywhere.cl',
     'item/atomic_add.cl',
+    'item/bfloat16.cl',
     'item/bins.cl',
     'item/blend.cl',
     'item/border.cl',

@@ -102,18 +102,3 @@
 
 /* The bits of the float32, or of each of a vector's, that is the nearest bfloat16 to `x`, in their upper half. */
 #define NEAREST_BFLOAT(x, bits) ((x) != (x) ? (bits) | 0x400000U : (bits) + 0x7fffU + ((bits) >> 16 & 1U))
-
-/* A structure, so that code which takes it for a number does not compile. */
-typedef struct {
-    ushort bits;
-} evcl_bfloat16_t;
-
-INLINE float evcl_load_bfloat16(size_t i, global const evcl_bfloat16_t *array)
-{
-    return as_float((uint)array[i].bits << 16);
-}
-
-INLINE void evcl_store_bfloat16(float value, size_t i, global evcl_bfloat16_t *array)
-{
-    array[i].bits = (ushort)(NEAREST_BFLOAT(value, as_uint(value)) >> 16);
-}

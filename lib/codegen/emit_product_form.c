@@ -123,7 +123,7 @@ static void emit_probe(evi_text *source, const evi_target *target, const void *s
     layout.factors = form->factors == EVI_FACTORS_SPLIT ? EVI_FACTORS_BFLOAT16 : layout.factors;
     evi_library_add_target(source, target, evi_product_group_size(form->instruction, &layout.tile));
     evi_text_printf(source, "#define WIDTH %d\n#define MEMORY_BYTES %d\n", layout.width, bytes);
-    evi_library_add_file(source, "item/prelude.cl");
+    evi_library_add_prelude(source);
     evi_emit_product_form(source, target, &layout);
     evi_library_add_file(source, "product/probe.cl");
 }

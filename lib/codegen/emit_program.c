@@ -139,7 +139,7 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
     }
     /* These get their templates even if the body turns out not to need their values. */
     dtypes |= dtypes_accessed(kernel, evi_access_is_stepped) | dtypes_accessed(kernel, evi_access_is_tiled);
-    evi_library_add_file(source, "item/prelude.cl");
+    evi_library_add_prelude(source);
     evi_library_add_file(source, "item/cursor.cl");
     evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
 }

@@ -48,6 +48,12 @@ void evi_library_add_file(evi_text *source, const char *path)
     evi_text_add(source, "#line 1 \"generated\"\n");
 }
 
+void evi_library_add_prelude(evi_text *source)
+{
+    evi_library_add_file(source, "item/prelude.cl");
+    evi_library_add_file(source, "item/bfloat16.cl");
+}
+
 static void add_templates(evi_text *source, const evi_target *target, evcl_dtype dtype, bool with_math)
 {
     if (evi_dtype_is_complex(dtype)) {

@@ -27,4 +27,7 @@ void evi_library_add_dtypes(evi_text *source, const evi_target *target, uint32_t
 /* Appends another template, for a dtype and a width that the above has been appended for. */
 void evi_library_add_template(evi_text *source, const char *path, evcl_dtype dtype, int lanes);
 
+/* What every generated kernel starts with. */
+void evi_library_add_prelude(evi_text *source);
+
 #endif

@@ -65,7 +65,7 @@ static void emit_routine(evi_text *source, const evi_target *target, const void 
     const evi_routine_form *form = subject;
     evi_library_add_target(source, target, form->group_size);
     evi_text_add(source, "typedef long index_t;\ntypedef ulong count_t;\n");
-    evi_library_add_file(source, "item/prelude.cl");
+    evi_library_add_prelude(source);
     emit_dtypes(source, target, form);
     emit_parameters(source, form);
     EACH_PART (part, form) {

@@ -42,4 +42,7 @@ bool evi_product_launch(evi_product *product);
  * makes one too, with the output's map as a second kernel. */
 bool evi_product_suits_tiles(int64_t m, int64_t n, int64_t k, int64_t batches);
 
+/* Whether one of evi_product_forms builds and is exact on the call's device, which is tried once. */
+bool evi_form_passes_probe(evi_call *call, int form);
+
 #endif

@@ -23,7 +23,7 @@ static evi_ref given(evi_task *task, evcl_dtype dtype)
     return evi_body_add(&task->kernel.body, EVI_OP_LEFT, dtype, 0, 0, 0);
 }
 
-static bool passes_probe(evi_call *call, int form)
+bool evi_form_passes_probe(evi_call *call, int form)
 {
     evi_context *context = call->context;
     evi_verdict verdict = evi_probe_peek(context, form);
@@ -78,7 +78,7 @@ static bool make_plan(tiled *t)
     }
     for (; evi_call_ok(product->call); problem.refused_forms |= UINT32_C(1) << t->plan.form) {
         t->plan = evi_product_schedule(&product->call->context->device.target, &problem);
-        if (!t->plan.form || passes_probe(product->call, t->plan.form))
+        if (!t->plan.form || evi_form_passes_probe(product->call, t->plan.form))
             return true;
     }
     return false;

@@ -42,8 +42,8 @@ static void play_example(void)
     else if (!read_example(&tried, operation, &arrays))
         skip();
     for (int i = 0; is_first_turn && i < EXAMPLE_INPUTS; i++) /* which it may have changed */
-        assert_ok(evcl_wait(
-            evcl_upload(q, &whole[i], 0, evcl_shape_of(whole[i]), values[i], evcl_nbytes(whole[i]), NULL)));
+        assert_ok(evcl_wait(evcl_upload(q, &whole[i], whole[i].dtype, evcl_shape_of(whole[i]), values[i],
+                                        evcl_nbytes(whole[i]), NULL)));
     layer_arm(true);
     if (tried.function)
         run_in_c(&tried, out, NULL);

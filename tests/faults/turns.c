@@ -10,7 +10,7 @@ enum {
 
 inputs in;
 const scenario *playing;
-evcl_array out[12];
+evcl_array out[EVCL_MAX_DIMS];
 path folder;
 
 static fault current;

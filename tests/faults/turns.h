@@ -22,7 +22,7 @@ enum {
 };
 
 /* Zeroed outputs, which are freed after the scenario. */
-extern evcl_array out[12];
+extern evcl_array out[EVCL_MAX_DIMS];
 
 /* A folder of the scenario's own. */
 extern path folder;

@@ -87,7 +87,7 @@ TEST(bfloat16_elements_and_pointers)
                                                   "evcl_store_bfloat16(x + 256, n - 1 - i, back)");
     evcl_array x = {0}, z = {0}, back = {0}, wide[2] = {0};
     evcl_astype(q, &x, FLOATS(1, 3, 256), EVCL_BFLOAT16, NULL);
-    evcl_zeros_like(q, &back, x, EVCL_DTYPE_DEFAULT, NULL);
+    evcl_zeros_like(q, &back, EVCL_DTYPE_DEFAULT, x, NULL);
     RUN(kernel, x, x, evcl_output(&z), back);
     assert_int_equal(z.dtype, EVCL_BFLOAT16);
     evcl_astype(q, &wide[0], z, F32, NULL);

@@ -1,5 +1,6 @@
-#include "base/dtype.h"
 #include "multi/mpi/combine.h"
+
+#include "base/dtype.h"
 
 #include <evcl/eval.h>
 #include <evcl/view.h>

@@ -1,7 +1,7 @@
 #include "ops/networks/tiles.h"
 
 #include "codegen/emit_product.h"
-#include "runtime/compile/probes.h"
+#include "launch/product.h"
 
 bool evi_layer_has_tiles(const evi_call *call)
 {
@@ -17,18 +17,6 @@ static evi_factors factors_of(evcl_dtype dtype)
                                    : EVI_FACTORS_BFLOAT16;
 }
 
-static bool passes_probe(evi_call *call, int form)
-{
-    evi_context *context = call->context;
-    evi_verdict verdict = evi_probe_peek(context, form);
-    if (verdict != EVI_UNTRIED)
-        return verdict != EVI_FAILED;
-    uint32_t expected;
-    const evi_recipe recipe =
-        evi_product_probe_recipe(&evi_product_forms[form], &context->device.target, &expected);
-    return evi_probe_run(context, form, &recipe, expected, &call->error) == EVI_PASSED;
-}
-
 bool evi_layer_has_units(evi_call *call, evi_instruction instruction, evcl_dtype dtype)
 {
     if (!evi_layer_has_tiles(call) ||
@@ -37,7 +25,7 @@ bool evi_layer_has_units(evi_call *call, evi_instruction instruction, evcl_dtype
     for (int form = 0; form < evi_product_form_count; form++)
         if (evi_product_forms[form].instruction == instruction &&
             evi_product_forms[form].factors == factors_of(dtype))
-            return passes_probe(call, form);
+            return evi_form_passes_probe(call, form);
     return false;
 }
 
