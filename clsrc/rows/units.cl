@@ -32,6 +32,10 @@
 
 #if GPU_SCHEDULE && DEPTH
 #define EACH_TURN UNROLL for (int turn = 0; turn < DEPTH; turn++)
+#elif GPU_SCHEDULE && !ACROSS
+#define EACH_TURN                                                         \
+    _Pragma("nounroll") for (int done = 0; done * TEAM < p->steps; done += 4) \
+        UNROLL for (int k = 0, turn = done; k < 4; k++, turn++)
 #else
 #define EACH_TURN _Pragma("nounroll") for (int turn = 0; turn * TEAM < p->steps; turn++)
 #endif
@@ -39,32 +43,32 @@
 /* EACH_UNIT() runs its statements with `c`, `count` and `turn` set. A unit that is not `valid` repeats the last,
  * so that no branch stands between a GPU's loads. */
 #if ACROSS
-#define EACH_UNIT(...)                                          \
+#define EACH_UNIT(statements)                                       \
     EACH_TURN {                                                 \
         const cursor_t c = locate(base, p, KEPT, RANK, turn);   \
         const int count = lanes;                                \
         const bool valid = true;                                \
-        __VA_ARGS__                                             \
+        statements                                              \
     }
 #elif GPU_SCHEDULE
-#define EACH_UNIT(...)                                                                 \
+#define EACH_UNIT(statements)                                                              \
     EACH_TURN {                                                                        \
         const int step = turn * TEAM + MEMBER, last = (int)p->steps - 1;               \
         const bool valid = turn + 1 < DEPTH || step <= last;                           \
         index_t left;                                                                  \
         const cursor_t c = locate_unit(base, p, KEPT, valid ? step : last, &left);     \
         const int count = LANES_IN(left);                                              \
-        __VA_ARGS__                                                                    \
+        statements                                                                     \
     }
 #else
-#define EACH_UNIT(...)                                                                         \
+#define EACH_UNIT(statements)                                                                      \
     _Pragma("nounroll") for (int run = 0, turn = 0; turn < p->steps; run++) {                  \
         const cursor_t first = locate(base, p, KEPT, LANE_AXIS, run);                          \
         _Pragma("nounroll") for (index_t at = 0; at < LENGTH(p, LANE_AXIS); at += WIDTH, turn++) { \
             const cursor_t c = advance_lanes(first, p, at);                                    \
             const int count = LANES_IN(LENGTH(p, LANE_AXIS) - at);                             \
             const bool valid = true;                                                           \
-            __VA_ARGS__                                                                        \
+            statements                                                                         \
         }                                                                                      \
     }
 #endif

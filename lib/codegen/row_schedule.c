@@ -3,8 +3,6 @@
 #include "codegen/sizes.h"
 #include "codegen/tuning.h"
 
-#include <stdlib.h>
-
 enum {
     LONGEST_LONE_ROW = 1 << 14, /* one work-group is through it in the time of another launch */
     LONGEST_ROW = 1 << 16,      /* which stays in a cache, and keeps the chains of its sums short */
@@ -56,6 +54,11 @@ evi_geometry evi_row_schedule(const evi_target *target, const evi_loop *loop, bo
     form->rank = (uint8_t)loop->rank;
     form->skeleton = across ? EVI_SKELETON_SWEEP_COLUMNS : EVI_SKELETON_SWEEP_ROWS;
     form->width = (uint8_t)evi_schedule_width(target, loop, kernel);
+    /* Where short rows end in part of a vector, a GPU's neighbouring work-items would hardly share cache
+     * lines. */
+    int64_t run = loop->shape[loop->rank - 1];
+    if (target->gpu_schedule && !across && run < SHORT_RUN && run % form->width)
+        form->width = 1;
     form->whole_units = loop->shape[evi_kernel_lane_axis(kernel)] % form->width == 0;
     form->leading_stream = (int16_t)(may_stream ? stream_to_bypass(target, loop, kernel) : -1);
     evi_geometry g = evi_schedule_count(target, loop, kernel);
@@ -68,8 +71,7 @@ evi_geometry evi_row_schedule(const evi_target *target, const evi_loop *loop, bo
         g.groups = evi_divide_up(g.units, g.units_per_item);
         return g;
     }
-    int usual = getenv("UD") ? atoi(getenv("UD")) : USUAL_DEPTH;
-    while (!across && g.team * usual < g.steps && g.team < target->gpu_group)
+    while (!across && g.team * USUAL_DEPTH < g.steps && g.team < target->gpu_group)
         g.team = INT64_C(1) << ++form->team_bits;
     int64_t depth = evi_divide_up(g.steps, g.team);
     form->depth = (uint16_t)(depth <= MOST_DEPTH ? depth : 0);

@@ -53,8 +53,7 @@ static int64_t shortest_step(const evi_loop *loop, const evi_kernel *kernel, evi
 static bool has_pairs_across(const evi_loop *loop, const evi_kernel *kernel)
 {
     int64_t along = shortest_step(loop, kernel, EVI_ROLE_READ, loop->rank - 1);
-    return !getenv("NA") && along > 0 && along < INT64_MAX &&
-           loop->shape[loop->kept - 1] >= FEWEST_PAIRED_ROWS &&
+    return along < INT64_MAX && loop->shape[loop->kept - 1] >= FEWEST_PAIRED_ROWS &&
            shortest_step(loop, kernel, EVI_ROLE_READ, loop->kept - 1) < INT64_MAX;
 }
 

@@ -314,9 +314,9 @@ EVI_OPERATION(select_by_mask_bounded, "evcl.select_by_mask_bounded", plan_select
 EVI_OPERATION(partition_by_mask, "evcl.partition_by_mask", plan_partition_by_mask, true, masked,
               "evcl.partition_by_mask(v, mask)", .results = "values|count");
 EVI_OPERATION(assign_by_mask, "evcl.assign_by_mask", plan_assign_by_mask, false, assigned,
-              .example = "evcl.assign_by_mask(v, mask, 7)");
+              .example = "evcl.assign_by_mask(v, mask, n[:128])");
 EVI_OPERATION(assign_by_mask_bounded, "evcl.assign_by_mask_bounded", plan_assign_by_mask, true, assigned,
-              .example = "evcl.assign_by_mask_bounded(v, mask, 7)");
+              .example = "evcl.assign_by_mask_bounded(v, mask, n[:128])");
 
 static bool plan_argwhere(evi_call *call, const evi_request *request)
 {
