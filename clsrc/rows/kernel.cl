@@ -8,13 +8,11 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     EACH_SWEEP(DECLARE_SHARED)
     const params_t *p = &params;
-    if (!p->units)
-        return;
 #if GPU_SCHEDULE
-    /* Teams past the end repeat the last row, since they must reach the barriers, but write nothing. */
+    /* Teams past the end repeat the first row, since they must reach the barriers, but write nothing. */
     const count_t own = GROUP_ID * (GROUP / TEAM) + (uint)get_local_id(0) / TEAM;
     const bool active = own < (count_t)p->units;
-    const count_t unit = active ? own : (count_t)p->units - 1;
+    const count_t unit = active ? own : 0;
 #else
     const bool active = true;
     const count_t first = GROUP_ID * p->units_per_item;
@@ -33,11 +31,12 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
         held_t held[DEPTH ? DEPTH : 1];
         EACH_SWEEP(RUN_SWEEP)
 #if WRITES_ELEMENTS
-        EACH_UNIT(
-            if (SWEEPS == 1)
-                fetch_next_row(BUFFERS, p, c);
-            if (active && valid)
-                output(BUFFERS, p, c, count, &row, HELD);)
+        if (active)
+            EACH_UNIT(
+                if (SWEEPS == 1)
+                    fetch_next_row(BUFFERS, p, c);
+                if (valid)
+                    output(BUFFERS, p, c, count, &row, HELD);)
 #endif
         if (active && MEMBER == 0)
             finish(BUFFERS, p, base, lanes, row);

@@ -38,15 +38,18 @@ INLINE single_t OF_SWEEP(merge_team_)(local single_t *shared, single_t own)
 }
 #endif
 
+/* Without units it must touch no memory. It cannot return early, since PoCL mistranslates barriers under conditions. */
 INLINE void OF_SWEEP(sweep_)(BUFFER_PARAMETERS, const params_t *p, cursor_t base, int lanes, row_t *row,
                              held_t *held, local single_t *shared)
 {
 #if ACROSS
     state_t total = neutral();
-    EACH_UNIT(total = follow(total, element(BUFFERS, p, c, count, row, HELD));)
+    if (p->units)
+        EACH_UNIT(total = follow(total, element(BUFFERS, p, c, count, row, HELD));)
 #elif GPU_SCHEDULE
     single_t total = neutral_single();
-    EACH_UNIT(total = follow_lanes(total, element(BUFFERS, p, c, count, row, HELD), valid ? count : 0);)
+    if (p->units)
+        EACH_UNIT(total = follow_lanes(total, element(BUFFERS, p, c, count, row, HELD), valid ? count : 0);)
 #if TEAM > 1
     total = OF_SWEEP(merge_team_)(shared, total);
 #endif
@@ -68,5 +71,6 @@ INLINE void OF_SWEEP(sweep_)(BUFFER_PARAMETERS, const params_t *p, cursor_t base
         })
     total = merge_single(merge_lanes(merge(blocks, block)), total);
 #endif
-    settle(BUFFERS, p, base, lanes, row, total);
+    if (p->units)
+        settle(BUFFERS, p, base, lanes, row, total);
 }

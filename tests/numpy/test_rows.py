@@ -23,6 +23,8 @@ class Rows(Case):
     def test_several_axes(self):
         self.check(NORM.format((2, 3)), x=values(3, 4, 9, 10)[:, :, 1:, 1:], g=values(4, 1, 1))
         self.check(SCALING.format((0, 2)), x=values(5, 3, 21))
+        leaving_a_margin = SCALING.format((0, 2)).replace("z =", "z[:-1] =")
+        self.check(leaving_a_margin, kernels=None, x=values(5, 3, 21), z=values(6, 3, 21))
 
     def test_short_columns(self):
         self.check(SCALING.format(1), x=values(3, 7, 37))

@@ -80,7 +80,9 @@ static void keep_request(const evi_call *call, const evi_request *given)
 
 bool __wrap_evi_perform(evi_call *call, const evi_request *request)
 {
-    if (reading && reading->function && request->operation == reading->operation)
+    /* A program that waits comes here again, with copies of the arrays that it changes. */
+    if (reading && reading->function && request->operation == reading->operation &&
+        !reading->request.operation)
         keep_request(call, request);
     return __real_evi_perform(call, request);
 }
