@@ -43,5 +43,7 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
     }
 #if !GPU_SCHEDULE
     settle_stores();
+#elif TEAM > 1 && SHUFFLED == 1
+    barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3.1 can crash on work-items that diverge after the last one */
 #endif
 }
