@@ -6,16 +6,17 @@
 /* On PoCL a huge, infinite or NaN lane can corrupt its neighbours: sin(1.2e-4) beside 1e7 gives 0.0156. So a
  * CPU takes the vector form only if every lane is below `limit`, and goes lane by lane otherwise. */
 #if LANES > 1 && defined(EVCL_GUARD_VECTOR_MATH)
+#define LONG_FUNCTION static __attribute__((noinline)) /* a copy for each call takes long to compile */
 #define LIBRARY_1(ours, builtin, limit)                                            \
     LANEWISE_1_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
-    INLINE T INSTANCE(ours##_)(T x)                                                \
+    LONG_FUNCTION T INSTANCE(ours##_)(T x)                                         \
     {                                                                              \
         INTS tame = FN(abs)(x) < (T)(limit);                                       \
         return EVERY(tame) ? builtin(x) : INSTANCE(each_##ours##_)(x);             \
     }
 #define LIBRARY_2(ours, builtin, limit)                                            \
     LANEWISE_2_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
-    INLINE T INSTANCE(ours##_)(T x, T y)                                           \
+    LONG_FUNCTION T INSTANCE(ours##_)(T x, T y)                                    \
     {                                                                              \
         INTS tame = FN(abs)(x) < (T)(limit) && FN(abs)(y) < (T)(limit);            \
         return EVERY(tame) ? builtin(x, y) : INSTANCE(each_##ours##_)(x, y);       \
