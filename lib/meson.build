@@ -48,6 +48,7 @@ library_sources = files(
   'graph/recorded.c',
   'graph/retarget.c',
   'graph/share.c',
+  'graph/summary.c',
   'graph/tape.c',
   'graph/term.c',
   'graph/unroll.c',

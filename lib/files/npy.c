@@ -128,7 +128,7 @@ static bool check_arrays(saving *s)
     evi_call_begin(&call, s->name, s->q, NULL, s->wait_for);
     if (s->count && (!s->paths || !s->arrays))
         evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "%s is NULL", s->paths ? "arrays" : "paths");
-    for (size_t i = 0; s->paths && i < s->count && evi_call_check_not_recording(&call); i++) {
+    for (size_t i = 0; s->paths && s->arrays && i < s->count && evi_call_check_not_recording(&call); i++) {
         if (!evi_call_input(&call, "x", &s->arrays[i], &input))
             break;
         if (!s->paths[i])

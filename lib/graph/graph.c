@@ -141,7 +141,10 @@ bool evi_graph_check_fits(evi_graph *graph, const evi_operand *numbers, evcl_dty
     range_check *check = evi_graph_allocate(graph, sizeof *check);
     if (!check)
         return false;
-    *check = (range_check){.opaque = {.plan = plan_range_check, .inputs = &check->input, .can_fail = true},
+    *check = (range_check){.opaque = {.plan = plan_range_check,
+                                      .name = "range check",
+                                      .inputs = &check->input,
+                                      .can_fail = true},
                            .numbers = *numbers,
                            .read = &check->numbers,
                            .input = &check->argument,

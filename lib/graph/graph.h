@@ -34,6 +34,7 @@ typedef struct evi_term {
     int64_t inner_length; /* of a product, as is the next */
     bool allows_tf32;
     bool reduces, multiplies, costly; /* it has a reduction in it, a product, or a transcendental function */
+    size_t origin;                    /* of the first of the equal terms, for summaries */
     struct evi_notes *notes;
 } evi_term;
 
@@ -57,6 +58,7 @@ typedef struct evi_write {
 /* An operation that passes cannot look into, such as a sort. Its plan runs again when it is launched. */
 typedef struct evi_opaque {
     bool (*plan)(evi_call *call, const struct evi_opaque *self);
+    const char *name;    /* for summaries, up to a '|' */
     evcl_array **inputs; /* the plan's name for each of the statement's reads */
     const void *key;     /* all that its results depend on besides those; NULL if it is never shared */
     size_t key_bytes;
@@ -87,6 +89,7 @@ typedef struct evi_graph {
     uint64_t last_stamp;
     EVI_VECTOR(const evi_term *) buckets; /* once passes run, equal terms are one */
     size_t term_count;
+    struct evi_graph_summary *summary; /* or NULL */
     /* For an operation that waits for the device. Without `before_wait` it is only rehearsed. */
     bool may_wait;
     bool lengths_decide_form; /* of an operation's result: its number of axes or of items */

@@ -2,6 +2,7 @@
  */
 #include "graph/passes.h"
 
+#include "graph/summary.h"
 #include "launch/copy.h"
 #include "launch/product.h"
 
@@ -196,6 +197,7 @@ static bool launch_product(evi_graph *graph, const evi_statement *statement)
     graph->last_stamp++;
     builder b = {.graph = graph, .whole = statement->writes->term};
     const evi_term *term = b.product = find(graph, b.whole, EVI_TERM_PRODUCT);
+    assert(term);
     const int64_t *sides = statement->shape.dims + statement->shape.ndim - 2;
     bool only_converts = b.whole == term || (b.whole->kind == EVI_TERM_CAST && b.whole->arguments[0] == term);
     evi_product product = {.call = graph->call,
@@ -269,11 +271,15 @@ bool evi_graph_launch(evi_graph *graph)
     call->graph = NULL;
     call->virtual_buffers = NULL;
     for (const evi_statement *statement = statements; statement < statements + count; statement++) {
+        const size_t first_command = call->commands.count;
         graph->origin = statement->origin;
         if (!evi_call_ok(call) || !(statement->opaque       ? launch_opaque(graph, statement, true)
                                     : statement->multiplies ? launch_product(graph, statement)
                                                             : launch_terms(graph, statement)))
             break;
+        if (graph->summary)
+            evi_summarise(graph, statement, statement + 1 < statements + count ? statement + 1 : NULL,
+                          first_command);
         for (int i = 0; graph->buffers.count && i < statement->read_count + statement->write_count; i++) {
             evi_virtual_buffer *buffer = evi_graph_buffer(graph, operand_of(statement, i)->buffer);
             if (buffer && buffer->last_use == statement)

@@ -33,7 +33,7 @@ static bool keep_seen_writes(evi_graph *graph, const future *futures, evi_statem
             seen++;
         }
     if (statement->opaque || seen == statement->write_count)
-        return seen || statement->opaque->can_fail;
+        return seen || (statement->opaque && statement->opaque->can_fail);
     statement->write_count = seen;
     return seen && evi_statement_find_reads(graph, statement);
 }

@@ -27,8 +27,8 @@ static bool is_equal(const evi_term *a, const evi_term *b)
     return a->kind == b->kind && a->dtype == b->dtype && a->op == b->op &&
            a->inner_length == b->inner_length && a->allows_tf32 == b->allows_tf32 &&
            memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0 &&
-           (!a->source || same_source(a->source, b->source)) &&
-           (!a->reducer || same_reducer(a->reducer, b->reducer));
+           (!a->source || !b->source || same_source(a->source, b->source)) &&
+           (!a->reducer || !b->reducer || same_reducer(a->reducer, b->reducer));
 }
 
 static uint64_t hash_of(const evi_term *term)
@@ -83,6 +83,7 @@ static const evi_term *make(evi_graph *graph, evi_term wanted)
         if (is_equal(term, &wanted))
             return term;
 
+    wanted.origin = wanted.notes ? wanted.origin : graph->origin; /* a term that is rebuilt has notes */
     wanted.notes = evi_graph_allocate(graph, sizeof *wanted.notes);
     wanted.source = wanted.source ? evi_graph_copy(graph, wanted.source, sizeof *wanted.source) : NULL;
     wanted.reducer = wanted.reducer ? evi_graph_copy(graph, wanted.reducer, sizeof *wanted.reducer) : NULL;

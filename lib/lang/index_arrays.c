@@ -86,8 +86,8 @@ static bool expand_mask(evi_machine *m, const evcl_array *mask, const int64_t *l
 }
 
 /* Completes the request with the indices, and performs it. */
-static bool pick(evi_machine *m, evi_request *request, const split_index *index, evi_value *const *items,
-                 int count)
+static bool pick(evi_machine *m, const evi_request *request, const split_index *index,
+                 evi_value *const *items, int count)
 {
     evcl_array indices[EVCL_MAX_DIMS], *next = indices;
     evi_axis_set left = index->axes;
@@ -104,18 +104,21 @@ static bool pick(evi_machine *m, evi_request *request, const split_index *index,
         for (int k = 0; k < axes_used_by(items[i]); k++, next++)
             left &= left - 1;
     }
-    request->list = &(evcl_arguments){(size_t)(next - indices), indices};
-    request->integers[0] = index->axes;
-    request->integers[1] = index->place;
-    return evi_perform(m->call, request);
+    const evcl_arguments list = {(size_t)(next - indices), indices};
+    evi_request whole = *request;
+    whole.list = &list;
+    whole.integers[0] = index->axes;
+    whole.integers[1] = index->place;
+    return evi_perform(m->call, &whole);
 }
 
 evi_value *evi_get_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count)
 {
     split_index index;
     evcl_array view, out = {0};
+    evi_request request = {.operation = &evi_indexed_load, .out = {&out}, .in = {&view}};
     return split(m, x, indices, count, &index) && evi_as_array(m, index.view, "x", &view) &&
-                   pick(m, &(evi_request){&evi_indexed_load, {&out}, .in = {&view}}, &index, indices, count)
+                   pick(m, &request, &index, indices, count)
                ? evi_result_value(m, out)
                : NULL;
 }
@@ -124,7 +127,7 @@ bool evi_set_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, 
 {
     split_index index;
     evcl_array view, values;
+    evi_request request = {.operation = &evi_indexed_store, .out = {&view}, .in = {&values}};
     return split(m, x, indices, count, &index) && evi_as_writable(m, index.view, "x", &view) &&
-           evi_as_array(m, value, "the value", &values) &&
-           pick(m, &(evi_request){&evi_indexed_store, {&view}, .in = {&values}}, &index, indices, count);
+           evi_as_array(m, value, "the value", &values) && pick(m, &request, &index, indices, count);
 }

@@ -36,6 +36,7 @@ evi_value *evi_apply(evi_machine *m, evi_op op, evi_value *const *given)
     const evi_op_facts *facts = evi_op_describe(op);
     evi_value *operands[2] = {0};
     for (int i = 0; i < facts->arity; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): as many are given as it takes */
         if (!(operands[i] = evi_as_operand(m, given[i], "an operand")))
             return NULL;
     for (int i = 0; operands[0] && operands[1] && i < 2; i++) {

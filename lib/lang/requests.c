@@ -5,6 +5,7 @@
 
 #include <evcl/view.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -207,8 +208,10 @@ static evi_value *default_of(evi_graph *graph, const char *text)
         return evi_value_number(graph, evi_number_integer(*text == 'T' ? 1 : strtoll(text, NULL, 10)), true);
     evi_value *value = evi_value_create(graph, *text == 'N' ? EVI_VALUE_NONE : EVI_VALUE_STRING);
     char *string = evi_graph_allocate(graph, strlen(text));
-    if (string)
-        value->text = memcpy(string, text + 1, strlen(text) - 2);
+    if (string && value) {
+        snprintf(string, strlen(text) - 1, "%s", text + 1); /* without the quotes */
+        value->text = string;
+    }
     return string ? value : NULL;
 }
 

@@ -73,7 +73,10 @@ static void copy_request(evi_graph *graph, deferred *work, const evi_request *gi
         request->list = &work->list;
     }
     memcpy(&work->key, own, sizeof *own);
-    work->opaque = (evi_opaque){.plan = plan_deferred, .key = &work->key, .key_bytes = sizeof work->key};
+    work->opaque = (evi_opaque){.plan = plan_deferred,
+                                .name = given->operation->names,
+                                .key = &work->key,
+                                .key_bytes = sizeof work->key};
 }
 
 static void add_read(evi_graph *graph, deferred *work, evi_statement *statement, evcl_array *array,

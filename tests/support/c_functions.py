@@ -11,9 +11,11 @@ from entries import FIELDS, function_of, places
 code, rows = ['#include "support/examples.h"\n#include "operations.h"\n'], []
 for name in re.findall(r"evi_operation_(\w+);", Path(sys.argv[2]).read_text()):
     if function := function_of(name):
-        values = [FIELDS[function.arguments[given]][2].format(f"r->{place}") for given, place in places(function).items()]
+        placed = places(function).items()
+        values = [FIELDS[function.arguments[given]][2].format(f"r->{place}") for given, place in placed]
         arguments = ", ".join(["queue", *values, *(["r->params"] if function.params else []), "wait_for"])
-        code.append(f"static evcl_event call_{name}(evcl_queue *queue, const evi_request *r, const evcl_wait_list *wait_for)")
+        parameters = "evcl_queue *queue, const evi_request *r, const evcl_wait_list *wait_for"
+        code.append(f"static evcl_event call_{name}({parameters})")
         code.append(f"{{\n    return evcl_{name}({arguments});\n}}\n")
         rows.append(f'{{&evi_operation_{name}, "evcl_{name}", sizeof({function.params or "size_t"}), call_{name}}},')
 Path(sys.argv[1]).write_text("\n".join([*code, "const c_function c_functions[] = {", *rows, "{0}};\n"]))

@@ -50,7 +50,7 @@ static evcl_array with_handle(const evi_call *call, const evcl_array *nested)
     if (buffer < 0)
         return array;
     require(buffer < EVI_FIRST_VIRTUAL_BUFFER); /* an example takes views, and computes nothing first */
-    for (size_t i = 0; i < COUNT(wholes); i++)
+    for (size_t i = 0; i < EXAMPLE_INPUTS; i++)
         if (evi_handles_find(call->context, wholes[i])->block == call->buffers.items[buffer].block)
             array.private_ = wholes[i]->private_;
     return array;

@@ -61,7 +61,8 @@ def places(function: Function) -> dict[str, str]:
 
 def entry(identifier: str, function: Function) -> str:
     values = [f".operation = &evi_operation_{identifier}"]
-    values += [f".{place} = {FIELDS[function.arguments[name]][1].format(name)}" for name, place in places(function).items()]
+    for name, place in places(function).items():
+        values.append(f".{place} = {FIELDS[function.arguments[name]][1].format(name)}")
     lines, begin = ["evi_call call;"], "evi_call_begin(&call, __func__, q, request.out[0], wait_for)"
     if function.params:
         values.append(".params = &ours")

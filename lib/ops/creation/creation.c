@@ -12,9 +12,10 @@ enum {
 static bool plan_filled(evi_call *call, const evi_request *request)
 {
     int filling = request->operation->variant;
-    const evcl_array *like = request->operation->parameters->kind == EVI_TAKES_SHAPE ? NULL : request->in[0];
+    const bool has_model = request->operation->parameters->kind != EVI_TAKES_SHAPE;
+    const evcl_array *like = has_model ? request->in[0] : NULL;
     /* As weak floats, 0 and 1 give the default float, and convert to anything. */
-    const evcl_array value = filling == FULL ? *request->in[like != NULL] : evcl_float(filling == ONES);
+    const evcl_array value = filling == FULL ? *request->in[has_model] : evcl_float(filling == ONES);
     evi_operand operand;
     if ((like && !evi_call_check_array(call, "like", like)) ||
         !evi_call_input(call, "value", &value, &operand))

@@ -19,10 +19,10 @@ static bool take_inputs(evi_call *call, const char *const *names, const evcl_arr
 }
 
 static bool store_map(evi_call *call, const evi_operand *output, evi_op op, const evi_operand *inputs,
-                      const evcl_dtype *dtypes)
+                      const evcl_dtype *dtypes, int count)
 {
     const evi_term *arguments[3] = {0};
-    for (int i = 0; i < evi_op_describe(op)->arity; i++)
+    for (int i = 0; i < count; i++)
         arguments[i] = evi_graph_read(call->graph, &inputs[i], dtypes[i]);
     return evi_graph_store(call->graph, output, evi_term_map(call->graph, op, arguments));
 }
@@ -30,14 +30,14 @@ static bool store_map(evi_call *call, const evi_operand *output, evi_op op, cons
 static bool plan_builtin(evi_call *call, const evi_request *request)
 {
     evi_op op = (evi_op)request->operation->variant;
+    const int count = request->in[1] ? 2 : 1;
     evi_operand inputs[2], output;
     evcl_dtype dtypes[2];
     evcl_shape shape;
-    return take_inputs(call, (const char *const[]){"x", "y"}, request->in, request->in[1] ? 2 : 1, inputs,
-                       &shape) &&
+    return take_inputs(call, (const char *const[]){"x", "y"}, request->in, count, inputs, &shape) &&
            evi_resolve_op(op, request->in, call->context->default_float, dtypes, &call->error) &&
            evi_call_output(call, evi_op_result(op, dtypes[0]), &shape, &output) &&
-           store_map(call, &output, op, inputs, dtypes);
+           store_map(call, &output, op, inputs, dtypes, count);
 }
 
 static const evi_parameter takes_1[] = {ARGUMENT(DATA, "x"), {0}};
@@ -76,7 +76,7 @@ static bool plan_where(evi_call *call, const evi_request *request)
     evcl_shape shape;
     return take_inputs(call, (const char *const[]){"condition", "x", "y"}, request->in, 3, inputs, &shape) &&
            common_dtype(call, request->in + 1, 2, &dtype) && evi_call_output(call, dtype, &shape, &output) &&
-           store_map(call, &output, EVI_OP_WHERE, inputs, (const evcl_dtype[]){EVCL_BOOL, dtype, dtype});
+           store_map(call, &output, EVI_OP_WHERE, inputs, (const evcl_dtype[]){EVCL_BOOL, dtype, dtype}, 3);
 }
 
 EVI_OPERATION(where, "where", plan_where, 0,

@@ -144,7 +144,7 @@ static void ungate(evi_dag *graph, evi_node *node, ready_nodes *ready)
         struct evi_hold *hold = waiter->node->hold;
         if (--hold->gated_dependencies)
             continue;
-        if (!*start)
+        if (!*start) /* NOLINT(clang-analyzer-unix.Malloc): the end is in a hold that is still listed */
             ready->end = &hold->next_ready;
         hold->next_ready = *start;
         *start = waiter->node;
