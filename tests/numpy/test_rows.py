@@ -50,6 +50,18 @@ class Rows(Case):
     def test_rows_that_read_other_rows_results_are_not_chained(self):
         self.check("z = x - max(x, 1)", kernels=2, x=values(40, 40))
 
+    def test_random_chains(self):
+        """On integers, with writes in place and reads out of step."""
+        for number in range(100 if support.FULL else 2):
+            rng = support.generator("chains", number)
+            side, axis, lines = rng.choice([3, 12, 37]), rng.choice([1, 1, 1, 0]), ["z = x - y"]
+            for _ in range(4):
+                a, b = rng.choice(["x", "y", "z", "z", "x[::-1]", "y[:, :1]", "z.T", "roll(x, 1, 1)"], 2)
+                result = f"{rng.choice(['sum', 'max', 'argmin'])}({a} * 3 + z, {axis}, keepdims=True)"
+                lines.append(f"r = {result}; {rng.choice(['z =', 'z +=', 'x -=', 'y[...] ='])} {b} - r + z")
+            x, y = (rng.integers(-9, 9, (side, side)) for _ in "xy")
+            self.check("\n".join(lines), "x y z r", None, x=x, y=y)
+
     def test_dtypes(self):
         for dtype in support.sample([d for d in self.device.dtypes if d.kind != "b"], "rows", always=[np.float16]):
             x = np.abs(4 * values(11, 45)).astype(dtype)

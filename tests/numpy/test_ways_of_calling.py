@@ -15,8 +15,13 @@ NONE = -(2**63)
 MAPS = {"add": 2, "subtract": 2, "multiply": 2, "maximum": 2, "bitwise_xor": 2, "negative": 1, "where": 3, "clip": 3}
 REDUCTIONS = ["sum", "max", "argmin"]
 OPERATIONS = [*MAPS, "add", "multiply", *REDUCTIONS, "copy", "copy", "vecdot", "sort"]
+AROUND_ROWS = ["sum", "max", "argmin", "subtract", "subtract", "multiply", "roll", "roll"]
 AROUND_PRODUCTS = ["matmul", "matmul", "add", "multiply", "maximum", "negative", "copy"]
 INDICES = [slice(None), slice(None, None, -1), slice(1, None), slice(None, -1), slice(None, None, 2), 0, -1]
+
+
+class RollParams(c.Structure):
+    _fields_ = (("size", c.c_size_t), ("axes", binding.Axes))
 
 
 @dataclass
@@ -51,6 +56,7 @@ class Step:
 
     def __str__(self):
         options = f", axis={self.axis}, keepdims={self.keepdims}" if self.operation in REDUCTIONS else ""
+        options = f", 2, {self.axis}" if self.operation == "roll" else options
         value = f"{self.operation}({', '.join(map(str, self.operands))}{options})"
         return f"{self.target} = asarray({value})" if self.is_new else f"{self.target}[...] = {value}"
 
@@ -59,6 +65,8 @@ class Step:
         if self.operation in REDUCTIONS:
             size = c.sizeof(binding.ReduceParams)
             arguments.append(c.byref(binding.ReduceParams(size, binding.axes(self.axis), self.keepdims)))
+        elif self.operation == "roll":
+            arguments += [binding.shape((2,)), c.byref(RollParams(c.sizeof(RollParams), binding.axes(self.axis)))]
         elif self.operation in ("vecdot", "matmul", "sort"):
             arguments.append(None)
         out = arrays.setdefault(self.target.name, binding.Array()) if self.is_new else self.target.of(arrays)
@@ -101,7 +109,7 @@ class Program:
             exec(str(step), vars(np), trial)
         except (ValueError, IndexError):
             return
-        needs_axes = operation in [*REDUCTIONS, "vecdot", "matmul", "sort"]
+        needs_axes = operation in [*REDUCTIONS, "vecdot", "matmul", "sort", "roll"]
         # A C call neither broadcasts its result nor narrows it.
         fits = is_new or (out.shape == result.shape and out.itemsize >= result.itemsize)
         if fits and (all(shapes) or not needs_axes):
@@ -151,6 +159,9 @@ class WaysOfCalling(support.TestCase):
 
     def test_random_programs_with_products(self):
         self.try_programs(60 if support.FULL else 1, 6, AROUND_PRODUCTS, [3, 19, 19])
+
+    def test_random_programs_with_rows_and_rolls(self):
+        self.try_programs(100 if support.FULL else 1, 8, AROUND_ROWS, [3, 17, 40])
 
     def try_programs(self, count, *kind):
         self.addCleanup(self.device.free_all)
