@@ -78,6 +78,7 @@ test_programs = {
   'random_graphs': ['device', 'lanes', 'staging-lanes'],
   'repeated_calls': ['device', 'lanes'],
   'overlap': ['device', 'lanes'],
+  'loops': ['device', 'lanes'],
   'replay': ['device', 'gpu', 'lanes'],
   'replay_swaps': ['device', 'gpu', 'lanes'],
   'callbacks': ['device', 'lanes'],

@@ -70,6 +70,10 @@ typedef struct evcl_eval_params {
     /* If not 0, `result` points to this many outputs, and each value of a tuple goes to one of its own. A
      * tuple of Python's integers, such as a shape, stays one vector. Outputs to spare are left alone. */
     size_t result_capacity;
+
+    /* If not 0, the event fails with EVCL_ERROR_LIMIT where a `while` would start a round beyond this many.
+     */
+    uint64_t max_rounds;
 } evcl_eval_params;
 
 EVCL_API evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names,

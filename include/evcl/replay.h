@@ -47,6 +47,10 @@ typedef struct evcl_replay_params {
     size_t size;
     size_t swap_count;
     const evcl_swap *swaps;
+
+    /* If not 0, evcl_replay_while() fails with EVCL_ERROR_LIMIT rather than start a round beyond this many.
+     */
+    uint64_t max_rounds;
 } evcl_replay_params;
 
 /* Enqueues the recorded operations after the wait list, on any queue of the context. Only the swaps are
@@ -56,5 +60,20 @@ typedef struct evcl_replay_params {
  * The first swap to an array that is aligned differently may compile a more general kernel. */
 EVCL_API evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording,
                                 const evcl_replay_params *params, const evcl_wait_list *wait_for);
+
+/* The same, `rounds` times over, as one operation whose memory does not depend on that count. The context's
+ * helper thread enqueues the rounds, with their operations one after the other, so the call returns at once.
+ * Work that follows it waits on the host, as behind a gate. Unlike evcl_replay() it can be recorded, so loops
+ * nest.
+ *
+ * A failure on the device ends the loop. So does destroying the context or exiting, at the next round that is
+ * not enqueued yet, and its event then fails. */
+EVCL_API evcl_event evcl_replay_times(evcl_queue *q, const evcl_recording *recording, uint64_t rounds,
+                                      const evcl_replay_params *params, const evcl_wait_list *wait_for);
+
+/* The same for as long as `flag`, an array of one bool or integer, is not zero. It is read before each round,
+ * also the first, and nothing runs after the last. The swaps do not apply to it. */
+EVCL_API evcl_event evcl_replay_while(evcl_queue *q, const evcl_recording *recording, evcl_array flag,
+                                      const evcl_replay_params *params, const evcl_wait_list *wait_for);
 
 #endif

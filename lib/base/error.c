@@ -55,6 +55,7 @@ const char *evcl_status_string(evcl_status status)
         [EVCL_ERROR_FORKED] = "OpenCL cannot be used after fork",
         [EVCL_ERROR_SYNTAX] = "syntax error",
         [EVCL_ERROR_PEER] = "another process failed",
+        [EVCL_ERROR_LIMIT] = "too many rounds",
     };
     return (size_t)status < sizeof phrases / sizeof *phrases ? phrases[status] : "unknown status";
 }

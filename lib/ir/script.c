@@ -30,21 +30,9 @@ int evi_script_add_word(evi_script *script, const char *text, size_t length)
     return *bucket - 1;
 }
 
-bool evi_script_find_last_uses(evi_script *script)
+int evi_script_add_private_word(evi_script *script, const char *text)
 {
-    bool *loaded_later = evi_arena_allocate(&script->memory, script->words.count * sizeof(bool));
-    for (size_t i = script->instructions.count; loaded_later && i-- > 0;) {
-        evi_instruction *instruction = &script->instructions.items[i];
-        if (instruction->code != EVI_CODE_LOAD && instruction->code != EVI_CODE_STORE)
-            continue;
-        evi_word *name = &script->words.items[instruction->operand];
-        instruction->last_use = !loaded_later[instruction->operand];
-        instruction->final_value = !name->last_store.line;
-        loaded_later[instruction->operand] = instruction->code == EVI_CODE_LOAD;
-        if (instruction->code == EVI_CODE_STORE && instruction->final_value)
-            name->last_store = instruction->place;
-    }
-    return loaded_later;
+    return evi_vector_push(&script->words, (evi_word){.text = text}) ? (int)script->words.count - 1 : -1;
 }
 
 void evi_script_release(evi_script *script)

@@ -31,20 +31,36 @@ typedef enum evi_code {
     EVI_CODE_UNPACK,    /* sequence -> items, the first on top; their count */
     EVI_CODE_DUPLICATE, /* items -> items items; their count */
     EVI_CODE_ROTATE,    /* a b c -> c a b */
-    EVI_CODE_DROP       /* value -> */
+    EVI_CODE_DROP,      /* value -> */
+    EVI_CODE_TRUTH,     /* value -> bool; 1 to negate it */
+    /* The next four are followed by `length` instructions of their own. */
+    EVI_CODE_DEFINE, /* defaults -> function; their count */
+    EVI_CODE_IF,     /* condition -> ; how many of those run if it is true. The others run if not */
+    EVI_CODE_WHILE,  /* how many of those are the condition */
+    EVI_CODE_FOR,    /* start stop step -> ; a word for its counter. The body first stores the variable */
+    EVI_CODE_BREAK,
+    EVI_CODE_CONTINUE,
+    EVI_CODE_RETURN /* the result stays on the stack */
 } evi_code;
 
 enum {
     EVI_MATMUL = -1
 };
 
+/* Of a function. Its names are consecutive words, and the parameters come first. */
+typedef struct evi_definition {
+    const char *name;
+    int first_local, local_count, parameter_count, default_count;
+} evi_definition;
+
 typedef struct evi_instruction {
     evi_code code;
-    int operand;
+    int operand, length;
     evi_place place;
     bool last_use;    /* of a load or a store: no later instruction loads this value of the name */
-    bool final_value; /* nor stores another */
+    bool final_value; /* and it may be the last that the name has */
     const evi_number *number;
+    const evi_definition *definition;
 } evi_instruction;
 
 /* A name, an attribute, a keyword or a string. */
@@ -52,6 +68,8 @@ typedef struct evi_word {
     const char *text;
     int next;             /* in its bucket, plus 1 */
     evi_place last_store; /* zero if there is none */
+    int local;            /* the word that stands for it in the last function that had one */
+    bool captured;        /* a function reads it, whenever that is called */
 } evi_word;
 
 enum {
@@ -73,6 +91,8 @@ void evi_script_release(evi_script *script);
 /* The index of a word, or -1: if it is not there, or if memory ran out. */
 int evi_script_find_word(const evi_script *script, const char *text, size_t length);
 int evi_script_add_word(evi_script *script, const char *text, size_t length);
+/* A new word that no search finds. `text` must last as long as the script. */
+int evi_script_add_private_word(evi_script *script, const char *text);
 
 /* Sets `last_use`, `final_value` and `last_store`; false if memory ran out. */
 bool evi_script_find_last_uses(evi_script *script);

@@ -1,4 +1,5 @@
 /* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
+#include "lang/flow.h"
 #include "lang/functions.h"
 
 #include "ir/promote.h"
@@ -93,18 +94,30 @@ static evi_value *scalar_value(evi_machine *m, const evcl_array *scalar)
     return value && scalar->ndim ? evi_converted(m, value, scalar->dtype) : value;
 }
 
-evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
+evi_value *evi_bindings_load_from(evi_machine *m, evi_slot *slot, const evcl_array *first_value)
 {
+    if (slot->bound || slot->number)
+        return slot->bound ? slot->bound : slot->number;
     evi_operand memory;
     bool nested = m->call->nested;
     m->call->nested = false;
-    bool loaded = evi_call_input(m->call, slot->name->text, slot->first_value, &memory);
+    bool loaded = evi_call_input(m->call, slot->name->text, first_value, &memory);
     m->call->nested = nested;
-    if (!loaded || evi_is_scalar(slot->first_value))
-        return loaded ? scalar_value(m, slot->first_value) : NULL;
+    if (!loaded)
+        return NULL;
+    if (evi_is_scalar(first_value)) {
+        evi_value *value = scalar_value(m, first_value);
+        slot->number = first_value->ndim ? NULL : value; /* one with axes takes a statement on each path */
+        return value;
+    }
     if ((slot->bound = evi_value_over(&m->graph, &memory)))
         slot->bound->storage->name = slot->name->text;
     return slot->bound;
+}
+
+evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot)
+{
+    return evi_bindings_load_from(m, slot, slot->first_value);
 }
 
 /* All values are taken before any existing output gets its own. */
@@ -180,7 +193,8 @@ static bool give_value(ending *end, const char *name, evcl_array *out, evi_value
 {
     evi_machine *m = end->m;
     m->call->nested = true;
-    evi_value *value = check_single(m, name, given) ? evi_as_operand(m, given, name) : NULL;
+    evi_value *value =
+        evi_check_usable(m, given) && check_single(m, name, given) ? evi_as_operand(m, given, name) : NULL;
     m->call->nested = false;
     if (!value)
         return false;

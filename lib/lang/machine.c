@@ -1,6 +1,10 @@
 /* Runs the instructions. An instruction's operands stay on the stack while it runs, so that they count as
  * live. */
-#include "lang/machine.h"
+#include "lang/flow.h"
+
+enum {
+    DEEPEST_BLOCKS = 4 * EVCL_MAX_PROGRAM_NESTING /* of all functions that are running */
+};
 
 static evi_value **top(const evi_machine *m, int count)
 {
@@ -33,6 +37,11 @@ static evi_value *load(evi_machine *m, const evi_instruction *instruction)
     evi_slot *slot = &m->slots[instruction->operand];
     const char *name = slot->name->text;
     evi_value *value = slot->first_value ? evi_bindings_load(m, slot) : slot->value;
+    if (value && !evi_check_usable(m, value))
+        return NULL;
+    if (!value && !slot->first_value &&
+        evi_script_find_word(m->script, name, strlen(name)) != instruction->operand)
+        return evi_refuse(m, EVCL_ERROR_ARGUMENT, "the function's own '%.100s' has no value yet", name);
     if (value)
         set_name(m, instruction, value);
     else if (evi_call_ok(m->call) && !(value = evi_find_builtin(m, name)))
@@ -110,6 +119,9 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
 {
     if (m->tape && m->tape->entries.count)
         pin_operands(m, instruction);
+    for (size_t i = m->cuts || m->probes ? evi_instruction_takes(instruction) : 0; i > 0; i--)
+        if (!evi_check_usable(m, *top(m, (int)i)))
+            return false;
     evi_graph *graph = &m->graph;
     int operand = instruction->operand;
     switch (instruction->code) {
@@ -149,6 +161,10 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
                        with_text(m, evi_value_sequence(graph, EVI_VALUE_KEYWORD, top(m, 1), 1), operand));
     case EVI_CODE_CALL:
         return replace(m, operand + 1, evi_call_function(m, *top(m, operand + 1), top(m, operand), operand));
+    case EVI_CODE_TRUTH:
+        return replace(m, 1, evi_truth(m, *top(m, 1), operand));
+    case EVI_CODE_DEFINE:
+        return replace(m, operand, evi_define(m, instruction));
     case EVI_CODE_UNPACK:
         return unpack(m, operand);
     default:
@@ -156,21 +172,96 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
     }
 }
 
-static bool execute_all(evi_machine *m)
+bool evi_is_exhausted(const evi_machine *m)
 {
-    const evi_instruction *begin = m->script->instructions.items;
-    for (size_t i = 0; i < m->script->instructions.count; i++) {
-        m->subject = NULL;
-        m->graph.origin = i;
-        m->older_buffers = m->graph.buffers.count;
-        if (!(m->rehearsing ? evi_rehearse(m, &begin[i])
-                            : evi_execute(m, &begin[i]) && evi_call_ok(m->call) &&
-                                  (i + 1 != m->waits_end || evi_release_writes(m)))) {
-            evi_error_locate(&m->call->error, begin[i].place, m->subject);
-            return false;
+    return m->steps > EVI_MOST_STEPS + m->script->instructions.count;
+}
+
+bool evi_take_step(evi_machine *m)
+{
+    m->steps++;
+    return !evi_is_exhausted(m) || evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                            "planning the program takes more than the limit of %d steps; a "
+                                            "loop whose shapes or slices change is planned round by round",
+                                            EVI_MOST_STEPS);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_BLOCKS */
+
+static evi_flow steer(evi_machine *m, const evi_scope *scope, const evi_instruction *instruction)
+{
+    m->branches = true;
+    if (!evi_can_see_on(m))
+        return EVI_STOPS;
+    switch (instruction->code) {
+    case EVI_CODE_CALL:
+        return evi_run_call(m, scope, instruction);
+    case EVI_CODE_IF:
+        return evi_run_if(m, scope, instruction);
+    case EVI_CODE_BREAK:
+        return evi_leave_for(m, scope->after_loop);
+    case EVI_CODE_CONTINUE:
+        return evi_leave_for(m, scope->after_round);
+    case EVI_CODE_RETURN:
+        return evi_run_return(m, scope);
+    default:
+        return evi_run_loop(m, scope, instruction);
+    }
+}
+
+static evi_flow run_instruction(evi_machine *m, const evi_scope *scope, const evi_instruction *instruction)
+{
+    size_t index = (size_t)(instruction - m->script->instructions.items);
+    m->subject = NULL;
+    m->graph.origin = index;
+    m->older_buffers = m->graph.buffers.count;
+    if (!evi_take_step(m))
+        return EVI_STOPS;
+    if (instruction->code >= EVI_CODE_IF ||
+        (instruction->code == EVI_CODE_CALL && (*top(m, instruction->operand + 1))->definition))
+        return steer(m, scope, instruction);
+    bool ran = m->rehearsing ? evi_rehearse(m, instruction)
+                             : evi_execute(m, instruction) && evi_call_ok(m->call) &&
+                                   (index + 1 != m->waits_end || evi_release_writes(m));
+    m->subject = ran ? NULL : m->subject;
+    return evi_goes_on_if(ran);
+}
+
+evi_flow evi_run_block(evi_machine *m, const evi_scope *scope, const evi_instruction *first, int count)
+{
+    if (m->depth == DEEPEST_BLOCKS)
+        return evi_goes_on_if(evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                       "calls and blocks are nested deeper than the limit of %d",
+                                       DEEPEST_BLOCKS));
+    evi_flow flow = EVI_GOES_ON;
+    m->depth++;
+    for (int at = 0; flow == EVI_GOES_ON && at < count; at += 1 + first[at].length) {
+        flow = run_instruction(m, scope, &first[at]);
+        if (!evi_call_ok(m->call) && !m->located)
+            evi_error_locate(&m->call->error, first[at].place, m->subject);
+        m->located = !evi_call_ok(m->call);
+        if (flow == EVI_LEAVES && m->depth == 1) {
+            (void)evi_fail_at(&m->call->error, first[at].place, EVCL_ERROR_ARGUMENT, "a loop never ends");
+            flow = EVI_STOPS;
         }
     }
-    return true;
+    m->depth--;
+    return flow;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* False without an error for a rehearsal that has ended early. */
+static bool execute_all(evi_machine *m)
+{
+    return evi_run_block(m, &(evi_scope){0}, m->script->instructions.items,
+                         (int)m->script->instructions.count) == EVI_GOES_ON &&
+           (m->waits_end != SIZE_MAX || evi_release_writes(m));
+}
+
+static bool needs_second_run(const evi_machine *m)
+{
+    return m->rehearsing && (m->call->guesses || m->cuts);
 }
 
 static bool explain(evi_call *call, evi_text *explanation, char **text)
@@ -183,7 +274,7 @@ static bool explain(evi_call *call, evi_text *explanation, char **text)
     return true;
 }
 
-/* A rehearsal that needs no guess has built the very graph, and launches it. */
+/* A rehearsal that needs no guess and no cut has built the very graph, and launches it. */
 static bool plan(evi_machine *m, const evcl_names *names)
 {
     evi_call *call = m->call;
@@ -197,8 +288,8 @@ static bool plan(evi_machine *m, const evcl_names *names)
     call->nested = true;
     bool planned =
         evi_bindings_take(m, names) && execute_all(m) && evi_bindings_give(m) &&
-        (call->guesses || (evi_bindings_launch(m) &&
-                           (!call->explanation || explain(call, &explanation, m->params.explanation))));
+        (needs_second_run(m) || (evi_bindings_launch(m) &&
+                                 (!call->explanation || explain(call, &explanation, m->params.explanation))));
     if (!planned)
         evi_poison_held_writes(m);
     call->nested = false;
@@ -206,19 +297,47 @@ static bool plan(evi_machine *m, const evcl_names *names)
     call->tape_uses = NULL;
     evi_text_free(&explanation);
     evi_vector_free(&m->stack);
+    evi_vector_free(&m->paths);
+    evi_vector_free(&m->frozen);
     evi_graph_release(&m->graph);
-    return planned;
+    return evi_call_ok(call);
+}
+
+/* A number that a rolled loop has left on the device cannot be a shape, so the second try keeps them. */
+static bool rehearse(evi_machine *m, const evcl_names *names)
+{
+    evi_call *call = m->call;
+    const evi_machine blank = *m;
+    if (plan(m, names) || !m->moved_numbers || evi_is_exhausted(m) ||
+        call->error.status == EVCL_ERROR_OUT_OF_MEMORY)
+        return evi_call_ok(call);
+    const evi_error first = call->error;
+    evi_error_init(&call->error, call->error.operation);
+    evi_call_restart(call);
+    *m = blank;
+    m->keeps_numbers = true;
+    if (!plan(m, names) && evi_is_exhausted(m))
+        call->error = first;
+    return evi_call_ok(call);
 }
 
 bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names *names,
                      const evcl_eval_params *params, evi_tape *tape)
 {
     evi_machine m = {.call = call, .script = script, .params = *params, .tape = tape, .rehearsing = true};
-    if (!plan(&m, names) || !call->guesses)
+    if (!rehearse(&m, names) || !needs_second_run(&m))
         return evi_call_ok(call);
-    if (tape)
-        tape->unusable = true;
+    bool waits = call->guesses;
+    if (tape) {
+        evi_tape_release(tape);
+        tape->unusable = waits;
+    }
     evi_call_restart(call);
-    m = (evi_machine){.call = call, .script = script, .params = *params, .waits_end = m.waits_end};
+    m = (evi_machine){.call = call,
+                      .script = script,
+                      .params = *params,
+                      .tape = waits ? NULL : tape,
+                      .waits_end = waits && m.branches ? SIZE_MAX : m.waits_end,
+                      .keeps_numbers = m.keeps_numbers};
     return plan(&m, names);
 }

@@ -8,14 +8,17 @@
 
 #include <evcl/eval.h>
 
+struct evi_path;
+
 /* What a name stands for. */
 typedef struct evi_slot {
     const evi_word *name;
     evi_value *value;
     const evcl_array *first_value; /* the caller's, until the program loads or replaces it */
     evcl_array *output;
-    evi_value *bound; /* the first value, once it is loaded, if that is in memory */
-    bool aliased;     /* another name's first value may overlap this one's */
+    evi_value *bound;  /* the first value, once it is loaded, if that is in memory */
+    evi_value *number; /* or if it is a scalar */
+    bool aliased;      /* another name's first value may overlap this one's */
 } evi_slot;
 
 typedef struct evi_machine {
@@ -32,6 +35,17 @@ typedef struct evi_machine {
     bool rehearsing;
     size_t older_buffers; /* of the graph, than the instruction */
     size_t waits_end;     /* no instruction from this one on waits for the device; a rehearsal finds it */
+
+    /* See flow.h and loops.c. */
+    EVI_VECTOR(struct evi_path) paths; /* there are some for as long as the device decides what runs */
+    bool last_path_is_open;
+    EVI_VECTOR(evi_storage *) frozen;
+    size_t steps, cuts;
+    int probes, depth;
+    bool branches;      /* so instructions do not run in the order of their indices */
+    bool moved_numbers; /* a rolled loop has put one of Python's numbers on the device */
+    bool keeps_numbers; /* so loops that are short enough are not rolled */
+    bool located;       /* the error has its place */
 } evi_machine;
 
 /* Plans the whole program into a call that has begun. `params` were read already, and `tape` may be NULL. */
@@ -60,13 +74,27 @@ bool evi_rehearse(evi_machine *m, const evi_instruction *instruction);
 /* Clears an error that may only come from the guesses behind a value. True if the call has none left. */
 bool evi_forgive(evi_machine *m, evi_certainty certainty);
 
+/* False if a rehearsal has guessed, and so cannot know which way the program goes. That ends it. */
+bool evi_can_see_on(const evi_machine *m);
+
+/* cuts.c */
+
+/* Marks the buffers that the program can still reach as kept. */
+void evi_keep_reachable(evi_machine *m);
+
 /* waits.c */
+
+/* Refuses a wait where the device decides what runs. */
+bool evi_check_may_wait(evi_machine *m);
 
 /* Launches the graph so far, and keeps all that the program can still reach. */
 bool evi_launch_before_wait(evi_graph *graph);
 
 /* Before a change to the caller's array while a wait may still follow: it goes to a copy instead. */
 bool evi_hold_back(evi_machine *m, evi_storage *storage);
+
+/* The same for all that may be changed, before the device decides what runs. */
+bool evi_hold_back_all(evi_machine *m);
 
 /* Applies those changes. */
 bool evi_release_writes(evi_machine *m);
@@ -78,6 +106,8 @@ void evi_poison_held_writes(const evi_machine *m);
 
 bool evi_bindings_take(evi_machine *m, const evcl_names *names);
 evi_value *evi_bindings_load(evi_machine *m, evi_slot *slot);
+/* The same on a path where the name still has that first value. */
+evi_value *evi_bindings_load_from(evi_machine *m, evi_slot *slot, const evcl_array *first_value);
 bool evi_bindings_give(evi_machine *m);
 /* Optimises and launches the rest of the graph. */
 bool evi_bindings_launch(evi_machine *m);

@@ -24,12 +24,16 @@ bool evi_make_writable(evi_machine *m, const evi_value *target)
     const char *fault = target->kind != EVI_VALUE_ARRAY || target->immutable ? "is a scalar"
                         : target->view.flags & EVCL_ARRAY_READ_ONLY          ? "is read-only"
                         : evi_may_overlap_itself(&target->view) ? "has elements that may overlap each other"
-                                                                : NULL;
+                        : storage->copy_of ? "is x[i] with an i that the device counts, so is no view"
+                        : storage->frozen
+                            ? "has two names on some paths through a branch or a loop (use copy())"
+                            : NULL;
     if (fault)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%.100s %s, and cannot be changed in place",
                         storage && storage->name ? storage->name : "the target", fault);
+    storage->version++;
     if (storage->name && m->graph.origin < m->waits_end && !m->rehearsing)
-        return evi_hold_back(m, storage);
+        return m->probes || evi_hold_back(m, storage);
     return !storage->name ||
            evi_declare_write(m, storage->name, &(evi_operand){target->view, storage->buffer});
 }

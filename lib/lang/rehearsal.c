@@ -31,6 +31,7 @@ static stack_effect effect_of(const evi_instruction *instruction)
         return (stack_effect){2, 1};
     case EVI_CODE_TUPLE:
     case EVI_CODE_LIST:
+    case EVI_CODE_DEFINE:
         return (stack_effect){operand, 1};
     case EVI_CODE_SLICE:
         return (stack_effect){3, 1};
@@ -38,6 +39,7 @@ static stack_effect effect_of(const evi_instruction *instruction)
         return (stack_effect){3, 0};
     case EVI_CODE_ATTRIBUTE:
     case EVI_CODE_KEYWORD:
+    case EVI_CODE_TRUTH:
         return (stack_effect){1, 1};
     case EVI_CODE_CALL:
         return (stack_effect){operand + 1, 1};
@@ -74,6 +76,11 @@ size_t evi_instruction_takes(const evi_instruction *instruction)
     return effect_of(instruction).takes;
 }
 
+bool evi_can_see_on(const evi_machine *m)
+{
+    return !m->rehearsing || !m->call->guesses;
+}
+
 bool evi_rehearse(evi_machine *m, const evi_instruction *instruction)
 {
     evi_call *call = m->call;
@@ -84,6 +91,11 @@ bool evi_rehearse(evi_machine *m, const evi_instruction *instruction)
         certainty = EVI_MAX(certainty, m->stack.items[i]->certainty);
     m->graph.lengths_decide_form = false;
     bool executed = certainty != EVI_UNKNOWN && evi_execute(m, instruction) && evi_call_ok(call);
+    if (call->guesses != guesses && (m->paths.count || m->probes)) {
+        call->guesses = guesses;
+        evi_error_init(&call->error, call->error.operation);
+        return evi_check_may_wait(m);
+    }
     certainty = EVI_MAX(certainty, call->guesses != guesses ? EVI_GUESSED : EVI_CERTAIN);
     if (certainty == EVI_CERTAIN)
         return executed;

@@ -127,6 +127,28 @@ static evi_value *get_from_sequence(evi_machine *m, const evi_value *sequence, c
     return slice;
 }
 
+/* Whether it only has arrays that would be Python's integers, but for a loop or a branch on the device. */
+static bool stands_for_view(const evi_machine *m, const evi_value *indices)
+{
+    for (int i = 0; i < indices->count; i++)
+        if (indices->items[i]->kind == EVI_VALUE_ARRAY && !evi_is_weak_integer(&indices->items[i]->view))
+            return false;
+    return m->cuts || m->probes;
+}
+
+static evi_value *get_by_arrays(evi_machine *m, evi_value *x, const evi_value *indices)
+{
+    evi_value *copy = evi_get_by_arrays(m, x, indices->items, indices->count);
+    /* `x[i] += y` ends by storing the copy. */
+    const evi_instruction *present = &m->script->instructions.items[m->graph.origin];
+    bool is_stored = m->graph.origin && present[-1].code == EVI_CODE_DUPLICATE && present[-1].operand == 2;
+    if (copy && !copy->immutable && !is_stored && stands_for_view(m, indices)) {
+        copy->storage->copy_of = x->storage->copy_of ? x->storage->copy_of : x->storage;
+        copy->storage->copied_version = copy->storage->copy_of->version;
+    }
+    return copy;
+}
+
 evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index)
 {
     index_style style = BASIC;
@@ -139,7 +161,7 @@ evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index)
         return evi_call_operation(m, &evi_operation_select_by_mask,
                                   (evi_value *[EVI_MAX_PARAMETERS]){x, indices->items[0]});
     if (style == ARRAYS)
-        return evi_get_by_arrays(m, x, indices->items, indices->count);
+        return get_by_arrays(m, x, indices);
     evi_value *view = evi_basic_view(m, x, indices->items, indices->count);
     return view && style == ELEMENT ? evi_as_typed_scalar(m, view, view->view.dtype) : view;
 }

@@ -14,6 +14,13 @@ typedef struct evi_storage {
     bool held_back;   /* `buffer` is a copy for now, of the caller's `original`; see waits.c */
     bool changed;     /* while held back */
     int original;
+
+    /* See homes.c. */
+    uint64_t home_of; /* a join's id, or 0 */
+    bool frozen, has_several_names;
+    struct evi_storage *copy_of;      /* for what would be a view of that, if the host knew its index */
+    uint64_t version, copied_version; /* which count changes in place */
+    uint64_t stamp;
 } evi_storage;
 
 typedef enum evi_value_kind {
@@ -27,8 +34,9 @@ typedef enum evi_value_kind {
     EVI_VALUE_LIST,
     EVI_VALUE_SLICE,    /* its items are start, stop and step */
     EVI_VALUE_KEYWORD,  /* an argument, which is its one item, with the name in `text` */
-    EVI_VALUE_FUNCTION, /* a method's array is its one item */
-    EVI_VALUE_MODULE
+    EVI_VALUE_FUNCTION, /* its items are a method's array, or the defaults of the program's own */
+    EVI_VALUE_MODULE,
+    EVI_VALUE_CONFLICT /* of paths that have joined; `status` and `text` are the error of using it */
 } evi_value_kind;
 
 /* What a rehearsal knows of a value; see rehearsal.c. */
@@ -51,6 +59,8 @@ typedef struct evi_value {
     const char *text;
     const struct evi_builtin *function;
     const struct evi_operation *operation;
+    const struct evi_instruction *definition;
+    evcl_status status;
     int count, depth;
     struct evi_value **items;
     uint64_t stamp;

@@ -5,29 +5,21 @@
  * it stay valid. */
 #include "lang/machine.h"
 
-/* NOLINTNEXTLINE(misc-no-recursion): a value has a bounded depth */
-static void keep(evi_graph *graph, evi_value *value)
+bool evi_check_may_wait(evi_machine *m)
 {
-    if (!value || value->stamp == graph->last_stamp)
-        return;
-    value->stamp = graph->last_stamp;
-    for (int i = 0; i < value->count; i++)
-        keep(graph, value->items[i]);
-    if (value->storage && evi_graph_buffer(graph, value->storage->buffer))
-        evi_graph_buffer(graph, value->storage->buffer)->kept = true;
+    return (!m->paths.count && !m->probes) ||
+           evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                    "the result's shape depends on data, which it cannot in a branch or a "
+                                    "loop that the device decides");
 }
 
 bool evi_launch_before_wait(evi_graph *graph)
 {
     evi_machine *m = (evi_machine *)graph;
     size_t origin = graph->origin;
-    graph->last_stamp++;
-    for (size_t i = 0; i < m->stack.count; i++)
-        keep(graph, m->stack.items[i]);
-    for (size_t i = 0; i < m->slot_count; i++) {
-        keep(graph, m->slots[i].value);
-        keep(graph, m->slots[i].bound);
-    }
+    if (!evi_check_may_wait(m))
+        return false;
+    evi_keep_reachable(m);
     for (size_t i = m->older_buffers; i < graph->buffers.count; i++)
         graph->buffers.items[i].kept = true;
     bool launched = evi_graph_optimise(graph) && evi_graph_launch(graph);
@@ -86,6 +78,24 @@ bool evi_hold_back(evi_machine *m, evi_storage *storage)
             move(m, slot->bound, copy);
         }
     return evi_call_ok(m->call);
+}
+
+bool evi_hold_back_all(evi_machine *m)
+{
+    if (m->rehearsing || m->probes || m->paths.count || !m->waits_end)
+        return true;
+    for (evi_slot *slot = m->slots; slot < m->slots + m->script->words.count; slot++) {
+        if (slot->first_value && !evi_is_scalar(slot->first_value) && !evi_bindings_load(m, slot))
+            return false;
+        const evi_value *bound = slot->bound;
+        if (!bound || (bound->view.flags & EVCL_ARRAY_READ_ONLY) || evi_may_overlap_itself(&bound->view))
+            continue;
+        bool changed = bound->storage->changed;
+        if (!evi_hold_back(m, bound->storage))
+            return false;
+        bound->storage->changed = changed;
+    }
+    return true;
 }
 
 bool evi_release_writes(evi_machine *m)

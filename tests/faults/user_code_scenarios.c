@@ -17,6 +17,14 @@ static void an_expression(void)
     free(explanation);
 }
 
+static void a_program_with_loops(void)
+{
+    evcl_eval(q, "def more(v): return v + 1 if v[0] else v\nz = x\nfor i in range(5): z = more(z)",
+              X_AND(evcl_bind("z", &out[0])), NULL, NULL);
+    if (finished(q))
+        assert_ramp(out[0], 6, 1);
+}
+
 static void a_program_of_several_steps(void)
 {
     evcl_program *program;
@@ -139,6 +147,7 @@ static void images(void)
 
 const scenario user_code_scenarios[] = {
     {SCENARIO(an_expression)},
+    {SCENARIO(a_program_with_loops), .is_long = true},
     {SCENARIO(a_program_of_several_steps), .is_long = true},
     {SCENARIO(an_elementwise_snippet)},
     {SCENARIO(a_prepared_reduction), .is_long = true},

@@ -116,8 +116,9 @@ static void expression(const char *data, size_t bytes)
                          evcl_let("m", blank(EVCL_BOOL, EVCL_SHAPE(3, 4))),
                          evcl_let("c", blank(EVCL_COMPLEX64, EVCL_SHAPE(2, 1, 4))),
                          evcl_let("s", blank(EVCL_UINT64, EVCL_SHAPE(3))), evcl_let("a", evcl_float(0.5))),
-              EVCL_PARAMS(eval, .result = &result, .allow_wait = true), NULL);
-    check_outcome(result);
+              EVCL_PARAMS(eval, .result = &result, .allow_wait = true, .max_rounds = 10), NULL);
+    if (!strstr(parts.of[0], "range(")) /* which may be very long; destroying the context ends it */
+        check_outcome(result);
     end();
     free(parts.of[0]);
 }

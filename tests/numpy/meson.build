@@ -32,6 +32,7 @@ numpy_tests = {
   'files': ['gpu'],
   'programs': ['cpu'],
   'expressions': ['cpu'],
+  'control_flow': ['cpu'],
   'eval_command': ['gpu'],
   'ways_of_calling': ['cpu', 'gpu'],
   'aliasing': ['gpu'],
@@ -40,6 +41,7 @@ numpy_tests = {
   'compare': ['cpu'],
   'every_kernel': [],
   'random_layouts': [],
+  'random_control_flow': [],
 }
 
 foreach name, quick_schedules : numpy_tests

@@ -197,7 +197,7 @@ class Errors(expressions.TestCase):
             ("z = 1.2.3", "column 8: expected an operator"),
             ("z = 012", "column 5: '012' is not a number"),
             ("z = 1e", "'1e' is not a number"),
-            ("z = x and x", "column 7: expressions have no 'and'; use &"),
+            ("z = x is x", "column 7: expressions have no 'is'"),
             ("z = 0 < x < 1", "column 11: comparisons do not chain"),
             ("x + 1 = 2", "column 1: only a name or x[index] can be assigned to"),
             ("z = 'a", "column 5: the string does not end"),

@@ -136,12 +136,15 @@ TEST(programs_and_kernels)
 
 TEST(replays)
 {
+    evcl_array cleared = VECTOR(EVCL_BOOL, 0);
     /* Two branches, both of which the one event has to cover. */
     begin_recording();
     evcl_negative(q, EVCL_OUT(part(in.x, SHORT, 2L * SHORT)), in.v, NULL);
     evcl_negative(q, EVCL_OUT(part(in.x, 2L * SHORT, 3L * SHORT)), in.v, NULL);
     evcl_recording *recording = end_recording();
     TRY(0, evcl_replay, recording, NULL);
+    TRY(0, evcl_replay_times, recording, 2, NULL);
+    TRY(0, evcl_replay_while, recording, cleared, NULL);
 }
 
 /* The remaining functions give no event, or cannot be repeated alone. */

@@ -4,6 +4,7 @@
 #include "runtime/device/matrix_units.h"
 #include "runtime/device/settings.h"
 #include "runtime/order/hold.h"
+#include "runtime/submit/control.h"
 #include "runtime/submit/external_access.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 static void quiesce(evi_context *context)
 {
     evi_error unreported = {0};
+    evi_controllers_end(context);
     evi_dag_drain_ungated(context);
     evi_watcher_stop(context);
     /* Once more for the last bridges that were opened, unless that work needs the helper thread. */

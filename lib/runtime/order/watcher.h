@@ -1,6 +1,6 @@
 /* The context's helper thread. It ends bridges: the roots that stand for an imported event or for one of
- * another context. It also completes stand-ins, and runs callbacks and staged transfers. It polls, because
- * drivers lose callbacks. Everything here needs the context's lock. */
+ * another context. It also completes stand-ins, and runs callbacks, staged transfers and loops. It polls,
+ * because drivers lose callbacks. Everything here needs the context's lock. */
 #ifndef EVI_WATCHER_H
 #define EVI_WATCHER_H
 
@@ -31,7 +31,7 @@ typedef struct evi_source {
 
 /* Neither may drop the lock. */
 typedef struct evi_source_kind {
-    /* Once the context is closing, it must end all its roots. */
+    /* Once the context is closing, it must end all its roots without the application's help. */
     evi_source_state (*poll)(evi_context *context, evi_source *source);
     void (*node_retires)(evi_context *context, const evi_node *node);
 } evi_source_kind;

@@ -97,7 +97,13 @@ typedef enum evi_command_kind {
     EVI_COMMAND_EXTERNAL, /* work that another library enqueues; see external.h */
     /* Transfers through pinned memory, by the helper thread. Each stands between two joins. */
     EVI_COMMAND_STAGED_UPLOAD,
-    EVI_COMMAND_STAGED_DOWNLOAD
+    EVI_COMMAND_STAGED_DOWNLOAD,
+    /* The rest never reach the driver; see control.h. */
+    EVI_COMMAND_TEST, /* jumps if its bytes of its buffer are zero */
+    EVI_COMMAND_JUMP,
+    EVI_COMMAND_COUNT,  /* starts a count of rounds, in two of the words */
+    EVI_COMMAND_REPEAT, /* takes one off, and jumps unless that was the last */
+    EVI_COMMAND_LIMIT   /* takes one off, or fails the call if there is none */
 } evi_command_kind;
 
 /* Commands run in order. Wherever an operation can, only its last writes an existing array, so that a driver
@@ -118,6 +124,8 @@ typedef struct evi_command {
     bool pinned, private_host, maps_for_writing;
     bool shared_host; /* which other processes write */
     size_t offset, bytes;
+
+    ptrdiff_t jump; /* in commands, from this one */
 } evi_command;
 
 /* A word of a kernel's arguments that holds a variable, or one part of a complex one. */

@@ -262,6 +262,20 @@ size_t evi_enqueue_events(size_t commands, size_t dependencies)
     return commands + 1 + dependencies / (LONGEST_WAIT_LIST - 1);
 }
 
+void evi_batch_count(const evi_batch *batch, evcl_counters *counters)
+{
+    for (const evi_command *command = batch->commands; command < batch->commands + batch->count; command++) {
+        counters->launches += command->kind == EVI_COMMAND_KERNEL || command->kind == EVI_COMMAND_EXTERNAL;
+        if (command->kind == EVI_COMMAND_UPLOAD || command->kind == EVI_COMMAND_STAGED_UPLOAD) {
+            counters->uploads++;
+            counters->upload_bytes += command->bytes;
+        } else if (command->kind == EVI_COMMAND_DOWNLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD) {
+            counters->downloads++;
+            counters->download_bytes += command->bytes;
+        }
+    }
+}
+
 static bool take_lane(evi_context *context, evi_node *node, evi_error *error)
 {
     evi_queue *queue = node->queue;

@@ -12,6 +12,9 @@ typedef struct evi_batch {
     size_t word_count;
 } evi_batch;
 
+/* Adds its launches and transfers. */
+void evi_batch_count(const evi_batch *batch, evcl_counters *counters);
+
 /* The most events that enqueueing gives a node. */
 size_t evi_enqueue_events(size_t commands, size_t dependencies);
 

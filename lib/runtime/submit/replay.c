@@ -96,15 +96,6 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
     return count && call->edges.count == 1 ? call->edges.items[0] : evi_submit_now(call);
 }
 
-/* As after any refused call, other queues must not read what it should have written. */
-static void poison_outputs(const evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
-{
-    for (size_t i = 0; i < recording->buffers.count; i++)
-        if (recording->buffers.items[i].written)
-            evi_queue_poison(call->queue, i < swaps->bindings.count ? swaps->bindings.items[i].block
-                                                                    : recording->buffers.items[i].block);
-}
-
 evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording, const evcl_replay_params *params,
                        const evcl_wait_list *wait_for)
 {
@@ -123,7 +114,7 @@ evcl_event evcl_replay(evcl_queue *q, const evcl_recording *recording, const evc
         check_whole(&call, found, &swaps))
         ticket = submit_steps(&call, found, &swaps);
     if (!evi_call_ok(&call))
-        poison_outputs(&call, found, &swaps);
+        evi_swaps_poison_outputs(&swaps, found, call.queue);
     evi_swaps_release(&swaps, call.context);
     evi_object_drop(call.context, found);
     return evi_call_conclude(&call, ticket);

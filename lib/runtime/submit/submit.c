@@ -5,6 +5,7 @@
 #include "runtime/order/hold.h"
 #include "runtime/order/lanes.h"
 #include "runtime/order/poison.h"
+#include "runtime/submit/control.h"
 #include "runtime/submit/edges.h"
 
 #include <stdlib.h>
@@ -138,21 +139,6 @@ static evi_node *prepare_node(evi_call *call)
     return node;
 }
 
-static void count(evcl_counters *counters, const evi_batch *batch)
-{
-    counters->operations++;
-    for (const evi_command *command = batch->commands; command < batch->commands + batch->count; command++) {
-        counters->launches += command->kind == EVI_COMMAND_KERNEL || command->kind == EVI_COMMAND_EXTERNAL;
-        if (command->kind == EVI_COMMAND_UPLOAD || command->kind == EVI_COMMAND_STAGED_UPLOAD) {
-            counters->uploads++;
-            counters->upload_bytes += command->bytes;
-        } else if (command->kind == EVI_COMMAND_DOWNLOAD || command->kind == EVI_COMMAND_STAGED_DOWNLOAD) {
-            counters->downloads++;
-            counters->download_bytes += command->bytes;
-        }
-    }
-}
-
 static evi_ticket launch(evi_call *call)
 {
     evi_context *context = call->context;
@@ -166,7 +152,8 @@ static evi_ticket launch(evi_call *call)
                              call->words.count};
     if (gated ? evi_hold(context, node, &batch, call->cleans_up, &call->error)
               : evi_enqueue(context, node, &batch, NULL, &call->error)) {
-        count(&context->counters, &batch);
+        context->counters.operations++;
+        evi_batch_count(&batch, &context->counters);
     } else if (!node->event_count) {
         free(node);
         return (evi_ticket){0};
@@ -178,6 +165,26 @@ static evi_ticket launch(evi_call *call)
     if (context->trace)
         evi_trace_add(context->trace, node, &call->summary);
     return node->ticket;
+}
+
+/* The three nodes of control.h. */
+static evi_ticket launch_with_control(evi_call *call)
+{
+    evi_call join;
+    evi_call_init(&join, call->error.operation, call->queue);
+    join.inherited = call->inherited;
+    evi_ticket start = {0};
+    if (evi_vector_copy(&join.edges, &call->edges) || evi_fail_host_memory(&join.error))
+        start = launch(&join);
+    call->error = join.error;
+    evi_call_release(&join);
+    evi_controller *controller = evi_call_ok(call) ? evi_controller_create(call, start) : NULL;
+    if (!controller)
+        return (evi_ticket){0};
+    call->context->counters.operations--; /* the join is a part of this one */
+    evi_ticket ticket = launch(call);
+    evi_controller_attach(call->context, controller, evi_call_ok(call) ? ticket : (evi_ticket){0});
+    return ticket;
 }
 
 /* Every edge, also to work that has ended, so that the picture does not depend on timing. */
@@ -231,7 +238,7 @@ evi_ticket evi_submit_now(evi_call *call)
     evi_ticket ticket = {0};
     if (call->commands.count || call->edges.count || call->must_enqueue || call->inherited.code ||
         call->queue->timing || context->trace)
-        ticket = launch(call);
+        ticket = evi_call_has_control(call) ? launch_with_control(call) : launch(call);
     else
         context->counters.operations++;
     if (evi_call_ok(call))

@@ -258,6 +258,14 @@ bool evi_swaps_load_step(const evi_swaps *swaps, const evi_recording *recording,
     return evi_swaps_load_accesses(swaps, recording, step, call);
 }
 
+void evi_swaps_poison_outputs(const evi_swaps *swaps, const evi_recording *recording, const evi_queue *queue)
+{
+    for (size_t i = 0; i < recording->buffers.count; i++)
+        if (recording->buffers.items[i].written)
+            evi_queue_poison(queue, i < swaps->bindings.count ? swaps->bindings.items[i].block
+                                                              : recording->buffers.items[i].block);
+}
+
 void evi_swaps_release(evi_swaps *swaps, evi_context *context)
 {
     for (size_t i = 0; i < swaps->bindings.count; i++)

@@ -36,6 +36,9 @@ bool evi_swaps_load_step(const evi_swaps *swaps, const evi_recording *recording,
 bool evi_swaps_load_accesses(const evi_swaps *swaps, const evi_recording *recording, const evi_step *step,
                              evi_call *call);
 
+/* As after any refused call, other queues must not read what the replay should have written. */
+void evi_swaps_poison_outputs(const evi_swaps *swaps, const evi_recording *recording, const evi_queue *queue);
+
 void evi_swaps_release(evi_swaps *swaps, evi_context *context);
 
 #endif

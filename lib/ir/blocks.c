@@ -1,0 +1,363 @@
+/* Parses lines, their indentation, and the statements that steer a program. */
+#include "ir/parser.h"
+
+#include <evcl/eval.h>
+
+typedef struct reader {
+    evi_parser p;
+    const evi_lexeme *last; /* of the text */
+    int depth, loops;
+    bool in_function;
+} reader;
+
+#define refuse(r, lexeme, ...) evi_fail_at((r)->p.error, (lexeme)->place, EVCL_ERROR_SYNTAX, __VA_ARGS__)
+
+static size_t here(const reader *r)
+{
+    return r->p.script->instructions.count;
+}
+
+static evi_instruction *instruction_at(const reader *r, size_t at)
+{
+    return &r->p.script->instructions.items[at];
+}
+
+static bool expect(reader *r, const char *text, const char *expected)
+{
+    return evi_parser_accept(&r->p, text) || evi_parser_fail_expecting(&r->p, expected);
+}
+
+static bool expect_name(reader *r)
+{
+    if (!evi_lexeme_is_name(r->p.at))
+        return evi_parser_fail_expecting(&r->p, "a name");
+    r->p.at++;
+    return true;
+}
+
+/* Moves to the first lexeme of the next line that has a statement. False at the end of the text. */
+static bool find_line(reader *r)
+{
+    while (r->p.at < r->last && r->p.at->kind == EVI_LEXEME_END)
+        r->p.at++;
+    return r->p.at < r->last;
+}
+
+static int indentation(const evi_lexeme *first)
+{
+    return first->place.column - 1;
+}
+
+static bool check_tabs(const reader *r, const evi_lexeme *earlier)
+{
+    const evi_lexeme *line = r->p.at;
+    return memcmp(line->text - indentation(line), earlier->text - indentation(earlier),
+                  (size_t)EVI_MIN(indentation(line), indentation(earlier))) == 0 ||
+           refuse(r, line, "the indentation mixes tabs and spaces");
+}
+
+static bool parse_simple(reader *r, bool *leaves_value)
+{
+    evi_parser *p = &r->p;
+    const evi_lexeme *first = p->at;
+    if (evi_parser_accept(p, "return"))
+        return (r->in_function || refuse(r, first, "'return' is outside a function")) &&
+               (p->at->kind == EVI_LEXEME_END ? evi_emit(p, EVI_CODE_NONE, 0, first) : evi_parse_values(p)) &&
+               evi_emit(p, EVI_CODE_RETURN, 0, first);
+    if (evi_parser_accept(p, "break") || evi_parser_accept(p, "continue")) {
+        if (!r->loops)
+            return refuse(r, first, "'%.*s' is outside a loop", first->length, first->text);
+        if (!evi_emit(p, *first->text == 'b' ? EVI_CODE_BREAK : EVI_CODE_CONTINUE, 0, first))
+            return false;
+    } else if (!evi_parser_accept(p, "pass")) {
+        return evi_parse_statement(p, leaves_value);
+    }
+    return p->at->kind == EVI_LEXEME_END || evi_parser_fail_expecting(p, "the end of the statement");
+}
+
+/* Simple statements up to the end of the line. Only the very last of a program keeps its value. */
+static bool parse_simple_line(reader *r)
+{
+    evi_parser *p = &r->p;
+    for (;; p->at++) {
+        bool leaves_value = false;
+        if (p->at->kind != EVI_LEXEME_END && !parse_simple(r, &leaves_value))
+            return false;
+        const evi_lexeme *end = p->at;
+        bool is_result = leaves_value && !r->depth && !find_line(r);
+        p->at = end;
+        if (leaves_value && !is_result && !evi_emit(p, EVI_CODE_DROP, 0, end))
+            return false;
+        if (*end->text != ';')
+            return true;
+    }
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by the limit on nesting */
+
+static bool parse_line(reader *r, bool *is_compound);
+
+static bool parse_indented(reader *r, const evi_lexeme *header)
+{
+    if (!find_line(r) || indentation(r->p.at) <= indentation(header))
+        return refuse(r, header, "'%.*s' needs an indented block", header->length, header->text);
+    const evi_lexeme *first = r->p.at;
+    bool is_compound;
+    if (!check_tabs(r, header))
+        return false;
+    while (find_line(r) && indentation(r->p.at) > indentation(header)) {
+        if (indentation(r->p.at) != indentation(first))
+            return refuse(r, r->p.at, "the indentation matches no enclosing block");
+        if (!check_tabs(r, first) || !parse_line(r, &is_compound))
+            return false;
+    }
+    return true;
+}
+
+static bool descend(reader *r, const evi_lexeme *header)
+{
+    return ++r->depth <= EVCL_MAX_PROGRAM_NESTING ||
+           refuse(r, header, "blocks are nested deeper than the limit of %d", EVCL_MAX_PROGRAM_NESTING);
+}
+
+static bool parse_block(reader *r, const evi_lexeme *header)
+{
+    if (!expect(r, ":", "':'") || !descend(r, header))
+        return false;
+    bool parsed = r->p.at->kind == EVI_LEXEME_END ? parse_indented(r, header) : parse_simple_line(r);
+    r->depth--;
+    return parsed;
+}
+
+static bool parse_condition(reader *r)
+{
+    r->p.in_condition = true;
+    bool parsed = evi_parse_expression(&r->p);
+    r->p.in_condition = false;
+    return parsed;
+}
+
+static bool parse_if(reader *r, const evi_lexeme *header)
+{
+    evi_parser *p = &r->p;
+    if (!parse_condition(r))
+        return false;
+    size_t at = here(r);
+    if (!evi_emit(p, EVI_CODE_IF, 0, header) || !parse_block(r, header))
+        return false;
+    int taken = instruction_at(r, at)->operand = evi_emitted_after(p, at);
+    bool parsed = true;
+    if (find_line(r) && indentation(p->at) == indentation(header)) {
+        const evi_lexeme *next = p->at;
+        if (evi_parser_accept(p, "else")) {
+            parsed = parse_block(r, next);
+        } else if (evi_parser_accept(p, "elif")) {
+            parsed = descend(r, next) && parse_if(r, next);
+            r->depth--;
+        }
+    }
+    instruction_at(r, at)->length = EVI_MAX(taken, evi_emitted_after(p, at));
+    return parsed;
+}
+
+static bool parse_loop_body(reader *r, const evi_lexeme *header, size_t at)
+{
+    r->loops++;
+    bool parsed = parse_block(r, header);
+    r->loops--;
+    instruction_at(r, at)->length = evi_emitted_after(&r->p, at);
+    return parsed;
+}
+
+static bool parse_while(reader *r, const evi_lexeme *header)
+{
+    size_t at = here(r);
+    if (!evi_emit(&r->p, EVI_CODE_WHILE, 0, header) || !parse_condition(r))
+        return false;
+    instruction_at(r, at)->operand = evi_emitted_after(&r->p, at);
+    return parse_loop_body(r, header, at);
+}
+
+static bool emit_bound(reader *r, bool one, const evi_lexeme *source)
+{
+    static const evi_number numbers[] = {{.kind = EVI_KIND_SIGNED},
+                                         {.kind = EVI_KIND_SIGNED, .integer = 1, .real = 1}};
+    if (!evi_emit(&r->p, EVI_CODE_NUMBER, 0, source))
+        return false;
+    instruction_at(r, here(r) - 1)->number = &numbers[one];
+    return true;
+}
+
+/* Leaves the start, the stop and the step. */
+static bool parse_range(reader *r)
+{
+    evi_parser *p = &r->p;
+    const evi_lexeme *range = p->at;
+    size_t first = here(r);
+    int count = 0;
+    if (!expect(r, "range", "range(...)") || !expect(r, "(", "'('"))
+        return false;
+    do {
+        if (!evi_parse_expression(p))
+            return false;
+    } while (++count < 3 && evi_parser_accept(p, ","));
+    if (!expect(r, ")", "')'") || (count == 1 && !emit_bound(r, false, range)))
+        return false;
+    if (count == 1)
+        evi_emit_earlier(p, first, here(r) - 1);
+    return count == 3 || emit_bound(r, true, range);
+}
+
+static bool parse_for(reader *r, const evi_lexeme *header)
+{
+    evi_parser *p = &r->p;
+    const evi_lexeme *name = p->at;
+    if (!expect_name(r) || !expect(r, "in", "'in'") || !parse_range(r))
+        return false;
+    size_t at = here(r);
+    int counter = evi_script_add_private_word(p->script, "the loop's counter");
+    return (counter >= 0 || evi_fail_host_memory(p->error)) && evi_emit(p, EVI_CODE_FOR, counter, header) &&
+           evi_emit_word(p, EVI_CODE_STORE, name) && parse_loop_body(r, header, at);
+}
+
+/* Emits the defaults, and notes the names. */
+static bool parse_parameters(reader *r, evi_definition *function, evi_lexemes *names)
+{
+    evi_parser *p = &r->p;
+    if (!expect(r, "(", "'('"))
+        return false;
+    while (!evi_parser_accept(p, ")")) {
+        const evi_lexeme *name = p->at;
+        if (!expect_name(r) || !(evi_vector_push(names, *name) || evi_fail_host_memory(p->error)))
+            return false;
+        bool has_default = evi_parser_accept(p, "=");
+        if (!has_default && function->default_count)
+            return refuse(r, name, "a parameter without a default follows one with a default");
+        function->default_count += has_default;
+        if ((has_default && !evi_parse_expression(p)) ||
+            (!evi_lexeme_is(p->at, ")") && !expect(r, ",", "',' or ')'")))
+            return false;
+    }
+    function->parameter_count = (int)names->count;
+    return true;
+}
+
+static bool make_local(reader *r, const evi_definition *function, int word)
+{
+    evi_script *script = r->p.script;
+    if (word >= 0 && script->words.items[word].local >= function->first_local)
+        return true;
+    int local = word < 0 ? -1 : evi_script_add_private_word(script, script->words.items[word].text);
+    if (local >= 0)
+        script->words.items[word].local = local;
+    return local >= 0 || evi_fail_host_memory(r->p.error);
+}
+
+/* Nothing recurses, so each parameter, and each name that the body assigns to, gets one word of its own. */
+static bool bind_locals(reader *r, evi_definition *function, const evi_lexemes *names, size_t body)
+{
+    evi_script *script = r->p.script;
+    for (size_t i = 0; i < names->count; i++)
+        if (evi_script_add_word(script, names->items[i].text, (size_t)names->items[i].length) < 0)
+            return evi_fail_host_memory(r->p.error);
+    function->first_local = (int)script->words.count;
+    for (const evi_lexeme *name = names->items; name && name < names->items + names->count; name++) {
+        int word = evi_script_find_word(script, name->text, (size_t)name->length);
+        if (script->words.items[word].local >= function->first_local)
+            return refuse(r, name, "the parameter '%.60s' is there twice", script->words.items[word].text);
+        if (!make_local(r, function, word))
+            return false;
+    }
+    for (size_t at = body; at < here(r); at++)
+        if (instruction_at(r, at)->code == EVI_CODE_STORE &&
+            !make_local(r, function, instruction_at(r, at)->operand))
+            return false;
+    function->local_count = (int)script->words.count - function->first_local;
+    for (evi_instruction *use = instruction_at(r, body); use < instruction_at(r, here(r)); use++) {
+        if (use->code != EVI_CODE_LOAD && use->code != EVI_CODE_STORE)
+            continue;
+        evi_word *word = &script->words.items[use->operand];
+        if (word->local >= function->first_local)
+            use->operand = word->local;
+        else
+            word->captured = true;
+    }
+    return true;
+}
+
+static bool parse_function(reader *r, const evi_lexeme *header, evi_definition *function, evi_lexemes *names)
+{
+    evi_parser *p = &r->p;
+    const evi_lexeme *name = p->at;
+    if (!expect_name(r) || !parse_parameters(r, function, names))
+        return false;
+    size_t at = here(r);
+    int loops = r->loops;
+    r->loops = 0;
+    r->in_function = true;
+    if (!evi_emit(p, EVI_CODE_DEFINE, function->default_count, header) || !parse_block(r, header) ||
+        !evi_emit(p, EVI_CODE_NONE, 0, header) || !evi_emit(p, EVI_CODE_RETURN, 0, header) ||
+        !bind_locals(r, function, names, at + 1))
+        return false;
+    r->loops = loops;
+    r->in_function = false;
+    instruction_at(r, at)->length = evi_emitted_after(p, at);
+    instruction_at(r, at)->definition = function;
+    if (!evi_emit_word(p, EVI_CODE_STORE, name))
+        return false;
+    function->name = p->script->words.items[instruction_at(r, here(r) - 1)->operand].text;
+    return true;
+}
+
+static bool parse_def(reader *r, const evi_lexeme *header)
+{
+    if (r->in_function)
+        return refuse(r, header, "a function cannot be defined inside another");
+    evi_lexemes names = {0};
+    evi_definition *function = evi_arena_allocate(&r->p.script->memory, sizeof *function);
+    bool parsed = function ? parse_function(r, header, function, &names) : evi_fail_host_memory(r->p.error);
+    evi_vector_free(&names);
+    return parsed;
+}
+
+static bool parse_line(reader *r, bool *is_compound)
+{
+    static const struct {
+        const char *keyword;
+        bool (*parse)(reader *r, const evi_lexeme *header);
+    } compounds[] = {{"if", parse_if}, {"while", parse_while}, {"for", parse_for}, {"def", parse_def}};
+    const evi_lexeme *first = r->p.at;
+    for (size_t i = 0; i < EVI_COUNT(compounds); i++)
+        if ((*is_compound = evi_parser_accept(&r->p, compounds[i].keyword)))
+            return compounds[i].parse(r, first);
+    return parse_simple_line(r);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* Outside blocks a line may have any indentation, as programs in C strings often do. */
+static bool parse_program(reader *r)
+{
+    while (find_line(r)) {
+        const evi_lexeme *first = r->p.at;
+        bool is_compound;
+        if (!parse_line(r, &is_compound))
+            return false;
+        if (is_compound && find_line(r) && indentation(r->p.at) > indentation(first))
+            return refuse(r, r->p.at, "the indentation matches no enclosing block");
+    }
+    return true;
+}
+
+bool evi_script_compile(evi_script *script, const char *text, evi_error *error)
+{
+    *script = (evi_script){0};
+    if (!text)
+        return evi_fail(error, EVCL_ERROR_ARGUMENT, "text is NULL");
+    evi_lexemes lexemes = {0};
+    bool parsed = evi_lex(text, &lexemes, error) &&
+                  parse_program(&(reader){.p = {.at = lexemes.items, .script = script, .error = error},
+                                          .last = lexemes.items + lexemes.count - 1});
+    evi_vector_free(&lexemes);
+    return parsed && (evi_script_find_last_uses(script) || evi_fail_host_memory(error));
+}
