@@ -56,6 +56,7 @@ evcl_command = executable(
     'cli/eval_outputs.c',
     'cli/main.c',
     'cli/options.c',
+    'cli/progress.c',
     'selftest/check.c',
     'selftest/facts.c',
     'selftest/isolation.c',

@@ -45,6 +45,24 @@ class Command(support.TestCase):
         np.testing.assert_allclose(np.load(self.folder / "z.npy"), z, rtol=1e-6, strict=True)
         np.testing.assert_allclose(np.load(self.folder / "s.npy"), z.sum(0), rtol=1e-6, strict=True)
 
+    def test_a_program_comes_from_a_file(self):
+        path = self.folder / "program.py"
+        path.write_text("def twice(v):\n    return 2 * v\n\ntwice(n)\n")
+        self.assertEqual(self.evaluate("-f", str(path), "n=4").stdout, "8\n")
+        self.assertIn("No such file", self.evaluate("-f", f"{path}.none", status=1).stderr)
+        self.assertIn("a program before -f", self.evaluate("1", "-f", str(path), status=2).stderr)
+
+    def test_a_terminal_shows_progress_until_a_signal(self):
+        ours, theirs = os.openpty()
+        self.addCleanup(os.close, ours)
+        with subprocess.Popen([EVCL, "eval", "x = ones(())\nwhile x: pass"], stderr=theirs) as process:
+            os.close(theirs)
+            shown = b""
+            while not re.search(rb"kernels compiled, [1-9]\d* launched", shown):
+                shown += os.read(ours, 1000)
+            process.send_signal(signal.SIGTERM)
+        self.assertEqual(process.returncode, -signal.SIGTERM)
+
     def test_numbers_are_read_as_python_reads_them(self):
         for text in ("3", "-3", "18446744073709551615", "2.5e-3", "1-2j", "2j", "-inf", "True"):
             with self.subTest(text=text):

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "eval_options.h"
 #include "eval_outputs.h"
+#include "progress.h"
 
 #include <evcl/evcl.h>
 
@@ -103,12 +104,16 @@ static bool run_program(session *s)
     const eval_options *options = s->options;
     char *explanation = NULL;
     const evcl_names names = {(size_t)options->input_count + (size_t)options->output_count, s->bindings};
+    progress line;
+    progress_begin(&line, s->ctx);
     double start = now();
     evcl_event event = evcl_program_run(
         s->q, s->program, &names,
         EVCL_PARAMS(eval, .result = s->results, .result_capacity = MOST_PRINTED_VALUES,
                     .explanation = options->explain ? &explanation : NULL, .allow_wait = true),
         NULL);
+    evcl_wait(event);
+    progress_end(&line);
     bool ran = finish(s->q) && (!options->time || report_time(s, event, now() - start));
     if (ran && explanation)
         fputs(explanation, s->text);

@@ -13,7 +13,8 @@
 #include <strings.h>
 
 static const char synopsis[] =
-    "usage: evcl eval [OPTION...] PROGRAM [NAME=FILE.npy | NAME=NUMBER]... [-o NAME=FILE.npy]...\n";
+    "usage: evcl eval [OPTION...] PROGRAM [NAME=FILE.npy | NAME=NUMBER]... [-o NAME=FILE.npy]...\n"
+    "       evcl eval [OPTION...] -f FILE [NAME=FILE.npy | NAME=NUMBER]... [-o NAME=FILE.npy]...\n";
 
 static const char details[] =
     "\n"
@@ -24,6 +25,7 @@ static const char details[] =
     "A last statement that is a bare expression is printed, and of a tuple each value. In place of\n"
     "PROGRAM or a FILE, - is standard input or output.\n"
     "\n"
+    "  -f FILE          read the program from FILE\n"
     "  -o NAME=FILE     save the last value of NAME; a run that fails changes no file\n"
     "  --device DEVICE  an index, cpu, gpu, or part of a name; by default EVCL_DEVICE, else the best\n"
     "  --time           report the time on stderr, without that of loading and saving\n"
@@ -113,7 +115,7 @@ static bool check_output_name(const char *path)
 static bool take_option(eval_options *options, int argc, char **argv, int *at)
 {
     const char *word = argv[*at];
-    bool output = strcmp(word, "-o") == 0;
+    bool output = strcmp(word, "-o") == 0, file = strcmp(word, "-f") == 0;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
         options->help = true;
     else if (strcmp(word, "--time") == 0)
@@ -122,13 +124,17 @@ static bool take_option(eval_options *options, int argc, char **argv, int *at)
         options->explain = true;
     else if (strncmp(word, "--device=", 9) == 0)
         options->device = word + 9;
-    else if (!output && strcmp(word, "--device") != 0)
+    else if (!output && !file && strcmp(word, "--device") != 0)
         return complain("unknown option '%s'", word);
     else if (++*at == argc)
         return complain("%s needs a value", word);
     else if (output)
         return add_assignment(argv[*at], options->outputs, &options->output_count) &&
                check_output_name(options->outputs[options->output_count - 1].text);
+    else if (file && options->program)
+        return complain("there is a program before -f");
+    else if (file)
+        options->program = options->program_file = argv[*at];
     else
         options->device = argv[*at];
     return true;
@@ -137,8 +143,8 @@ static bool take_option(eval_options *options, int argc, char **argv, int *at)
 /* A program may start with a minus sign. */
 static bool is_option(const eval_options *options, const char *word)
 {
-    return *word == '-' && (options->program || strcmp(word, "-o") == 0 || strcmp(word, "-h") == 0 ||
-                            (word[1] == '-' && isalpha((unsigned char)word[2])));
+    return *word == '-' && (options->program || strcmp(word, "-o") == 0 || strcmp(word, "-f") == 0 ||
+                            strcmp(word, "-h") == 0 || (word[1] == '-' && isalpha((unsigned char)word[2])));
 }
 
 static bool parse_words(eval_options *options, int argc, char **argv)
@@ -166,10 +172,15 @@ static bool read_program(eval_options *options)
     char *text = options->program_read = calloc(EVCL_MAX_PROGRAM_BYTES + 2, 1);
     if (!text)
         return complain("out of host memory");
-    size_t length = fread(text, 1, EVCL_MAX_PROGRAM_BYTES + 1, stdin);
+    FILE *file = is_dash(options->program) ? stdin : fopen(options->program, "rb");
+    size_t length = file ? fread(text, 1, EVCL_MAX_PROGRAM_BYTES + 1, file) : 0;
+    bool read = (file && !ferror(file)) ||
+                complain("cannot read the program from '%s': %s", options->program, strerror(errno));
+    if (file && file != stdin)
+        fclose(file);
     options->program = text;
-    if (ferror(stdin))
-        return complain("cannot read the program: %s", strerror(errno));
+    if (!read)
+        return false;
     return strlen(text) == length ||
            complain("the program has a zero byte; if it is UTF-16, save it as UTF-8");
 }
@@ -184,7 +195,8 @@ int eval_options_parse(eval_options *options, int argc, char **argv)
         return fputs(synopsis, stderr), EXIT_USAGE;
     if (options->help)
         printf("%s%s", synopsis, details);
-    return options->help || !is_dash(options->program) || read_program(options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool is_text = options->help || !(options->program_file || is_dash(options->program));
+    return is_text || read_program(options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 void eval_options_release(eval_options *options)

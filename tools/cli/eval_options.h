@@ -10,8 +10,8 @@ typedef struct assignment {
 } assignment;
 
 typedef struct eval_options {
-    const char *program, *device;
-    char *program_read; /* from standard input */
+    const char *program, *program_file, *device;
+    char *program_read; /* from the file, or standard input */
     bool help, time, explain;
     int input_count, output_count;
     assignment *inputs, *outputs;

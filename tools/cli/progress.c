@@ -1,0 +1,42 @@
+#include "progress.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define CLEAR_LINE "\r\033[K"
+
+static void *show(void *argument)
+{
+    const progress *p = argument;
+    struct pollfd stop = {.fd = p->stop[0], .events = POLLIN};
+    int seconds = 0;
+    while (poll(&stop, 1, 1000) == 0) {
+        evcl_counters counters = {.size = sizeof counters};
+        evcl_context_counters(p->ctx, &counters);
+        fprintf(stderr, CLEAR_LINE "%d s: %llu kernels compiled, %llu launched", ++seconds,
+                (unsigned long long)counters.compiles, (unsigned long long)counters.launches);
+    }
+    if (seconds)
+        fputs(CLEAR_LINE, stderr);
+    return NULL;
+}
+
+void progress_begin(progress *p, const evcl_context *ctx)
+{
+    *p = (progress){.ctx = ctx};
+    if (!isatty(STDERR_FILENO) || pipe(p->stop) != 0)
+        return;
+    p->running = pthread_create(&p->thread, NULL, show, p) == 0;
+    for (int i = 0; !p->running && i < 2; i++)
+        close(p->stop[i]);
+}
+
+void progress_end(progress *p)
+{
+    if (!p->running)
+        return;
+    close(p->stop[1]);
+    pthread_join(p->thread, NULL);
+    close(p->stop[0]);
+}

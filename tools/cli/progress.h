@@ -1,0 +1,22 @@
+/* A line on a terminal that shows that a long run is alive. */
+#ifndef PROGRESS_H
+#define PROGRESS_H
+
+#include <evcl/context.h>
+
+#include <pthread.h>
+
+typedef struct progress {
+    const evcl_context *ctx;
+    pthread_t thread;
+    int stop[2]; /* a pipe, which is closed to stop the thread */
+    bool running;
+} progress;
+
+/* Does nothing unless standard error is a terminal, and shows nothing in the first second. */
+void progress_begin(progress *p, const evcl_context *ctx);
+
+/* Clears the line. */
+void progress_end(progress *p);
+
+#endif
