@@ -159,10 +159,12 @@ static void end(evi_context *context, evi_controller *c)
         node->has_external = true; /* so the time up to the join counts as work */
         s->first_event = NULL;
     }
+    const evi_failure outcome =
+        c->error.status == EVCL_OK ? (evi_failure){0} : evi_failure_of(c->error.status, c->error.message);
+    if (outcome.code && node) /* inheriting it from the root takes memory, which may be what ran out */
+        evi_node_fail(&context->graph, node, outcome);
     c->ended = true;
-    evi_root_conclude(context, evi_dag_find(&context->graph, c->root),
-                      c->error.status == EVCL_OK ? (evi_failure){0}
-                                                 : evi_failure_of(c->error.status, c->error.message));
+    evi_root_conclude(context, evi_dag_find(&context->graph, c->root), outcome);
     evi_object_drop(context, c);
 }
 
