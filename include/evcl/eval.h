@@ -74,6 +74,10 @@ typedef struct evcl_eval_params {
     /* If not 0, the event fails with EVCL_ERROR_LIMIT where a `while` would start a round beyond this many.
      */
     uint64_t max_rounds;
+
+    /* Gets a few lines for each step of the plan: its statements, kind, shape and bytes moved, and why it was
+     * not fused with the next. Release it with free(). */
+    char **summary;
 } evcl_eval_params;
 
 EVCL_API evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names,

@@ -10,6 +10,7 @@ typedef struct evi_graph_summary {
     double bytes;
     /* Writes what the program calls the work of that origin. */
     void (*name)(const evi_graph *graph, size_t origin, char *name, size_t room);
+    const void *subject;
 } evi_graph_summary;
 
 /* After the launch of a statement, whose commands begin at `first_command`. `next` may be NULL. */

@@ -53,8 +53,8 @@ static bool complete_key(evi_plan_key *key, const evcl_names *names, const evcl_
     size_t count = names ? names->count : 0,
            results = params->result ? EVI_MAX(params->result_capacity, 1) : 0;
     const uint64_t head[] = {count, results, params->result_capacity, params->allow_wait, params->max_rounds};
-    bool keyed =
-        !params->explanation && (!count || names->bindings) && evi_plan_key_add_bytes(key, head, sizeof head);
+    bool keyed = !params->explanation && !params->summary && (!count || names->bindings) &&
+                 evi_plan_key_add_bytes(key, head, sizeof head);
     for (size_t i = 0; keyed && i < count; i++)
         keyed = add_binding(key, &names->bindings[i]);
     for (size_t i = 0; keyed && i < results; i++)

@@ -1,6 +1,9 @@
 /* Runs the instructions. An instruction's operands stay on the stack while it runs, so that they count as
  * live. */
+#include "graph/summary.h"
 #include "lang/flow.h"
+
+#include <stdio.h>
 
 enum {
     DEEPEST_BLOCKS = 4 * EVCL_MAX_PROGRAM_NESTING /* of all functions that are running */
@@ -274,28 +277,62 @@ static bool explain(evi_call *call, evi_text *explanation, char **text)
     return true;
 }
 
+/* Work goes by the name that its statement assigns, and its line. */
+static void name_work(const evi_graph *graph, size_t origin, char *name, size_t room)
+{
+    const evi_machine *m = graph->summary->subject;
+    const evi_instruction *instructions = m->script->instructions.items;
+    size_t at = origin, count = m->script->instructions.count;
+    if (origin >= count) {
+        snprintf(name, room, "the outputs");
+        return;
+    }
+    const int line = instructions[origin].place.line;
+    while (at < count && instructions[at].code != EVI_CODE_STORE && instructions[at].code != EVI_CODE_DROP &&
+           instructions[at].code != EVI_CODE_SET_ITEM && instructions[at].code < EVI_CODE_IF)
+        at++;
+    if (at < count && instructions[at].code == EVI_CODE_STORE)
+        snprintf(name, room, "%.16s@%d", m->slots[instructions[at].operand].name->text, line);
+    else
+        snprintf(name, room, "line %d", line);
+}
+
+static bool describe(evi_machine *m)
+{
+    evi_call *call = m->call;
+    evi_graph_summary *summary = m->graph.summary;
+    if (summary)
+        evi_summarise_totals(summary);
+    if (summary && summary->text.failed)
+        return evi_fail_host_memory(&call->error);
+    return (!call->explanation || explain(call, call->explanation, m->params.explanation)) &&
+           (!summary || explain(call, &summary->text, m->params.summary));
+}
+
 /* A rehearsal that needs no guess and no cut has built the very graph, and launches it. */
 static bool plan(evi_machine *m, const evcl_names *names)
 {
     evi_call *call = m->call;
     evi_text explanation = {0};
+    evi_graph_summary summary = {.name = name_work, .subject = m};
     evi_graph_begin(&m->graph, call);
+    m->graph.summary = m->params.summary ? &summary : NULL;
     m->graph.may_wait = m->params.allow_wait;
     m->graph.before_wait = m->rehearsing ? NULL : evi_launch_before_wait;
     evi_small_vector_init(&m->stack);
     call->tape_uses = m->tape ? &m->tape->uses : NULL;
     call->explanation = m->params.explanation ? &explanation : NULL;
     call->nested = true;
-    bool planned =
-        evi_bindings_take(m, names) && execute_all(m) && evi_bindings_give(m) &&
-        (needs_second_run(m) || (evi_bindings_launch(m) &&
-                                 (!call->explanation || explain(call, &explanation, m->params.explanation))));
+    bool planned = evi_bindings_take(m, names) && execute_all(m) && evi_bindings_give(m) &&
+                   (needs_second_run(m) || (evi_bindings_launch(m) && describe(m)));
     if (!planned)
         evi_poison_held_writes(m);
     call->nested = false;
     call->explanation = NULL;
     call->tape_uses = NULL;
+    m->graph.summary = NULL;
     evi_text_free(&explanation);
+    evi_text_free(&summary.text);
     evi_vector_free(&m->stack);
     evi_vector_free(&m->paths);
     evi_vector_free(&m->frozen);

@@ -73,9 +73,20 @@ class Command(support.TestCase):
         self.evaluate("x = x[1]", self.file("x", self.x), "-o", self.file("x"))
         self.assert_same(np.load(self.folder / "x.npy"), self.x[1])
 
-    def test_explain_and_time(self):
+    def test_explain(self):
+        text = "m = max(x, 1, keepdims=True); p = x - m\nz = sort(p)"
+        result = self.evaluate("--explain", text, self.file("x", np.ones((10, 100), np.float32)), "-o", self.file("z"))
+        self.assertRegex(
+            result.stdout,
+            r"^1\. m@1, p@1: row kernel of shape \(10,100\) over axes 1; 1 kernel, 8 kB\n"
+            r"   not fused with the next: that has kernels of its own\n"
+            r"2\. z@2: sort of shape \(10,100\); \d kernels?, 8 kB\n"
+            r"In all: \d kernels, 16 kB read and written\n$",
+        )
+
+    def test_source_and_time(self):
         result = self.evaluate(
-            "--explain",
+            "--source",
             "--time",
             "z = x * y + sin(x); s = sum(z, axis=0)",
             self.file("x", self.x),

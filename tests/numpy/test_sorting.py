@@ -148,7 +148,7 @@ class Sorting(expressions.TestCase):
         self.assert_agrees("c = unique_counts(x).counts; n = unique_inverse(x).inverse_indices", "c n", x=x)
         self.assert_agrees("z = sort(unique_values(x))", x=x)
         self.assert_agrees("z, c, n = evcl.unique_counts_bounded(x, 2)", "z c n", x=x)
-        self.assert_refused("z, n = evcl.unique_values_bounded(x, 0)", "capacity must be positive", x=x)
+        self.assert_refused("z, n = evcl.unique_values_bounded(x, 0)", "capacity is 0, but must be positive", x=x)
         self.assert_agrees("k, z, n = evcl.reduce_by_key_bounded(x, v, capacity=3)", "k z n", x=x, v=np.arange(7))
 
     def test_reduce_by_key(self):

@@ -102,22 +102,26 @@ static bool report_time(const session *s, evcl_event event, double elapsed)
 static bool run_program(session *s)
 {
     const eval_options *options = s->options;
-    char *explanation = NULL;
+    char *explanation = NULL, *summary = NULL;
     const evcl_names names = {(size_t)options->input_count + (size_t)options->output_count, s->bindings};
     progress line;
     progress_begin(&line, s->ctx);
     double start = now();
-    evcl_event event = evcl_program_run(
-        s->q, s->program, &names,
-        EVCL_PARAMS(eval, .result = s->results, .result_capacity = MOST_PRINTED_VALUES,
-                    .explanation = options->explain ? &explanation : NULL, .allow_wait = true),
-        NULL);
+    evcl_event event =
+        evcl_program_run(s->q, s->program, &names,
+                         EVCL_PARAMS(eval, .result = s->results, .result_capacity = MOST_PRINTED_VALUES,
+                                     .explanation = options->source ? &explanation : NULL,
+                                     .summary = options->explain ? &summary : NULL, .allow_wait = true),
+                         NULL);
     evcl_wait(event);
     progress_end(&line);
     bool ran = finish(s->q) && (!options->time || report_time(s, event, now() - start));
     if (ran && explanation)
         fputs(explanation, s->text);
+    if (ran && summary)
+        fputs(summary, s->text);
     free(explanation);
+    free(summary);
     for (int i = 0; ran && i < options->output_count; i++)
         ran = s->outputs[i].dtype || complain("the program gives no value to '%s'", options->outputs[i].name);
     return ran;

@@ -29,7 +29,8 @@ static const char details[] =
     "  -o NAME=FILE     save the last value of NAME; a run that fails changes no file\n"
     "  --device DEVICE  an index, cpu, gpu, or part of a name; by default EVCL_DEVICE, else the best\n"
     "  --time           report the time on stderr, without that of loading and saving\n"
-    "  --explain        print the kernels and their source\n"
+    "  --explain        print what each kernel does, and why it is not fused with the next\n"
+    "  --source         print the kernels' source\n"
     "  --help           print this\n"
     "\n"
     "Exit status: 0, 1 for bad input or a failed run, 2 for bad usage.\n";
@@ -122,6 +123,8 @@ static bool take_option(eval_options *options, int argc, char **argv, int *at)
         options->time = true;
     else if (strcmp(word, "--explain") == 0)
         options->explain = true;
+    else if (strcmp(word, "--source") == 0)
+        options->source = true;
     else if (strncmp(word, "--device=", 9) == 0)
         options->device = word + 9;
     else if (!output && !file && strcmp(word, "--device") != 0)

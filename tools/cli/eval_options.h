@@ -12,7 +12,7 @@ typedef struct assignment {
 typedef struct eval_options {
     const char *program, *program_file, *device;
     char *program_read; /* from the file, or standard input */
-    bool help, time, explain;
+    bool help, time, explain, source;
     int input_count, output_count;
     assignment *inputs, *outputs;
 } eval_options;
