@@ -10,7 +10,13 @@ INLINE void score_tile(scores_t scores, local const uint4 *query_tile, local con
         EACH_STRIP x[s] = split(OWN_QUERIES(s, step));
         EACH_UNIT for (int u = 0; u < KEY_UNITS; u++) {
             const split_t y = split(right_factor(key_tile, 16 * u, step * UNIT_DEPTH));
-            EACH_STRIP multiply_split(scores[s][u], small[s][u], x[s], y)
+            EACH_STRIP {
+                /* The exponential magnifies a score's error, so each step's products are added outside the units. */
+                float large[UNIT_SUMS] = {0};
+                multiply_split(large, small[s][u], x[s], y)
+                UNROLL for (int i = 0; i < UNIT_SUMS; i++)
+                    scores[s][u][i] += large[i];
+            }
         }
     }
     EACH_STRIP EACH_SUM(KEY_UNITS) scores[s][u][i] = join(scores[s][u][i], small[s][u][i]);
