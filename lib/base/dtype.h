@@ -77,7 +77,7 @@ static inline bool evi_dtype_is_short_float(evcl_dtype dtype)
     return dtype == EVCL_FLOAT16 || dtype == EVCL_BFLOAT16;
 }
 
-/* The dtype that kernels hold and sum a dtype in. */
+/* The dtype that kernels hold and sum a dtype in. A sum in float16 would stall after 2048 terms. */
 static inline evcl_dtype evi_dtype_widened(evcl_dtype dtype)
 {
     return evi_dtype_is_short_float(dtype) ? EVCL_FLOAT32 : dtype;

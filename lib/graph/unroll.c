@@ -73,7 +73,7 @@ static const evi_term *written_out(evi_graph *graph, const evi_term *reduction,
                                    const evi_statement *statement, int axis)
 {
     const evi_op op = combiner_of(reduction->reducer);
-    const evcl_dtype dtype = evi_accumulator_for(reduction->reducer->element);
+    const evcl_dtype dtype = evi_dtype_widened(reduction->reducer->element);
     const evi_term *element = evi_term_cast(graph, reduction->arguments[0], dtype);
     if (reduction->arity > 1)
         element = evi_term_of(graph, EVI_OP_MULTIPLY, element,

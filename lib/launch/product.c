@@ -5,7 +5,8 @@ enum {
     FEW_ELEMENTS = 16          /* in the result, or in one operand */
 };
 
-bool evi_product_suits_tiles(int64_t m, int64_t n, int64_t k, int64_t batches)
+/* False where little is read twice, so that a reduction over products is better. */
+static bool suits_tiles(int64_t m, int64_t n, int64_t k, int64_t batches)
 {
     double narrow = (double)EVI_MIN(m, n), area = (double)m * (double)n;
     /* Work-groups are counted in 32 bits, and the smallest tile is 16 by 16. */
@@ -51,7 +52,7 @@ bool evi_product_launch(evi_product *product)
     if (!terms)
         return write_zeros(product);
     int64_t rows = rows_that_share_y(product), columns = evi_columns(&product->out);
-    if (!evi_product_suits_tiles(rows, columns, terms, size / rows / columns))
+    if (!suits_tiles(rows, columns, terms, size / rows / columns))
         return evi_product_by_sums(product);
     return evi_product_suits_reals(product) ? evi_product_by_reals(product) : evi_product_by_tiles(product);
 }

@@ -35,12 +35,9 @@ static inline int64_t evi_columns(const evi_operand *matrix)
     return matrix->view.shape[matrix->view.ndim - 1];
 }
 
-/* Adds the product's commands to its call. */
+/* Adds the product's commands to its call. Where little is read twice it is a reduction over products, with
+ * the output's map as a second kernel. */
 bool evi_product_launch(evi_product *product);
-
-/* False where little is read twice, so that a reduction over products is better. evi_product_launch() then
- * makes one too, with the output's map as a second kernel. */
-bool evi_product_suits_tiles(int64_t m, int64_t n, int64_t k, int64_t batches);
 
 /* Whether one of evi_product_forms builds and is exact on the call's device, which is tried once. */
 bool evi_form_passes_probe(evi_call *call, int form);

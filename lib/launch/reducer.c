@@ -174,7 +174,7 @@ evi_ref evi_reducer_build(const evi_reducer *reducer, evi_task *task, const evi_
     evi_body *body = &task->kernel.body;
     evi_ref widened[3] = {0};
     for (int i = 0; i < count; i++)
-        widened[i] = evi_body_cast(body, operands[i], evi_accumulator_for(reducer->element));
+        widened[i] = evi_body_cast(body, operands[i], evi_dtype_widened(reducer->element));
     return evi_body_cast(body, accumulate(reducer, task, widened), reducer->result);
 }
 

@@ -39,12 +39,6 @@ static inline evcl_dtype evi_dtype_of_sums(evcl_dtype dtype)
                                                         : EVCL_INT64;
 }
 
-/* float16 would stall after 2048 terms. */
-static inline evcl_dtype evi_accumulator_for(evcl_dtype dtype)
-{
-    return evi_dtype_widened(dtype);
-}
-
 /* Sets the dtypes, and refuses what has no result. `y` is NULL but for a product; `requested` may be 0. */
 bool evi_reducer_resolve(evi_reducer *reducer, evi_call *call, const evcl_array *x, const evcl_array *y,
                          evcl_dtype requested, evi_axis_set axes);
@@ -58,7 +52,7 @@ static inline evi_reducer evi_reducer_first_pass(const evi_reducer *variance)
 {
     return (evi_reducer){.kind = EVI_REDUCE_HALF_OFFSET,
                          .element = variance->element,
-                         .result = evi_accumulator_for(variance->element)};
+                         .result = evi_dtype_widened(variance->element)};
 }
 
 /* The first of the elements that go into each result; a scalar if there are none. */

@@ -12,7 +12,7 @@ bool evi_combine(evi_call *call, const evi_operand *to, const evi_operand *sourc
                  const void *reduction)
 {
     evcl_reduce_op op = *(const evcl_reduce_op *)reduction;
-    evcl_dtype dtype = evi_accumulator_for(to->view.dtype);
+    evcl_dtype dtype = evi_dtype_widened(to->view.dtype);
     const evcl_shape shape = evi_array_shape(&to->view);
     const evcl_array divisor = evcl_int(count);
     evi_operand so_far;

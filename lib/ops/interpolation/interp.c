@@ -38,7 +38,7 @@ static bool choose_dtypes(interpolation *p, evcl_dtype wanted)
             p->real = EVCL_FLOAT64;
     if (wanted && !evi_call_check_dtype(call, wanted))
         return false;
-    if (wanted && (!evi_dtype_is_inexact(wanted) || evi_accumulator_for(wanted) != wanted))
+    if (wanted && (!evi_dtype_is_inexact(wanted) || evi_dtype_widened(wanted) != wanted))
         return evi_fail(&call->error, EVCL_ERROR_DTYPE,
                         "params.dtype is %s, but must be float32, float64 or complex",
                         evcl_dtype_name(wanted));

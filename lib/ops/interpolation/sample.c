@@ -110,13 +110,13 @@ static void add_axis(evi_task *task, const sampling *s, int i, evcl_dtype weight
 
 static bool sample(const sampling *s, const evcl_shape *shape)
 {
-    const evcl_dtype dtype = s->params.dtype, weight = evi_accumulator_for(evi_dtype_real(dtype));
+    const evcl_dtype dtype = s->params.dtype, weight = evi_dtype_widened(evi_dtype_real(dtype));
     evi_walk start = {0};
     memcpy(start.strides, s->grid.view.strides, (size_t)s->leading * sizeof *start.strides);
     evi_task task;
     evi_body *body = evi_task_begin(&task, s->call, shape, 0);
     evi_ref arguments[3 + ARGUMENTS_PER_AXIS * MOST_AXES];
-    arguments[0] = evi_task_scalar(&task, (evcl_array[]){evcl_int(0)}, evi_accumulator_for(dtype));
+    arguments[0] = evi_task_scalar(&task, (evcl_array[]){evcl_int(0)}, evi_dtype_widened(dtype));
     arguments[1] = evi_task_pointer(&task, &s->grid, false);
     arguments[2] = evi_task_position(&task, &start, INT64_MAX);
     int count = 3;

@@ -241,7 +241,7 @@ static bool prepare(planner *p, tensor *tensors, int count, evi_label_set result
         seen |= tensors[i].set;
     }
     const evcl_dtype working =
-        count > 2 || (count == 2 && seen != shared) ? evi_accumulator_for(p->dtype) : p->dtype;
+        count > 2 || (count == 2 && seen != shared) ? evi_dtype_widened(p->dtype) : p->dtype;
     for (int i = 0; i < count; i++) {
         tensor *t = &tensors[i];
         const evi_labels labels = t->labels;

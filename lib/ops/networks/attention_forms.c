@@ -67,7 +67,7 @@ static void begin_on_cpu(evi_routine *routine, evi_call *call, const evi_attenti
     const evcl_dtype dtype = evi_attention_dtype(attention);
     evi_layer_begin(routine, call, file, 1, dtype);
     routine->form.with_math = true;
-    evi_routine_dtype(routine, "lanes", evi_accumulator_for(dtype), cpu_lanes(attention));
+    evi_routine_dtype(routine, "lanes", evi_dtype_widened(dtype), cpu_lanes(attention));
     evi_routine_dtype(routine, "elements", dtype, cpu_lanes(attention));
     evi_routine_constant(routine, "VECTOR_LANES", cpu_lanes(attention));
     evi_routine_constant(routine, "SPAN", span);
@@ -97,7 +97,7 @@ static bool launch_lone_queries(evi_call *call, const evi_attention *attention)
 static bool launch_by_panels(evi_call *call, evi_attention *attention)
 {
     const evi_target *target = &call->context->device.target;
-    const evcl_dtype number = evi_accumulator_for(evi_attention_dtype(attention));
+    const evcl_dtype number = evi_dtype_widened(evi_attention_dtype(attention));
     /* A GPU sets private memory aside for every work-item that it could run. */
     const bool roomy = target->family == EVI_FAMILY_CPU;
     const int lanes = cpu_lanes(attention), most_strips = roomy ? 4 : 1, span = roomy ? CPU_SPAN : 64;

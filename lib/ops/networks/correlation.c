@@ -77,7 +77,7 @@ static bool make_partial_sums(evi_call *call, const evcl_array *out, int64_t par
     const int64_t *sides = out->shape;
     const evcl_shape shape = EVCL_SHAPE(parts, sides[EVI_GROUPS], sides[EVI_CHANNELS], sides[EVI_IMAGES],
                                         sides[EVI_HEIGHT], sides[EVI_WIDTH]);
-    if (!evi_call_temporary(call, evi_accumulator_for(out->dtype), &shape, partial))
+    if (!evi_call_temporary(call, evi_dtype_widened(out->dtype), &shape, partial))
         return false;
     partial->view = evcl_permute_dims(partial->view, EVCL_AXES(0, 1, 3, 2, 4, 5));
     return true;

@@ -48,7 +48,7 @@ static void define_panels(evi_routine *routine, const evi_correlation *c, const 
 static bool choose_panels(evi_call *call, evi_correlation *c, evi_correlation_form *form)
 {
     const evcl_array *filter = &c->filter.view;
-    const evcl_dtype number = evi_accumulator_for(filter->dtype);
+    const evcl_dtype number = evi_dtype_widened(filter->dtype);
     *form = (evi_correlation_form){
         "networks/correlation_cpu.cl", 1, CPU_ROWS, 16 * CPU_LANES, 8, filter->shape[EVI_OUTER],
         .define = define_panels};
@@ -137,7 +137,7 @@ static bool choose_tiles(evi_call *call, evi_correlation *c, evi_correlation_for
         *form = (evi_correlation_form){
             "networks/correlation_gpu.cl", EVI_TILE_GROUP, 64, 128, 2, .on_units = false};
     form->define = define_tiles;
-    form->run = 16 / (int)evi_dtype_size(form->on_units ? dtype : evi_accumulator_for(dtype));
+    form->run = 16 / (int)evi_dtype_size(form->on_units ? dtype : evi_dtype_widened(dtype));
     form->steps = evi_blocks_of(filter->shape[EVI_OUTER] * filter->shape[EVI_MIDDLE] *
                                     evi_blocks_of(filter->shape[EVI_INNER], form->run),
                                 TILE_RUNS);

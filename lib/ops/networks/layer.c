@@ -82,9 +82,9 @@ void evi_layer_begin(evi_routine *routine, evi_call *call, const char *file, int
 {
     evi_routine_begin(routine, call, file, group_size);
     evi_routine_dtype(routine, "element", dtype, 1);
-    evi_routine_dtype(routine, "number", evi_accumulator_for(dtype), 1);
+    evi_routine_dtype(routine, "number", evi_dtype_widened(dtype), 1);
     evi_routine_constant(routine, "ELEMENT_BYTES", (int32_t)evi_dtype_size(dtype));
-    evi_routine_constant(routine, "NUMBER_BYTES", (int32_t)evi_dtype_size(evi_accumulator_for(dtype)));
+    evi_routine_constant(routine, "NUMBER_BYTES", (int32_t)evi_dtype_size(evi_dtype_widened(dtype)));
     evi_routine_template(routine, "networks/stored.cl", dtype, 1);
 }
 

@@ -19,7 +19,7 @@ bool evi_accumulate(evi_call *call, const evi_operand *out, const evi_operand *x
     const evcl_shape shape = evi_array_shape(&out->view);
     evi_body *body = evi_task_begin_scan(&task, call, &shape, scan->axes);
     evi_ref element =
-        evi_body_cast(body, evi_task_read(&task, x, scan->dtype), evi_accumulator_for(scan->dtype));
+        evi_body_cast(body, evi_task_read(&task, x, scan->dtype), evi_dtype_widened(scan->dtype));
     const evi_fold fold = evi_task_add_fold(&task, scan->op, element, neutral_of(scan->op));
     evi_ref neutral = evi_body_constant(body, evi_body_dtype(body, element), neutral_of(scan->op));
     /* Only -0.0 leaves every float as it is, but an exclusive sum starts from 0.0. */

@@ -120,7 +120,7 @@ bool evi_runs_reduce(const evi_runs *runs, const evi_operand *out, const evi_ope
     evi_ranking_begin(&ranking, runs->call, &shape, &runs->lasts, 0, out);
     evi_task *task = &ranking.task;
     evi_ref element =
-        evi_body_cast(ranking.body, evi_task_read(task, values, dtype), evi_accumulator_for(dtype));
+        evi_body_cast(ranking.body, evi_task_read(task, values, dtype), evi_dtype_widened(dtype));
     const evi_fold total = evi_task_add_fold(task, op, element, neutral);
     const evi_field unbroken_rank = task->kernel.fields[0];
     evi_task_segment(task, evi_task_read(task, &firsts, EVCL_BOOL));
