@@ -4,7 +4,14 @@
 #define FAULTS_CL
 
 /* These follow lib/runtime/order/faults.h. */
-enum { FAULT_INDEX, FAULT_UNSIGNED_INDEX, FAULT_NEGATIVE };
+enum {
+    FAULT_INDEX,
+    FAULT_UNSIGNED_INDEX,
+    FAULT_NEGATIVE,
+    FAULT_SINGULAR,
+    FAULT_INDEFINITE,
+    FAULT_NOT_CONVERGED
+};
 
 typedef struct {
     int found, kind;

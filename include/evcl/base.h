@@ -47,7 +47,8 @@ typedef enum evcl_status {
     EVCL_ERROR_FORKED,        /* OpenCL does not work in the child of a process that has used it */
     EVCL_ERROR_SYNTAX,        /* the text of an expression, or of an argument list, cannot be read */
     EVCL_ERROR_PEER,          /* another process has died, has refused a call or disagrees about it */
-    EVCL_ERROR_LIMIT          /* a loop had not ended after the most rounds that its params allow */
+    EVCL_ERROR_LIMIT,         /* a loop had not ended after the most rounds that its params allow */
+    EVCL_ERROR_NUMERICAL /* a matrix is singular or not positive definite, or a method did not converge */
 } evcl_status;
 
 /* A fixed phrase for a status; never NULL. */

@@ -56,6 +56,7 @@ const char *evcl_status_string(evcl_status status)
         [EVCL_ERROR_SYNTAX] = "syntax error",
         [EVCL_ERROR_PEER] = "another process failed",
         [EVCL_ERROR_LIMIT] = "too many rounds",
+        [EVCL_ERROR_NUMERICAL] = "numerical failure",
     };
     return (size_t)status < sizeof phrases / sizeof *phrases ? phrases[status] : "unknown status";
 }

@@ -3,6 +3,7 @@
 #include "runtime/device/context.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -47,6 +48,27 @@ void evi_fault_slot_return(evi_faults *faults, evi_fault_slot *slot)
     faults->first_free = slot;
 }
 
+static void explain_numerical(const evi_fault *fault, evi_error *error)
+{
+    char matrix[64] = "the matrix", detail[80] = "";
+    const int64_t length = fault->length;
+    if (fault->value >= 0)
+        snprintf(matrix, sizeof matrix, "matrix %" PRId64 " of the batch", (int64_t)fault->value);
+    if (fault->kind == EVI_FAULT_SINGULAR) {
+        if (length)
+            snprintf(detail, sizeof detail, ": the pivot in column %" PRId64 " is zero", length - 1);
+        evi_error_set(error, EVCL_ERROR_NUMERICAL, "%s is singular%s", matrix, detail);
+    } else if (fault->kind == EVI_FAULT_INDEFINITE) {
+        if (length)
+            snprintf(detail, sizeof detail, ", from its leading minor of order %" PRId64, length);
+        evi_error_set(error, EVCL_ERROR_NUMERICAL, "%s is not positive definite%s", matrix, detail);
+    } else {
+        if (length)
+            snprintf(detail, sizeof detail, " in %" PRId64 " rounds", length);
+        evi_error_set(error, EVCL_ERROR_NUMERICAL, "the iteration did not converge%s for %s", detail, matrix);
+    }
+}
+
 void evi_fault_explain(const evi_fault *fault, evi_error *error)
 {
     bool negative = fault->kind != EVI_FAULT_UNSIGNED_INDEX && fault->value < 0;
@@ -56,6 +78,11 @@ void evi_fault_explain(const evi_fault *fault, evi_error *error)
     case EVI_FAULT_NEGATIVE:
         evi_error_set(error, EVCL_ERROR_BOUNDS, "a bin or a count is -%" PRIu64 ", but cannot be negative",
                       size);
+        break;
+    case EVI_FAULT_SINGULAR:
+    case EVI_FAULT_INDEFINITE:
+    case EVI_FAULT_NOT_CONVERGED:
+        explain_numerical(fault, error);
         break;
     case EVI_FAULT_RANGE:
         evi_error_set(error, EVCL_ERROR_ARGUMENT, "the range of the bins is not finite, or runs backwards");

@@ -11,7 +11,11 @@ typedef enum evi_fault_kind {
     EVI_FAULT_INDEX,
     EVI_FAULT_UNSIGNED_INDEX,
     EVI_FAULT_NEGATIVE, /* a value that stands for a bin or a count */
-    EVI_FAULT_RANGE,    /* of a histogram */
+    /* In these three, `value` is the matrix's place in its batch, in C order, or -1 without batch axes. */
+    EVI_FAULT_SINGULAR,      /* `length` counts the zero pivot from 1, as LAPACK's info does */
+    EVI_FAULT_INDEFINITE,    /* `length` is the order of the leading minor that is not positive, or 0 */
+    EVI_FAULT_NOT_CONVERGED, /* `length` is the number of rounds, or 0 */
+    EVI_FAULT_RANGE,         /* of a histogram */
     EVI_FAULT_EDGES,
     EVI_FAULT_NARROW_BINS,
     /* A number does not fit the dtype in `length`. Only the first has it in `value`. */
