@@ -71,7 +71,7 @@ install_python_tools() {
 
 install_test_tools() {
     install_packages "${BUILD_PACKAGES[@]}" pocl-opencl-icd libcmocka-dev libdlpack-dev g++ locales
-    install_packages cmake git groff-base libopenmpi-dev openmpi-bin
+    install_packages cmake git groff-base libopenmpi-dev openmpi-bin liblapacke-dev
     install_python_tools
 }
 
