@@ -48,7 +48,8 @@ typedef enum evcl_status {
     EVCL_ERROR_SYNTAX,        /* the text of an expression, or of an argument list, cannot be read */
     EVCL_ERROR_PEER,          /* another process has died, has refused a call or disagrees about it */
     EVCL_ERROR_LIMIT,         /* a loop had not ended after the most rounds that its params allow */
-    EVCL_ERROR_NUMERICAL /* a matrix is singular or not positive definite, or a method did not converge */
+    EVCL_ERROR_NUMERICAL,  /* a matrix is singular or not positive definite, or a method did not converge */
+    EVCL_ERROR_INTERRUPTED /* evcl_interrupt_loops() has ended a loop */
 } evcl_status;
 
 /* A fixed phrase for a status; never NULL. */

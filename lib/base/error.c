@@ -57,6 +57,7 @@ const char *evcl_status_string(evcl_status status)
         [EVCL_ERROR_PEER] = "another process failed",
         [EVCL_ERROR_LIMIT] = "too many rounds",
         [EVCL_ERROR_NUMERICAL] = "numerical failure",
+        [EVCL_ERROR_INTERRUPTED] = "interrupted",
     };
     return (size_t)status < sizeof phrases / sizeof *phrases ? phrases[status] : "unknown status";
 }

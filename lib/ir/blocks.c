@@ -69,6 +69,9 @@ static bool parse_simple(reader *r, bool *leaves_value)
             return refuse(r, first, "'%.*s' is outside a loop", first->length, first->text);
         if (!evi_emit(p, *first->text == 'b' ? EVI_CODE_BREAK : EVI_CODE_CONTINUE, 0, first))
             return false;
+    } else if (evi_parser_accept(p, "import") || evi_parser_accept(p, "from")) {
+        if (!(*first->text == 'i' ? evi_parse_import : evi_parse_from)(p))
+            return false;
     } else if (!evi_parser_accept(p, "pass")) {
         return evi_parse_statement(p, leaves_value);
     }

@@ -80,14 +80,15 @@ static bool is_among(const evi_lexeme *lexeme, const char *const *words)
 /* One of Python's keywords that programs do not have. */
 static bool is_missing(const evi_lexeme *lexeme)
 {
-    static const char *const words[] = {"is", "lambda", "import", "from", "del", "global", NULL};
+    static const char *const words[] = {"is", "lambda", "del", "global", NULL};
     return is_among(lexeme, words);
 }
 
 static bool is_keyword(const evi_lexeme *lexeme)
 {
-    static const char *const words[] = {"and", "or",  "not",    "if",    "elif",     "else", "for", "while",
-                                        "in",  "def", "return", "break", "continue", "pass", NULL};
+    static const char *const words[] = {"and",      "or",    "not",    "if",   "elif",   "else",
+                                        "for",      "while", "in",     "def",  "return", "break",
+                                        "continue", "pass",  "import", "from", NULL};
     return is_among(lexeme, words) || is_missing(lexeme);
 }
 

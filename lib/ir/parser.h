@@ -37,4 +37,8 @@ bool evi_parse_values(evi_parser *p);
 /* An assignment, or a bare expression, which leaves its value on the stack. */
 bool evi_parse_statement(evi_parser *p, bool *leaves_value);
 
+/* imports.c. The first word has been read. */
+bool evi_parse_import(evi_parser *p);
+bool evi_parse_from(evi_parser *p);
+
 #endif

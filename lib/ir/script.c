@@ -39,6 +39,7 @@ void evi_script_release(evi_script *script)
 {
     evi_vector_free(&script->instructions);
     evi_vector_free(&script->words);
+    evi_vector_free(&script->starred);
     evi_arena_release(&script->memory);
 }
 

@@ -17,6 +17,7 @@ typedef enum evi_code {
     EVI_CODE_NONE,      /* -> None */
     EVI_CODE_ELLIPSIS,  /* -> ... */
     EVI_CODE_LOAD,      /* -> value; a word */
+    EVI_CODE_IMPORT,    /* -> module; a word */
     EVI_CODE_STORE,     /* value -> ; a word */
     EVI_CODE_OPERATOR,  /* x [y] -> result; an evi_op, or EVI_MATMUL */
     EVI_CODE_IN_PLACE,  /* x y -> result; the same */
@@ -80,6 +81,7 @@ enum {
 typedef struct evi_script {
     EVI_VECTOR(evi_instruction) instructions;
     EVI_VECTOR(evi_word) words;
+    EVI_VECTOR(const char *) starred; /* the modules of `from ... import *` */
     int buckets[EVI_WORD_BUCKETS];
     evi_arena memory;
 } evi_script;

@@ -91,3 +91,8 @@ const evi_builtin evi_builtins[] = {
     {"len", alone, length, 0},
     {0},
 };
+
+const evi_builtin *const evi_builtin_tables[] = {
+    evi_builtins,
+    NULL,
+};

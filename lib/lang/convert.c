@@ -2,6 +2,7 @@
 #include "lang/functions.h"
 
 #include "ir/promote.h"
+#include "lang/names.h"
 
 static bool fail_kind(evi_machine *m, const evi_value *value, const char *name, const char *expected)
 {
@@ -60,10 +61,11 @@ bool evi_as_dtype(evi_machine *m, const evi_value *value, const char *name, evcl
 {
     if (!value)
         return true;
-    *result = value->kind == EVI_VALUE_DTYPE    ? value->view.dtype
-              : value->kind == EVI_VALUE_STRING ? evcl_dtype_from_name(value->text)
-                                                : 0;
-    if (!*result && value->kind == EVI_VALUE_STRING)
+    *result = value->kind == EVI_VALUE_DTYPE ? value->view.dtype
+              : value->kind == EVI_VALUE_STRING
+                  ? evi_dtype_of_string(value->text, m->call->context->default_float)
+                  : 0;
+    if (!*result && (value->kind == EVI_VALUE_STRING || value->kind == EVI_VALUE_DTYPE))
         return evi_fail(&m->call->error, EVCL_ERROR_DTYPE, "'%.100s' is no dtype", value->text);
     return *result ? evi_call_check_dtype(m->call, *result) : fail_kind(m, value, name, "a dtype");
 }

@@ -1,65 +1,12 @@
-/* Finding what a name or an attribute means, and matching a call's arguments to parameters. */
+/* Finding what an attribute means, and matching a call's arguments to parameters. */
 #include "lang/functions.h"
 
+#include "lang/names.h"
 #include "ops/elementwise/elementwise.h"
 
 #include <evcl/view.h>
 
-#include <math.h>
 #include <stdio.h>
-
-/* A method's `self` is its array. NULL without an error if there is no such function. */
-static evi_value *find_function(evi_machine *m, const char *dotted, const char *name, evi_value *self)
-{
-    const evi_builtin *builtin = evi_builtins;
-    while (builtin->names && evi_find_choice(dotted, builtin->names) < 0)
-        builtin++;
-    builtin = builtin->names ? builtin : NULL;
-    const evi_operation *operation = builtin ? NULL : evi_find_operation(dotted);
-    evi_value *value =
-        builtin || operation ? evi_value_sequence(&m->graph, EVI_VALUE_FUNCTION, &self, self != NULL) : NULL;
-    if (value) {
-        value->function = builtin;
-        value->operation = operation;
-        value->text = name;
-    }
-    return value;
-}
-
-static evi_value *dtype_value(evi_machine *m, evcl_dtype dtype, const char *python_name)
-{
-    evi_value *value = evi_value_create(&m->graph, EVI_VALUE_DTYPE);
-    if (value) {
-        value->view.dtype = dtype;
-        value->text = python_name;
-    }
-    return value;
-}
-
-evi_value *evi_find_builtin(evi_machine *m, const char *name)
-{
-    evi_value *function = find_function(m, name, name, NULL);
-    if (function)
-        return function;
-
-    evcl_dtype default_float = m->call->context->default_float;
-    const evcl_dtype python_types[] = {EVCL_BOOL, EVCL_INT64, default_float,
-                                       default_float == EVCL_FLOAT64 ? EVCL_COMPLEX128 : EVCL_COMPLEX64};
-    int which = evi_find_choice(name, "bool_|int|float|complex");
-    if (which >= 0 || evcl_dtype_from_name(name))
-        return which >= 0 ? dtype_value(m, python_types[which], name)
-                          : dtype_value(m, evcl_dtype_from_name(name), NULL);
-    const double constants[] = {M_PI, M_E, INFINITY, NAN};
-    if ((which = evi_find_choice(name, "pi|e|inf|nan")) >= 0)
-        return evi_value_number(&m->graph, (evi_number){.kind = EVI_KIND_FLOAT, .real = constants[which]},
-                                true);
-    which = evi_find_choice(name, "newaxis|evcl|linalg|fft");
-    evi_value *value =
-        which < 0 ? NULL : evi_value_create(&m->graph, which ? EVI_VALUE_MODULE : EVI_VALUE_NONE);
-    if (value)
-        value->text = name;
-    return value;
-}
 
 static evi_value *integer_value(evi_machine *m, int64_t value)
 {
@@ -102,7 +49,7 @@ static evi_value *array_attribute(evi_machine *m, evi_value *x, const char *name
     case SIZE:
         return integer_value(m, which == NDIM ? x->view.ndim : evi_array_size(&x->view));
     case DTYPE:
-        return dtype_value(m, x->view.dtype, NULL);
+        return evi_dtype_value(m, x->view.dtype, NULL);
     default:
         return NULL;
     }
@@ -113,19 +60,21 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
     int field = x->kind == EVI_VALUE_TUPLE && x->text ? evi_find_choice(name, x->text) : -1;
     if (field >= 0)
         return x->items[field];
-    bool array = x->kind == EVI_VALUE_ARRAY, module = x->kind == EVI_VALUE_MODULE;
+    if (x->kind == EVI_VALUE_MODULE)
+        return evi_module_member(m, x, name);
+    bool array = x->kind == EVI_VALUE_ARRAY;
     if (x->kind == EVI_VALUE_NUMBER && evi_find_choice(name, "real|imag") >= 0)
         return evi_complex_part(m, x, *name == 'i');
     evi_value *value = array ? array_attribute(m, x, name) : NULL;
     if (value || !evi_call_ok(m->call))
         return value;
-    char dotted[64];
-    snprintf(dotted, sizeof dotted, "%s.%s", module ? x->text : "", name);
-    if ((array || module) && (value = find_function(m, dotted, name, array ? x : NULL)))
+    char dotted[EVI_PATH_BYTES];
+    snprintf(dotted, sizeof dotted, ".%s", name);
+    if (array && (value = evi_find_function(m, dotted, name, x)))
         return value;
-    return module ? evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "unknown name '%s'", dotted)
-                  : evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'",
-                                               evi_value_kind_name(x), name);
+    return array ? evi_refuse_unknown(m, "", name)
+                 : evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'",
+                                              evi_value_kind_name(x), name);
 }
 
 #define refuse(m, ...) evi_fail_for_any_lengths(&(m)->call->error, __VA_ARGS__)

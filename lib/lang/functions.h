@@ -15,8 +15,9 @@ typedef struct evi_builtin {
     int variant;
 } evi_builtin;
 
-/* It ends with a zeroed row. */
+/* Each table ends with a zeroed row, and the list of them with NULL. */
 extern const evi_builtin evi_builtins[];
+extern const evi_builtin *const evi_builtin_tables[];
 
 static inline const char *evi_keywords_of(const evi_parameter *parameter)
 {

@@ -2,6 +2,7 @@
  * live. */
 #include "graph/summary.h"
 #include "lang/flow.h"
+#include "lang/names.h"
 
 #include <stdio.h>
 
@@ -28,13 +29,6 @@ static void set_name(evi_machine *m, const evi_instruction *instruction, evi_val
     slot->value = !instruction->last_use || (instruction->final_value && slot->output) ? value : NULL;
 }
 
-static const char *advice_for(const char *unknown)
-{
-    return evi_find_choice(unknown, "np|numpy|math") >= 0 ? "; names need no prefix, as in sin(x)"
-           : strcmp(unknown, "print") == 0                ? "; a last bare expression is the result"
-                                                          : "";
-}
-
 static evi_value *load(evi_machine *m, const evi_instruction *instruction)
 {
     evi_slot *slot = &m->slots[instruction->operand];
@@ -50,7 +44,7 @@ static evi_value *load(evi_machine *m, const evi_instruction *instruction)
     else if (evi_call_ok(m->call) && !(value = evi_find_builtin(m, name)))
         return slot->output
                    ? evi_refuse(m, EVCL_ERROR_ARGUMENT, "'%.100s' is an output, and has no value yet", name)
-                   : evi_refuse(m, EVCL_ERROR_ARGUMENT, "unknown name '%.100s'%s", name, advice_for(name));
+                   : evi_refuse_unknown(m, NULL, name);
     return value;
 }
 
@@ -138,6 +132,8 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
         return replace(m, 0, evi_value_create(graph, EVI_VALUE_ELLIPSIS));
     case EVI_CODE_LOAD:
         return replace(m, 0, load(m, instruction));
+    case EVI_CODE_IMPORT:
+        return replace(m, 0, evi_import(m, m->script->words.items[operand].text));
     case EVI_CODE_STORE:
         set_name(m, instruction, m->stack.items[--m->stack.count]);
         return true;

@@ -152,8 +152,6 @@ evi_value *evi_call_type(evi_machine *m, const evi_value *type, evi_value *const
 
 /* functions.c */
 
-/* NumPy's function, dtype or constant of that name; NULL without an error if there is none. */
-evi_value *evi_find_builtin(evi_machine *m, const char *name);
 evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name);
 evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_value *const *arguments,
                              int count);

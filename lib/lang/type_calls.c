@@ -57,6 +57,8 @@ evi_value *evi_call_type(evi_machine *m, const evi_value *type, evi_value *const
     evcl_dtype dtype = type->view.dtype;
     bool is_pythons = type->text && dtype != EVCL_BOOL;
     m->subject = type->text ? type->text : evcl_dtype_name(dtype);
+    if (!dtype)
+        return evi_refuse(m, EVCL_ERROR_DTYPE, "it is a class of dtypes, and cannot be called");
     if (is_pythons && evi_dtype_is_complex(dtype) && count == 2)
         return complex_of_parts(m, arguments);
     if (count != 1)

@@ -239,7 +239,7 @@ class Errors(expressions.TestCase):
             ("z = int(nan)", "nan is no integer"),
             ("z = float(1j)", "it takes no complex number"),
             ("z = linalg.norm(x, 2)", "ord needs a single axis"),
-            ("z = np.sin(x)", "unknown name 'np'; names need no prefix"),
+            ("z = np.sine(x)", "unknown name 'numpy.sine'; did you mean 'sin'?"),
             ("a, b = x", "3 values cannot be unpacked into 2"),
         ):
             self.assert_refused(text, cause, x=X, v=V)

@@ -62,6 +62,7 @@ typedef struct evi_device {
     bool usable;
     const char *defect; /* why its results cannot be trusted, or NULL */
     bool rounds_division_correctly;
+    bool runs_ahead;          /* its kernels take a guard; see runtime/submit/guesses.h */
     size_t largest_arguments; /* bytes for one kernel */
     evi_quirks quirks;
     evi_target target;

@@ -18,7 +18,8 @@ typedef struct evi_callback {
 typedef enum evi_source_state {
     EVI_SOURCE_IDLE, /* it need not be polled until evi_watcher_wake() */
     EVI_SOURCE_PENDING,
-    EVI_SOURCE_ACTIVE /* something has just ended, so more may soon */
+    EVI_SOURCE_ACTIVE, /* something has just ended, so more may soon */
+    EVI_SOURCE_URGENT  /* the device may idle until the next poll, which is worth spinning for */
 } evi_source_state;
 
 /* The first member of an object that ties nodes to something outside the process. It is in the watcher's list

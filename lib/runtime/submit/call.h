@@ -99,7 +99,8 @@ typedef enum evi_command_kind {
     EVI_COMMAND_STAGED_UPLOAD,
     EVI_COMMAND_STAGED_DOWNLOAD,
     /* The rest never reach the driver; see control.h. */
-    EVI_COMMAND_TEST, /* jumps if its bytes of its buffer are zero */
+    EVI_COMMAND_TEST,  /* jumps if its bytes of its buffer are zero */
+    EVI_COMMAND_PRINT, /* adds a piece to a line of text; see printing.h */
     EVI_COMMAND_JUMP,
     EVI_COMMAND_COUNT,  /* starts a count of rounds, in two of the words */
     EVI_COMMAND_REPEAT, /* takes one off, and jumps unless that was the last */
