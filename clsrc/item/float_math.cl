@@ -1,41 +1,4 @@
-/* Template: the transcendental functions of float32 and float64, from the driver's library.
- *
- * Drivers define names such as sin as macros. The macros here therefore take them only to paste or to call
- * them, and never hand them on to another macro. */
-
-/* On PoCL a huge, infinite or NaN lane can corrupt its neighbours: sin(1.2e-4) beside 1e7 gives 0.0156. So a
- * CPU takes the vector form only if every lane is below `limit`, and goes lane by lane otherwise. */
-#if LANES > 1 && defined(EVCL_GUARD_VECTOR_MATH)
-#define LONG_FUNCTION static __attribute__((noinline)) /* a copy for each call takes long to compile */
-#define LIBRARY_1(ours, builtin, limit)                                            \
-    LANEWISE_1_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
-    LONG_FUNCTION T INSTANCE(ours##_)(T x)                                         \
-    {                                                                              \
-        INTS tame = FN(abs)(x) < (T)(limit);                                       \
-        return EVERY(tame) ? builtin(x) : INSTANCE(each_##ours##_)(x);             \
-    }
-#define LIBRARY_2(ours, builtin, limit)                                            \
-    LANEWISE_2_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
-    LONG_FUNCTION T INSTANCE(ours##_)(T x, T y)                                    \
-    {                                                                              \
-        INTS tame = FN(abs)(x) < (T)(limit) && FN(abs)(y) < (T)(limit);            \
-        return EVERY(tame) ? builtin(x, y) : INSTANCE(each_##ours##_)(x, y);       \
-    }
-#else
-#define LIBRARY_1(ours, builtin, limit) \
-    INLINE T INSTANCE(ours##_)(T x)     \
-    {                                   \
-        return builtin(x);              \
-    }
-#define LIBRARY_2(ours, builtin, limit)  \
-    INLINE T INSTANCE(ours##_)(T x, T y) \
-    {                                    \
-        return builtin(x, y);            \
-    }
-#endif
-
-#define SMALL_ANGLE 100
-#define MODERATE 1e18f
+/* Template: the transcendental functions of float32 and float64, from the driver's library. */
 
 #if BITS == 32 && defined(EVCL_OWN_MATH)
 /* float32_math.cl has these five, and comes back here for large angles. */
@@ -84,8 +47,3 @@ INLINE T FN(logaddexp)(T x, T y)
     T distance = x == y ? (T)0 : FN(abs)(x - y); /* equal infinities are not NaN apart */
     return FN(maximum)(x, y) + FN(log1p)(FN(library_exp)(-distance));
 }
-
-#undef LIBRARY_1
-#undef LIBRARY_2
-#undef SMALL_ANGLE
-#undef MODERATE

@@ -45,6 +45,7 @@
 #include <evcl/shaping.h>
 #include <evcl/sharing.h>
 #include <evcl/sorting.h>
+#include <evcl/special.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>
 #include <evcl/view.h>

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "codegen/arguments.h"
 #include "codegen/library.h"
+#include "codegen/rare_builtins.h"
 #include "codegen/scan_schedule.h"
 #include "codegen/tile_schedule.h"
 #include "codegen/tuning.h"
@@ -112,7 +113,8 @@ static bool needs_math(const evi_body *body, const evi_expression *node)
 {
     if (node->op == EVI_OP_ABS || node->op == EVI_OP_SIGN)
         return evi_dtype_is_complex(evi_body_dtype(body, node->arguments[0]));
-    return node->op == EVI_OP_POW || evi_op_describe(node->op)->promotion == EVI_PROMOTE_TO_FLOAT;
+    return node->op == EVI_OP_POW || evi_op_describe(node->op)->promotion == EVI_PROMOTE_TO_FLOAT ||
+           evi_is_rare_builtin(node->op);
 }
 
 /* A bit for each dtype of a stream with such an access. */
@@ -142,6 +144,7 @@ static void emit_library(evi_text *source, const evi_target *target, const evi_k
     evi_library_add_prelude(source);
     evi_library_add_file(source, "item/cursor.cl");
     evi_library_add_dtypes(source, target, dtypes, kernel->form.width, with_math);
+    evi_add_rare_builtins(source, &kernel->body, kernel->form.width);
 }
 
 /* The templates that only some accesses need, once for each dtype. */

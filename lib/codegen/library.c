@@ -67,6 +67,7 @@ static void add_templates(evi_text *source, const evi_target *target, evcl_dtype
     evi_library_add_file(source, evi_dtype_is_inexact(dtype) ? "item/float.cl" : "item/integer.cl");
     if (!with_math || !evi_dtype_is_inexact(dtype))
         return;
+    evi_library_add_file(source, "item/math_forms.cl");
     evi_library_add_file(source, "item/float_math.cl");
     if (target->own_math && dtype != EVCL_FLOAT64)
         evi_library_add_file(source, "item/float32_math.cl");

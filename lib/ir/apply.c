@@ -21,6 +21,10 @@ evi_ref evi_body_unary(evi_body *body, evi_op op, evi_ref x)
         return x;
     case EVI_OP_SQUARE:
         return primitive(body, EVI_OP_MULTIPLY, x, x);
+    case EVI_OP_FABS:
+        return primitive(body, EVI_OP_ABS, x, 0);
+    case EVI_OP_RINT:
+        return primitive(body, EVI_OP_ROUND, x, 0);
     case EVI_OP_ISNAN:
         return primitive(body, EVI_OP_NOT_EQUAL, x, x);
     case EVI_OP_LOGICAL_NOT:
@@ -98,5 +102,9 @@ evi_ref evi_body_binary(evi_body *body, evi_op op, evi_ref x, evi_ref y)
         op = EVI_OP_BITWISE_AND;
     else if (op == EVI_OP_LOGICAL_XOR)
         op = EVI_OP_BITWISE_XOR;
+    else if (op == EVI_OP_FLOAT_POWER)
+        op = EVI_OP_POW;
+    else if ((op == EVI_OP_FMAX || op == EVI_OP_FMIN) && !evi_dtype_is_inexact(dtype))
+        op = op == EVI_OP_FMAX ? EVI_OP_MAXIMUM : EVI_OP_MINIMUM;
     return primitive(body, op, x, y);
 }

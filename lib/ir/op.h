@@ -45,12 +45,18 @@ typedef enum evi_promotion {
     EVI_PROMOTE_TO_FLOAT,     /* each integer becomes the smallest float that holds it */
     EVI_PROMOTE_TO_QUOTIENT,  /* integers become the default float */
     EVI_PROMOTE_TO_COMPARE,   /* integers stay exact */
-    EVI_PROMOTE_TO_BOOL
+    EVI_PROMOTE_TO_BOOL,
+    EVI_PROMOTE_TO_SINGLE, /* as TO_FLOAT, but float32 at least, as in scipy.special */
+    EVI_PROMOTE_TO_DOUBLE, /* as numpy.float_power does */
+    /* One operand is an integer. It has no say in the dtype, and arrives as a float32 or float64. */
+    EVI_PROMOTE_WITH_ORDER,   /* the first; the other is promoted TO_SINGLE */
+    EVI_PROMOTE_WITH_EXPONENT /* the second; the other is promoted TO_FLOAT */
 } evi_promotion;
 
 /* Sets of evi_kind. */
 typedef enum evi_kinds {
-    EVI_KINDS_BITS = 1 << EVI_KIND_BOOL | 1 << EVI_KIND_UNSIGNED | 1 << EVI_KIND_SIGNED,
+    EVI_KINDS_INTEGER = 1 << EVI_KIND_UNSIGNED | 1 << EVI_KIND_SIGNED,
+    EVI_KINDS_BITS = 1 << EVI_KIND_BOOL | EVI_KINDS_INTEGER,
     EVI_KINDS_NOT_COMPLEX = EVI_KINDS_BITS | 1 << EVI_KIND_FLOAT,
     EVI_KINDS_ANY = EVI_KINDS_NOT_COMPLEX | 1 << EVI_KIND_COMPLEX,
     EVI_KINDS_NOT_BOOL = EVI_KINDS_ANY & ~(1 << EVI_KIND_BOOL)
@@ -59,7 +65,9 @@ typedef enum evi_kinds {
 typedef enum evi_result {
     EVI_RESULT_SAME,
     EVI_RESULT_REAL,
-    EVI_RESULT_BOOL
+    EVI_RESULT_BOOL,
+    EVI_RESULT_UINT8,
+    EVI_RESULT_INT32
 } evi_result;
 
 typedef struct evi_op_facts {
@@ -75,10 +83,8 @@ const evi_op_facts *evi_op_describe(evi_op op);
 /* The dtype that an elementwise builtin gives when it computes in `dtype`. */
 evcl_dtype evi_op_result(evi_op op, evcl_dtype dtype);
 
-static inline bool evi_op_is_transcendental(evi_op op)
-{
-    return op == EVI_OP_POW || (evi_op_describe(op)->promotion == EVI_PROMOTE_TO_FLOAT && op != EVI_OP_SQRT);
-}
+/* Whether it takes far longer than arithmetic does. */
+bool evi_op_is_transcendental(evi_op op);
 
 /* The operation that rounds a float to float16 or bfloat16. */
 static inline evi_op evi_op_rounding_to(evcl_dtype dtype)

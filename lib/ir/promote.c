@@ -58,6 +58,8 @@ evcl_dtype evi_promote(evi_promotion promotion, const evcl_array *const *operand
 {
     if (promotion == EVI_PROMOTE_TO_BOOL)
         return EVCL_BOOL;
+    const bool widens = promotion == EVI_PROMOTE_TO_SINGLE;
+    promotion = widens ? EVI_PROMOTE_TO_FLOAT : promotion;
     evcl_dtype strong = 0, strong_floats = 0, weak = 0;
     bool doubles_given = false;
     for (int i = 0; i < count; i++) {
@@ -82,7 +84,9 @@ evcl_dtype evi_promote(evi_promotion promotion, const evcl_array *const *operand
                                                        : weak;
 
     if (promotion == EVI_PROMOTE_TO_FLOAT)
-        dtype = inexact_for(dtype);
+        dtype = widens ? evi_dtype_widened(inexact_for(dtype)) : inexact_for(dtype);
+    else if (promotion == EVI_PROMOTE_TO_DOUBLE)
+        dtype = evi_dtype_is_complex(dtype) ? EVCL_COMPLEX128 : EVCL_FLOAT64;
     else if (promotion == EVI_PROMOTE_TO_QUOTIENT && !evi_dtype_is_inexact(dtype))
         dtype = EVCL_FLOAT64;
     else if (promotion == EVI_PROMOTE_TO_NUMBER && dtype == EVCL_BOOL)
@@ -127,11 +131,31 @@ static void resolve_integer_comparison(const evcl_array *const *operands, evcl_d
                                                   : EVCL_INT64;
 }
 
+/* For a function of a real number and an integer, which is an order if it comes first. */
+static bool resolve_with_integer(const evcl_array *const *operands, bool is_order, evcl_dtype default_float,
+                                 evcl_dtype *dtypes, evi_error *error)
+{
+    const evcl_array *integer = operands[!is_order];
+    const evcl_dtype dtype = evi_promote(is_order ? EVI_PROMOTE_TO_SINGLE : EVI_PROMOTE_TO_FLOAT,
+                                         &operands[is_order], 1, default_float);
+    if (evi_dtype_is_complex(dtype))
+        return evi_fail(error, EVCL_ERROR_DTYPE, "not defined for %s", evcl_dtype_name(dtype));
+    if (evi_dtype_is_inexact(integer->dtype))
+        return evi_fail(error, EVCL_ERROR_DTYPE, "the %s must be an integer, not %s",
+                        is_order ? "order" : "exponent", evcl_dtype_name(integer->dtype));
+    dtypes[is_order] = dtype;
+    dtypes[!is_order] = evi_dtype_widened(dtype);
+    return true;
+}
+
 bool evi_resolve_op(evi_op op, const evcl_array *const *operands, evcl_dtype default_float,
                     evcl_dtype *dtypes, evi_error *error)
 {
     const evi_op_facts *facts = evi_op_describe(op);
     const evcl_array *first = operands[0], *last = operands[facts->arity - 1];
+    if (facts->promotion == EVI_PROMOTE_WITH_ORDER || facts->promotion == EVI_PROMOTE_WITH_EXPONENT)
+        return resolve_with_integer(operands, facts->promotion == EVI_PROMOTE_WITH_ORDER, default_float,
+                                    dtypes, error);
     if (facts->promotion == EVI_PROMOTE_TO_COMPARE && !evi_dtype_is_inexact(first->dtype) &&
         !evi_dtype_is_inexact(last->dtype)) {
         resolve_integer_comparison(operands, dtypes);

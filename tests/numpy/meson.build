@@ -18,6 +18,7 @@ numpy_tests = {
   'indexing': ['cpu', 'gpu'],
   'shaping': ['cpu', 'gpu'],
   'random': ['cpu', 'gpu'],
+  'special': ['cpu', 'gpu'],
   'fft': ['cpu', 'gpu'],
   'linalg': ['cpu', 'gpu'],
   'product_forms': ['cpu', 'gpu'],

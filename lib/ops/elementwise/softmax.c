@@ -1,0 +1,90 @@
+/* Sums of exponentials. Each is taken relative to the largest term, so that none overflows. */
+#include "operations.h"
+#include "ops/elementwise/steps.h"
+
+#include <evcl/reduction.h>
+#include <evcl/special.h>
+#include <evcl/view.h>
+
+#include <math.h>
+
+static evcl_array fold(evi_call *call, const evi_operation *reduction, evcl_array x, evcl_axes axes)
+{
+    return evi_result_of(
+        call, reduction,
+        (evi_request){.in = {&x}, .params = EVCL_PARAMS(sum, .axes = axes, .keepdims = true)});
+}
+
+/* Subtracting an infinity would make NaN of results that have a value. */
+static evcl_array finite_peak(evi_call *call, evcl_array x, evcl_axes axes)
+{
+    if (!evi_array_size(&x))
+        return evcl_int(0);
+    const evcl_array peak = fold(call, &evi_operation_max, x, axes);
+    return evi_either(call, evi_unary(call, EVI_OP_ISFINITE, peak), peak, evcl_int(0));
+}
+
+/* The variant is whether it gives the logarithms. */
+static bool plan_softmax(evi_call *call, const evi_request *request)
+{
+    const evcl_axes axes = ((const evcl_softmax_params *)request->params)->axes;
+    const bool logarithms = request->operation->variant;
+    evcl_array x = evi_input(call, "x", request->in[0]);
+    const evcl_dtype dtype = evi_real_dtype_for(call, EVI_PROMOTE_TO_FLOAT, &x);
+    if (!dtype)
+        return false;
+    x = evi_in_dtype(call, x, evi_dtype_widened(dtype));
+    const evcl_array peak = logarithms || !evi_array_size(&x) ? finite_peak(call, x, axes)
+                                                              : fold(call, &evi_operation_max, x, axes);
+    const evcl_array below = evi_binary(call, EVI_OP_SUBTRACT, x, peak),
+                     terms = evi_unary(call, EVI_OP_EXP, below);
+    const evcl_array total = fold(call, &evi_operation_sum, terms, axes);
+    const evcl_array result =
+        logarithms ? evi_binary(call, EVI_OP_SUBTRACT, below, evi_unary(call, EVI_OP_LOG, total))
+                   : evi_binary(call, EVI_OP_DIVIDE, terms, total);
+    return evi_give(call, request->out[0], evi_in_dtype(call, result, dtype));
+}
+
+static evcl_array without_axes(evcl_array x, evi_axis_set axes)
+{
+    for (int axis = x.ndim - 1; axis >= 0; axis--)
+        x = axes >> axis & 1 ? evcl_index(x, axis, 0) : x;
+    return x;
+}
+
+static bool plan_logsumexp(evi_call *call, const evi_request *request)
+{
+    const evcl_logsumexp_params *params = request->params;
+    const bool weighted = !evi_array_is_zeroed(&params->weights);
+    const evcl_array weights = weighted ? evi_input(call, "b", &params->weights) : evcl_int(1);
+    evcl_array x = evi_input(call, "x", request->in[0]);
+    /* The product is dropped. It only has the dtype that the two promote to. */
+    const evcl_array model = weighted ? evi_binary(call, EVI_OP_MULTIPLY, x, weights) : x;
+    const evcl_dtype dtype = evi_real_dtype_for(call, EVI_PROMOTE_TO_QUOTIENT, &model);
+    evi_axis_set axes;
+    if (!dtype || !evi_axes_check(&params->axes, model.ndim, &axes, &call->error))
+        return false;
+    x = evi_in_dtype(call, x, evi_dtype_widened(dtype));
+    x = weighted ? evi_either(call, weights, x, evcl_float(-INFINITY)) : x;
+    const evcl_array peak = finite_peak(call, x, params->axes);
+    evcl_array terms = evi_unary(call, EVI_OP_EXP, evi_binary(call, EVI_OP_SUBTRACT, x, peak));
+    terms = weighted ? evi_binary(call, EVI_OP_MULTIPLY, terms, weights) : terms;
+    const evcl_array relative =
+        evi_unary(call, EVI_OP_LOG, fold(call, &evi_operation_sum, terms, params->axes));
+    const evcl_array result = evi_in_dtype(call, evi_binary(call, EVI_OP_ADD, relative, peak), dtype);
+    return evi_give(call, request->out[0], without_axes(result, params->keepdims ? 0 : axes));
+}
+
+#define PARAMS evcl_softmax_params
+static const evi_parameter over_axes[] = {ARGUMENT(TYPED, "x"), FIELD(AXES, "?axis", axes), {0}};
+EVI_OPERATION(softmax, "softmax|special.softmax", plan_softmax, false, over_axes, "softmax(m, axis=1)",
+              .lowers = true);
+EVI_OPERATION(log_softmax, "log_softmax|special.log_softmax", plan_softmax, true, over_axes,
+              "log_softmax(m, axis=1)", .lowers = true);
+
+#undef PARAMS
+#define PARAMS evcl_logsumexp_params
+EVI_OPERATION(logsumexp, "logsumexp|special.logsumexp", plan_logsumexp, 0,
+              TAKES(ARGUMENT(TYPED, "a|x"), FIELD(AXES, "?axis", axes), FIELD(ARRAY, "b", weights),
+                    FIELD(FLAG, "keepdims", keepdims)),
+              "logsumexp(m, axis=1)", .lowers = true);
