@@ -69,6 +69,18 @@ static void explain_numerical(const evi_fault *fault, evi_error *error)
     }
 }
 
+static const char *const unmet[] = {
+    [EVI_NOT_NEGATIVE] = "a scale, a shape or a number of trials is negative",
+    [EVI_POSITIVE] = "a shape or a number of degrees of freedom is not positive",
+    [EVI_PROBABILITY] = "a probability is NaN, or outside [0, 1]",
+    [EVI_POSSIBLE] = "a probability is NaN, or outside (0, 1]",
+    [EVI_COUNTABLE_MEAN] = "lam is NaN, negative, or above 2^62",
+    [EVI_FINITE_RANGE] = "the range from low to high is not finite, or runs backwards",
+    [EVI_NONEMPTY_RANGE] = "the range from low to high is empty, or has over 2^63 - 1 values",
+    [EVI_SUM_OF_ONE] = "the probabilities do not sum to 1",
+    [EVI_ENOUGH_CANDIDATES] =
+        "fewer probabilities are above 0 than there are to be drawn without replacement"};
+
 void evi_fault_explain(const evi_fault *fault, evi_error *error)
 {
     bool negative = fault->kind != EVI_FAULT_UNSIGNED_INDEX && fault->value < 0;
@@ -93,6 +105,9 @@ void evi_fault_explain(const evi_fault *fault, evi_error *error)
     case EVI_FAULT_NARROW_BINS:
         evi_error_set(error, EVCL_ERROR_ARGUMENT,
                       "the range is too narrow for that many bins: some have no width");
+        break;
+    case EVI_FAULT_DISTRIBUTION:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "%s", unmet[fault->length]);
         break;
     case EVI_FAULT_OVERFLOW:
         evi_error_set(error, EVCL_ERROR_DTYPE, "the scalar %s%" PRIu64 " does not fit in %s", sign, size,

@@ -18,10 +18,23 @@ typedef enum evi_fault_kind {
     EVI_FAULT_RANGE,         /* of a histogram */
     EVI_FAULT_EDGES,
     EVI_FAULT_NARROW_BINS,
+    EVI_FAULT_DISTRIBUTION, /* `length` is the evi_requirement that a parameter fails */
     /* A number does not fit the dtype in `length`. Only the first has it in `value`. */
     EVI_FAULT_OVERFLOW,
     EVI_FAULT_NO_INTEGER
 } evi_fault_kind;
+
+typedef enum evi_requirement {
+    EVI_NOT_NEGATIVE,
+    EVI_POSITIVE,
+    EVI_PROBABILITY,
+    EVI_POSSIBLE, /* a probability other than 0 */
+    EVI_COUNTABLE_MEAN,
+    EVI_FINITE_RANGE,
+    EVI_NONEMPTY_RANGE,
+    EVI_SUM_OF_ONE,
+    EVI_ENOUGH_CANDIDATES
+} evi_requirement;
 
 /* The first work-item that swaps `found` from 0 fills in the rest; see clsrc/item/faults.cl. */
 typedef struct evi_fault {
