@@ -13,6 +13,7 @@ typedef struct evi_product {
     evi_call *call;
     evcl_dtype dtype; /* which the mapped elements are converted to, and the sums rounded to */
     bool allows_tf32;
+    bool factors_apart; /* neither shares an element with `out`, though they may be blocks of one matrix */
     evi_operand x, y, out;
 
     /* Takes an element of x (0) or y (1), in that operand's dtype. It may only read scalars. */

@@ -36,12 +36,12 @@ bool evi_form_passes_probe(evi_call *call, int form)
 }
 
 /* A work-item loads what a map reads before it stores to the same place, so that much overlap is harmless. */
-static bool overwrites_input(const evi_task *task)
+static bool overwrites_input(const evi_task *task, bool factors_apart)
 {
     const evi_loop *loop = &task->loop;
     const int last = loop->walk_count - 1;
     const evi_operand *out = task->operands[last];
-    for (int s = 0; s < last; s++) {
+    for (int s = factors_apart ? 2 : 0; s < last; s++) {
         if (!task->operands[s] || !evi_operands_overlap(task->operands[s], out))
             continue;
         if (s < 2 || task->kernel.streams[s].role != EVI_ROLE_READ ||
@@ -69,7 +69,7 @@ static bool make_plan(tiled *t)
     if (task->kernel.body.overflowed || task->loop.walk_count == EVI_MAX_STREAMS)
         return evi_fail_too_large(product->call);
     evi_product_add_terms(task, product);
-    t->overwrites_input = overwrites_input(task);
+    t->overwrites_input = overwrites_input(task, product->factors_apart);
     evi_product_arrange(&t->nest, task, product);
     evi_product_problem problem = evi_product_describe(&t->nest, product);
     for (int s = 0; s < 2; s++) {
