@@ -98,6 +98,10 @@ bool evi_chain(evi_graph *graph, const evi_statement *first, evi_statement *seco
     if (!first->reduces || !evi_is_loop(second) || evi_shape_count(&first->shape) == 0 ||
         row_length(first) < 2)
         return false;
+    /* Each sweep would repeat a call. */
+    for (int i = 0; i < first->write_count + second->write_count; i++)
+        if ((i < first->write_count ? first->writes[i] : second->writes[i - first->write_count]).term->calls)
+            return false;
     /* Alone, a reduction has better schedules than a row kernel's. */
     bool over_results = first->sweeps && is_over_results(second, first);
     bool same_rows =

@@ -40,6 +40,13 @@ static evi_cost add_cost(evi_cost below, const evi_term *term)
         below.nodes +=
             term->dtype == EVCL_BOOL || term->op == EVI_OP_RECIPROCAL ? COMPARISON_NODES : PLAIN_NODES;
         break;
+    case EVI_TERM_CALL:
+        below.callees++;
+        below.nodes += PLAIN_NODES;
+        break;
+    case EVI_TERM_LIST:
+        below.nodes++;
+        break;
     case EVI_TERM_PRODUCT: /* whose factors may be loaded again by the map around it */
         below.streams += 2;
         below.nodes += 3 * LONGEST_CAST_NODES;

@@ -17,6 +17,9 @@ typedef enum evi_term_kind {
     EVI_TERM_CAST,
     EVI_TERM_MAP,    /* an elementwise builtin, EVI_OP_WHERE or EVI_OP_GATHER */
     EVI_TERM_REDUCE, /* over its statement's axes */
+    EVI_TERM_CALL,   /* of a function in OpenCL C, on a list */
+    EVI_TERM_LIST, /* an argument and the list of those after it; it has the dtype of the function's instance
+                    */
     /* Of two stacks of matrices, with its statement's shape. Each argument has one load, which broadcasts to
      * that factor's shape instead. */
     EVI_TERM_PRODUCT
@@ -31,6 +34,8 @@ typedef struct evi_term {
     const evi_operand
         *source; /* if it has no arguments; but for an array, it broadcasts to the statement's shape */
     const evi_reducer *reducer;
+    const evi_function *function;
+    bool calls;           /* it has a call in it, whose cost is unknown, so it is never computed twice */
     int64_t inner_length; /* of a product, as is the next */
     bool allows_tf32;
     bool reduces, multiplies, costly; /* it has a reduction in it, a product, or a transcendental function */
@@ -126,7 +131,12 @@ const evi_term *evi_term_positions(evi_graph *graph, const evcl_shape *shape, co
                                    evcl_dtype dtype);
 /* The elements of x at those offsets from its first. They must all be in range. */
 const evi_term *evi_term_gather(evi_graph *graph, const evi_operand *x, const evi_term *offsets);
-/* A dtype for them, with room for arithmetic on a few times x's extent. */
+/* A pointer to the first element of x, or to evi_fault_operand's slot, as an argument of a call. */
+const evi_term *evi_term_pointer(evi_graph *graph, const evi_operand *x);
+/* What the function's instance for `dtype` leaves in its first argument. It must write no memory. */
+const evi_term *evi_term_call(evi_graph *graph, const evi_function *function, evcl_dtype dtype,
+                              const evi_term *const *arguments, int count);
+/* A dtype for offsets, with room for arithmetic on a few times x's extent. */
 evcl_dtype evi_dtype_of_offsets(const evcl_array *x);
 const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
                                 const evi_term *const *arguments, int count);

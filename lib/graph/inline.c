@@ -30,7 +30,7 @@ static const evi_term *image_of(const inliner *in, const evi_statement *user, co
     const evi_term *term = maker->writes->term;
     int64_t made = evi_shape_count(&maker->shape), used = evi_shape_count(&user->shape);
     bool hoists = term->costly && made > 1 && used >= HOISTING_SIZE && made <= used / HOISTING_REPEATS;
-    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || hoists ||
+    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || hoists || term->calls ||
         (in->facts[writer].finishes && used > made))
         return NULL;
     return evi_same_sequence(read, &maker->writes->target) ||

@@ -4,6 +4,7 @@
 
 #include "graph/summary.h"
 #include "launch/copy.h"
+#include "launch/device_checks.h"
 #include "launch/product.h"
 
 #include <assert.h>
@@ -80,6 +81,19 @@ static evi_ref build_reduction(const builder *b, const evi_term *term, const evi
     return result;
 }
 
+/* Its arguments are built already. */
+static evi_ref build_call(evi_task *task, const evi_term *call)
+{
+    evi_ref arguments[EVI_MAX_STREAMS];
+    int count = 0;
+    for (const evi_term *list = call->arguments[0]; list; list = list->arguments[1]) {
+        assert(count < EVI_MAX_STREAMS);
+        arguments[count++] = list->arguments[0]->notes->node;
+    }
+    return evi_task_result(
+        task, evi_task_call(task, call->function, call->arguments[0]->dtype, arguments, count), 0);
+}
+
 static evi_ref build_positions(evi_task *task, const evcl_array *view)
 {
     evi_walk walk = {.offset = view->offset};
@@ -107,7 +121,13 @@ static evi_ref build(builder *b, const evi_term *term)
     case EVI_TERM_POSITION:
         return term->notes->node = build_positions(b->task, &term->source->view);
     case EVI_TERM_ARRAY:
-        return term->notes->node = evi_task_pointer(b->task, operand_for(b, term->source), false);
+        return term->notes->node = term->source->buffer == EVI_FAULT_BUFFER
+                                       ? evi_task_faults(b->task)
+                                       : evi_task_pointer(b->task, operand_for(b, term->source), false);
+    case EVI_TERM_CALL:
+        return term->notes->node = build_call(b->task, term);
+    case EVI_TERM_LIST:
+        return 0;
     case EVI_TERM_SCALAR:
         return term->notes->node = evi_task_scalar(b->task, &term->source->view, term->dtype);
     case EVI_TERM_CAST:

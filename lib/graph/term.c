@@ -24,7 +24,7 @@ static bool same_reducer(const evi_reducer *a, const evi_reducer *b)
 
 static bool is_equal(const evi_term *a, const evi_term *b)
 {
-    return a->kind == b->kind && a->dtype == b->dtype && a->op == b->op &&
+    return a->kind == b->kind && a->dtype == b->dtype && a->op == b->op && a->function == b->function &&
            a->inner_length == b->inner_length && a->allows_tf32 == b->allows_tf32 &&
            memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0 &&
            (!a->source || !b->source || same_source(a->source, b->source)) &&
@@ -74,6 +74,7 @@ static const evi_term *make(evi_graph *graph, evi_term wanted)
             return NULL;
         wanted.reduces |= wanted.arguments[i]->reduces;
         wanted.multiplies |= wanted.arguments[i]->multiplies;
+        wanted.calls |= wanted.arguments[i]->calls;
         wanted.costly |= wanted.arguments[i]->costly;
     }
     size_t buckets = graph->buckets.count;
@@ -145,11 +146,34 @@ const evi_term *evi_term_positions(evi_graph *graph, const evcl_shape *shape, co
     return evi_term_load(graph, &positions);
 }
 
-const evi_term *evi_term_gather(evi_graph *graph, const evi_operand *x, const evi_term *offsets)
+const evi_term *evi_term_pointer(evi_graph *graph, const evi_operand *x)
 {
     evi_operand whole = *x;
     whole.view.flags |= EVI_READ_ANYWHERE;
-    return evi_term_of(graph, EVI_OP_GATHER, evi_term_load(graph, &whole), offsets);
+    return evi_term_load(graph, &whole);
+}
+
+const evi_term *evi_term_gather(evi_graph *graph, const evi_operand *x, const evi_term *offsets)
+{
+    return evi_term_of(graph, EVI_OP_GATHER, evi_term_pointer(graph, x), offsets);
+}
+
+const evi_term *evi_term_call(evi_graph *graph, const evi_function *function, evcl_dtype dtype,
+                              const evi_term *const *arguments, int count)
+{
+    const evi_term *list = NULL;
+    for (int i = count - 1; i >= 0; i--)
+        list = make(graph, (evi_term){.kind = EVI_TERM_LIST,
+                                      .dtype = dtype,
+                                      .arity = 1 + (i < count - 1),
+                                      .arguments = {arguments[i], list}});
+    return list ? make(graph, (evi_term){.kind = EVI_TERM_CALL,
+                                         .dtype = arguments[0]->dtype,
+                                         .arity = 1,
+                                         .arguments = {list},
+                                         .function = function,
+                                         .calls = true})
+                : NULL;
 }
 
 evcl_dtype evi_dtype_of_offsets(const evcl_array *x)

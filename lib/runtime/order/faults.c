@@ -96,6 +96,12 @@ void evi_fault_explain(const evi_fault *fault, evi_error *error)
     case EVI_FAULT_NOT_CONVERGED:
         explain_numerical(fault, error);
         break;
+    case EVI_FAULT_ROW_POINTERS:
+        evi_error_set(error, EVCL_ERROR_BOUNDS,
+                      "indptr is wrong at row %" PRIu64
+                      ": it must start at 0, never descend, and end within the %" PRId64 " entries",
+                      size, (int64_t)fault->length);
+        break;
     case EVI_FAULT_RANGE:
         evi_error_set(error, EVCL_ERROR_ARGUMENT, "the range of the bins is not finite, or runs backwards");
         break;

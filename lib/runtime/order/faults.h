@@ -15,6 +15,7 @@ typedef enum evi_fault_kind {
     EVI_FAULT_SINGULAR,      /* `length` counts the zero pivot from 1, as LAPACK's info does */
     EVI_FAULT_INDEFINITE,    /* `length` is the order of the leading minor that is not positive, or 0 */
     EVI_FAULT_NOT_CONVERGED, /* `length` is the number of rounds, or 0 */
+    EVI_FAULT_ROW_POINTERS,  /* of a sparse matrix; `value` is the row, and `length` the room for entries */
     EVI_FAULT_RANGE,         /* of a histogram */
     EVI_FAULT_EDGES,
     EVI_FAULT_NARROW_BINS,
