@@ -1,4 +1,4 @@
-/* Template, for int64 and uint64: failing an operation for bad data. */
+/* Template, for int64 and uint64: failing an operation for bad data. As a plain file it gives report_fault(). */
 
 #ifndef FAULTS_CL
 #define FAULTS_CL
@@ -31,6 +31,8 @@ static void report_fault(global int *faults, int kind, long value, long length)
 
 #endif
 
+#ifdef NAME
+
 /* Leaves the index counted from the start, or -1 if it is out of range, which is a fault if it `reports`. */
 INLINE void FN(check_index)(T *index, const T *length, global int *faults, const T *reports)
 {
@@ -55,4 +57,6 @@ INLINE void FN(report_if)(const T *is_fault, const T *kind, const T *value, cons
     if (*is_fault)
         report_fault(faults, *kind, *value, *length);
 }
+#endif
+
 #endif

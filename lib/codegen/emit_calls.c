@@ -108,6 +108,8 @@ void evi_emit_callees(evi_text *source, const evi_kernel *kernel)
                 pasted |= k < i;
                 wide |= kernel->callees[k].function->takes_vectors && kernel->form.width > 1;
             }
+        if (!pasted && callee->function->include)
+            evi_library_add_file(source, callee->function->include);
         if (!pasted)
             evi_library_add_template(source, callee->function->file, (evcl_dtype)callee->dtype, 1);
         if (!pasted && wide)

@@ -15,6 +15,7 @@ typedef struct evi_user_code {
 typedef struct evi_function {
     const char *name;
     const char *file;               /* a template under clsrc/ that defines FN(name) */
+    const char *include;            /* NULL, or a file with an include guard that the template needs */
     const evi_user_code *user_code; /* or this defines the name itself; a kernel can have one such */
     uint32_t dtypes;   /* a bit for each that it needs the library of, besides those of its arguments */
     int pointee_bytes; /* if not 0, vectors are no wider than for a stream of such elements */
