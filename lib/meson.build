@@ -73,6 +73,7 @@ library_sources = files(
   'ir/imports.c',
   'ir/last_uses.c',
   'ir/lexer.c',
+  'ir/members.c',
   'ir/number.c',
   'ir/op.c',
   'ir/parser.c',

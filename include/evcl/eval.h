@@ -15,7 +15,8 @@
 #define EVCL_MAX_PROGRAM_BYTES 262144
 #define EVCL_MAX_PROGRAM_NESTING 200
 
-/* Make one with evcl_bind() or evcl_let(). */
+/* Make one with evcl_bind() or evcl_let(). A name of the form d['key'] is what a program reads as d['key'] or
+ * d["key"]. */
 typedef struct evcl_binding {
     const char *name;
     evcl_array *output;
@@ -92,6 +93,10 @@ EVCL_API evcl_status evcl_program_create(evcl_program **program, evcl_context *c
 
 EVCL_API evcl_event evcl_program_run(evcl_queue *q, const evcl_program *program, const evcl_names *names,
                                      const evcl_eval_params *params, const evcl_wait_list *wait_for);
+
+/* Lists the names that the program may read before it assigns them, NumPy's among them, so that only those
+ * need be loaded. NULL past the last. The text lasts as long as the program. */
+EVCL_API const char *evcl_program_input(const evcl_program *program, size_t index);
 
 /* Never blocks, and is safe with runs in flight or recorded. NULL and a destroyed program are ignored. */
 EVCL_API void evcl_program_destroy(evcl_program *program);

@@ -362,5 +362,6 @@ bool evi_script_compile(evi_script *script, const char *text, evi_error *error)
                   parse_program(&(reader){.p = {.at = lexemes.items, .script = script, .error = error},
                                           .last = lexemes.items + lexemes.count - 1});
     evi_vector_free(&lexemes);
-    return parsed && (evi_script_find_last_uses(script) || evi_fail_host_memory(error));
+    return parsed && ((evi_script_name_members(script) && evi_script_find_last_uses(script)) ||
+                      evi_fail_host_memory(error));
 }

@@ -96,6 +96,14 @@ int evi_script_add_word(evi_script *script, const char *text, size_t length);
 /* A new word that no search finds. `text` must last as long as the script. */
 int evi_script_add_private_word(evi_script *script, const char *text);
 
+/* Makes each d['key'] one name of that spelling, for the caller to bind, unless the program may have assigned
+ * d by then. False if memory ran out, as for the next. */
+bool evi_script_name_members(evi_script *script);
+
+/* Lists the names that may be read before they are assigned. */
+typedef EVI_VECTOR(int) evi_word_list;
+bool evi_script_list_inputs(const evi_script *script, evi_word_list *inputs);
+
 /* Sets `last_use`, `final_value` and `last_store`; false if memory ran out. */
 bool evi_script_find_last_uses(evi_script *script);
 

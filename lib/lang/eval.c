@@ -9,6 +9,7 @@
 typedef struct program_object {
     evi_object object;
     evi_script script;
+    evi_word_list inputs;
 } program_object;
 
 static void release_program(evi_context *context, evi_object *object)
@@ -16,6 +17,7 @@ static void release_program(evi_context *context, evi_object *object)
     if (context)
         evi_plan_cache_forget(context, &((program_object *)object)->script);
     evi_script_release(&((program_object *)object)->script);
+    evi_vector_free(&((program_object *)object)->inputs);
     free(object);
 }
 
@@ -114,8 +116,10 @@ evcl_status evcl_program_create(evcl_program **program, evcl_context *ctx, const
                       program ? "out of host memory" : "program is NULL");
         return evi_error_report(&error);
     }
-    evi_context *context =
-        evi_script_compile(&created->script, text, &error) ? evi_context_enter(evi_id_of(ctx), &error) : NULL;
+    bool compiled =
+        evi_script_compile(&created->script, text, &error) &&
+        (evi_script_list_inputs(&created->script, &created->inputs) || evi_fail_host_memory(&error));
+    evi_context *context = compiled ? evi_context_enter(evi_id_of(ctx), &error) : NULL;
     if (context) {
         *program = evi_object_add(context, &created->object, &program_kind, &error);
         evi_context_leave(context);
@@ -135,6 +139,23 @@ evcl_event evcl_program_run(evcl_queue *q, const evcl_program *program, const ev
     evi_ticket ticket = run(&call, found ? &found->script : NULL, true, names, params);
     evi_object_drop(call.context, found);
     return evi_call_conclude(&call, ticket);
+}
+
+const char *evcl_program_input(const evcl_program *program, size_t index)
+{
+    evi_error error;
+    evi_error_init(&error, __func__);
+    evi_context *context = evi_context_enter(evi_object_context_id(program), &error);
+    program_object *found = context ? evi_object_use(context, program, &program_kind, &error) : NULL;
+    const char *name = found && index < found->inputs.count
+                           ? found->script.words.items[found->inputs.items[index]].text
+                           : NULL;
+    if (context) {
+        evi_object_drop(context, found);
+        evi_context_leave(context);
+    }
+    evi_error_report(&error);
+    return name;
 }
 
 void evcl_program_destroy(evcl_program *program)

@@ -100,6 +100,28 @@ TEST(the_values_of_a_tuple_keep_their_dtypes)
     assert_values(values[2], 1, 5, 3);
 }
 
+TEST(a_member_is_a_name_until_its_owner_is_assigned)
+{
+    const evcl_binding bindings[] = {evcl_let("d['a b']", FLOATS(1, 2)), evcl_let("e", FLOATS(5))};
+    const evcl_names names = {COUNT(bindings), bindings};
+    assert_values(result_of("def f(): return d[\"a b\"]\nf() + d['a b']", &names), 2, 4);
+    assert_values(result_of("d = d['a b']; d + d", &names), 2, 4);
+    static const char *const refused[] = {"d = e; d['a b']", "def f(d): return d['a b']\nf(e)",
+                                          "def f(): return d['a b']\nd = e; f()",
+                                          "for i in range(2): y = d['a b']; d = e"};
+    for (size_t i = 0; i < COUNT(refused); i++)
+        assert_refused(evcl_eval(q, refused[i], &names, NULL, NULL), EVCL_ERROR_ARGUMENT, "");
+
+    evcl_program *program;
+    assert_ok(evcl_program_create(&program, ctx, "d = d['a']\nif c: e = d\nsum(e + d + c)"));
+    static const char *const inputs[] = {"d['a']", "c", "sum", "e"};
+    for (size_t i = 0; i < COUNT(inputs); i++)
+        assert_string_equal(evcl_program_input(program, i), inputs[i]);
+    assert_null(evcl_program_input(program, COUNT(inputs)));
+    evcl_program_destroy(program);
+    assert_null(evcl_program_input(program, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +130,7 @@ int main(void)
         DEVICE_TEST(writes_are_held_back_until_the_last_wait),
         DEVICE_TEST(held_writes_are_seen_by_the_program_and_arrive),
         DEVICE_TEST(ordinary_programs_are_not_refused),
+        DEVICE_TEST(a_member_is_a_name_until_its_owner_is_assigned),
         DEVICE_TEST(the_values_of_a_tuple_keep_their_dtypes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
