@@ -51,6 +51,7 @@ embedded_kernels = custom_target(
     'group/count.cl',
     'group/digits.cl',
     'group/gather_border.cl',
+    'group/guess.cl',
     'group/merge.cl',
     'group/scan_tile.cl',
     'item/anywhere.cl',

@@ -76,4 +76,11 @@ EVCL_API evcl_event evcl_replay_times(evcl_queue *q, const evcl_recording *recor
 EVCL_API evcl_event evcl_replay_while(evcl_queue *q, const evcl_recording *recording, evcl_array flag,
                                       const evcl_replay_params *params, const evcl_wait_list *wait_for);
 
+/* Ends each loop that has been enqueued in the context, here or in a program, at its next round that is not
+ * on the device yet. Its event then fails with EVCL_ERROR_INTERRUPTED. Later loops run as usual. *count gets
+ * the number of operations with loops that had not ended, unless it is NULL.
+ *
+ * It never blocks, and suits any thread, but not a signal handler. */
+EVCL_API evcl_status evcl_interrupt_loops(evcl_context *ctx, size_t *count);
+
 #endif

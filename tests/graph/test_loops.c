@@ -130,6 +130,76 @@ TEST(bad_flags_are_refused)
     assert_refused(evcl_replay_times(q, NULL, 1, NULL, NULL), EVCL_ERROR_ARGUMENT, "is NULL");
 }
 
+/* Rounds beyond the last would go on counting, drawing, and failing on the index. */
+static void check_loops_of(int top)
+{
+    static const char text[] =
+        "n = 0; sums = 0; s = evcl.random_seed(1); fresh = copy(s); table = arange(top)\n"
+        "while n < top - x:\n"
+        "    sums += int(table[n]); n += 1\n"
+        "    evcl.random_uniform(s, 4, float32)\n"
+        "    if n % 29 == 0:\n"
+        "        for i in range(5): x -= 0\n"
+        "        sums += 1000000\n"
+        "for i in range(top): evcl.random_uniform(fresh, 4, float32)\n"
+        "y[...] = sums * all(s == fresh)";
+    evcl_array y = single(0);
+    evcl_eval(q, text, EVCL_NAMES(evcl_let("x", single(0)), evcl_let("top", evcl_int(top)), evcl_let("y", y)),
+              NULL, NULL);
+    const int expected = top * (top - 1) / 2 + top / 29 * 1000000;
+    assert_values(y, expected);
+}
+
+TEST(running_ahead_reads_fewer_flags_and_changes_no_result)
+{
+    require(setenv("EVCL_RUN_AHEAD", "1", 1) == 0);
+    use_context(NULL);
+    require(unsetenv("EVCL_RUN_AHEAD") == 0);
+    for (int top = 1; top < 40; top += 3) {
+        evcl_array x = single(0), flag = {0};
+        evcl_recording *step = record_count(x, top, &flag, NULL);
+        assert_ok(evcl_wait(
+            evcl_replay_while(q, step, flag, EVCL_PARAMS(replay, .max_rounds = (uint64_t)top), NULL)));
+        assert_values(x, top);
+        evcl_fill(q, &x, evcl_float(-1), NULL);
+        evcl_fill(q, &flag, evcl_bool(true), NULL);
+        require(evcl_wait(evcl_replay_while(q, step, flag, EVCL_PARAMS(replay, .max_rounds = (uint64_t)top),
+                                            NULL)) == EVCL_ERROR_LIMIT);
+        evcl_take_error(q);
+    }
+    check_loops_of(100);
+    check_loops_of(87);
+
+    /* This kernel starts with a pragma. */
+    evcl_array total = single(0);
+    evcl_eval(q,
+              "t[...] = sum(evcl.conv2d(ones((1, 2, 4, 4), float32), ones((2, 1, 3, 3), float32), groups=2))",
+              EVCL_NAMES(evcl_let("t", total)), NULL, NULL);
+    assert_values(total, 72);
+
+    /* The counts of an inner loop that a wrong guess has started again are taken back. */
+    evcl_array x = single(0), flag = {0};
+    evcl_recording *inner = record_add(x, evcl_float(1)), *check = record_count(x, 83, &flag, NULL);
+    begin_recording();
+    evcl_replay_times(q, inner, 2, NULL, NULL);
+    evcl_replay_while(q, check, flag, NULL, NULL);
+    evcl_replay_times(q, end_recording(), 3, NULL, NULL);
+    assert_values(x, 83 + 2 + 2);
+
+    /* A download cannot be guarded. */
+    float host = 0;
+    x = single(0);
+    assert_ok(evcl_wait(evcl_replay_while(q, record_count(x, 50, &flag, &host), flag, NULL, NULL)));
+    require(host == 50);
+
+    x = single(0);
+    evcl_recording *step = record_count(x, 900, &flag, NULL);
+    const uint64_t before = counters().downloads;
+    assert_ok(evcl_wait(evcl_replay_while(q, step, flag, NULL, NULL)));
+    require(counters().downloads - before < 900 / 2);
+    assert_values(x, 900);
+}
+
 static atomic_int endless_status;
 
 static void note_status(evcl_status status, void *unused)
@@ -154,6 +224,21 @@ TEST(destroying_the_context_ends_a_loop)
     start_endless_loop();
     evcl_context_destroy(ctx);
     require(endless_status == EVCL_ERROR_HANDLE);
+}
+
+TEST(an_interrupt_ends_the_loops_so_far)
+{
+    size_t count = 0;
+    endless_status = EVCL_OK;
+    start_endless_loop();
+    assert_ok(evcl_interrupt_loops(ctx, &count));
+    require(count == 1 && evcl_finish(q) == EVCL_ERROR_INTERRUPTED);
+    evcl_take_error(q);
+    evcl_array x = single(0);
+    evcl_eval(q, COUNT_UP, EVCL_NAMES(evcl_let("x", x), evcl_let("top", evcl_float(9))), NULL, NULL);
+    assert_values(x, 9);
+    assert_ok(evcl_interrupt_loops(ctx, &count));
+    require(count == 0 && evcl_interrupt_loops(NULL, NULL) != EVCL_OK);
 }
 
 static void check_at_exit(void)
@@ -209,6 +294,8 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_loop_behind_a_failure_does_not_start),
         DEVICE_TEST(the_limit_on_rounds_is_exact),
         DEVICE_TEST(bad_flags_are_refused),
+        DEVICE_TEST(running_ahead_reads_fewer_flags_and_changes_no_result),
+        DEVICE_TEST(an_interrupt_ends_the_loops_so_far),
         DEVICE_TEST(destroying_the_context_ends_a_loop),
         cmocka_unit_test(exiting_ends_a_loop),
         DEVICE_TEST(more_rounds_need_no_more_kernels_or_memory),

@@ -55,6 +55,10 @@ void evi_programs_release(evi_programs *programs)
 
 static bool launch_on_nothing(evi_context *context, cl_kernel cl, const evi_recipe *recipe, evi_error *error)
 {
+    if (context->device.runs_ahead &&
+        !evi_cl_check(error, "setting a kernel's guard",
+                      clSetKernelArg(cl, (cl_uint)recipe->buffer_count + 1, sizeof(cl_mem), NULL)))
+        return false;
     if (!context->device.quirks.compiles_at_launch)
         return true;
     cl_int code = CL_SUCCESS;
@@ -91,11 +95,35 @@ static bool build_source(evi_context *context, evi_program *entry, const evi_rec
     return true;
 }
 
+/* Gives the kernel the last argument that runtime/submit/guesses.h describes. No line moves. */
+static void add_guard(evi_text *source)
+{
+    evi_text guarded = {0};
+    const char *done = source->data;
+    for (const char *head; (head = strstr(done, "KERNEL void " EVI_KERNEL_NAME "("));) {
+        const char *end = head + strcspn(head, ")"), *body = end + strcspn(end, "{");
+        body += *body != '\0';
+        /* A pragma must stay first in its block. */
+        for (const char *line; strncmp(line = body + strspn(body, " \n"), "#pragma", strlen("#pragma")) == 0;)
+            body = line + strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+        evi_text_append(&guarded, done, (size_t)(end - done));
+        evi_text_add(&guarded, ", global uint *evcl_guard");
+        evi_text_append(&guarded, end, (size_t)(body - end));
+        evi_text_add(&guarded, " if (evcl_guard && *evcl_guard) return;");
+        done = body;
+    }
+    evi_text_add(&guarded, done);
+    evi_text_free(source);
+    *source = guarded;
+}
+
 static bool make_from_recipe(evi_context *context, evi_program *entry, const void *subject, evi_error *error)
 {
     const evi_recipe *recipe = subject;
     evi_text source = {0};
     recipe->emit(&source, &context->device.target, recipe->subject);
+    if (context->device.runs_ahead && !source.failed)
+        add_guard(&source);
     bool made = source.failed ? evi_fail_host_memory(error)
                               : build_source(context, entry, recipe, source.data, error);
     evi_text_free(&source);

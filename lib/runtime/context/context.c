@@ -62,10 +62,13 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
 {
     evi_device *device = &context->device;
     int schedule = (int)params->schedule;
-    uint64_t no_doubles = 0;
+    uint64_t no_doubles = 0, runs_ahead = device->info.type != EVCL_DEVICE_CPU;
     if (!evi_setting_choice(&schedule, "schedule", "EVCL_SCHEDULE", "cpu|gpu", error) ||
-        !evi_setting_number(&no_doubles, "EVCL_NO_FP64", error) || !evi_choose_matrix_units(device, error))
+        !evi_setting_number(&no_doubles, "EVCL_NO_FP64", error) ||
+        !evi_setting_number(&runs_ahead, "EVCL_RUN_AHEAD", error) || !evi_choose_matrix_units(device, error))
         return false;
+    device->runs_ahead = runs_ahead;
+    device->largest_arguments -= runs_ahead ? sizeof(uint64_t) : 0; /* for the guard */
     if (schedule)
         device->target.gpu_schedule = schedule == EVCL_SCHEDULE_GPU;
     if (no_doubles || params->no_float64)

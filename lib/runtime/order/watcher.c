@@ -4,12 +4,14 @@
 #include "runtime/order/hold.h"
 #include "runtime/order/stand_ins.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
 
 enum {
     SHORTEST_PAUSE_NS = 20 * 1000,
     LONGEST_PAUSE_NS = 1000 * 1000,
+    LONGEST_SPIN_NS = 1000 * 1000,
     OLDEST_BRIDGES = 64,
     PAUSE_NS_FOR_A_POLL = 4000, /* about ten times what one takes */
     SECOND_NS = 1000 * 1000 * 1000
@@ -83,6 +85,23 @@ static void pause_for(evi_context *context, long nanoseconds)
     pthread_cond_timedwait(&context->watcher.wake, &context->lock, &until);
 }
 
+/* A mutex is not fair, so a thread that waits for it may only get it while this one sleeps. */
+static void spin(evi_context *context, int64_t *since)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    const int64_t now = (int64_t)time.tv_sec * SECOND_NS + time.tv_nsec;
+    *since = *since ? *since : now;
+    if (now - *since > LONGEST_SPIN_NS) {
+        *since = 0;
+        pause_for(context, SHORTEST_PAUSE_NS);
+        return;
+    }
+    evi_context_unlock(context);
+    sched_yield();
+    evi_context_lock(context);
+}
+
 void evi_watcher_stage_or_pause(evi_context *context)
 {
     evi_watcher_poll_sources(context);
@@ -132,6 +151,7 @@ static void *watch(void *argument)
     evi_small_vector_init(&bridges);
     long pause = SHORTEST_PAUSE_NS;
     size_t credit = 0;
+    int64_t spinning_since = 0;
     is_a_helper = true;
     evi_context_lock(context);
     while (!watcher->stopping) {
@@ -141,7 +161,7 @@ static void *watch(void *argument)
         for (size_t i = 0; i < bridges.count; i++)
             active |= open_if_source_ended(context, bridges.items[i]);
         evi_source_state sources = evi_watcher_poll_sources(context);
-        active |= sources == EVI_SOURCE_ACTIVE;
+        active |= sources >= EVI_SOURCE_ACTIVE;
         active |= evi_stand_ins_poll(context);
         active |= run_due_callbacks(context);
         bool staged = context->hooks->run_staged_transfer(context);
@@ -149,7 +169,10 @@ static void *watch(void *argument)
             watcher->stopping) /* the lock was dropped, and a signal may be lost */
             continue;
         pause = active ? SHORTEST_PAUSE_NS : EVI_MIN(pause + pause / 4, LONGEST_PAUSE_NS);
-        if (sources != EVI_SOURCE_IDLE || has_work_to_poll(context))
+        spinning_since = sources == EVI_SOURCE_URGENT ? spinning_since : 0;
+        if (sources == EVI_SOURCE_URGENT)
+            spin(context, &spinning_since);
+        else if (sources != EVI_SOURCE_IDLE || has_work_to_poll(context))
             pause_for(context, pause);
         else
             pthread_cond_wait(&watcher->wake, &context->lock);

@@ -30,7 +30,7 @@ typedef struct evi_source {
     evi_link link;
 } evi_source;
 
-/* Neither may drop the lock. */
+/* Neither may drop the lock, except for a poll on the helper thread. */
 typedef struct evi_source_kind {
     /* Once the context is closing, it must end all its roots without the application's help. */
     evi_source_state (*poll)(evi_context *context, evi_source *source);

@@ -1,6 +1,6 @@
 /* Calls whose commands branch and loop. The helper thread steps through them, and sends the driver one
- * stretch at a time, which ends at the latest where a flag must be read. So nothing runs after the last
- * round.
+ * stretch at a time, which ends where a flag must be read, unless guesses.h lets it run ahead. Nothing after
+ * the last round has any effect.
  *
  * Such a call is three nodes: a join of its edges, a root that ends with its last command, and a join of
  * those two, which has its buffers and its event. Everything here needs the context's lock. */

@@ -1,5 +1,5 @@
 /* Adding the commands that branch and loop. A count has two words: where it starts, and where it is. */
-#include "runtime/submit/control.h"
+#include "runtime/submit/guesses.h"
 
 bool evi_call_add_test(evi_call *call, const evi_operand *flag)
 {
@@ -8,6 +8,7 @@ bool evi_call_add_test(evi_call *call, const evi_operand *flag)
     return evi_call_add_command(call, &(evi_command){.kind = EVI_COMMAND_TEST,
                                                      .buffer_count = 1,
                                                      .buffers = {flag->buffer},
+                                                     .kernel = evi_guess_kernel(call),
                                                      .offset = (size_t)range.begin,
                                                      .bytes = (size_t)(range.end - range.begin)});
 }
