@@ -14,6 +14,7 @@
 #include <evcl/arguments.h>
 #include <evcl/array.h>
 #include <evcl/base.h>
+#include <evcl/building.h>
 #include <evcl/collective.h>
 #include <evcl/context.h>
 #include <evcl/convolution.h>

@@ -49,6 +49,17 @@ EVCL_API evcl_event evcl_rfft(evcl_queue *q, evcl_array *out, evcl_array x, cons
 EVCL_API evcl_event evcl_irfft(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_irfft_params *params,
                                const evcl_wait_list *wait_for);
 
+typedef evcl_fft_params evcl_hfft_params, evcl_ihfft_params;
+
+/* The n real terms of the transform of a signal with Hermitian symmetry, of which x is the first half.
+ * Lengths are as for irfft. */
+EVCL_API evcl_event evcl_hfft(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_hfft_params *params,
+                              const evcl_wait_list *wait_for);
+
+/* Its inverse. Lengths are as for rfft. */
+EVCL_API evcl_event evcl_ihfft(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_ihfft_params *params,
+                               const evcl_wait_list *wait_for);
+
 typedef struct evcl_fftn_params {
     size_t size;
     evcl_axes axes; /* each at most once; by default the last s.ndim, or all without s */

@@ -92,7 +92,10 @@ const evi_builtin evi_builtins[] = {
     {0},
 };
 
+extern const evi_builtin evi_piece_builtins[];
+
 const evi_builtin *const evi_builtin_tables[] = {
     evi_builtins,
+    evi_piece_builtins,
     NULL,
 };

@@ -146,6 +146,8 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
     given[0] = function->count ? function->items[0] : NULL;
     memcpy(given + function->count, arguments, (size_t)count * sizeof(evi_value *));
     const evi_operation *operation = function->operation;
+    if (count == 1 && operation && strcmp(operation->names, "where") == 0)
+        operation = evi_find_operation("nonzero");
     if (!place_arguments(m, operation ? operation->parameters : function->function->parameters, given,
                          function->count + count, placed))
         return NULL;

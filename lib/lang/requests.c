@@ -22,9 +22,14 @@ typedef struct binder {
     char name[32];             /* of the parameter, for messages */
 } binder;
 
-static bool as_list(binder *b, const evi_value *value)
+static evi_value *rows_of(evi_machine *m, evi_value *x);
+
+/* As in Python, an array is the list of its rows. */
+static bool as_list(binder *b, evi_value *value)
 {
     evi_machine *m = b->m;
+    if (value->kind == EVI_VALUE_ARRAY && value->view.ndim && !(value = rows_of(m, value)))
+        return false;
     if (!evi_value_is_sequence(value))
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "it takes a tuple or a list of arrays, not %s",
                         evi_value_kind_name(value));

@@ -30,6 +30,7 @@ numpy_tests = {
   'interpolation': ['cpu', 'gpu'],
   'bfloat16': ['cpu', 'gpu'],
   'creation': ['cpu'],
+  'building': ['cpu'],
   'files': ['gpu'],
   'programs': ['cpu'],
   'expressions': ['cpu'],

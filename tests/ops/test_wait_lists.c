@@ -57,6 +57,7 @@ TEST(only_the_documented_operations_wait)
 {
     static example tried;
     const char *waiting =
+        "delete|intersect1d|union1d|setdiff1d|setxor1d|compress|extract|trim_zeros|"
         "nonzero|flatnonzero|argwhere|evcl.select_by_mask|evcl.assign_by_mask|bincount|repeat|unique|"
         "unique_values|unique_counts|unique_inverse|unique_all|evcl.reduce_by_key";
     for (const evi_operation *const *operation = evi_operations; *operation; operation++) {

@@ -115,6 +115,28 @@ void evi_fault_explain(const evi_fault *fault, evi_error *error)
     case EVI_FAULT_DISTRIBUTION:
         evi_error_set(error, EVCL_ERROR_ARGUMENT, "%s", unmet[fault->length]);
         break;
+    case EVI_FAULT_UNORDERED_BINS:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "the edges of the bins neither ascend nor descend");
+        break;
+    case EVI_FAULT_QUANTILE:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT,
+                      "a quantile must be from 0 to 1, and a percentile from 0 to 100");
+        break;
+    case EVI_FAULT_ALL_NAN:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "all elements of a slice are NaN");
+        break;
+    case EVI_FAULT_ZERO_WEIGHTS:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "the weights sum to zero");
+        break;
+    case EVI_FAULT_NEGATIVE_WEIGHT:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "a weight is negative, or not finite");
+        break;
+    case EVI_FAULT_FREQUENCY:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "a frequency is negative, or not a whole number");
+        break;
+    case EVI_FAULT_ZERO_END:
+        evi_error_set(error, EVCL_ERROR_ARGUMENT, "a geometric sequence cannot start or stop at zero");
+        break;
     case EVI_FAULT_OVERFLOW:
         evi_error_set(error, EVCL_ERROR_DTYPE, "the scalar %s%" PRIu64 " does not fit in %s", sign, size,
                       evcl_dtype_name((evcl_dtype)fault->length));

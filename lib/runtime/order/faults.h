@@ -20,6 +20,13 @@ typedef enum evi_fault_kind {
     EVI_FAULT_EDGES,
     EVI_FAULT_NARROW_BINS,
     EVI_FAULT_DISTRIBUTION, /* `length` is the evi_requirement that a parameter fails */
+    EVI_FAULT_UNORDERED_BINS,
+    EVI_FAULT_QUANTILE,
+    EVI_FAULT_ALL_NAN,
+    EVI_FAULT_ZERO_WEIGHTS,
+    EVI_FAULT_NEGATIVE_WEIGHT,
+    EVI_FAULT_FREQUENCY, /* as a weight */
+    EVI_FAULT_ZERO_END,  /* of a geometric sequence */
     /* A number does not fit the dtype in `length`. Only the first has it in `value`. */
     EVI_FAULT_OVERFLOW,
     EVI_FAULT_NO_INTEGER
