@@ -1,15 +1,17 @@
 /* Replays in a loop. The steps become the commands of one call, one after the other; see control.h. */
+#include "runtime/submit/replay_loops.h"
+
 #include "runtime/submit/control.h"
 #include "runtime/submit/swaps.h"
 
 #include "base/scalar.h"
 
-static int recorded_buffer(const evi_step *step, int buffer)
+/* The recording's buffers are the call's from `first` on, in their order. */
+static int recorded_buffer(const evi_step *step, int first, int buffer)
 {
-    return buffer >= 0 ? (int)step->buffers.items[buffer] : buffer;
+    return buffer >= 0 ? first + (int)step->buffers.items[buffer] : buffer;
 }
 
-/* The call's first buffers are the recording's, in their order. */
 static bool take_buffers(evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
 {
     const char *name = "an array of the recording";
@@ -39,13 +41,13 @@ static bool is_swapped(const evi_swaps *swaps, uint32_t id)
 }
 
 /* A recording that has this loop in it can swap its arrays, and the variables that are left. */
-static bool pass_on_swaps(evi_call *call, const evi_swaps *swaps, const evi_step *step)
+static bool pass_on_swaps(evi_call *call, const evi_swaps *swaps, const evi_step *step, int first)
 {
     bool passed = true;
     for (size_t i = 0; passed && i < step->relocations.count; i++) {
         evi_relocation relocation = step->relocations.items[i];
         for (int b = 0; b < step->commands.items[relocation.command].buffer_count; b++)
-            relocation.buffers[b].buffer = recorded_buffer(step, relocation.buffers[b].buffer);
+            relocation.buffers[b].buffer = recorded_buffer(step, first, relocation.buffers[b].buffer);
         relocation.command += call->commands.count;
         passed = evi_vector_push(&call->step->relocations, relocation);
     }
@@ -58,11 +60,11 @@ static bool pass_on_swaps(evi_call *call, const evi_swaps *swaps, const evi_step
 }
 
 /* `loaded` has the step, under the swaps. A loop that may have no round may keep all old values. */
-static void append(evi_call *call, const evi_step *step, const evi_call *loaded, bool surely_runs)
+static void append(evi_call *call, const evi_step *step, int first, const evi_call *loaded, bool surely_runs)
 {
     for (size_t i = 0; i < loaded->accesses.count; i++) {
         evi_call_access access = loaded->accesses.items[i];
-        int buffer = recorded_buffer(step, access.buffer);
+        int buffer = recorded_buffer(step, first, access.buffer);
         if (evi_access_overwrites(&access))
             access.kind = surely_runs ? EVI_OVERWRITES : EVI_UPDATES;
         evi_call_add_access(call, buffer, access.range, access.kind);
@@ -70,7 +72,7 @@ static void append(evi_call *call, const evi_step *step, const evi_call *loaded,
     for (size_t i = 0; i < loaded->commands.count; i++) {
         evi_command command = loaded->commands.items[i];
         for (int b = 0; b < command.buffer_count; b++)
-            command.buffers[b] = recorded_buffer(step, command.buffers[b]);
+            command.buffers[b] = recorded_buffer(step, first, command.buffers[b]);
         command.first_word += call->words.count;
         evi_call_add_command(call, &command);
     }
@@ -79,7 +81,7 @@ static void append(evi_call *call, const evi_step *step, const evi_call *loaded,
             evi_error_set_host_memory(&call->error);
 }
 
-static bool add_round(evi_call *call, const evi_recording *recording, const evi_swaps *swaps,
+static bool add_round(evi_call *call, const evi_recording *recording, const evi_swaps *swaps, int first,
                       bool surely_runs)
 {
     for (size_t i = 0; i < recording->steps.count && evi_call_ok(call); i++) {
@@ -88,10 +90,27 @@ static bool add_round(evi_call *call, const evi_recording *recording, const evi_
         evi_call_init(&loaded, call->error.operation, call->queue);
         if (!evi_swaps_load_step(swaps, recording, step, &loaded))
             call->error = loaded.error;
-        else if (!call->step || pass_on_swaps(call, swaps, step))
-            append(call, step, &loaded, surely_runs);
+        else if (!call->step || pass_on_swaps(call, swaps, step, first))
+            append(call, step, first, &loaded, surely_runs);
         evi_call_release(&loaded);
     }
+    return evi_call_ok(call);
+}
+
+bool evi_call_add_replay(evi_call *call, const evcl_recording *recording)
+{
+    evi_recording *found = evi_call_ok(call)
+                               ? evi_object_use(call->context, recording, &evi_recording_kind, &call->error)
+                               : NULL;
+    if (!found)
+        return false;
+    const int first = (int)call->buffers.count;
+    evi_swaps swaps;
+    evi_small_vector_init(&swaps.bindings);
+    if (evi_swaps_resolve(&swaps, call, found, NULL) && take_buffers(call, found, &swaps))
+        add_round(call, found, &swaps, first, false);
+    evi_swaps_release(&swaps, call->context);
+    evi_object_drop(call->context, found);
     return evi_call_ok(call);
 }
 
@@ -99,7 +118,7 @@ static void plan_times(evi_call *call, const evi_recording *recording, const evi
                        uint64_t rounds)
 {
     if (!rounds || !take_buffers(call, recording, swaps) || !evi_call_add_count(call, rounds) ||
-        !add_round(call, recording, swaps, true) || !evi_call_add_counted(call, EVI_COMMAND_REPEAT, 0))
+        !add_round(call, recording, swaps, 0, true) || !evi_call_add_counted(call, EVI_COMMAND_REPEAT, 0))
         return;
     evi_call_aim(call, call->commands.count - 1, 1);
 }
@@ -125,7 +144,7 @@ static void plan_while(evi_call *call, const evi_recording *recording, const evi
     evi_operand flag;
     if (!take_buffers(call, recording, swaps) || !take_flag(call, given, &flag) ||
         !evi_call_add_count(call, limit) || !evi_call_add_test(call, &flag) ||
-        !evi_call_add_counted(call, EVI_COMMAND_LIMIT, 0) || !add_round(call, recording, swaps, false) ||
+        !evi_call_add_counted(call, EVI_COMMAND_LIMIT, 0) || !add_round(call, recording, swaps, 0, false) ||
         !evi_call_add_jump(call))
         return;
     evi_call_aim(call, call->commands.count - 1, 1);
