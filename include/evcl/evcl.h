@@ -45,7 +45,9 @@
 #include <evcl/selection.h>
 #include <evcl/shaping.h>
 #include <evcl/sharing.h>
+#include <evcl/solvers.h>
 #include <evcl/sorting.h>
+#include <evcl/sparse.h>
 #include <evcl/special.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>

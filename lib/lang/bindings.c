@@ -1,6 +1,7 @@
 /* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
 #include "lang/flow.h"
 #include "lang/functions.h"
+#include "lang/sparse.h"
 
 #include "ir/promote.h"
 
@@ -75,7 +76,7 @@ bool evi_bindings_take(evi_machine *m, const evcl_names *names)
             if (other->first_value && may_alias(m->call->context, slot->first_value, other->first_value))
                 slot->aliased = other->aliased = true;
     }
-    return true;
+    return evi_sparse_bindings_take(m);
 }
 
 /* A variable's value is only known to each replay, so the device does its arithmetic. */
@@ -299,7 +300,7 @@ bool evi_bindings_give(evi_machine *m)
     ending end = {.m = m};
     evi_small_vector_init(&end.assignments);
     m->call->nested = false;
-    bool given = give_all(&end);
+    bool given = evi_sparse_bindings_give(m) && give_all(&end);
     evi_vector_free(&end.assignments);
     return given;
 }

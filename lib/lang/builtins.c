@@ -1,5 +1,7 @@
 #include "lang/functions.h"
 
+#include "lang/sparse.h"
+
 #include <evcl/view.h>
 
 evi_value *evi_complex_part(evi_machine *m, evi_value *x, bool imaginary)
@@ -97,5 +99,7 @@ extern const evi_builtin evi_piece_builtins[];
 const evi_builtin *const evi_builtin_tables[] = {
     evi_builtins,
     evi_piece_builtins,
+    evi_solver_builtins,
+    evi_sparse_builtins,
     NULL,
 };

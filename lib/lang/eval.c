@@ -3,6 +3,7 @@
 #include "base/params.h"
 #include "graph/plan_cache.h"
 #include "lang/machine.h"
+#include "lang/sparse.h"
 
 #include <stdlib.h>
 
@@ -83,12 +84,15 @@ static evi_ticket run(evi_call *call, const evi_script *script, bool keeps_plan,
 {
     evi_ticket ticket = {0};
     evcl_eval_params params;
+    evi_sparse_bindings sparse = {0};
     if (evi_call_ok(call) && evi_params_read_padded(&params, given, &call->error) &&
-        (keeps_plan ? plan_or_load(call, script, names, &params)
-                    : evi_machine_run(call, script, names, &params, NULL)))
+        evi_sparse_bindings_expand(&sparse, &names, &call->error) &&
+        (keeps_plan && !sparse.has_outputs ? plan_or_load(call, script, names, &params)
+                                           : evi_machine_run(call, script, names, &params, NULL)))
         ticket = evi_call_send(call);
     if (!evi_call_ok(call))
         poison_outputs(call, script, names);
+    evi_sparse_bindings_end(&sparse, evi_call_ok(call));
     return ticket;
 }
 

@@ -2,6 +2,7 @@
 #include "lang/functions.h"
 
 #include "lang/names.h"
+#include "lang/sparse.h"
 #include "ops/elementwise/elementwise.h"
 
 #include <evcl/view.h>
@@ -60,6 +61,8 @@ evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
     int field = x->kind == EVI_VALUE_TUPLE && x->text ? evi_find_choice(name, x->text) : -1;
     if (field >= 0)
         return x->items[field];
+    if (evi_value_is_linear_map(x))
+        return evi_sparse_attribute(m, x, name);
     if (x->kind == EVI_VALUE_MODULE)
         return evi_module_member(m, x, name);
     bool array = x->kind == EVI_VALUE_ARRAY;

@@ -15,6 +15,12 @@ static bool is_data(const evi_value *value)
            (value->kind == EVI_VALUE_NUMBER && !evi_value_is_too_wide(value));
 }
 
+/* Whose items get homes one by one. */
+static bool has_parts(const evi_value *value)
+{
+    return evi_value_is_sequence(value) || value->kind == EVI_VALUE_SPARSE;
+}
+
 static bool is_weak(const evi_value *value)
 {
     return value->view.flags & EVCL_ARRAY_WEAK;
@@ -149,6 +155,7 @@ static evi_value *with_item(evi_machine *m, evi_value *sequence, int index, evi_
     evi_value *copy = evi_value_sequence(&m->graph, sequence->kind, sequence->items, sequence->count);
     if (copy) {
         copy->text = sequence->text;
+        copy->view = sequence->view;
         copy->items[index] = item;
     }
     return copy;
@@ -162,7 +169,7 @@ evi_value *evi_unite(evi_machine *m, evi_join *join, const char *name, evi_value
         return b->kind == EVI_VALUE_CONFLICT ? b : a;
     if (is_data(a) && is_data(b))
         return unite_data(m, join, name, a, b);
-    if (!evi_value_is_sequence(a) || a->kind != b->kind || a->count != b->count)
+    if (!has_parts(a) || a->kind != b->kind || a->count != b->count || !evi_same_layout(&a->view, &b->view))
         return mismatch(m, join, name, a, b);
     for (int i = 0; a && i < a->count; i++) {
         evi_value *item = evi_unite(m, join, name, a->items[i], b->items[i]);
@@ -179,7 +186,7 @@ evi_value *evi_apart_from_homes(evi_machine *m, const evi_join *join, evi_value 
         return NULL;
     if (lies_in(join, value))
         return new_home(m, 0, value, value->view.dtype);
-    for (int i = 0; value && evi_value_is_sequence(value) && i < value->count; i++)
+    for (int i = 0; value && has_parts(value) && i < value->count; i++)
         value = with_item(m, value, i, evi_apart_from_homes(m, join, value->items[i]));
     return value;
 }
@@ -213,7 +220,7 @@ static bool prepare_move(evi_machine *m, const evi_value *home, const evi_value 
 {
     if (!home || !value || home->kind == EVI_VALUE_CONFLICT || is_same(home, value) || !evi_take_step(m))
         return evi_call_ok(m->call);
-    for (int i = 0; evi_value_is_sequence(home) && i < home->count; i++)
+    for (int i = 0; has_parts(home) && i < home->count; i++)
         prepare_move(m, home->items[i], value->items[i], all);
     if (home->kind != EVI_VALUE_ARRAY || !evi_check_usable(m, value))
         return evi_call_ok(m->call);

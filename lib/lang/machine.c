@@ -212,6 +212,7 @@ static evi_flow run_instruction(evi_machine *m, const evi_scope *scope, const ev
 {
     size_t index = (size_t)(instruction - m->script->instructions.items);
     m->subject = NULL;
+    m->scope = scope;
     m->graph.origin = index;
     m->older_buffers = m->graph.buffers.count;
     if (!evi_take_step(m))

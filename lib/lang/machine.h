@@ -42,10 +42,11 @@ typedef struct evi_machine {
     EVI_VECTOR(evi_storage *) frozen;
     size_t steps, cuts;
     int probes, depth;
-    bool branches;      /* so instructions do not run in the order of their indices */
-    bool moved_numbers; /* a rolled loop has put one of Python's numbers on the device */
-    bool keeps_numbers; /* so loops that are short enough are not rolled */
-    bool located;       /* the error has its place */
+    const struct evi_scope *scope; /* of the instruction, for a builtin that calls the program's functions */
+    bool branches;                 /* so instructions do not run in the order of their indices */
+    bool moved_numbers;            /* a rolled loop has put one of Python's numbers on the device */
+    bool keeps_numbers;            /* so loops that are short enough are not rolled */
+    bool located;                  /* the error has its place */
 } evi_machine;
 
 /* Plans the whole program into a call that has begun. `params` were read already, and `tape` may be NULL. */

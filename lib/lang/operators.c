@@ -2,6 +2,7 @@
 #include "lang/functions.h"
 
 #include "ir/promote.h"
+#include "lang/sparse.h"
 #include "operations.h"
 #include "ops/elementwise/elementwise.h"
 
@@ -33,6 +34,8 @@ static evi_value *at_full_width(evi_machine *m, evi_value *value, const evi_valu
 
 evi_value *evi_apply(evi_machine *m, evi_op op, evi_value *const *given)
 {
+    if (evi_has_linear_map(op, given))
+        return evi_sparse_operate(m, op, given);
     const evi_op_facts *facts = evi_op_describe(op);
     evi_value *operands[2] = {0};
     for (int i = 0; i < facts->arity; i++)
@@ -89,6 +92,8 @@ static evi_value *operate_on_numbers(evi_machine *m, evi_op op, const evi_value 
 
 evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands)
 {
+    if (evi_has_linear_map(op, operands))
+        return evi_sparse_operate(m, op, operands);
     if (op == EVI_MATMUL) {
         m->subject = "matmul";
         return evi_call_operation(m, &evi_operation_matmul,

@@ -7,14 +7,21 @@
 
 const char *evi_value_kind_name(const evi_value *value)
 {
-    static const char *const names[] = {
-        [EVI_VALUE_NONE] = "None",           [EVI_VALUE_ELLIPSIS] = "'...'",
-        [EVI_VALUE_NUMBER] = "a number",     [EVI_VALUE_ARRAY] = "an array",
-        [EVI_VALUE_DTYPE] = "a dtype",       [EVI_VALUE_STRING] = "a string",
-        [EVI_VALUE_TUPLE] = "a tuple",       [EVI_VALUE_LIST] = "a list",
-        [EVI_VALUE_SLICE] = "a slice",       [EVI_VALUE_KEYWORD] = "a keyword",
-        [EVI_VALUE_FUNCTION] = "a function", [EVI_VALUE_MODULE] = "a module",
-        [EVI_VALUE_CONFLICT] = "a conflict"};
+    static const char *const names[] = {[EVI_VALUE_NONE] = "None",
+                                        [EVI_VALUE_ELLIPSIS] = "'...'",
+                                        [EVI_VALUE_NUMBER] = "a number",
+                                        [EVI_VALUE_ARRAY] = "an array",
+                                        [EVI_VALUE_DTYPE] = "a dtype",
+                                        [EVI_VALUE_STRING] = "a string",
+                                        [EVI_VALUE_TUPLE] = "a tuple",
+                                        [EVI_VALUE_LIST] = "a list",
+                                        [EVI_VALUE_SLICE] = "a slice",
+                                        [EVI_VALUE_KEYWORD] = "a keyword",
+                                        [EVI_VALUE_FUNCTION] = "a function",
+                                        [EVI_VALUE_MODULE] = "a module",
+                                        [EVI_VALUE_SPARSE] = "a sparse matrix",
+                                        [EVI_VALUE_OPERATOR] = "a linear operator",
+                                        [EVI_VALUE_CONFLICT] = "a conflict"};
     bool inexact = value->kind == EVI_VALUE_NUMBER && evi_kind_is_inexact(value->number.kind);
     return !inexact                               ? names[value->kind]
            : value->number.kind == EVI_KIND_FLOAT ? "a float"

@@ -36,6 +36,8 @@ typedef enum evi_value_kind {
     EVI_VALUE_KEYWORD,  /* an argument, which is its one item, with the name in `text` */
     EVI_VALUE_FUNCTION, /* its items are a method's array, or the defaults of the program's own */
     EVI_VALUE_MODULE,
+    EVI_VALUE_SPARSE, /* for these two, see sparse.h */
+    EVI_VALUE_OPERATOR,
     EVI_VALUE_CONFLICT /* of paths that have joined; `status` and `text` are the error of using it */
 } evi_value_kind;
 
@@ -82,6 +84,11 @@ bool evi_known_scalar(const evi_value *value, evcl_array *scalar);
 static inline bool evi_value_is_sequence(const evi_value *value)
 {
     return value->kind == EVI_VALUE_TUPLE || value->kind == EVI_VALUE_LIST;
+}
+
+static inline bool evi_value_is_linear_map(const evi_value *value)
+{
+    return value->kind == EVI_VALUE_SPARSE || value->kind == EVI_VALUE_OPERATOR;
 }
 
 /* These give NULL after an error, and take NULL for that in turn. */
