@@ -8,6 +8,7 @@ foreach name : [
   'kmeans',
   'mandelbrot',
   'monte_carlo',
+  'neighbours',
   'networks',
   'prefix_sum',
   'quickstart',

@@ -341,6 +341,8 @@ library_sources = files(
   'user/snippets/c_statements.c',
   'user/snippets/c_walk.c',
   'user/snippets/elementwise_kernel.c',
+  'user/snippets/list_kernel.c',
+  'user/snippets/list_run.c',
   'user/snippets/lower.c',
   'user/snippets/macros.c',
   'user/snippets/parameters.c',

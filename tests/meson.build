@@ -112,6 +112,7 @@ test_programs = {
   'tiles': ['cpu', 'gpu'],
   'scans': ['gpu'],
   'scan_kernels': ['gpu'],
+  'list_kernels': ['gpu'],
   'selection': ['gpu'],
   'sorting': ['gpu'],
   'runs': ['gpu'],

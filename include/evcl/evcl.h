@@ -33,6 +33,7 @@
 #include <evcl/io.h>
 #include <evcl/kernel.h>
 #include <evcl/linalg.h>
+#include <evcl/lists.h>
 #include <evcl/memory.h>
 #include <evcl/networks.h>
 #include <evcl/queue.h>

@@ -85,6 +85,23 @@ static void a_prepared_reduction(void)
         assert_values(out[0], 42);
 }
 
+static void a_list_snippet(void)
+{
+    evcl_list_kernel *kernel;
+    evcl_lists lists = {0};
+    if (!went_well(evcl_list_kernel_create(&kernel, ctx,
+                                           EVCL_PARAMS(list_kernel, .arguments = "const float *x",
+                                                       .lists = "float high",
+                                                       .body = "if (x[i] > 4) APPEND_high(x[i])"))))
+        return;
+    evcl_list_run(q, &lists, kernel, 6, EVCL_ARGS(in.x), NULL);
+    evcl_list_kernel_destroy(kernel);
+    out[0] = lists.values;
+    out[1] = lists.starts;
+    if (finished(q))
+        assert_values(out[0], 5, 6);
+}
+
 static void a_scan_snippet(void)
 {
     evcl_scan_kernel *kernel;
@@ -151,6 +168,7 @@ const scenario user_code_scenarios[] = {
     {SCENARIO(a_program_of_several_steps), .is_long = true},
     {SCENARIO(an_elementwise_snippet)},
     {SCENARIO(a_prepared_reduction), .is_long = true},
+    {SCENARIO(a_list_snippet), .is_long = true},
     {SCENARIO(a_scan_snippet), .is_long = true},
     {SCENARIO(a_raw_kernel)},
     {SCENARIO(images), .is_long = true},

@@ -8,7 +8,9 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+from scipy import spatial
 from test_programs import run
+from test_random import random_seed, random_uniform
 
 
 def read_png(data):
@@ -96,6 +98,20 @@ class Examples(unittest.TestCase):
         # Near the boundary, long orbits amplify the last bit of the lattice.
         self.assertLess(np.mean(counts != expected), 0.005)
         self.assertLess(np.mean((counts != expected)[expected < 20]), 0.0002)
+
+    def test_neighbours(self):
+        count = 20000
+        radius, *found = re.findall(r"[\d.]+", self.output_of("neighbours", count))[1:]
+        points = random_uniform(random_seed(1), (count, 3), np.float32)
+        exact = np.cbrt(30 / (4 * np.pi / 3 * count))
+        self.assertAlmostEqual(float(radius), exact, 6)
+        tree = spatial.KDTree(points, boxsize=1)
+        bounds = []
+        for slack in (1 - 1e-6, 1 + 1e-6):  # a pair at the very radius may round either way
+            lengths = tree.query_ball_point(points, exact * slack, return_length=True) - 1
+            bounds.append([lengths.sum() // 2, lengths.min(), lengths.max()])
+        for low, value, high in zip(bounds[0], map(int, found), bounds[1], strict=True):
+            self.assertTrue(low <= value <= high, (low, value, high))
 
     def test_transformer(self):
         for arguments in ((), (33, 3)):

@@ -130,6 +130,16 @@ TEST(programs_and_kernels)
                                             .combine = "a + b", .neutral = "0", .output = "z[i] = item")));
     TRY(0, evcl_scan_run, sums, EVCL_ARGS(in.x, evcl_output(out)), NULL);
 
+    evcl_list_kernel *picks;
+    assert_ok(
+        evcl_list_kernel_create(&picks, ctx,
+                                EVCL_PARAMS(list_kernel, .arguments = "const float *x", .lists = "float high",
+                                            .body = "if (x[i] > 6) APPEND_high(x[i])")));
+    evcl_lists *lists = (evcl_lists *)(void *)out; /* its first two arrays */
+    TRY(WAITS, evcl_list_run, lists, picks, SHORT, EVCL_ARGS(in.v));
+    TRY(0, evcl_list_run_bounded, lists, picks, SHORT, EVCL_ARGS(in.v),
+        EVCL_PARAMS(list_run_bounded, .capacity = SHORT));
+
     evcl_prepared *prepared;
     assert_ok(evcl_elementwise_prepare(q, &prepared, axpy, EVCL_ARGS(a, in.v, in.v, y), NULL));
     TRY(0, evcl_prepared_run, prepared);
