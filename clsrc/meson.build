@@ -90,6 +90,7 @@ embedded_kernels = custom_target(
     'item/real.cl',
     'item/running.cl',
     'item/runs.cl',
+    'item/samplers.cl',
     'item/search.cl',
     'item/sort_key.cl',
     'item/staged.cl',

@@ -28,7 +28,7 @@ def erfcx(x: Values) -> Values:
     return np.asarray((np.exp(-t * (t + 2 * x[:, None])) * t * (1 + np.exp(-steps))).sum(axis=1) / 64 / np.sqrt(PI))
 
 
-def power_series(v: Values, first: Any, ratio: Callable[[int], Any], weight: Callable[[int], Any]) -> Values:
+def power_series(v: Values, first: np.longdouble, ratio: Callable[[int], Any], weight: Callable[[int], Any]) -> Values:
     term, total = first + 0 * v, 0 * v
     for k in range(80):
         total, term = total + term * weight(k), term * v * ratio(k + 1)
@@ -50,8 +50,8 @@ def erfinv_over_x(w: Values) -> Values:
     return np.asarray(np.where(y < 1, near, y) / x)
 
 
-def harmonic(k: int) -> Any:
-    return (ONE / np.arange(1, k + 1)).sum()
+def harmonic(k: int) -> np.longdouble:
+    return np.longdouble((ONE / np.arange(1, k + 1)).sum())
 
 
 def j_over_power(order: int, square: Values, weight: Callable[[int], Any] = lambda _: 1) -> Values:

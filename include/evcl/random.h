@@ -8,7 +8,8 @@
  * mode, without listed edges. Draws that should overlap, or that come from several threads, need streams of
  * their own from evcl_random_split().
  *
- * The values below never change between releases, devices or schedules; normals only agree within rounding.
+ * The values are evcl's own, not NumPy's. Those of the functions up to evcl_random_shuffle() never change
+ * between releases, devices or schedules; normals only agree within rounding.
  *
  * Block b of a draw is the four words that Philox gives for the key and the 128-bit counter
  * (position + b) % 2^64 + substream * 2^64, each with its low word first. Element i of the result, in C
@@ -72,5 +73,87 @@ typedef struct evcl_random_shuffle_params {
 EVCL_API evcl_event evcl_random_shuffle(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_array x,
                                         const evcl_random_shuffle_params *params,
                                         const evcl_wait_list *wait_for);
+
+/* The distributions of NumPy's Generator. Their parameters are real scalars or arrays, which broadcast to the
+ * shape; EVCL_SHAPE_0D stands for the shape that they broadcast to. One that is out of range is
+ * EVCL_ERROR_ARGUMENT: of the call for a scalar, and of its event for an array or a variable. The dtype of
+ * floats is by default that of an existing output, else the default float. They are computed in that, or in
+ * float32 for float16.
+ *
+ * These two are formulas of an evcl_random_uniform() u. The first is -scale * log(1 - u). The second is
+ * loc - scale * log(2 - 2u) from u = 1/2 on, and loc + scale * log(1 - 2u) below. evcl_none() is a scale of
+ * 1, or a loc of 0. */
+EVCL_API evcl_event evcl_random_exponential(evcl_queue *q, evcl_array *out, evcl_array stream,
+                                            evcl_dtype dtype, evcl_shape shape, evcl_array scale,
+                                            const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_random_laplace(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
+                                        evcl_shape shape, evcl_array loc, evcl_array scale,
+                                        const evcl_wait_list *wait_for);
+
+/* In the rest, element i takes as many 64-bit values as it needs: the two of block i, then those of the same
+ * block with 0x9e3779b97f4a7c15 added to the substream, and so on. The position moves by one for each
+ * element. Most reject some candidates, so that rounding can, rarely, give an element quite another value on
+ * another device.
+ *
+ * The gamma distribution of shape k >= 0; evcl_none() is a scale of 1. With k = df / 2 and a scale of 2 it is
+ * chi-square. */
+EVCL_API evcl_event evcl_random_gamma(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
+                                      evcl_shape shape, evcl_array k, evcl_array scale,
+                                      const evcl_wait_list *wait_for);
+
+/* The beta distribution, and Student's t. Their parameters are positive. */
+EVCL_API evcl_event evcl_random_beta(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
+                                     evcl_shape shape, evcl_array a, evcl_array b,
+                                     const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_random_standard_t(evcl_queue *q, evcl_array *out, evcl_array stream,
+                                           evcl_dtype dtype, evcl_shape shape, evcl_array df,
+                                           const evcl_wait_list *wait_for);
+
+/* Vectors that sum to 1, along one more axis than `shape` has. `alpha` is a vector, of which none is
+ * negative. */
+EVCL_API evcl_event evcl_random_dirichlet(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_dtype dtype,
+                                          evcl_shape shape, evcl_array alpha, const evcl_wait_list *wait_for);
+
+/* Counts, as int64: of events with a mean from 0 to 2^62; of successes in an integer n of trials; and of
+ * trials up to the first success. They are computed in the default float, or in float64 if a parameter is. */
+EVCL_API evcl_event evcl_random_poisson(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_shape shape,
+                                        evcl_array lam, const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_random_binomial(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_shape shape,
+                                         evcl_array n, evcl_array p, const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_random_geometric(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_shape shape,
+                                          evcl_array p, const evcl_wait_list *wait_for);
+
+/* How often each outcome comes up in n trials, along one more axis. `p` is a vector, whose last element
+ * counts as what the others leave of 1. */
+EVCL_API evcl_event evcl_random_multinomial(evcl_queue *q, evcl_array *out, evcl_array stream,
+                                            evcl_shape shape, evcl_array n, evcl_array p,
+                                            const evcl_wait_list *wait_for);
+
+/* evcl_random_integers() for bounds that may also be variables or arrays, and by default as int64. Those must
+ * fit int64, as must their span, and take bits as above. With evcl_none() for `high`, the range is from 0 to
+ * `low`. */
+EVCL_API evcl_event evcl_random_integers_between(evcl_queue *q, evcl_array *out, evcl_array stream,
+                                                 evcl_dtype dtype, evcl_shape shape, evcl_array low,
+                                                 evcl_array high, bool endpoint,
+                                                 const evcl_wait_list *wait_for);
+
+typedef struct evcl_random_choice_params {
+    size_t size;
+    evcl_axes axes;    /* one axis of a, by default the first */
+    uint32_t reserved; /* zero */
+
+    /* The probability of each, by default equal. They must sum to 1, within the square root of their dtype's
+     * epsilon. Those below 2^-62 count as 0 with replacement. Without it, each pick follows the probabilities
+     * of those that are left. */
+    evcl_array p;
+} evcl_random_choice_params;
+
+/* Slices of `a` along an axis, which the result has `shape` in place of; or for an integer scalar, int64
+ * values below that. Without `replace`, none is picked twice, and they come in the order that they were
+ * picked. */
+EVCL_API evcl_event evcl_random_choice(evcl_queue *q, evcl_array *out, evcl_array stream, evcl_array a,
+                                       evcl_shape shape, bool replace,
+                                       const evcl_random_choice_params *params,
+                                       const evcl_wait_list *wait_for);
 
 #endif

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -43,6 +44,11 @@ unsigned evi_os_processors(void)
 {
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 1 ? (unsigned)count : 1;
+}
+
+bool evi_os_random(uint64_t *bits)
+{
+    return getentropy(bits, sizeof *bits) == 0;
 }
 
 const char *evi_os_error_text(void)

@@ -17,6 +17,9 @@ unsigned evi_os_user(void);
 /* The processors that are online; at least 1. */
 unsigned evi_os_processors(void);
 
+/* 64 bits of the system's entropy. */
+bool evi_os_random(uint64_t *bits);
+
 /* The text for errno, valid until this thread asks again. */
 const char *evi_os_error_text(void);
 

@@ -172,6 +172,12 @@ bool evi_check_real(evi_call *call, const char *argument, const evcl_array *x)
                                           argument, evcl_dtype_name(x->dtype)));
 }
 
+evcl_dtype evi_real_result(evi_call *call, const char *argument, evi_promotion promotion, const evcl_array *x)
+{
+    return evi_check_real(call, argument, x) ? evi_promote(promotion, &x, 1, call->context->default_float)
+                                             : 0;
+}
+
 bool evi_check_integers(evi_call *call, const char *argument, const evcl_array *x)
 {
     return evi_call_ok(call) && (!evi_dtype_is_inexact(x->dtype) ||

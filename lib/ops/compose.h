@@ -58,6 +58,11 @@ evcl_dtype evi_common_dtype(const evi_call *call, evcl_array x, evcl_array y);
 /* x's own if it is inexact, and else the default float. */
 evcl_dtype evi_inexact_dtype(const evi_call *call, evcl_dtype dtype);
 
+/* The dtype that a builtin with this promotion gives x. It refuses complex numbers, and gives 0 after an
+ * error. */
+evcl_dtype evi_real_result(evi_call *call, const char *argument, evi_promotion promotion,
+                           const evcl_array *x);
+
 /* float64 where the device has it. */
 evcl_dtype evi_widest_float(const evi_call *call);
 

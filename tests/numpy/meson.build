@@ -20,6 +20,7 @@ numpy_tests = {
   'indexing': ['cpu', 'gpu'],
   'shaping': ['cpu', 'gpu'],
   'random': ['cpu', 'gpu'],
+  'generators': ['cpu'],
   'special': ['cpu', 'gpu'],
   'fft': ['cpu', 'gpu'],
   'linalg': ['cpu', 'gpu'],

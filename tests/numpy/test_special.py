@@ -297,7 +297,7 @@ class Dtypes(expressions.TestCase):
         self.assert_refused("unwrap(x[0])", "needs an axis", x=x)
         self.assert_refused("logsumexp(x, axis=1)", "axis", x=x)
         for name in ("frexp", "modf", "softmax", "logsumexp", "unwrap", "isposinf"):
-            self.assert_refused(f"{name}(x * 1j)", "not defined for complex64", x=x)
+            self.assert_refused(f"{name}(x * 1j)", "complex64, but must be real", x=x)
 
 
 class AlongAxes(expressions.TestCase):

@@ -129,6 +129,42 @@ TEST(a_replay_draws_what_the_calls_would)
     }
 }
 
+static evcl_event draw_counts(evcl_array *out, evcl_array stream, evcl_array mean,
+                              const evcl_wait_list *wait_for)
+{
+    return evcl_random_poisson(q, out, stream, EVCL_SHAPE(100), mean, wait_for);
+}
+
+/* These distributions are made of other operations, which must not lose the stream's order. */
+TEST(a_distribution_is_ordered_replayed_and_checked)
+{
+    evcl_array rows = {0}, stream = seeded(5), outs[3];
+    evcl_random_poisson(q, &rows, seeded(5), EVCL_SHAPE(3, 100), evcl_float(30), NULL);
+    for (int k = 0; k < 3; k++)
+        outs[k] = ramp(EVCL_INT64, EVCL_SHAPE(100), 0, 0);
+    assert_finishes(q);
+    use_queue(EXPLICIT);
+    const evcl_array mean = evcl_variable(0, evcl_float(30));
+    begin_recording();
+    draw_counts(&outs[0], stream, mean, NULL);
+    evcl_recording *recording = end_recording();
+    evcl_event gate = evcl_gate_create(ctx);
+    evcl_replay(q, recording, NULL, EVCL_AFTER(gate));
+    assert_held(draw_counts(&outs[1], stream, evcl_float(30), NULL));
+    assert_held(evcl_replay(q, recording, SWAPS({outs[0], outs[2]}), NULL));
+    evcl_gate_open(gate);
+    assert_finishes(q);
+    int64_t *expected = fetch(HERE, rows);
+    for (int64_t k = 0; k < 3; k++) {
+        void *actual = fetch(HERE, outs[k]);
+        assert_memory_equal(actual, expected + 100 * k, evcl_nbytes(outs[k]));
+        free(actual);
+    }
+    free(expected);
+    evcl_replay(q, recording, SWAPS({mean, evcl_float(-1)}), NULL);
+    check_status(HERE, evcl_finish(q), EVCL_ERROR_ARGUMENT, q, "lam is NaN, negative");
+}
+
 TEST(a_refused_or_empty_draw_leaves_the_stream_alone)
 {
     evcl_array stream = seeded(9), out = {0}, one = evcl_int(1);
@@ -168,6 +204,7 @@ int main(void)
         DEVICE_TEST(draws_keep_their_order_in_every_mode),
         DEVICE_TEST(split_streams_do_not_wait_for_each_other),
         DEVICE_TEST(a_replay_draws_what_the_calls_would),
+        DEVICE_TEST(a_distribution_is_ordered_replayed_and_checked),
         DEVICE_TEST(a_refused_or_empty_draw_leaves_the_stream_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

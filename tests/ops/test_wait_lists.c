@@ -2,6 +2,8 @@
  * that is shown. */
 #include "support/examples.h" /* first, since it has the library's own headers */
 
+#include "codegen/rare_builtins.h"
+#include "ops/elementwise/elementwise.h"
 #include "support/raw.h"
 #include "support/replays.h"
 #include "support/system.h"
@@ -34,13 +36,24 @@ TEST(trials_notice_flaws)
     require(strstr(trial.flaws, "returned before its gate opened"));
 }
 
+/* The builtins share one plan, and each costs a compilation. So a quick run gives the rare ones no elements.
+ */
+static const example_inputs *inputs_for(const evi_operation *operation)
+{
+    static example_inputs empty;
+    empty = in;
+    empty.n = part(in.n, 0, 0);
+    const bool is_rare = evi_is_elementwise(operation) && evi_is_rare_builtin((evi_op)operation->variant);
+    return is_rare && !getenv("EVCL_TEST_FULL") ? &empty : &in;
+}
+
 /* Each descriptor's example: its C function, and with EVCL_TEST_FULL or without such a function the program.
  */
 TEST(examples)
 {
     static example tried;
     for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
-        if (!read_example(&tried, *operation, &in))
+        if (!read_example(&tried, *operation, inputs_for(*operation)))
             continue;
         int traits = (tried.waits ? WAITS : 0) | (strstr(tried.operation->names, "empty") ? UNDEFINED : 0);
         if (tried.function)
@@ -63,7 +76,7 @@ TEST(only_the_documented_operations_wait)
     for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
         char name[64];
         snprintf(name, sizeof name, "%.*s", (int)strcspn((*operation)->names, "|"), (*operation)->names);
-        if (read_example(&tried, *operation, &in))
+        if (read_example(&tried, *operation, inputs_for(*operation)))
             require(tried.waits == (evi_find_choice(name, waiting) >= 0));
     }
 }

@@ -1,8 +1,6 @@
 /* The phases of complex numbers, and removing their jumps. */
-#include "base/scalar.h"
 #include "ir/promote.h"
-#include "operations.h"
-#include "ops/elementwise/steps.h"
+#include "ops/compose.h"
 #include "ops/indexing/operands.h"
 
 #include <evcl/elementwise.h>
@@ -14,10 +12,9 @@
 static bool plan_angle(evi_call *call, const evi_request *request)
 {
     const evcl_array z = evi_input(call, "z", request->in[0]);
-    const evcl_array up = evi_dtype_is_complex(z.dtype) ? evi_unary(call, EVI_OP_IMAG, z) : evcl_int(0);
-    const evcl_array angle = evi_binary(call, EVI_OP_ATAN2, up, evi_unary(call, EVI_OP_REAL, z));
-    return evi_give(call, request->out[0],
-                    request->integers[0] ? evi_unary(call, EVI_OP_RAD2DEG, angle) : angle);
+    const evcl_array up = evi_dtype_is_complex(z.dtype) ? UNARY(imag, z) : evcl_int(0);
+    const evcl_array angle = BINARY(atan2, up, UNARY(real, z));
+    return evi_give(call, request->out[0], request->integers[0] ? UNARY(rad2deg, angle) : angle);
 }
 
 EVI_OPERATION(angle, "angle", plan_angle, 0, TAKES(ARGUMENT(TYPED, "z"), ARGUMENT(FLAG, "?deg")), "angle(v)",
@@ -38,13 +35,12 @@ static bool read_number(evi_call *call, const char *name, const evcl_array *give
 /* How many periods bring each step within half a period of 0. One of just half a period keeps its sign. */
 static evcl_array periods_in(evi_call *call, evcl_array steps, evcl_array period)
 {
-    const evcl_array size = evi_unary(call, EVI_OP_ABS, steps);
-    const evcl_array rest = evi_binary(call, EVI_OP_REMAINDER, size, period);
-    const evcl_array rounds_up =
-        evi_binary(call, EVI_OP_GREATER, rest, evi_binary(call, EVI_OP_SUBTRACT, period, rest));
-    const evcl_array whole = evi_binary(call, EVI_OP_FLOOR_DIVIDE, size, period);
-    const evcl_array nearest = evi_binary(call, EVI_OP_ADD, whole, rounds_up);
-    return evi_binary(call, EVI_OP_MULTIPLY, nearest, evi_unary(call, EVI_OP_SIGN, steps));
+    const evcl_array size = UNARY(abs, steps);
+    const evcl_array rest = BINARY(remainder, size, period);
+    const evcl_array rounds_up = BINARY(greater, rest, SUB(period, rest));
+    const evcl_array whole = BINARY(floor_divide, size, period);
+    const evcl_array nearest = ADD(whole, rounds_up);
+    return MUL(nearest, UNARY(sign, steps));
 }
 
 /* It sums whole numbers of periods, which is exact, so no error builds up along the axis. */
@@ -54,8 +50,7 @@ static bool plan_unwrap(evi_call *call, const evi_request *request)
     evcl_array x = evi_input(call, "x", request->in[0]);
     double length = 2 * M_PI, threshold = 0;
     int axis;
-    if (!evi_real_dtype_for(call, EVI_PROMOTE_COMMON, &x) ||
-        !read_number(call, "period", &params->period, &length) ||
+    if (!evi_check_real(call, "x", &x) || !read_number(call, "period", &params->period, &length) ||
         !read_number(call, "discont", &params->discont, &threshold))
         return false;
     if (!(length > 0 && isfinite(length)))
@@ -69,18 +64,15 @@ static bool plan_unwrap(evi_call *call, const evi_request *request)
     const evcl_array period = evi_array_is_zeroed(&params->period) ? evcl_float(length) : params->period;
     const evcl_dtype dtype =
         evi_promote(EVI_PROMOTE_COMMON, (const evcl_array *[]){&x, &period}, 2, call->context->default_float);
-    x = evi_in_dtype(call, x, evi_dtype_is_inexact(dtype) ? evi_dtype_widened(dtype) : EVCL_INT64);
-    const evcl_array steps = evi_binary(call, EVI_OP_SUBTRACT, evcl_slice(x, axis, 1, EVCL_NONE, 1),
-                                        evcl_slice(x, axis, 0, -1, 1));
-    const evcl_array small =
-        evi_binary(call, EVI_OP_LESS, evi_unary(call, EVI_OP_ABS, steps), evcl_float(threshold));
-    const evcl_array jumps = evi_either(call, small, evcl_int(0), periods_in(call, steps, period));
+    x = evi_cast(call, x, evi_dtype_is_inexact(dtype) ? evi_dtype_widened(dtype) : EVCL_INT64);
+    const evcl_array steps = SUB(evcl_slice(x, axis, 1, EVCL_NONE, 1), evcl_slice(x, axis, 0, -1, 1));
+    const evcl_array small = BINARY(less, UNARY(abs, steps), evcl_float(threshold));
+    const evcl_array jumps = WHERE(small, evcl_int(0), periods_in(call, steps, period));
     const evcl_array turns =
         evi_do(call, cumulative_sum, .in = {&jumps},
                .params = EVCL_PARAMS(cumulative_sum, .axes = EVCL_AXES(axis), .include_initial = true));
-    const evcl_array result =
-        evi_binary(call, EVI_OP_SUBTRACT, x, evi_binary(call, EVI_OP_MULTIPLY, turns, period));
-    return evi_give(call, request->out[0], evi_in_dtype(call, result, dtype));
+    const evcl_array result = SUB(x, MUL(turns, period));
+    return evi_give(call, request->out[0], evi_cast(call, result, dtype));
 }
 
 #define PARAMS evcl_unwrap_params

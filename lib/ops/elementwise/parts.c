@@ -1,6 +1,5 @@
 /* Functions that take a number apart, and tests of its parts. */
-#include "operations.h"
-#include "ops/elementwise/steps.h"
+#include "ops/compose.h"
 #include "ops/indexing/operands.h"
 
 #include <math.h>
@@ -24,34 +23,31 @@ static bool give_both(evi_call *call, const evi_request *request, evcl_array fir
 static bool plan_divmod(evi_call *call, const evi_request *request)
 {
     const evcl_array x = evi_input(call, "x", request->in[0]), y = evi_input(call, "y", request->in[1]);
-    const evcl_array quotient = evi_binary(call, EVI_OP_FLOOR_DIVIDE, x, y);
-    return give_both(call, request, quotient, evi_binary(call, EVI_OP_REMAINDER, x, y));
+    const evcl_array quotient = BINARY(floor_divide, x, y);
+    return give_both(call, request, quotient, BINARY(remainder, x, y));
 }
 
 static evcl_array float_input(evi_call *call, const evi_request *request)
 {
     const evcl_array x = evi_input(call, "x", request->in[0]);
-    return evi_in_dtype(call, x, evi_real_dtype_for(call, EVI_PROMOTE_TO_FLOAT, &x));
+    return evi_cast(call, x, evi_real_result(call, "x", EVI_PROMOTE_TO_FLOAT, &x));
 }
 
 static bool plan_frexp(evi_call *call, const evi_request *request)
 {
     const evcl_array x = float_input(call, request);
-    const evcl_array has_digits =
-        evi_binary(call, EVI_OP_LOGICAL_AND, evi_unary(call, EVI_OP_ISFINITE, x), x);
-    const evcl_array above = evi_binary(call, EVI_OP_ADD, evi_unary(call, EVI_OP_ILOGB, x), evcl_int(1));
-    const evcl_array exponent = evi_either(call, has_digits, above, evcl_int(0));
-    return give_both(call, request,
-                     evi_binary(call, EVI_OP_LDEXP, x, evi_unary(call, EVI_OP_NEGATIVE, exponent)), exponent);
+    const evcl_array has_digits = AND(UNARY(isfinite, x), x);
+    const evcl_array above = ADD(UNARY(ilogb, x), evcl_int(1));
+    const evcl_array exponent = WHERE(has_digits, above, evcl_int(0));
+    return give_both(call, request, BINARY(ldexp, x, UNARY(negative, exponent)), exponent);
 }
 
 static bool plan_modf(evi_call *call, const evi_request *request)
 {
-    const evcl_array x = float_input(call, request), whole = evi_unary(call, EVI_OP_TRUNC, x);
-    const evcl_array infinite = evi_unary(call, EVI_OP_ISINF, x);
-    const evcl_array rest =
-        evi_either(call, infinite, evcl_int(0), evi_binary(call, EVI_OP_SUBTRACT, x, whole));
-    return give_both(call, request, evi_binary(call, EVI_OP_COPYSIGN, rest, x), whole);
+    const evcl_array x = float_input(call, request), whole = UNARY(trunc, x);
+    const evcl_array infinite = UNARY(isinf, x);
+    const evcl_array rest = WHERE(infinite, evcl_int(0), SUB(x, whole));
+    return give_both(call, request, BINARY(copysign, rest, x), whole);
 }
 
 static const evi_parameter alone[] = {ARGUMENT(DATA, "x"), {0}};
@@ -66,19 +62,18 @@ EVI_OPERATION(modf, "modf", plan_modf, 0, alone, "modf(v)", .results = "fraction
 static bool plan_is_infinity(evi_call *call, const evi_request *request)
 {
     const evcl_array infinity = evcl_float(copysign(INFINITY, request->operation->variant));
-    return evi_real_dtype_for(call, EVI_PROMOTE_COMMON, request->in[0]) &&
-           evi_give(call, request->out[0], evi_binary(call, EVI_OP_EQUAL, *request->in[0], infinity));
+    return evi_check_real(call, "x", request->in[0]) &&
+           evi_give(call, request->out[0], BINARY(equal, *request->in[0], infinity));
 }
 
-/* The variant compares the imaginary part with 0. */
+/* The variant is whether it asks for the opposite. */
 static bool plan_is_real(evi_call *call, const evi_request *request)
 {
-    return evi_give(call, request->out[0],
-                    evi_binary(call, (evi_op)request->operation->variant,
-                               evi_unary(call, EVI_OP_IMAG, *request->in[0]), evcl_int(0)));
+    const evcl_array is_real = NOT(UNARY(imag, *request->in[0]));
+    return evi_give(call, request->out[0], request->operation->variant ? NOT(is_real) : is_real);
 }
 
 EVI_OPERATION(isposinf, "isposinf", plan_is_infinity, 1, alone, "isposinf(v)", .lowers = true);
 EVI_OPERATION(isneginf, "isneginf", plan_is_infinity, -1, alone, "isneginf(v)", .lowers = true);
-EVI_OPERATION(isreal, "isreal", plan_is_real, EVI_OP_EQUAL, alone, "isreal(v)", .lowers = true);
-EVI_OPERATION(iscomplex, "iscomplex", plan_is_real, EVI_OP_NOT_EQUAL, alone, "iscomplex(v)", .lowers = true);
+EVI_OPERATION(isreal, "isreal", plan_is_real, false, alone, "isreal(v)", .lowers = true);
+EVI_OPERATION(iscomplex, "iscomplex", plan_is_real, true, alone, "iscomplex(v)", .lowers = true);

@@ -1,6 +1,5 @@
 /* Sums of exponentials. Each is taken relative to the largest term, so that none overflows. */
-#include "operations.h"
-#include "ops/elementwise/steps.h"
+#include "ops/compose.h"
 
 #include <evcl/reduction.h>
 #include <evcl/special.h>
@@ -8,20 +7,13 @@
 
 #include <math.h>
 
-static evcl_array fold(evi_call *call, const evi_operation *reduction, evcl_array x, evcl_axes axes)
-{
-    return evi_result_of(
-        call, reduction,
-        (evi_request){.in = {&x}, .params = EVCL_PARAMS(sum, .axes = axes, .keepdims = true)});
-}
-
 /* Subtracting an infinity would make NaN of results that have a value. */
 static evcl_array finite_peak(evi_call *call, evcl_array x, evcl_axes axes)
 {
     if (!evi_array_size(&x))
         return evcl_int(0);
-    const evcl_array peak = fold(call, &evi_operation_max, x, axes);
-    return evi_either(call, evi_unary(call, EVI_OP_ISFINITE, peak), peak, evcl_int(0));
+    const evcl_array peak = FOLD(max, x, axes, true);
+    return WHERE(UNARY(isfinite, peak), peak, evcl_int(0));
 }
 
 /* The variant is whether it gives the logarithms. */
@@ -30,19 +22,16 @@ static bool plan_softmax(evi_call *call, const evi_request *request)
     const evcl_axes axes = ((const evcl_softmax_params *)request->params)->axes;
     const bool logarithms = request->operation->variant;
     evcl_array x = evi_input(call, "x", request->in[0]);
-    const evcl_dtype dtype = evi_real_dtype_for(call, EVI_PROMOTE_TO_FLOAT, &x);
+    const evcl_dtype dtype = evi_real_result(call, "x", EVI_PROMOTE_TO_FLOAT, &x);
     if (!dtype)
         return false;
-    x = evi_in_dtype(call, x, evi_dtype_widened(dtype));
-    const evcl_array peak = logarithms || !evi_array_size(&x) ? finite_peak(call, x, axes)
-                                                              : fold(call, &evi_operation_max, x, axes);
-    const evcl_array below = evi_binary(call, EVI_OP_SUBTRACT, x, peak),
-                     terms = evi_unary(call, EVI_OP_EXP, below);
-    const evcl_array total = fold(call, &evi_operation_sum, terms, axes);
-    const evcl_array result =
-        logarithms ? evi_binary(call, EVI_OP_SUBTRACT, below, evi_unary(call, EVI_OP_LOG, total))
-                   : evi_binary(call, EVI_OP_DIVIDE, terms, total);
-    return evi_give(call, request->out[0], evi_in_dtype(call, result, dtype));
+    x = evi_cast(call, x, evi_dtype_widened(dtype));
+    const evcl_array peak =
+        logarithms || !evi_array_size(&x) ? finite_peak(call, x, axes) : FOLD(max, x, axes, true);
+    const evcl_array below = SUB(x, peak), terms = UNARY(exp, below);
+    const evcl_array total = FOLD(sum, terms, axes, true);
+    const evcl_array result = logarithms ? SUB(below, UNARY(log, total)) : DIV(terms, total);
+    return evi_give(call, request->out[0], evi_cast(call, result, dtype));
 }
 
 static evcl_array without_axes(evcl_array x, evi_axis_set axes)
@@ -59,19 +48,18 @@ static bool plan_logsumexp(evi_call *call, const evi_request *request)
     const evcl_array weights = weighted ? evi_input(call, "b", &params->weights) : evcl_int(1);
     evcl_array x = evi_input(call, "x", request->in[0]);
     /* The product is dropped. It only has the dtype that the two promote to. */
-    const evcl_array model = weighted ? evi_binary(call, EVI_OP_MULTIPLY, x, weights) : x;
-    const evcl_dtype dtype = evi_real_dtype_for(call, EVI_PROMOTE_TO_QUOTIENT, &model);
+    const evcl_array model = weighted ? MUL(x, weights) : x;
+    const evcl_dtype dtype = evi_real_result(call, "x", EVI_PROMOTE_TO_QUOTIENT, &model);
     evi_axis_set axes;
     if (!dtype || !evi_axes_check(&params->axes, model.ndim, &axes, &call->error))
         return false;
-    x = evi_in_dtype(call, x, evi_dtype_widened(dtype));
-    x = weighted ? evi_either(call, weights, x, evcl_float(-INFINITY)) : x;
+    x = evi_cast(call, x, evi_dtype_widened(dtype));
+    x = weighted ? WHERE(weights, x, evcl_float(-INFINITY)) : x;
     const evcl_array peak = finite_peak(call, x, params->axes);
-    evcl_array terms = evi_unary(call, EVI_OP_EXP, evi_binary(call, EVI_OP_SUBTRACT, x, peak));
-    terms = weighted ? evi_binary(call, EVI_OP_MULTIPLY, terms, weights) : terms;
-    const evcl_array relative =
-        evi_unary(call, EVI_OP_LOG, fold(call, &evi_operation_sum, terms, params->axes));
-    const evcl_array result = evi_in_dtype(call, evi_binary(call, EVI_OP_ADD, relative, peak), dtype);
+    evcl_array terms = UNARY(exp, SUB(x, peak));
+    terms = weighted ? MUL(terms, weights) : terms;
+    const evcl_array relative = UNARY(log, FOLD(sum, terms, params->axes, true));
+    const evcl_array result = evi_cast(call, ADD(relative, peak), dtype);
     return evi_give(call, request->out[0], without_axes(result, params->keepdims ? 0 : axes));
 }
 

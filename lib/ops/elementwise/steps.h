@@ -19,7 +19,4 @@ evcl_array evi_either(evi_call *call, evcl_array condition, evcl_array x, evcl_a
 /* x itself if it has that dtype and is not weak. */
 evcl_array evi_in_dtype(evi_call *call, evcl_array x, evcl_dtype dtype);
 
-/* The dtype that a builtin with this promotion gives x, or 0 after an error. It refuses complex numbers. */
-evcl_dtype evi_real_dtype_for(evi_call *call, evi_promotion promotion, const evcl_array *x);
-
 #endif

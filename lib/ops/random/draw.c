@@ -13,7 +13,7 @@ enum {
 
 void evi_order_stream(evi_call *call, const evi_operand *stream)
 {
-    if (stream->buffer >= 0 && !call->inferring)
+    if (stream->buffer >= 0 && stream->buffer < EVI_FIRST_VIRTUAL_BUFFER && !call->inferring)
         call->buffers.items[stream->buffer].scratch = true;
 }
 
@@ -23,7 +23,8 @@ bool evi_take_stream(evi_call *call, const evcl_array *array, evi_operand *strea
         return false;
     if (array->dtype != EVCL_UINT64 || !evi_array_has_shape(array, &EVCL_SHAPE(EVI_STREAM_LENGTH)))
         return evi_fail(&call->error, array->dtype != EVCL_UINT64 ? EVCL_ERROR_DTYPE : EVCL_ERROR_SHAPE,
-                        "stream is %s of shape %s, but evcl_random_seed makes uint64 of shape (3,)",
+                        "stream is %s of shape %s, but evcl_random_seed makes uint64 of shape (3,), as does "
+                        "random.default_rng",
                         evcl_dtype_name(array->dtype), EVI_ARRAY_SHAPE_TEXT(array));
     if (!evi_call_input(call, "stream", array, stream) || !evi_call_writable(call, "stream", array, stream) ||
         !evi_call_check_output(call, "stream", array, EVCL_UINT64, &EVCL_SHAPE(EVI_STREAM_LENGTH)))
@@ -84,7 +85,7 @@ static bool fill_row(evi_call *call, const evi_operand *row, const evi_operand *
 }
 
 /* In a kernel of its own, since no work-item of the draw can know that the others have read the position. */
-static bool advance(evi_call *call, const evi_operand *stream, int64_t blocks)
+bool evi_advance_stream(evi_call *call, const evi_operand *stream, int64_t blocks)
 {
     const evi_operand position = evi_part_of(stream, 0, EVI_STREAM_POSITION, 1);
     const evcl_array distance = evcl_int(blocks);
@@ -111,7 +112,7 @@ bool evi_draw_into(evi_call *call, const evi_operand *out, const evi_operand *st
         return false;
     if (!direct)
         evi_call_discard(call, row.buffer);
-    return advance(call, stream, blocks);
+    return evi_advance_stream(call, stream, blocks);
 }
 
 bool evi_draw_bits(evi_call *call, const evcl_shape *shape, const evi_operand *stream, evi_operand *bits)

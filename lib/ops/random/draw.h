@@ -35,6 +35,9 @@ bool evi_check_stream_apart(evi_call *call, const evi_operand *stream, const evi
 /* Fills `out`, of any dtype and layout, and advances the stream. */
 bool evi_draw_into(evi_call *call, const evi_operand *out, const evi_operand *stream, const evi_draw *draw);
 
+/* Moves its position past the blocks of a draw. */
+bool evi_advance_stream(evi_call *call, const evi_operand *stream, int64_t blocks);
+
 /* A temporary of 64-bit values. */
 bool evi_draw_bits(evi_call *call, const evcl_shape *shape, const evi_operand *stream, evi_operand *bits);
 

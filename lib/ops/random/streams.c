@@ -54,6 +54,6 @@ static bool plan_split(evi_call *call, const evi_request *request)
 
 EVI_OPERATION(random_seed, "evcl.random_seed", plan_seed, 0, TAKES(ARGUMENT(ARRAY, "seed")),
               .example = "evcl.random_seed(7)");
-EVI_OPERATION(random_split, "evcl.random_split", plan_split, 0,
-              TAKES(ARGUMENT(STREAM, "stream"), ARGUMENT(INTEGER, "count")),
+EVI_OPERATION(random_split, "evcl.random_split|.spawn", plan_split, 0,
+              TAKES(ARGUMENT(STREAM, "stream"), ARGUMENT(INTEGER, "count|n_children")),
               .example = "evcl.random_split(stream, 16)");
