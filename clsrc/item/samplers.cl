@@ -39,10 +39,16 @@ static T next_uniform(source_t *source)
     return u < 1 ? u : 1 - (T)(BITS == 32 ? 0x1p-24f : 0x1p-53f);
 }
 
+/* A ratio of uniforms, with the ellipses of J. Leva, "A fast normal random number generator" (1992). They nearly always
+ * decide without the logarithm, which is slow on single values. */
 static T next_normal(source_t *source)
 {
-    const T radius = sqrt(-2 * FN(log)(next_uniform(source)));
-    return radius * FN(cos)(TWO_PI * next_uniform(source));
+    for (;;) {
+        const T u = next_uniform(source), v = 1.7156f * (next_uniform(source) - 0.5f);
+        const T x = u - 0.449871f, y = fabs(v) + 0.386595f, q = x * x + y * (0.196f * y - 0.25472f * x);
+        if (q < 0.27597f || (q < 0.27846f && v * v < -4 * u * u * FN(log)(u)))
+            return v / u;
+    }
 }
 
 /* For a shape of 1 or more. G. Marsaglia and W. Tsang, "A simple method for generating gamma variables" (2000). Their

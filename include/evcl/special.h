@@ -41,8 +41,9 @@ EVCL_API evcl_event evcl_j1(evcl_queue *q, evcl_array *out, evcl_array x, const 
 EVCL_API evcl_event evcl_y0(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_y1(evcl_queue *q, evcl_array *out, evcl_array x, const evcl_wait_list *wait_for);
 
-/* The same of any order from -65536 to 65536, and NaN for others. `order` has an integer dtype, which has no
- * say in the result's. An element takes time in proportion to its order. */
+/* The same of any order from -65536 to 65536. Another is refused as a scalar, and gives NaN in an array.
+ * `order` has an integer dtype, which has no say in the result's. An element takes time in proportion to its
+ * order. */
 EVCL_API evcl_event evcl_jn(evcl_queue *q, evcl_array *out, evcl_array order, evcl_array x,
                             const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_yn(evcl_queue *q, evcl_array *out, evcl_array order, evcl_array x,

@@ -4,6 +4,11 @@
 #include "base/vector.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+enum {
+    HIGHEST_ORDER = 65536 /* of a Bessel function, as in clsrc/item/bessel.cl */
+};
 
 /* The smallest float that holds every value of an integer dtype, as NumPy counts it. */
 static evcl_dtype inexact_for(evcl_dtype dtype)
@@ -143,6 +148,8 @@ static bool resolve_with_integer(const evcl_array *const *operands, bool is_orde
     if (evi_dtype_is_inexact(integer->dtype))
         return evi_fail(error, EVCL_ERROR_DTYPE, "the %s must be an integer, not %s",
                         is_order ? "order" : "exponent", evcl_dtype_name(integer->dtype));
+    if (is_order && evi_is_scalar(integer) && fabs(evi_scalar_real(integer)) > HIGHEST_ORDER)
+        return evi_fail(error, EVCL_ERROR_UNSUPPORTED, "the order can be at most %d in size", HIGHEST_ORDER);
     dtypes[is_order] = dtype;
     dtypes[!is_order] = evi_dtype_widened(dtype);
     return true;

@@ -145,6 +145,7 @@ class Methods(expressions.TestCase):
             lognormal(size=0); laplace(size=0); exponential(f[:0]); standard_exponential(0, float32, 'inv');
             gamma(m[:0], m[:1]); standard_gamma(1, 0, float32); chisquare(2, 0); beta(1, 2, (0, 3)); standard_t(3, 0);
             poisson(size=0); binomial(m[:0], 0.5); geometric(0.5, 0); integers(5, size=0, dtype=uint8); choice(0, 0);
+            integers(0, 2**64, 0, uint64); integers(1e6, size=0);
             choice(m, (2, 0), axis=1); permutation(0); permuted(m[:0])""".split(";")
         others = """random() * f; normal() * f; integers(3) * f; poisson(2) * f; choice(m); choice(5); choice([1.5, 2]);
             choice(m, 2, False, axis=-1); choice(m, (2, 2), p=[0.5, 0.25, 0.25]); integers([1, 2], 9, (3, 2), int8);

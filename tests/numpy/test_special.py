@@ -292,6 +292,7 @@ class Dtypes(expressions.TestCase):
     def test_refusals(self):
         x = np.ones(3, np.float32)
         self.assert_refused("special.jv(0.5, x)", "the order must be an integer", x=x)
+        self.assert_refused("special.yn(-70000, x)", "at most 65536", x=x)
         self.assert_refused("ldexp(x, x)", "the exponent must be an integer", x=x)
         self.assert_refused("unwrap(x, period=0)", "must be positive", x=x)
         self.assert_refused("unwrap(x[0])", "needs an axis", x=x)

@@ -5,6 +5,8 @@
 #include <evcl/random.h>
 #include <evcl/view.h>
 
+#include <math.h>
+
 static bool check_fits(evi_call *call, evcl_array bounds, evcl_dtype dtype)
 {
     const evi_operand numbers = evi_nested_operand(&bounds);
@@ -41,6 +43,18 @@ static evcl_array between_arrays(evi_call *call, const evi_parametric_draw *draw
     return evi_cast(call, ADD(low, steps), dtype);
 }
 
+/* NumPy takes 1e6 for a bound. 2**64 arrives as a float too, and as an end that is left out. */
+static void make_whole(evcl_array *bound, bool *endpoint)
+{
+    const double value = evi_dtype_kind(bound->dtype) == EVI_KIND_FLOAT ? evi_scalar_real(bound) : NAN;
+    if (value == 0x1p64 && endpoint && !*endpoint) {
+        *bound = evcl_uint(UINT64_MAX);
+        *endpoint = true;
+    } else if (fabs(value) <= 0x1p53 && value == trunc(value)) {
+        *bound = evcl_int((int64_t)value);
+    }
+}
+
 static bool plan_integers(evi_call *call, const evi_request *request)
 {
     evi_request untyped = *request;
@@ -56,11 +70,13 @@ static bool plan_integers(evi_call *call, const evi_request *request)
     if (!high->dtype)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "low and high cannot both be omitted");
     const evcl_dtype dtype = request->dtype ? request->dtype : EVCL_INT64;
-    const bool endpoint = request->integers[0];
+    bool endpoint = request->integers[0];
     if (!evi_call_check_dtype(call, dtype))
         return false;
     if (!evi_is_known(low) || !evi_is_known(high))
         return evi_give(call, request->out[0], between_arrays(call, &draw, dtype, endpoint));
+    make_whole(low, NULL);
+    make_whole(high, &endpoint);
     return evi_give(call, request->out[0],
                     evi_do(call, random_integers, .in = {&draw.stream, low, high}, .shapes = {&draw.shape},
                            .integers = {endpoint}, .dtype = dtype));
