@@ -38,7 +38,7 @@ INLINE void add_terms(const params_t *p, source_t_x x, source_t_y y, index_t ter
 #if COPIES_FIRST
         multiply_tiles(sums, tiles, tiles + X_BYTES);
 #endif
-        settle(sums);
+        settle(sums, false);
     } while (++step < steps);
 }
 
@@ -84,7 +84,7 @@ INLINE void add_terms(const params_t *p, source_t_x x, source_t_y y, index_t ter
         barrier(CLK_LOCAL_MEM_FENCE);
         if (step >= 0 && !MULTIPLIES_LAST) {
             multiply_tiles(sums, tiles, tiles + X_BYTES);
-            settle(sums);
+            settle(sums, step + 1 == steps);
         }
 #if STAGES == 1
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -102,13 +102,17 @@ INLINE void add_terms(const params_t *p, source_t_x x, source_t_y y, index_t ter
         }
         if (step >= 0 && MULTIPLIES_LAST) {
             multiply_tiles(sums, tiles, tiles + X_BYTES);
-            settle(sums);
+            settle(sums, step + 1 == steps);
         }
         if (step >= 0 && (step + 1) % (LONGEST_CHAIN / DEPTH) == 0)
             bank_sums(sums, bank);
     }
     GPU_UNROLL for (int i = 0; BANKS && i < SUMS; i++)
+#if PLANES > 1
+        sums->at[i] = add_outwards(sums->at[i], bank[i]);
+#else
         sums->at[i] += bank[i];
+#endif
 }
 
 #endif

@@ -49,5 +49,5 @@ INLINE void multiply_tiles(sums_t *sums, local const uchar *x, local const uchar
     }
 }
 
-#define settle(sums)
+#define settle(sums, last)
 #define conclude(sums)

@@ -6,7 +6,7 @@
  *     sums_t              a work-item's share of the result, with SUMS values in `at`; it starts as zeros
  *     sum_row(item, i), sum_column(item, i)   where value i belongs: a term for the item plus one for i
  *     multiply_tiles()    adds the product of two tiles, or only starts to
- *     settle()            follows it; all but the last LAG products have then read their tiles
+ *     settle()            follows it, and is told of the last step; all but the last LAG products have then read their tiles
  *     conclude()          completes the sums */
 
 #define ITEM ((uint)get_local_id(0))

@@ -126,7 +126,17 @@ INLINE void multiply_tiles(sums_t *sums, local const uchar *x, local const uchar
 #endif
 }
 
-INLINE void settle(sums_t *sums)
+#if PLANES > 1
+/* The units round towards zero, which leaves a sum almost a unit of its last place short. So its last addition rounds
+ * the other way. That changes no result that is exact. */
+INLINE float add_outwards(float a, float b)
+{
+    const float sum = a + b, from_b = sum - a, rest = (a - (sum - from_b)) + (b - from_b);
+    return as_float(as_uint(sum) + (sum > 0 ? rest > 0 : rest < 0));
+}
+#endif
+
+INLINE void settle(sums_t *sums, bool last)
 {
 #if LAG
     HOPPER("wgmma.wait_group.sync.aligned 1;");
@@ -135,8 +145,12 @@ INLINE void settle(sums_t *sums)
 #endif
 #if PLANES > 1
     PIN(sums->latest);
-    GPU_UNROLL for (int i = 0; i < SUMS; i++)
-        sums->at[i] += sums->latest[i];
+    if (last)
+        GPU_UNROLL for (int i = 0; i < SUMS; i++)
+            sums->at[i] = add_outwards(sums->at[i], sums->latest[i]);
+    else
+        GPU_UNROLL for (int i = 0; i < SUMS; i++)
+            sums->at[i] += sums->latest[i];
 #endif
 }
 
