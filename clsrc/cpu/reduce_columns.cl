@@ -12,11 +12,12 @@ INLINE state_t add_rows(BUFFER_PARAMETERS, const params_t *p, state_t total, con
                         index_t column, int count)
 {
     state_t elements[4];
+    cursor_t cursors[4];
     UNROLL for (int k = 0; k < row_count; k++) {
-        const cursor_t c = advance_lanes(rows[k], p, column);
+        const cursor_t c = cursors[k] = advance_lanes(rows[k], p, column);
         EACH_CONTIGUOUS_READ(ASK_AHEAD)
-        elements[k] = element(BUFFERS, p, c, count);
     }
+    block_elements(BUFFERS, p, cursors[0], cursors, row_count, count, elements);
     return follow(total, row_count == 1 ? elements[0] : follow(follow(elements[0], elements[1]), follow(elements[2], elements[3])));
 }
 

@@ -11,8 +11,10 @@ INLINE state_t reduce_share(BUFFER_PARAMETERS, const params_t *p, cursor_t base,
     count_t team = TEAM(p);
     for (; step + (LOADS_IN_FLIGHT - 1) * team < end; step += LOADS_IN_FLIGHT * team) {
         state_t elements[LOADS_IN_FLIGHT];
+        cursor_t rows[LOADS_IN_FLIGHT];
         UNROLL for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-            elements[k] = element(BUFFERS, p, locate(base, p, KEPT, RANK, step + k * team), count);
+            rows[k] = locate(base, p, KEPT, RANK, step + k * team);
+        block_elements(BUFFERS, p, base, rows, LOADS_IN_FLIGHT, count, elements);
         UNROLL for (int k = 0; k < LOADS_IN_FLIGHT; k += 4)
             total = follow(total, follow(follow(elements[k], elements[k + 1]), follow(elements[k + 2], elements[k + 3])));
     }

@@ -5,17 +5,20 @@ INLINE single_t reduce_share(BUFFER_PARAMETERS, const params_t *p, cursor_t base
 {
     single_t total = neutral_single();
     count_t team = TEAM(p);
-#if RANK == KEPT + 1
     /* Whole vectors first, four loads in flight and no branch between them. */
+#if RANK == KEPT + 1
     count_t whole = LESSER(end, (count_t)LENGTH(p, LANE_AXIS) / WIDTH);
+#else
+    count_t whole = LENGTH(p, LANE_AXIS) % WIDTH ? 0 : end;
+#endif
     for (; step + 3 * team < whole; step += 4 * team) {
         state_t elements[4];
+        index_t left;
         UNROLL for (int k = 0; k < 4; k++)
-            elements[k] = element(BUFFERS, p, advance_lanes(base, p, (step + k * team) * WIDTH), WIDTH);
+            elements[k] = element(BUFFERS, p, locate_unit(base, p, KEPT, step + k * team, &left), WIDTH);
         UNROLL for (int k = 0; k < 4; k++)
             total = follow_lanes(total, elements[k], WIDTH);
     }
-#endif
     for (; step < end; step += team) {
         index_t left;
         cursor_t c = locate_unit(base, p, KEPT, step, &left);

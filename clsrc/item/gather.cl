@@ -17,18 +17,30 @@
 #define ARE_NEIGHBOURS(offsets, steps) false
 #endif
 
+/* For lanes that are known to be neighbours. Only a GPU loads aligned ones faster. */
+INLINE T FN(gather_run)(global const STORED *at, int count)
+{
+#ifndef EVCL_CLANG_VECTORS
+    if ((size_t)at % (LANES * sizeof(STORED)) == 0)
+        return FN(load_aligned)(at, 1, count);
+#endif
+    return FN(load_contiguous)(at, 1, count);
+}
+
 #define DEFINE_GATHER(name, offset_t)                                                             \
     INLINE T INSTANCE(name##_)(global const STORED *array, VECTOR(offset_t) given, int count)     \
     {                                                                                             \
         union {                                                                                   \
             VECTOR(offset_t) all;                                                                 \
             offset_t at[LANES];                                                                   \
-        } offsets = {given}, steps;                                                               \
+        } offsets = {given}, steps, none = {(VECTOR(offset_t))0};                                                     \
         UNROLL for (int k = 0; k < LANES; k++)                                                    \
             steps.at[k] = k;                                                                      \
         if (count == LANES && ARE_NEIGHBOURS(offsets, steps))                                     \
             return FN(load_contiguous)(array + given.s0, 1, LANES);                               \
         T lanes = FN(load_repeated)(array + given.s0, 0, 1);                                      \
+        if (ARE_NEIGHBOURS(offsets, none)) /* as where they are held at an edge */                \
+            return lanes;                                                                         \
         EACH_LANE for (int k = 1; k < LANES; k++)                                                 \
             lanes = FN(with_lane)(lanes, k, FN1(load_repeated)(array + (k < count ? offsets.at[k] : given.s0), 0, 1)); \
         return lanes;                                                                             \

@@ -25,16 +25,23 @@ static void emit_access(const evi_emitter *e, const char *verb, int s, evi_acces
     const evi_stream *stream = &e->kernel->streams[s];
     if (e->lanes < e->kernel->form.width)
         access = EVI_ACCESS_STRIDED; /* single elements have no other */
+    char place[96];
+    if (stream->inner)
+        snprintf(place, sizeof place, "buffer%d + c.at[%d] + step * (index_t)p->scalar[%d]", s, s,
+                 stream->inner - 1);
+    else if (stream->twin && e->in_block)
+        snprintf(place, sizeof place, "buffer%d + c.at[%d] + %d", stream->twin - 1, s, stream->apart[0]);
+    else
+        snprintf(place, sizeof place, "buffer%d + c.at[%d]", s, s);
     if (evi_access_is_stepped(access))
-        evi_text_printf(e->source, "load_stepped_%s(buffer%d + c.at[%d], %d, count",
-                        EVI_TYPE(e, stream->dtype), s, s,
+        evi_text_printf(e->source, "load_stepped_%s(%s, %d, count", EVI_TYPE(e, stream->dtype), place,
                         access == EVI_ACCESS_STEP_BACK ? -1 : (int)access - EVI_ACCESS_STEP_BACK + 1);
     else if (evi_access_is_tiled(access))
         evi_text_printf(e->source, "load_tiled_%s(tile%d + c.at[%d], count", EVI_TYPE(e, stream->dtype), s,
                         s);
     else
-        evi_text_printf(e->source, "%s_%s_%s(buffer%d + c.at[%d], lane_stride(p, %d), count", verb,
-                        accesses[access], EVI_TYPE(e, stream->dtype), s, s, s);
+        evi_text_printf(e->source, "%s_%s_%s(%s, lane_stride(p, %d), count", verb, accesses[access],
+                        EVI_TYPE(e, stream->dtype), place, s);
 }
 
 static void emit_leaf(const evi_emitter *e, const evi_expression *node)
@@ -85,13 +92,49 @@ static void emit_builtin(const evi_emitter *e, const evi_expression *node)
     evi_text_add(e->source, ")");
 }
 
+/* How a node's value changes from lane to lane. */
+typedef enum slope {
+    ANY_SLOPE,
+    LEVEL,
+    RISING /* by 1 */
+} slope;
+
+static slope slope_of(const evi_kernel *kernel, int last)
+{
+    slope slopes[EVI_MAX_EXPRESSIONS];
+    for (int n = 0; n <= last; n++) {
+        const evi_expression *node = &kernel->body.nodes[n];
+        const int arity = evi_op_describe(node->op)->arity;
+        int level = 0, rising = 0;
+        for (int i = 0; i < arity; i++) {
+            level += slopes[node->arguments[i]] == LEVEL;
+            rising += slopes[node->arguments[i]] == RISING;
+        }
+        if (node->op == EVI_OP_LOAD || node->op == EVI_OP_POSITION) {
+            const evi_access access = kernel->streams[node->arguments[0]].access;
+            level = access == EVI_ACCESS_REPEATED;
+            rising = access == EVI_ACCESS_CONTIGUOUS && node->op == EVI_OP_POSITION;
+            slopes[n] = level ? LEVEL : rising ? RISING : ANY_SLOPE;
+        } else if (node->op == EVI_OP_SCALAR || (node->op >= EVI_OP_WHERE && level == arity)) {
+            slopes[n] = LEVEL;
+        } else {
+            slopes[n] = node->op == EVI_OP_ADD && level && rising ? RISING : ANY_SLOPE;
+        }
+    }
+    return slopes[last];
+}
+
 static void emit_gather(const evi_emitter *e, const evi_expression *node)
 {
     const evi_body *body = &e->kernel->body;
     int s = body->nodes[node->arguments[0]].arguments[0];
-    evi_text_printf(e->source, "gather_by_%s_%s(buffer%d + c.at[%d], v%d, count)",
-                    evcl_dtype_name(evi_body_dtype(body, node->arguments[1])), EVI_TYPE(e, node->dtype), s, s,
-                    node->arguments[1]);
+    if (e->lanes > 1 && slope_of(e->kernel, node->arguments[1]) == RISING)
+        evi_text_printf(e->source, "gather_run_%s(buffer%d + c.at[%d] + v%d.s0, count)",
+                        EVI_TYPE(e, node->dtype), s, s, node->arguments[1]);
+    else
+        evi_text_printf(e->source, "gather_by_%s_%s(buffer%d + c.at[%d], v%d, count)",
+                        evcl_dtype_name(evi_body_dtype(body, node->arguments[1])), EVI_TYPE(e, node->dtype),
+                        s, s, node->arguments[1]);
 }
 
 static bool is_held(const evi_emitter *e, int node)
@@ -108,6 +151,10 @@ static void emit_value(const evi_emitter *e, int n)
         evi_text_printf(e->source, "row->v%d", n);
     else if (node->op == EVI_OP_BROADCAST)
         evi_text_printf(e->source, "splat_%s(row->v%d)", EVI_TYPE(e, node->dtype), n);
+    else if (node->op == EVI_OP_INNER && e->in_block)
+        evi_text_printf(e->source, "inner->v%d[row]", n);
+    else if (node->op == EVI_OP_INNER)
+        evi_text_printf(e->source, "inner_one_%dx%d(BUFFERS, p, c, count)", n, e->lanes);
     else if (node->op == EVI_OP_GATHER)
         emit_gather(e, node);
     else if (node->op == EVI_OP_RESULT)
@@ -120,7 +167,8 @@ void evi_emit_nodes(const evi_emitter *e, bool *used, bool has_count)
 {
     const evi_body *body = &e->kernel->body;
     for (int n = body->count - 1; n >= 0; n--) {
-        bool is_computed = used[n] && !is_held(e, n) && body->nodes[n].op != EVI_OP_BROADCAST;
+        bool is_computed = used[n] && !is_held(e, n) && body->nodes[n].op != EVI_OP_BROADCAST &&
+                           body->nodes[n].op != EVI_OP_INNER;
         for (int i = 0; is_computed && i < evi_op_describe(body->nodes[n].op)->arity; i++)
             used[body->nodes[n].arguments[i]] = true;
     }
@@ -148,7 +196,7 @@ static void emit_store_as(const evi_emitter *e, int s, evi_access access)
     evi_text_printf(e->source, ", v%d);\n", e->kernel->streams[s].value);
 }
 
-static void emit_store(const evi_emitter *e, int s)
+void evi_emit_store(const evi_emitter *e, int s)
 {
     evi_access access = e->kernel->streams[s].access;
     /* A scan does not move its vectors into alignment: its rounding would then depend on the output's offset.
@@ -174,7 +222,7 @@ static void emit_nodes_and_stores(const evi_emitter *e, bool *used, evi_role rol
     evi_emit_nodes(e, used, true);
     for (int s = 0; s < kernel->form.stream_count; s++)
         if (kernel->streams[s].role == role)
-            emit_store(e, s);
+            evi_emit_store(e, s);
 }
 
 void evi_emit_stores(const evi_emitter *e, evi_role role)
@@ -237,9 +285,14 @@ static void emit_reduction(const evi_emitter *e, bool finishes)
     }
 }
 
+void evi_emit_element_as(const evi_emitter *e, const char *name, const char *parameters)
+{
+    emit_state_function(e, name, parameters, offsetof(evi_field, element));
+}
+
 void evi_emit_element(const evi_emitter *e, const char *parameters)
 {
-    emit_state_function(e, "element", parameters, offsetof(evi_field, element));
+    evi_emit_element_as(e, "element", parameters);
     evi_text_add(e->source, "INLINE single_t state_lane(state_t state, int k)\n{\n    single_t single = {");
     for (int f = 0; f < e->kernel->form.field_count; f++)
         if (e->kernel->fields[f].sweep == e->sweep)
@@ -261,8 +314,8 @@ static void emit_scan(const evi_emitter *e)
 
 void evi_emit_functions(evi_text *source, const evi_kernel *kernel)
 {
-    const evi_emitter vectors = {source, kernel, kernel->form.width, "", "state_t", 0, NULL};
-    const evi_emitter singles = {source, kernel, 1, "_single", "single_t", 0, NULL};
+    const evi_emitter vectors = {source, kernel, kernel->form.width, "", "state_t", 0, NULL, false};
+    const evi_emitter singles = {source, kernel, 1, "_single", "single_t", 0, NULL, false};
     if (!kernel->form.field_count) {
         evi_text_add(source, "INLINE void apply(" EVI_AT_CURSOR ")\n");
         evi_emit_stores(&vectors, EVI_ROLE_WRITE);

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "codegen/arguments.h"
+#include "codegen/emitter.h"
 #include "codegen/library.h"
 #include "codegen/rare_builtins.h"
 #include "codegen/scan_schedule.h"
@@ -113,6 +114,8 @@ static bool needs_math(const evi_body *body, const evi_expression *node)
 {
     if (node->op == EVI_OP_ABS || node->op == EVI_OP_SIGN)
         return evi_dtype_is_complex(evi_body_dtype(body, node->arguments[0]));
+    if (node->op == EVI_OP_INNER)
+        return node->arguments[2] == EVI_OP_HYPOT;
     return node->op == EVI_OP_POW || evi_op_describe(node->op)->promotion == EVI_PROMOTE_TO_FLOAT ||
            evi_is_rare_builtin(node->op);
 }
@@ -176,6 +179,7 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
 {
     static const char *const skeletons[][2] = {
         [EVI_SKELETON_MAP] = {"cpu/map.cl", "gpu/map.cl"},
+        [EVI_SKELETON_MAP_BLOCKS] = {NULL, "gpu/map_blocks.cl"},
         [EVI_SKELETON_MAP_TILES] = {"cpu/map_tiles.cl", "gpu/map_tiles.cl"},
         [EVI_SKELETON_MAP_FLAT] = {"cpu/map_tiles.cl", "gpu/map_tiles.cl"},
         [EVI_SKELETON_REDUCE_TILES] = {"cpu/reduce_tiles.cl", NULL},
@@ -214,11 +218,17 @@ static void emit_program(evi_text *source, const evi_target *target, const void 
     evi_emit_preamble(source, target, kernel);
     emit_accesses(source, target, kernel);
     evi_emit_callees(source, kernel);
+    evi_emit_inner(source, kernel, kernel->form.width);
     if (evi_kernel_sweeps(kernel)) {
+        if (kernel->form.width > 1)
+            evi_emit_inner(source, kernel, 1);
         evi_emit_rows(source, target, kernel);
         return;
     }
     evi_emit_functions(source, kernel);
+    if (kernel->form.skeleton == EVI_SKELETON_MAP_BLOCKS ||
+        kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS)
+        evi_emit_blocks(source, kernel);
     emit_skeleton(source, target, kernel);
     evi_emit_user_code(source, start, target, kernel);
 }

@@ -17,7 +17,7 @@ static int count_sweeps(const evi_kernel *kernel)
 /* A CPU's loads come from its first cache again, as quickly as from a copy. */
 static bool is_worth_holding(const evi_target *target, const evi_kernel *kernel, const evi_expression *node)
 {
-    return evi_op_is_transcendental(node->op) || node->op == EVI_OP_GATHER ||
+    return evi_op_is_transcendental(node->op) || node->op == EVI_OP_GATHER || node->op == EVI_OP_INNER ||
            (target->gpu_schedule && node->op == EVI_OP_LOAD &&
             kernel->streams[node->arguments[0]].access != EVI_ACCESS_REPEATED);
 }
@@ -43,7 +43,7 @@ static void choose_held(const evi_target *target, const evi_kernel *kernel, int 
                 continue;
             }
             ready[n] = ready[n] ? ready[n] : (uint8_t)(sweep + 1);
-            for (int i = 0; i < evi_op_describe(node->op)->arity; i++)
+            for (int i = 0; node->op != EVI_OP_INNER && i < evi_op_describe(node->op)->arity; i++)
                 used[node->arguments[i]] = true;
         }
     }
@@ -108,8 +108,8 @@ void evi_emit_rows(evi_text *source, const evi_target *target, const evi_kernel 
 {
     uint8_t held_from[EVI_MAX_EXPRESSIONS] = {0};
     const int sweeps = count_sweeps(kernel);
-    evi_emitter vectors = {source, kernel, kernel->form.width, "", "state_t", 0, NULL};
-    evi_emitter singles = {source, kernel, 1, "_single", "single_t", 0, NULL}, units = vectors;
+    evi_emitter vectors = {source, kernel, kernel->form.width, "", "state_t", 0, NULL, false};
+    evi_emitter singles = {source, kernel, 1, "_single", "single_t", 0, NULL, false}, units = vectors;
     const evi_emitter *rows = kernel->form.skeleton == EVI_SKELETON_SWEEP_COLUMNS ? &vectors : &singles;
     units.held_from = held_from;
     choose_held(target, kernel, sweeps, held_from);

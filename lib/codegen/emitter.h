@@ -12,6 +12,7 @@ typedef struct evi_emitter {
     const char *suffix, *state;
     int sweep;                /* whose fields are the state */
     const uint8_t *held_from; /* for each node that a row kernel holds, the first sweep that finds it there */
+    bool in_block; /* the function is for row `row` of a block, whose inner reductions are in `inner` */
 } evi_emitter;
 
 typedef struct evi_type_name {
@@ -33,6 +34,18 @@ void evi_emit_nodes(const evi_emitter *e, bool *used, bool has_count);
 
 /* The body of a function that writes the streams of one role. */
 void evi_emit_stores(const evi_emitter *e, evi_role role);
+
+void evi_emit_store(const evi_emitter *e, int stream);
+
+/* emit_blocks.c */
+#define EVI_IN_BLOCK EVI_AT_CURSOR ", const inner_t *inner, int row"
+/* A function for each inner reduction. */
+void evi_emit_inner(evi_text *source, const evi_kernel *kernel, int lanes);
+/* What clsrc/item/blocks.cl needs before it, and that file. */
+void evi_emit_blocks(evi_text *source, const evi_kernel *kernel);
+
+/* A function that returns the state of one element. */
+void evi_emit_element_as(const evi_emitter *e, const char *name, const char *parameters);
 
 /* The type of the state, neutral(), follow() and merge(). */
 void evi_emit_state(const evi_emitter *e);

@@ -10,6 +10,7 @@
 /* The hand-written loop that the body goes into. They are under clsrc/cpu/ and clsrc/gpu/. */
 typedef enum evi_skeleton {
     EVI_SKELETON_MAP,
+    EVI_SKELETON_MAP_BLOCKS, /* a few rows for each work-item, only on a GPU */
     EVI_SKELETON_MAP_TILES,
     EVI_SKELETON_MAP_FLAT,       /* tiles whose rows make one run */
     EVI_SKELETON_REDUCE_TILES,   /* only on a CPU */
@@ -79,6 +80,11 @@ static inline bool evi_access_is_tiled(evi_access access)
 typedef struct evi_stream {
     uint16_t role, dtype, access;
     evi_ref value; /* what is written, or the call that writes anywhere */
+    uint8_t inner; /* 1 plus the scalar word of its stride along the inner axis, if it has one */
+    /* What lets the rows of a block share their loads; see clsrc/item/blocks.cl. */
+    uint8_t still;   /* a bit for rows, and one for planes */
+    uint8_t twin;    /* 1 plus an earlier stream of the same buffer, or 0 */
+    int8_t apart[3]; /* from that, in lanes, rows and planes */
 } evi_stream;
 
 /* One field of a reduction's state. `follow` and `merge` combine the LEFT and RIGHT states, and `follow` may
@@ -111,7 +117,9 @@ typedef struct evi_kernel_form {
     uint8_t solo;     /* a reduction or scan so short that each vector of outputs is done on its own */
     uint8_t overlaps; /* a CPU may do some columns twice */
     uint8_t team_bits, whole_units; /* of a row kernel, as is the next; see clsrc/rows/units.cl */
+    uint8_t block[2];               /* its rows and planes */
     uint16_t depth;
+    uint16_t nests;         /* its body has an EVI_OP_INNER */
     int16_t leading_stream; /* a stream that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 

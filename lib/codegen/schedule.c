@@ -1,5 +1,6 @@
 #include "codegen/schedule.h"
 
+#include "codegen/block_schedule.h"
 #include "codegen/sizes.h"
 #include "codegen/tile_schedule.h"
 #include "codegen/tuning.h"
@@ -179,8 +180,8 @@ void evi_schedule_columns(const evi_target *target, const evi_loop *loop, bool m
 {
     evi_kernel_form *form = &kernel->form;
     bool columns = !target->gpu_schedule && form->field_count && evi_kernel_lane_axis(kernel) < loop->kept;
-    form->solo = columns && loop->rank == loop->kept + 1 && evi_schedule_is_short(target, loop) &&
-                 evi_schedule_is_large(loop);
+    form->solo = columns && !form->nests && loop->rank == loop->kept + 1 &&
+                 evi_schedule_is_short(target, loop) && evi_schedule_is_large(loop);
     form->overlaps = columns && loop->shape[loop->kept - 1] >= form->width;
     /* Doing an element twice must be the same as doing it once. Without `may_stream` it could be an input. */
     for (int s = 0; s < form->stream_count; s++)
@@ -333,6 +334,9 @@ static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_lo
         int64_t across =
             EVI_MIN(choose_strip(target, loop, kernel), evi_power_of_two_below(2 * g->units - 1));
         g->team = evi_clamp(evi_power_of_two_below(g->steps / GPU_LOADS_IN_FLIGHT), 1, group / across);
+        /* Over pairs, a work-item gains from each further row that it takes. */
+        while (kernel->form.nests && !rows && g->team > 1 && g->units * g->team > wanted_groups * group / 4)
+            g->team /= 2;
         int64_t round = g->team * GPU_LOADS_IN_FLIGHT;
         /* Another launch only pays once each work-item would otherwise go through many rounds. */
         int64_t useful = g->steps > 8 * round ? g->steps / (2 * round) : 1;
@@ -369,9 +373,11 @@ evi_geometry evi_schedule_work(const evi_target *target, evi_loop *loop, bool ma
     form->strand_axis = form->row_axis = form->column_axis = form->solo = form->overlaps = 0;
     form->kept = (uint8_t)loop->kept;
     form->rank = (uint8_t)loop->rank;
-    if (evi_tile_schedule(target, loop, may_stream, kernel, &g))
+    if ((!form->field_count && evi_block_schedule(target, loop, kernel, &g)) ||
+        evi_tile_schedule(target, loop, may_stream, kernel, &g))
         return g;
     form->skeleton = (uint8_t)choose_skeleton(target, loop, kernel);
+    evi_block_mark_still(loop, kernel);
 
     form->width = (uint8_t)evi_schedule_width(target, loop, kernel);
     form->leading_stream = (int16_t)evi_schedule_leading_stream(

@@ -288,7 +288,7 @@ bool evi_tile_schedule(const evi_target *target, evi_loop *loop, bool may_stream
 {
     evi_kernel_form *form = &kernel->form;
     tiling plan;
-    if (loop->rank < 2 || !evi_schedule_is_large(loop) || evi_kernel_is_heavy(kernel))
+    if (loop->rank < 2 || !evi_schedule_is_large(loop) || evi_kernel_is_heavy(kernel) || form->nests)
         return false;
     form->skeleton = form->field_count ? EVI_SKELETON_REDUCE_TILES : EVI_SKELETON_MAP_TILES;
     form->width = (uint8_t)evi_schedule_full_width(target, kernel);

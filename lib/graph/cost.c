@@ -8,7 +8,8 @@ enum {
     COMPARISON_NODES = 12,
     LONGEST_CAST_NODES = 32,
     PRODUCT_AXES = 3, /* a batch, and a row and a column even of length 1 */
-    MOST_LONG_BUILTINS = 16
+    MOST_LONG_BUILTINS = 16,
+    INNER_BUILTINS = 4 /* that take as long to compile as an inner reduction */
 };
 
 static int cast_nodes(evcl_dtype from, evcl_dtype to)
@@ -30,6 +31,13 @@ static evi_cost add_cost(evi_cost below, const evi_term *term)
     case EVI_TERM_SCALAR:
         below.scalar_words += 1 + evi_dtype_is_complex(term->dtype);
         below.nodes += 3;
+        break;
+    case EVI_TERM_LINE:
+    case EVI_TERM_INNER:
+        below.scalar_words++;
+        below.nodes += PLAIN_NODES;
+        below.long_builtins += term->kind == EVI_TERM_INNER ? INNER_BUILTINS : 0;
+        below.misplaced |= term->reduces || term->arguments[0]->nests;
         break;
     case EVI_TERM_CAST:
         below.nodes += cast_nodes(term->arguments[0]->dtype, term->dtype);
@@ -97,7 +105,7 @@ bool evi_statement_fits(evi_graph *graph, const evi_statement *statement)
     rank += statement->writes->term->multiplies ? PRODUCT_AXES : 0;
     int streams = cost.streams + stores;
     size_t words = EVI_GEOMETRY_WORDS + rank + (size_t)streams * (rank + 2) + (size_t)cost.scalar_words + 1;
-    return streams <= EVI_MAX_STREAMS && cost.scalar_words <= EVI_MAX_SCALAR_WORDS &&
+    return !cost.misplaced && streams <= EVI_MAX_STREAMS && cost.scalar_words <= EVI_MAX_SCALAR_WORDS &&
            cost.fields <= EVI_MAX_FIELDS && cost.callees <= EVI_MAX_CALLEES &&
            cost.long_builtins <= MOST_LONG_BUILTINS &&
            cost.nodes + stores * PLAIN_NODES <= EVI_MAX_EXPRESSIONS &&

@@ -118,6 +118,15 @@ bool evi_graph_store(evi_graph *graph, const evi_operand *target, const evi_term
     return evi_graph_reduce(graph, target, term, &shape, 0);
 }
 
+bool evi_graph_offer(evi_graph *graph, const evi_operand *target, const evi_term *term)
+{
+    const size_t before = graph->statements.count;
+    const bool stored = evi_graph_store(graph, target, term);
+    if (graph->statements.count > before)
+        graph->statements.items[before].is_shortcut = true;
+    return stored;
+}
+
 typedef struct range_check {
     evi_opaque opaque;
     evi_operand numbers;

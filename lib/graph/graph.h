@@ -15,7 +15,11 @@ typedef enum evi_term_kind {
     EVI_TERM_ARRAY,    /* all of an operand, for a gather */
     EVI_TERM_SCALAR,
     EVI_TERM_CAST,
-    EVI_TERM_MAP,    /* an elementwise builtin, EVI_OP_WHERE or EVI_OP_GATHER */
+    EVI_TERM_MAP, /* an elementwise builtin, EVI_OP_WHERE or EVI_OP_GATHER */
+    /* A reduction within one element, by `op`, along an inner axis that its statement does not have. */
+    EVI_TERM_INNER,
+    /* For that: the elements of an ARRAY that start at a POSITION, and lie `inner_length` apart. */
+    EVI_TERM_LINE,
     EVI_TERM_REDUCE, /* over its statement's axes */
     EVI_TERM_CALL,   /* of a function in OpenCL C, on a list */
     EVI_TERM_LIST, /* an argument and the list of those after it; it has the dtype of the function's instance
@@ -24,6 +28,9 @@ typedef enum evi_term_kind {
      * that factor's shape instead. */
     EVI_TERM_PRODUCT
 } evi_term_kind;
+
+/* Plans softmax(query @ key.mT * scale) @ value into the call's output. `arrays` has those three. */
+typedef bool evi_attender(evi_call *call, const evcl_array *arrays, double scale);
 
 typedef struct evi_term {
     evi_term_kind kind;
@@ -35,11 +42,14 @@ typedef struct evi_term {
         *source; /* if it has no arguments; but for an array, it broadcasts to the statement's shape */
     const evi_reducer *reducer;
     const evi_function *function;
-    bool calls;           /* it has a call in it, whose cost is unknown, so it is never computed twice */
-    int64_t inner_length; /* of a product, as is the next */
+    bool calls; /* it has a call in it, whose cost is unknown, so it is never computed twice */
+    int64_t inner_length;
+    /* Of a product. The passes cannot name the fused attention, since operations come after them. */
+    evi_attender *attend;
     bool allows_tf32;
-    bool reduces, multiplies, costly; /* it has a reduction in it, a product, or a transcendental function */
-    size_t origin;                    /* of the first of the equal terms, for summaries */
+    /* It has in it a reduction, an inner one, a product, or a transcendental function. */
+    bool reduces, nests, multiplies, costly;
+    size_t origin; /* of the first of the equal terms, for summaries */
     struct evi_notes *notes;
 } evi_term;
 
@@ -77,6 +87,9 @@ typedef struct evi_statement {
     bool reduces;
     bool sweeps;     /* for a row kernel: its reductions may be anywhere in its terms, and broadcast back */
     bool multiplies; /* then it has one write with one product, and no reduction */
+    /* Its target has these values already. It only offers the formula to those that read them, and never
+     * runs. */
+    bool is_shortcut;
     const evi_opaque *opaque;
     int read_count, write_count;
     const evi_operand **reads;
@@ -142,7 +155,7 @@ const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
                                 const evi_term *const *arguments, int count);
 /* x and y have shapes (..., m, k) and (..., k, n). */
 const evi_term *evi_term_product(evi_graph *graph, const evi_operand *x, const evi_operand *y,
-                                 evcl_dtype dtype, bool allows_tf32);
+                                 evcl_dtype dtype, bool allows_tf32, evi_attender *attend);
 
 /* graph.c */
 /* The elements of an operand, converted to `dtype`. A weak integer must fit that. */
@@ -151,7 +164,9 @@ const evi_term *evi_graph_read(evi_graph *graph, const evi_operand *operand, evc
 bool evi_graph_check_fits(evi_graph *graph, const evi_operand *numbers, evcl_dtype dtype);
 /* target[...] = term, converted. */
 bool evi_graph_store(evi_graph *graph, const evi_operand *target, const evi_term *term);
-/* The same for a term that reduces those axes of `shape`. */
+/* Adds a shortcut for a target that is written already. */
+bool evi_graph_offer(evi_graph *graph, const evi_operand *target, const evi_term *term);
+/* As evi_graph_store(), for a term that reduces those axes of `shape`. */
 bool evi_graph_reduce(evi_graph *graph, const evi_operand *target, const evi_term *term,
                       const evcl_shape *shape, evi_axis_set axes);
 bool evi_graph_add(evi_graph *graph, evi_statement statement);
@@ -159,7 +174,7 @@ bool evi_graph_add(evi_graph *graph, evi_statement statement);
 /* lower.c */
 /* The operand over a buffer of the call's. */
 evi_operand evi_graph_place(evi_graph *graph, const evi_operand *operand);
-/* Runs all passes, in passes.h. */
+/* Runs all passes of passes.h. In optimise.c. */
 bool evi_graph_optimise(evi_graph *graph);
 /* Turns the statements into commands of the call, and leaves the graph without any. */
 bool evi_graph_launch(evi_graph *graph);

@@ -1,10 +1,7 @@
-/* Decides between computing a value where it is used and storing it. */
+/* Computes values where they are used. recompute.c says where storing them is cheaper. */
 #include "graph/passes.h"
 
 enum {
-    /* A costly term is stored if a loop this large would repeat each of its values this often. */
-    HOISTING_SIZE = 1 << 16,
-    HOISTING_REPEATS = 16,
     MOST_COPIED_NODES = 160 /* a larger term is not computed again for each of its views */
 };
 
@@ -12,6 +9,7 @@ typedef struct facts {
     int depth;     /* how many reductions must end, one after the other, for its values */
     bool finishes; /* it only reads results of reductions that can be one kernel, which can then compute it
                       too */
+    bool is_dear;  /* to compute again for each of its uses */
 } facts;
 
 typedef struct inliner {
@@ -19,24 +17,46 @@ typedef struct inliner {
     evi_writes writes;
     bool *stored; /* for each buffer: it is written anyway, so loading is cheaper than computing again */
     facts *facts; /* for each statement, from 1 */
+    const struct evi_demand *demands;
 } inliner;
 
-static const evi_term *image_of(const inliner *in, const evi_statement *user, const evi_operand *read)
+/* A map is better off writing its result where that would be copied to. */
+static bool only_copies(const evi_statement *statement)
+{
+    return !statement->writes->term->arity && statement->read_count &&
+           evi_array_size(&statement->reads[0]->view) == evi_shape_count(&statement->shape);
+}
+
+/* The map that wrote `read`, if the user should compute that for itself. */
+static const evi_statement *maker_of(const inliner *in, const evi_statement *user, const evi_operand *read)
 {
     size_t writer = evi_last_writer(&in->writes, read);
     const evi_statement *maker = writer ? &in->graph->statements.items[writer - 1] : NULL;
     if (!maker || !evi_is_map(maker) || !evi_reads_are_unchanged(&in->writes, writer))
         return NULL;
     const evi_term *term = maker->writes->term;
-    int64_t made = evi_shape_count(&maker->shape), used = evi_shape_count(&user->shape);
-    bool hoists = term->costly && made > 1 && used >= HOISTING_SIZE && made <= used / HOISTING_REPEATS;
-    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || hoists || term->calls ||
-        (in->facts[writer].finishes && used > made))
+    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || in->facts[writer].is_dear || term->calls ||
+        (maker->is_shortcut && only_copies(user)) ||
+        (in->facts[writer].finishes && evi_shape_count(&user->shape) > evi_shape_count(&maker->shape)))
         return NULL;
     return evi_same_sequence(read, &maker->writes->target) ||
                    evi_term_cost(in->graph, term).nodes <= MOST_COPIED_NODES
-               ? evi_term_through(in->graph, read, maker)
+               ? maker
                : NULL;
+}
+
+static const evi_term *image_of(const inliner *in, const evi_statement *user, const evi_operand *read)
+{
+    const evi_statement *maker = maker_of(in, user, read);
+    return maker ? evi_term_through(in->graph, read, maker) : NULL;
+}
+
+static void split_for(const inliner *in, evi_statement *user, const evi_operand *read)
+{
+    const evi_statement *maker = only_copies(user) ? NULL : maker_of(in, user, read);
+    evi_statement finer = *user;
+    if (maker && !evi_term_through(in->graph, read, maker) && evi_split_axes(in->graph, &finer, read, maker))
+        *user = finer;
 }
 
 static bool drop_heaviest(evi_graph *graph, const evi_term **images, int count)
@@ -57,6 +77,8 @@ static bool inline_into(inliner *in, evi_statement *statement)
     const evi_term *images[EVI_MAX_STREAMS];
     evi_statement inlined;
     for (int i = 0; i < statement->read_count; i++)
+        split_for(in, statement, statement->reads[i]);
+    for (int i = 0; i < statement->read_count; i++)
         images[i] = image_of(in, statement, statement->reads[i]);
     do {
         inlined = *statement;
@@ -64,7 +86,7 @@ static bool inline_into(inliner *in, evi_statement *statement)
             return false;
     } while (!evi_statement_fits(in->graph, &inlined) &&
              drop_heaviest(in->graph, images, statement->read_count));
-    for (int i = 0; i < statement->read_count; i++)
+    for (int i = 0; !statement->is_shortcut && i < statement->read_count; i++)
         in->stored[evi_buffer_index(in->graph, statement->reads[i]->buffer)] |=
             !images[i] && evi_last_writer(&in->writes, statement->reads[i]) &&
             evi_reads_are_unchanged(&in->writes, evi_last_writer(&in->writes, statement->reads[i]));
@@ -96,11 +118,12 @@ bool evi_pass_inline(evi_graph *graph)
     size_t count = graph->statements.count;
     inliner in = {.graph = graph,
                   .stored = evi_graph_for_each_buffer(graph, sizeof(bool)),
-                  .facts = evi_graph_allocate(graph, (count + 1) * sizeof(facts))};
+                  .facts = evi_graph_allocate(graph, (count + 1) * sizeof(facts)),
+                  .demands = evi_find_demands(graph)};
     if (!evi_writes_begin(&in.writes, graph))
         return false;
     for (const evi_statement *statement = statements; statement < statements + count; statement++) {
-        for (int i = 0; i < statement->read_count; i++)
+        for (int i = 0; !statement->is_shortcut && i < statement->read_count; i++)
             in.stored[evi_buffer_index(graph, statement->reads[i]->buffer)] |=
                 !evi_is_loop(statement) || evi_is_gathered(statement->reads[i]);
         for (const evi_write *write = statement->writes; write < statement->writes + statement->write_count;
@@ -112,6 +135,8 @@ bool evi_pass_inline(evi_graph *graph)
         if (evi_is_loop(&statements[i]) && !inline_into(&in, &statements[i]))
             return false;
         in.facts[i + 1] = facts_of(&in, &statements[i]);
+        in.facts[i + 1].is_dear =
+            evi_is_map(&statements[i]) && !evi_is_worth_recomputing(graph, in.demands, i + 1);
         if (!evi_writes_add(&in.writes, graph, i))
             return false;
     }

@@ -10,8 +10,11 @@ bool evi_pass_share(evi_graph *graph);
 bool evi_pass_prune(evi_graph *graph);
 /* Replaces loads of temporaries by the terms that were stored there. */
 bool evi_pass_inline(evi_graph *graph);
-/* Writes out the reductions over a few coordinates of pairs, and inlines them. */
-bool evi_pass_unroll_sums(evi_graph *graph);
+/* Makes maps of the reductions over the coordinates of pairs: a few are written out, and more become inner
+ * reductions. Sets `changed` if there were any, which can then be inlined. */
+bool evi_pass_nest(evi_graph *graph, bool *changed);
+/* Finds attention that is written out, and replaces its last product by the fused kernel. */
+bool evi_pass_attention(evi_graph *graph);
 /* Gives a reduction over pairs a write for each of a few coordinates. No inlining may follow. */
 bool evi_pass_unroll_results(evi_graph *graph);
 /* Makes the maps before and after a matrix product part of it. */
@@ -22,6 +25,30 @@ bool evi_pass_retarget(evi_graph *graph);
 bool evi_pass_merge(evi_graph *graph);
 /* Merges chains of reductions over the same rows, and the maps between them. Only pruning may follow. */
 bool evi_pass_chain(evi_graph *graph);
+
+/* unroll.c */
+/* Whether the loop only exists by broadcasting, and uses each element that it reads at least that often. */
+bool evi_is_over_pairs(const evi_statement *statement, int64_t reuse);
+/* The operand at one index of a statement's axis, which it keeps with length 1. */
+evi_operand evi_slice_of(const evi_operand *operand, const evi_statement *statement, int axis, int64_t index);
+const evi_term *evi_term_slice(evi_graph *graph, const evi_term *term, const evi_statement *statement,
+                               int axis, int64_t index);
+
+/* split_axes.c */
+/* Splits axes of `user` so that `read` can follow those of the map that wrote it. False if none needs that.
+ */
+bool evi_split_axes(evi_graph *graph, evi_statement *user, const evi_operand *read,
+                    const evi_statement *maker);
+
+/* recompute.c */
+/* For each statement, from 1: how much is read of what it writes. */
+struct evi_demand *evi_find_demands(evi_graph *graph);
+/* Whether it is cheaper to compute that map wherever it is used than to store it. */
+bool evi_is_worth_recomputing(evi_graph *graph, const struct evi_demand *demands, size_t writer);
+
+/* build.c */
+/* Adds the commands of a statement that is not opaque. */
+bool evi_launch_terms(evi_graph *graph, const evi_statement *statement);
 
 /* merge.c */
 /* Gives `joined` the writes of both, if one kernel can do that. The terms of `second` load none of first's.
@@ -54,6 +81,10 @@ static inline bool evi_term_reads(const evi_term *term)
 {
     return term->source && term->kind != EVI_TERM_SCALAR;
 }
+
+const evi_term *evi_term_line(evi_graph *graph, const evi_operand *array, const evi_term *start,
+                              int64_t stride);
+const evi_term *evi_term_inner(evi_graph *graph, evi_op combiner, const evi_term *element, int64_t length);
 
 /* True the first time that the current walk comes to the term. */
 static inline bool evi_term_visit(const evi_graph *graph, const evi_term *term)
@@ -141,6 +172,7 @@ bool evi_reads_are_unchanged(const evi_writes *writes, size_t writer);
 typedef struct evi_cost {
     int streams, scalar_words, nodes, fields, callees;
     int long_builtins; /* which compilers inline: their time grows faster than the count */
+    bool misplaced;    /* an inner reduction needs the result of another reduction */
 } evi_cost;
 
 evi_cost evi_term_cost(evi_graph *graph, const evi_term *term);

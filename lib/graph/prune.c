@@ -49,7 +49,7 @@ bool evi_pass_prune(evi_graph *graph)
             continue;
         for (const evi_write *write = statement.writes; write < statement.writes + statement.write_count;
              write++)
-            if (!write->in_place)
+            if (!write->in_place && !statement.is_shortcut)
                 futures[evi_buffer_index(graph, write->target.buffer)].replaced = &write->target;
         for (int i = 0; i < statement.read_count; i++) {
             future *later = &futures[evi_buffer_index(graph, statement.reads[i]->buffer)];

@@ -14,7 +14,7 @@ static const evi_term *original_of(evi_graph *graph, const evi_writes *writes, c
 {
     size_t writer = evi_last_writer(writes, read);
     const evi_statement *copy = writer ? &graph->statements.items[writer - 1] : NULL;
-    bool is_copy = copy && !copy->opaque && copy->writes->term->kind == EVI_TERM_LOAD;
+    bool is_copy = copy && !copy->opaque && !copy->is_shortcut && copy->writes->term->kind == EVI_TERM_LOAD;
     const evi_term *original =
         is_copy && evi_reads_are_unchanged(writes, writer) ? evi_term_through(graph, read, copy) : NULL;
     return original && original->kind == EVI_TERM_LOAD ? original : NULL;
@@ -58,8 +58,8 @@ static bool share_terms(evi_graph *graph, evi_writes *writes, evi_statement stat
     const evi_term *term = statement.writes->term;
     size_t writer = term->arity ? term->notes->last_computed : 0;
     const evi_statement *earlier = writer ? &graph->statements.items[writer - 1] : NULL;
-    if (earlier && earlier->axes == statement.axes && evi_same_shape(&earlier->shape, &statement.shape) &&
-        has_results_intact(writes, writer))
+    if (earlier && !statement.is_shortcut && earlier->axes == statement.axes &&
+        evi_same_shape(&earlier->shape, &statement.shape) && has_results_intact(writes, writer))
         return copy_results(graph, &statement, earlier, 0) && add(graph, writes, &statement);
     term->notes->last_computed = graph->statements.count + 1;
     return add(graph, writes, &statement);

@@ -73,6 +73,7 @@ static const evi_term *make(evi_graph *graph, evi_term wanted)
         if (!wanted.arguments[i])
             return NULL;
         wanted.reduces |= wanted.arguments[i]->reduces;
+        wanted.nests |= wanted.arguments[i]->nests;
         wanted.multiplies |= wanted.arguments[i]->multiplies;
         wanted.calls |= wanted.arguments[i]->calls;
         wanted.costly |= wanted.arguments[i]->costly;
@@ -176,6 +177,30 @@ const evi_term *evi_term_call(evi_graph *graph, const evi_function *function, ev
                 : NULL;
 }
 
+const evi_term *evi_term_line(evi_graph *graph, const evi_operand *array, const evi_term *start,
+                              int64_t stride)
+{
+    evi_operand whole = *array;
+    whole.view.flags |= EVI_READ_ANYWHERE;
+    return make(graph, (evi_term){.kind = EVI_TERM_LINE,
+                                  .dtype = array->view.dtype,
+                                  .arity = 2,
+                                  .arguments = {evi_term_load(graph, &whole), start},
+                                  .inner_length = stride});
+}
+
+const evi_term *evi_term_inner(evi_graph *graph, evi_op combiner, const evi_term *element, int64_t length)
+{
+    return make(graph, (evi_term){.kind = EVI_TERM_INNER,
+                                  .dtype = element ? element->dtype : 0,
+                                  .op = combiner,
+                                  .arity = 1,
+                                  .arguments = {element},
+                                  .inner_length = length,
+                                  .nests = true,
+                                  .costly = true});
+}
+
 evcl_dtype evi_dtype_of_offsets(const evcl_array *x)
 {
     double reach = 0;
@@ -197,15 +222,37 @@ const evi_term *evi_term_reduce(evi_graph *graph, const evi_reducer *reducer,
 }
 
 const evi_term *evi_term_product(evi_graph *graph, const evi_operand *x, const evi_operand *y,
-                                 evcl_dtype dtype, bool allows_tf32)
+                                 evcl_dtype dtype, bool allows_tf32, evi_attender *attend)
 {
     return make(graph, (evi_term){.kind = EVI_TERM_PRODUCT,
                                   .dtype = dtype,
                                   .arity = 2,
                                   .arguments = {evi_term_load(graph, x), evi_term_load(graph, y)},
                                   .inner_length = x->view.shape[x->view.ndim - 1],
+                                  .attend = attend,
                                   .allows_tf32 = allows_tf32,
                                   .multiplies = true});
+}
+
+/* The products that pow() would form, if the exponent is small, whole and the same in every run; or NULL. */
+static const evi_term *as_products(evi_graph *graph, const evi_term *power)
+{
+    const evi_term *x = power->arguments[0], *exponent = power->arguments[1];
+    if (!x || !exponent || (power->dtype != EVCL_FLOAT32 && power->dtype != EVCL_FLOAT64) ||
+        exponent->kind != EVI_TERM_SCALAR || evi_is_variable(&exponent->source->view))
+        return NULL;
+    const double real = evi_scalar_real(&exponent->source->view);
+    const int n = real >= 2 && real <= 8 ? (int)real : 0;
+    if (!n || n != real)
+        return NULL;
+    const evi_term *square = evi_term_of(graph, EVI_OP_MULTIPLY, x, x);
+    const evi_term *fourth = evi_term_of(graph, EVI_OP_MULTIPLY, square, square);
+    const evi_term *const factors[] = {x, n == 8 ? fourth : square, fourth};
+    const evi_term *product = NULL;
+    for (int bit = 0; bit < 3; bit++)
+        if ((n == 8 ? 6 : n) >> bit & 1)
+            product = product ? evi_term_of(graph, EVI_OP_MULTIPLY, product, factors[bit]) : factors[bit];
+    return product;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a term fits a kernel, which bounds its depth */
@@ -220,7 +267,9 @@ static const evi_term *rebuild(evi_graph *graph, const evi_term *term, const evi
     evi_term image = *term;
     for (int i = 0; i < term->arity; i++)
         image.arguments[i] = rebuild(graph, term->arguments[i], statement, images);
-    return term->notes->image = make(graph, image);
+    const evi_term *products =
+        term->kind == EVI_TERM_MAP && term->op == EVI_OP_POW ? as_products(graph, &image) : NULL;
+    return term->notes->image = products ? products : make(graph, image);
 }
 
 const evi_term *evi_term_substitute(evi_graph *graph, const evi_term *term, const evi_statement *statement,

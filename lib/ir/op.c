@@ -7,6 +7,7 @@ static const evi_op_facts facts[] = {[EVI_OP_ARGUMENT] = {.name = "argument", .a
                                      [EVI_OP_CALL] = {.name = "call", .arity = 1},
                                      [EVI_OP_RESULT] = {.name = "result", .arity = 1},
                                      [EVI_OP_BROADCAST] = {.name = "broadcast", .arity = 1},
+                                     [EVI_OP_INNER] = {.name = "inner", .arity = 1},
                                      [EVI_OP_GATHER] = {.name = "gather", .arity = 2},
                                      [EVI_OP_CONVERT] = {.name = "convert", .arity = 1},
                                      [EVI_OP_ROUND_TO_HALF] = {.name = "round_to_half", .arity = 1},

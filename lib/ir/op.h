@@ -25,6 +25,10 @@ typedef enum evi_op {
 
     EVI_OP_BROADCAST, /* a row's value, for each of its elements; then the sweep that it is known after */
 
+    /* Reduces its argument along the inner axis; then the scalar word of that axis's length, and the builtin
+     * that combines. See clsrc/item/inner.cl. */
+    EVI_OP_INNER,
+
     EVI_OP_GATHER,  /* from a pointer, at int32 or int64 offsets */
     EVI_OP_CONVERT, /* C's conversion between real types */
     EVI_OP_ROUND_TO_HALF,

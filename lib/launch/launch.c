@@ -34,12 +34,29 @@ bool evi_task_add_recipe(const evi_task *task, const evi_recipe *recipe, bool ge
     return true;
 }
 
+/* The loop knows nothing of the inner axis. */
+static void allow_for_lines(evi_task *task)
+{
+    evi_kernel *kernel = &task->kernel;
+    for (int s = 0; s < kernel->form.stream_count; s++) {
+        evi_stream *stream = &kernel->streams[s];
+        if (stream->inner && stream->access == EVI_ACCESS_ALIGNED &&
+            task->scalars[stream->inner - 1] % kernel->form.width)
+            stream->access = EVI_ACCESS_CONTIGUOUS;
+        evi_range extent;
+        if (stream->inner && evi_array_extent(&task->operands[s]->view, &extent))
+            kernel->form.wide_index |= extent.end > INT32_MAX / 2;
+    }
+}
+
 bool evi_task_add_kernel(evi_task *task, const evi_geometry *geometry)
 {
     const evi_target *target = &task->call->context->device.target;
     if (task->kernel.body.overflowed)
         return evi_fail_too_large(task->call);
     evi_schedule_access(target, &task->loop, &task->kernel);
+    if (task->kernel.form.nests)
+        allow_for_lines(task);
     evi_kernel_key key;
     const evi_recipe recipe = evi_kernel_recipe(&task->kernel, target, &key);
     return evi_task_add_recipe(task, &recipe, true, geometry);
@@ -127,6 +144,7 @@ static bool split_off_stage(evi_task *task, const evi_geometry *geometry, evi_op
     evi_task first, rest;
     copy_task(&first, task, false);
     copy_task(&rest, task, true);
+    rest.kernel.form.nests = false;
     rest.loop.rank = rest.loop.kept + 1;
     rest.loop.shape[rest.loop.kept] = geometry->parts;
     for (int f = 0; f < task->kernel.form.field_count; f++) {
@@ -182,6 +200,17 @@ static void simplify(evi_task *task)
         follow_by_merging(&task->kernel);
 }
 
+/* Tells a map's schedule which inputs may be one another's neighbours. */
+static void name_buffers(evi_task *task)
+{
+    evi_stream *streams = task->kernel.streams;
+    for (int s = 0; s < task->kernel.form.stream_count; s++)
+        for (int first = 0; streams[s].role == EVI_ROLE_READ && !streams[s].twin; first++)
+            if (streams[first].role == EVI_ROLE_READ &&
+                task->operands[first]->buffer == task->operands[s]->buffer)
+                streams[s].twin = (uint8_t)(first + 1);
+}
+
 /* `staged` keeps the stage that reads a reduction's elements apart from the one that writes its results. */
 static bool launch_without_overlap(evi_task *task, bool may_stream, bool staged)
 {
@@ -199,6 +228,8 @@ static bool launch_without_overlap(evi_task *task, bool may_stream, bool staged)
             evi_row_schedule(&task->call->context->device.target, &task->loop, may_stream, &task->kernel);
         return evi_task_add_kernel(task, &geometry);
     }
+    if (!task->kernel.form.field_count && task->loop.rank > 1)
+        name_buffers(task);
     /* A stage reads one set of partial results while it writes the other. */
     evi_operand partials[2][EVI_MAX_FIELDS];
     for (int stage = 0;; stage++) {
@@ -220,8 +251,8 @@ static bool is_result(const evi_task *task, int stream)
 static bool moves_in_step(const evi_task *task, int read, int written)
 {
     const evi_walk *a = &task->loop.walks[read], *b = &task->loop.walks[written];
-    return task->kernel.streams[read].role == EVI_ROLE_READ && !is_result(task, written) &&
-           a->offset == b->offset &&
+    return task->kernel.streams[read].role == EVI_ROLE_READ && !task->kernel.streams[read].inner &&
+           !is_result(task, written) && a->offset == b->offset &&
            evi_dtype_size(task->kernel.streams[read].dtype) ==
                evi_dtype_size(task->kernel.streams[written].dtype) &&
            memcmp(a->strides, b->strides, (size_t)task->loop.rank * sizeof(int64_t)) == 0;

@@ -106,6 +106,31 @@ evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dty
     return evi_body_cast(body, evi_body_add(body, EVI_OP_LOAD, operand->view.dtype, (evi_ref)s, 0, 0), dtype);
 }
 
+static evi_ref add_word(evi_task *task, int64_t value)
+{
+    const int word = take_entry(task, &task->kernel.form.scalar_words, EVI_MAX_SCALAR_WORDS);
+    task->scalars[word] = (uint64_t)value;
+    task->variables[word] = (evi_variable_use){0};
+    return (evi_ref)word;
+}
+
+evi_ref evi_task_read_line(evi_task *task, const evi_operand *array, const evi_walk *walk, int64_t stride)
+{
+    const int s = evi_task_add_stream(task, EVI_ROLE_READ, array->view.dtype, array);
+    task->loop.walks[s] = *walk;
+    task->loop.walks[s].offset += array->view.offset;
+    task->kernel.streams[s].inner = (uint8_t)(add_word(task, stride) + 1);
+    return evi_body_add(&task->kernel.body, EVI_OP_LOAD, array->view.dtype, (evi_ref)s, 0, 0);
+}
+
+evi_ref evi_task_inner(evi_task *task, evi_op combiner, evi_ref element, int64_t length)
+{
+    evi_body *body = &task->kernel.body;
+    task->kernel.form.nests = true;
+    return evi_body_add(body, EVI_OP_INNER, evi_body_dtype(body, element), element, add_word(task, length),
+                        (evi_ref)combiner);
+}
+
 evi_ref evi_task_position(evi_task *task, const evi_walk *walk, int64_t largest)
 {
     evcl_dtype dtype = largest <= INT32_MAX ? EVCL_INT32 : EVCL_INT64;

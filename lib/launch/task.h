@@ -35,6 +35,13 @@ evi_body *evi_task_begin_scan(evi_task *task, evi_call *call, const evcl_shape *
  * fit that. */
 evi_ref evi_task_read(evi_task *task, const evi_operand *operand, evcl_dtype dtype);
 
+/* The same for an element of `array` that only evi_task_inner() may use: at the walk's offset from its first,
+ * plus `stride` for each step along the inner axis. */
+evi_ref evi_task_read_line(evi_task *task, const evi_operand *array, const evi_walk *walk, int64_t stride);
+
+/* Combines the values that `element` has along an inner axis of that length. */
+evi_ref evi_task_inner(evi_task *task, evi_op combiner, evi_ref element, int64_t length);
+
 /* A host scalar, converted on the host and passed as an argument. */
 evi_ref evi_task_scalar(evi_task *task, const evcl_array *scalar, evcl_dtype dtype);
 

@@ -61,7 +61,7 @@ static const evi_term *read_term(void)
         require(skip_over(","));
         const evi_operand y = read_array();
         require(skip_over(")"));
-        return evi_term_product(&graph, &x, &y, EVCL_FLOAT32, false);
+        return evi_term_product(&graph, &x, &y, EVCL_FLOAT32, false, NULL);
     }
     for (size_t i = 0; i <= COUNT(ops); i++) {
         if (!skip_over(i < COUNT(ops) ? evi_op_describe(ops[i])->name : "sum"))
@@ -202,7 +202,9 @@ TEST(views_go_down_to_the_loads)
 {
     expect(evi_pass_inline, "t0[2,3] = add(a[2,3], b[3]); c[3,2] = exp(t0[3,2/1,3])",
            "t0[2,3] = add(a[2,3], b[3]); c[3,2] = exp(add(a[3,2/1,3], b[3,1]))");
-    expect(evi_pass_inline, "t0[2,3] = add(a[2,3], b[3]); c[6] = exp(t0[6])", NULL);
+    expect(evi_pass_inline, "t0[2,3] = add(a[2,3], b[3]); c[6] = exp(t0[6])",
+           "t0[2,3] = add(a[2,3], b[3]); c[2,3] = exp(add(a[2,3], b[3]))");
+    expect(evi_pass_inline, "t0[2,3] = add(a[2,3], b[3]); c[4] = exp(t0[4+1])", NULL);
 }
 
 TEST(some_values_are_stored)

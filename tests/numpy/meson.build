@@ -27,6 +27,7 @@ numpy_tests = {
   'product_forms': ['cpu', 'gpu'],
   'convolution': ['cpu', 'gpu'],
   'attention': ['cpu', 'gpu'],
+  'written_attention': ['cpu', 'gpu'],
   'conv2d': ['cpu', 'gpu'],
   'network_forms': ['gpu'],
   'einsum': ['cpu'],

@@ -75,7 +75,7 @@ static bool plan_offsets(evi_call *call, const evi_request *request)
 }
 
 enum {
-    SHORTEST_SLICE = 16
+    SHORTEST_SLICE = 2
 };
 
 /* Where each index names a run of elements, a program's kernels load those themselves. */

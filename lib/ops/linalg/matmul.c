@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "operations.h"
+#include "ops/networks/attention.h"
 #include "ops/operation.h"
 
 #include <evcl/view.h>
@@ -79,7 +80,7 @@ static bool add_product(evi_call *call, const evi_request *request)
     }
     return evi_graph_store(
         call->graph, &out,
-        evi_term_product(call->graph, &factors[0], &factors[1], dtype, params->allow_tf32));
+        evi_term_product(call->graph, &factors[0], &factors[1], dtype, params->allow_tf32, evi_attend));
 }
 
 enum {

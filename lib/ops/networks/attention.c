@@ -134,6 +134,14 @@ static bool plan_attention(evi_call *call, const evi_request *request)
            attend(call, &attention) && evi_layer_deliver(call, &out, &arrays[EVI_ATTENDED]);
 }
 
+bool evi_attend(evi_call *call, const evcl_array *arrays, double scale)
+{
+    const evcl_attention_params params = {.size = sizeof params, .scale = scale};
+    return plan_attention(
+        call,
+        &(evi_request){.in = {&arrays[EVI_QUERY], &arrays[EVI_KEY], &arrays[EVI_VALUE]}, .params = &params});
+}
+
 #define PARAMS evcl_attention_params
 EVI_OPERATION(attention, "evcl.attention", plan_attention, 0,
               TAKES(ARGUMENT(TYPED, "query"), ARGUMENT(TYPED, "key"), ARGUMENT(TYPED, "value"),

@@ -25,6 +25,9 @@ typedef struct evi_attention {
 
 bool evi_attention_launch(evi_call *call, evi_attention *attention);
 
+/* For the pass that finds attention in a program; see evi_attender. */
+bool evi_attend(evi_call *call, const evcl_array *arrays, double scale);
+
 /* For the forms. */
 
 static inline int64_t evi_attention_length(const evi_attention *attention, int array, int axis)

@@ -1,10 +1,12 @@
 /* The operations on a list of arrays. */
+#include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
 #include "ops/operation.h"
 #include "ops/shaping/assembly.h"
 #include "ops/shaping/shaping.h"
+#include "ops/shaping/shifted.h"
 
 #include <evcl/view.h>
 
@@ -72,8 +74,23 @@ static int64_t span_of(const evi_operand *x, joining how, int axis)
     return how == ALONG_AXIS ? x->view.shape[axis] : how == AS_ROWS ? evi_array_size(&x->view) : 1;
 }
 
+enum {
+    MOST_LOWERED = 16 /* arrays, each of which gets a statement */
+};
+
+/* Then each part can be computed in its place. Numbers, and outputs that are given, take the copies' care. */
+static bool lowers(const evi_call *call, const evi_request *request)
+{
+    const evcl_arguments *arrays = request->list;
+    bool plain = evi_may_fuse(call) && arrays && arrays->values && arrays->count <= MOST_LOWERED &&
+                 request->out[0] && evi_array_is_zeroed(request->out[0]);
+    for (size_t i = 0; plain && i < arrays->count; i++)
+        plain = !evi_is_scalar(&arrays->values[i]) && !(arrays->values[i].flags & EVCL_ARRAY_WEAK);
+    return plain;
+}
+
 /* `shape` is the result's, but for the length of the axis. */
-static bool join(evi_call *call, const operand_list *list, joining how, evcl_shape shape, int axis)
+static bool join(evi_call *call, operand_list *list, joining how, evcl_shape shape, int axis, bool lowering)
 {
     shape.dims[axis] = 0;
     for (size_t i = 0; i < list->count; i++)
@@ -85,17 +102,23 @@ static bool join(evi_call *call, const operand_list *list, joining how, evcl_sha
         !evi_assembly_begin(&result, call, dtype, &shape, list->items, list->count))
         return false;
     int64_t start = 0;
-    for (const evi_operand *x = list->items; x < list->items + list->count; x++) {
+    for (evi_operand *x = list->items; x < list->items + list->count; x++) {
         evi_operand place = evi_part_of(&result.target, axis, start, span_of(x, how, axis));
         place.view = evcl_reshape(place.view, evi_array_shape(&x->view));
-        if (evi_array_size(&x->view) && !evi_copy(call, &place, x))
+        if (evi_array_size(&x->view) &&
+            !(lowering ? evi_graph_store(call->graph, &place, evi_term_load(call->graph, x))
+                       : evi_copy(call, &place, x)))
             return false;
         start += span_of(x, how, axis);
+        if (how == ALONG_NEW_AXIS)
+            x->view = evcl_expand_dims(x->view, axis);
     }
+    if (lowering && how != AS_ROWS)
+        return evi_offer_joined(call, &result.target, list->items, list->count, axis);
     return evi_assembly_finish(&result, call);
 }
 
-static bool concat(evi_call *call, operand_list *list, const evi_request *request)
+static bool concat(evi_call *call, operand_list *list, const evi_request *request, bool lowering)
 {
     const evcl_concat_params *params = request->params;
     const evcl_array *first = &list->items[0].view;
@@ -103,12 +126,12 @@ static bool concat(evi_call *call, operand_list *list, const evi_request *reques
     if (params->flatten || request->flattens)
         return params->axes.count
                    ? evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.flatten does not go with an axis")
-                   : join(call, list, AS_ROWS, EVCL_SHAPE(0), 0);
+                   : join(call, list, AS_ROWS, EVCL_SHAPE(0), 0, lowering);
     return evi_choose_axis(call, &params->axes, 0, first->ndim, &axis) && check_shapes(call, list, axis) &&
-           join(call, list, ALONG_AXIS, evi_array_shape(first), axis);
+           join(call, list, ALONG_AXIS, evi_array_shape(first), axis, lowering);
 }
 
-static bool stack(evi_call *call, operand_list *list, const evi_request *request)
+static bool stack(evi_call *call, operand_list *list, const evi_request *request, bool lowering)
 {
     const evcl_stack_params *params = request->params;
     evcl_shape shape = evi_array_shape(&list->items[0].view);
@@ -119,7 +142,7 @@ static bool stack(evi_call *call, operand_list *list, const evi_request *request
         return false;
     for (int moved = shape.ndim++; moved > axis; moved--)
         shape.dims[moved] = shape.dims[moved - 1];
-    return join(call, list, ALONG_NEW_AXIS, shape, axis);
+    return join(call, list, ALONG_NEW_AXIS, shape, axis, lowering);
 }
 
 static int grid_axis(const evcl_meshgrid_params *params, int vector, int count)
@@ -176,28 +199,39 @@ enum {
     MESHGRID
 };
 
-static bool plan_on_list(evi_call *call, const evi_request *request)
+static bool work_on_list(evi_call *call, const evi_request *request, bool lowering)
 {
     int variant = request->operation->variant;
     operand_list list;
     if (variant == MESHGRID && call->nested && !request->list->count)
         return true;
     bool planned =
-        take_list(call, request->list, &list) && (variant == CONCAT  ? concat
-                                                  : variant == STACK ? stack
-                                                                     : meshgrid)(call, &list, request);
+        take_list(call, request->list, &list) &&
+        (variant == MESHGRID ? meshgrid(call, &list, request)
+                             : (variant == CONCAT ? concat : stack)(call, &list, request, lowering));
     evi_vector_free(&list);
     return planned;
 }
 
+static bool plan_on_list(evi_call *call, const evi_request *request)
+{
+    return work_on_list(call, request, false);
+}
+
+static bool lower_join(evi_call *call, const evi_request *request)
+{
+    return lowers(call, request) ? work_on_list(call, request, true)
+                                 : evi_perform_whole(call, request, plan_on_list);
+}
+
 #define PARAMS evcl_concat_params
-EVI_OPERATION(concat, "concat|concatenate", plan_on_list, CONCAT,
+EVI_OPERATION(concat, "concat|concatenate", lower_join, CONCAT,
               TAKES(ARGUMENT(LIST, "arrays"), FIELD(AXIS_OR_NONE, "?axis", axes)),
-              .example = "concat((x, v))");
+              .example = "concat((x, v))", .lowers = true);
 #undef PARAMS
 #define PARAMS evcl_stack_params
-EVI_OPERATION(stack, "stack", plan_on_list, STACK,
-              TAKES(ARGUMENT(LIST, "arrays"), FIELD(AXIS, "?axis", axes)), .example = "stack((v, v))");
+EVI_OPERATION(stack, "stack", lower_join, STACK, TAKES(ARGUMENT(LIST, "arrays"), FIELD(AXIS, "?axis", axes)),
+              .example = "stack((v, v))", .lowers = true);
 #undef PARAMS
 #define PARAMS evcl_meshgrid_params
 EVI_OPERATION(meshgrid, "meshgrid", plan_on_list, MESHGRID,

@@ -17,13 +17,21 @@ typedef struct repetition {
     evi_operand total; /* 0-d */
 } repetition;
 
-static bool take_operands(repetition *work, evi_call *call, const evi_request *request)
+static bool lower_to_row(evi_call *call, evi_operand *x)
+{
+    const evcl_array whole = evi_nested_array(x), row = evi_as_row(call, &whole);
+    *x = evi_nested_operand(&row);
+    return evi_call_ok(call);
+}
+
+static bool take_operands(repetition *work, evi_call *call, const evi_request *request, bool lowering)
 {
     const evcl_array *x = request->in[0], *repeats = request->in[1];
     work->params = *(const evcl_repeat_params *)request->params;
     if (!evi_call_input(call, "x", x, &work->x) ||
         !evi_call_input(call, "repeats", repeats, &work->repeats) ||
-        !(work->params.axes.count && x->ndim ? evi_keep_in_memory : evi_flatten)(call, &work->x) ||
+        !(work->params.axes.count && x->ndim ? lowering || evi_keep_in_memory(call, &work->x)
+                                             : (lowering ? lower_to_row : evi_flatten)(call, &work->x)) ||
         !evi_choose_axis(call, &work->params.axes, 0, work->x.view.ndim, &work->axis))
         return false;
     if (evi_dtype_is_inexact(repeats->dtype))
@@ -89,20 +97,30 @@ static bool repeat_evenly(const repetition *work, evi_call *call)
     return given > INT64_MAX ? evi_fail_too_long(call) : evi_replicate(call, &work->x, times, true);
 }
 
+static bool check_unbounded(evi_call *call, const repetition *work)
+{
+    return !work->params.capacity ||
+           evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.capacity is only for evcl_repeat_bounded");
+}
+
 static bool plan_repeat(evi_call *call, const evi_request *request)
 {
     repetition work;
     evi_operand output;
     int64_t length;
-    if (!take_operands(&work, call, request))
-        return false;
-    if (work.params.capacity)
-        return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.capacity is only for evcl_repeat_bounded");
-    if (evi_is_scalar(request->in[1]))
-        return repeat_evenly(&work, call);
-    return evi_call_check_not_recording(call) && find_ends(&work, call, false) &&
+    return take_operands(&work, call, request, false) && check_unbounded(call, &work) &&
+           evi_call_check_not_recording(call) && find_ends(&work, call, false) &&
            evi_fetch_unless_negative(call, &work.total, &work.repeats, &length) &&
            gather_runs(&work, call, length, &output);
+}
+
+static bool lower_repeat(evi_call *call, const evi_request *request)
+{
+    repetition work;
+    if (!evi_is_scalar(request->in[1]))
+        return evi_perform_whole(call, request, plan_repeat);
+    return take_operands(&work, call, request, true) && check_unbounded(call, &work) &&
+           repeat_evenly(&work, call);
 }
 
 static bool plan_repeat_bounded(evi_call *call, const evi_request *request)
@@ -110,16 +128,16 @@ static bool plan_repeat_bounded(evi_call *call, const evi_request *request)
     repetition work;
     evi_operand output;
     int64_t capacity;
-    return take_operands(&work, call, request) &&
+    return take_operands(&work, call, request, false) &&
            evi_choose_capacity(call, work.params.capacity, work.axis, &capacity) &&
            find_ends(&work, call, true) && gather_runs(&work, call, capacity, &output) &&
            evi_give_count(call, request->out[1], &work.total, &output);
 }
 
 #define PARAMS evcl_repeat_params
-EVI_OPERATION(repeat, "repeat|.repeat", plan_repeat, 0,
+EVI_OPERATION(repeat, "repeat|.repeat", lower_repeat, 0,
               TAKES(ARGUMENT(ARRAY, "x|a"), ARGUMENT(ARRAY, "repeats"), FIELD(AXIS, "?axis", axes)),
-              .example = "repeat(v, n)");
+              .example = "repeat(v, n)", .lowers = true);
 EVI_OPERATION(repeat_bounded, "evcl.repeat_bounded", plan_repeat_bounded, 0,
               TAKES(ARGUMENT(ARRAY, "x"), ARGUMENT(ARRAY, "repeats"), FIELD(COUNT, "capacity", capacity),
                     FIELD(AXIS, "?axis", axes)),
