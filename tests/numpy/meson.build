@@ -10,6 +10,7 @@ numpy_tests = {
   'elementwise': ['cpu', 'gpu'],
   'reductions': ['cpu', 'gpu'],
   'index_maps': ['cpu', 'gpu'],
+  'random_passes': ['cpu', 'gpu'],
   'rows': ['cpu', 'gpu'],
   'scans': ['cpu', 'gpu'],
   'schedules': ['cpu', 'gpu'],
