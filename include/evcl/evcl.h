@@ -34,6 +34,7 @@
 #include <evcl/kernel.h>
 #include <evcl/linalg.h>
 #include <evcl/lists.h>
+#include <evcl/logic.h>
 #include <evcl/memory.h>
 #include <evcl/networks.h>
 #include <evcl/queue.h>
@@ -50,6 +51,7 @@
 #include <evcl/sorting.h>
 #include <evcl/sparse.h>
 #include <evcl/special.h>
+#include <evcl/statistics.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>
 #include <evcl/view.h>

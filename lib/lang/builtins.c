@@ -94,9 +94,15 @@ const evi_builtin evi_builtins[] = {
     {0},
 };
 
-extern const evi_builtin evi_piece_builtins[];
+extern const evi_builtin evi_list_builtins[], evi_piece_builtins[];
 extern const evi_builtin evi_generator_builtins[];
 
 const evi_builtin *const evi_builtin_tables[] = {
-    evi_builtins, evi_piece_builtins, evi_solver_builtins, evi_sparse_builtins, evi_generator_builtins, NULL,
+    evi_builtins,
+    evi_list_builtins,
+    evi_piece_builtins,
+    evi_solver_builtins,
+    evi_sparse_builtins,
+    evi_generator_builtins,
+    NULL,
 };

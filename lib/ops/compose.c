@@ -218,6 +218,13 @@ bool evi_require_within(evi_call *call, evcl_array indices, int64_t length)
            evi_perform(call, &(evi_request){&check, .in = {&indices}, .integers = {kind, 0, length}});
 }
 
+evcl_array evi_from_start(evi_call *call, evcl_array indices, int64_t length)
+{
+    const evcl_array given = evi_cast(call, indices, EVCL_INT64), counted = ADD(given, evcl_int(length));
+    return WHERE(AND(BINARY(less, indices, evcl_int(0)), BINARY(greater_equal, counted, evcl_int(0))),
+                 counted, given);
+}
+
 evcl_array evi_index_by_mode(evi_call *call, evcl_array indices, int64_t length, evcl_index_mode mode)
 {
     if ((unsigned)mode > EVCL_INDEX_CLIP)

@@ -101,6 +101,9 @@ bool evi_check_integers(evi_call *call, const char *argument, const evcl_array *
 bool evi_require(evi_call *call, evcl_array conditions, evi_fault_kind kind);
 bool evi_require_within(evi_call *call, evcl_array indices, int64_t length);
 
+/* As int64, with a negative one counted from the end. One that lies before the start stays as it is. */
+evcl_array evi_from_start(evi_call *call, evcl_array indices, int64_t length);
+
 /* The indices as int64 from 0 to length - 1. One that is not, even if it is negative, fails the call once it
  * runs, unless the mode mends it. */
 evcl_array evi_index_by_mode(evi_call *call, evcl_array indices, int64_t length, evcl_index_mode mode);

@@ -44,11 +44,7 @@ static bool find_place(evi_call *call, const edit *e, int64_t last, int64_t *pla
 /* The same on the device. */
 static evcl_array find_places(evi_call *call, const edit *e, int64_t last)
 {
-    const evcl_array given = evi_cast(call, e->places, EVCL_INT64);
-    const evcl_array from_end = BINARY(less, e->places, evcl_int(0)),
-                     counted = ADD(given, evcl_int(e->length));
-    const evcl_array places =
-        WHERE(AND(from_end, BINARY(greater_equal, counted, evcl_int(0))), counted, given);
+    const evcl_array places = evi_from_start(call, e->places, e->length);
     evi_require_within(call, places, last + 1);
     return places;
 }
