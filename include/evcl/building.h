@@ -1,6 +1,7 @@
 /* Arrays that follow a pattern, and arrays that are made of the parts of others.
  *
- * A dtype of EVCL_DTYPE_DEFAULT takes that of an existing output, and else the one that NumPy gives. */
+ * A dtype of EVCL_DTYPE_DEFAULT takes that of an existing output, and else the one that NumPy gives.
+ * EVCL_NONE as a number of columns makes a square matrix. */
 #ifndef EVCL_BUILDING_H
 #define EVCL_BUILDING_H
 

@@ -123,14 +123,14 @@ static evcl_array lower_triangle(evi_call *call, int64_t rows, int64_t columns, 
                   evcl_expand_dims(last_columns, 1));
 }
 
-static int64_t length_or(const evi_call *call, int64_t given, int64_t fallback)
+static int64_t length_or(int64_t given, int64_t fallback)
 {
-    return call->nested && given == EVCL_NONE ? fallback : given;
+    return given == EVCL_NONE ? fallback : given;
 }
 
 static bool plan_tri(evi_call *call, const evi_request *request)
 {
-    const int64_t rows = request->integers[0], columns = length_or(call, request->integers[1], rows);
+    const int64_t rows = request->integers[0], columns = length_or(request->integers[1], rows);
     evcl_dtype dtype = evi_creation_dtype(call, request->dtype, NULL);
     return evi_give_result(call, request,
                            evi_cast(call, lower_triangle(call, rows, columns, request->integers[2]), dtype));
@@ -151,7 +151,7 @@ static int64_t count_lower(int64_t rows, int64_t columns, int64_t diagonal)
 /* The variant is whether it is the upper triangle. The host knows the count, so it does not wait. */
 static bool plan_triangle_indices(evi_call *call, const evi_request *request)
 {
-    const int64_t rows = request->integers[0], columns = length_or(call, request->integers[2], rows);
+    const int64_t rows = request->integers[0], columns = length_or(request->integers[2], rows);
     const bool upper = request->operation->variant;
     if (!evi_shape_check(&EVCL_SHAPE(rows, columns), EVCL_INT64, &call->error))
         return false;
@@ -182,7 +182,7 @@ static bool plan_vander(evi_call *call, const evi_request *request)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "x has shape %s, but must be a vector",
                         EVI_ARRAY_SHAPE_TEXT(&x));
     const evcl_array columns =
-        evi_count_from(call, 0, length_or(call, request->integers[0], x.shape[0]), EVCL_INT64);
+        evi_count_from(call, 0, length_or(request->integers[0], x.shape[0]), EVCL_INT64);
     const evcl_array bases = evi_cast(call, x, evi_common_dtype(call, x, columns));
     const evcl_array factors = WHERE(columns, evcl_expand_dims(bases, 1), evcl_int(1));
     const evcl_array powers = evi_do(call, cumulative_prod, .in = {&factors},
