@@ -334,6 +334,7 @@ library_sources = files(
   'runtime/submit/external.c',
   'runtime/submit/external_access.c',
   'runtime/submit/guesses.c',
+  'runtime/submit/host_step.c',
   'runtime/submit/kept_plan.c',
   'runtime/submit/kernel_arguments.c',
   'runtime/submit/operands.c',

@@ -26,6 +26,7 @@ static void end(evi_context *context, evi_controller *c)
         c->error.status == EVCL_OK ? (evi_failure){0} : evi_failure_of(c->error.status, c->error.message);
     if (outcome.code && node) /* inheriting it from the root takes memory, which may be what ran out */
         evi_node_fail(&context->graph, node, outcome);
+    evi_host_run_abandon(&c->host);
     c->ended = true;
     evi_stretch_close(context, c, !outcome.code && !context->closing);
     evi_root_conclude(context, evi_dag_find(&context->graph, c->root), outcome);
@@ -49,7 +50,7 @@ static evi_source_state step(evi_context *context, evi_controller *c)
         evi_line_deliver(&c->line, context);
         c->calls_back = false;
     }
-    return EVI_SOURCE_URGENT;
+    return evi_host_run_is_computing(c->host) ? EVI_SOURCE_PENDING : EVI_SOURCE_URGENT;
 }
 
 static evi_source_state poll(evi_context *context, evi_source *source)

@@ -1,5 +1,6 @@
 /* Adding the commands that branch and loop. A count has two words: where it starts, and where it is. */
 #include "runtime/submit/guesses.h"
+#include "runtime/submit/host_step.h"
 
 bool evi_call_add_test(evi_call *call, const evi_operand *flag)
 {
@@ -42,7 +43,7 @@ void evi_call_aim(evi_call *call, size_t command, size_t target)
 bool evi_call_has_control(const evi_call *call)
 {
     for (size_t i = 0; i < call->commands.count; i++)
-        if (call->commands.items[i].kind >= EVI_COMMAND_TEST)
+        if (call->commands.items[i].kind >= EVI_COMMAND_TEST || evi_is_host_step(&call->commands.items[i]))
             return true;
     return false;
 }

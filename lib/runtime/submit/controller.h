@@ -4,6 +4,7 @@
 
 #include "runtime/submit/control.h"
 #include "runtime/submit/guesses.h"
+#include "runtime/submit/host_step.h"
 #include "runtime/submit/printing.h"
 
 enum {
@@ -34,6 +35,7 @@ struct evi_controller {
     size_t next;
     evi_stretch *stretch; /* once it has started */
     evi_line line;
+    evi_host_run *host; /* of the next command */
     evi_error error;
     bool calls_back; /* to print, with the lock dropped */
     bool interrupted, ended;

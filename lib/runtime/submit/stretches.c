@@ -138,6 +138,8 @@ static void await(evi_stretch *s, const evi_command *command, void *host)
 static bool may_join(const evi_controller *c, const evi_command *command)
 {
     const evi_stretch *s = c->stretch;
+    if (evi_is_host_step(command))
+        return false;
     /* A driver may read the host's memory early, which an earlier download may write. */
     if (s->length && command->kind == EVI_COMMAND_UPLOAD && !command->private_host)
         return false;
@@ -148,6 +150,12 @@ static void gather(const evi_context *context, evi_controller *c)
 {
     evi_stretch *s = c->stretch;
     evi_guesses *guesses = &s->guesses;
+    if (evi_is_host_step(&c->commands.items[c->next])) {
+        s->length = evi_host_run_advance(&c->host, &c->commands.items[c->next], c->words.items, s->commands,
+                                         &c->error);
+        c->next += !c->host;
+        return;
+    }
     guesses->allowed &= !context->closing && !c->interrupted;
     for (int steps = 0;
          steps < MOST_STEPS && s->length < EVI_LONGEST_STRETCH && c->next < c->commands.count &&
