@@ -74,7 +74,7 @@ static bool as_input(binder *b, evi_parameter_kind kind, evi_value *value, evcl_
 static bool as_pair(binder *b, const evi_value *value, evcl_array *pair)
 {
     if (!evi_value_is_sequence(value) || value->count != 2)
-        return evi_fail(&b->m->call->error, EVCL_ERROR_ARGUMENT, "%s must be a pair of numbers", b->name);
+        return evi_fail(&b->m->call->error, EVCL_ERROR_ARGUMENT, "%s must be a pair", b->name);
     return evi_as_array(b->m, value->items[0], b->name, &pair[0]) &&
            evi_as_array(b->m, value->items[1], b->name, &pair[1]);
 }
@@ -114,6 +114,25 @@ static bool as_summed_axes(binder *b, const evi_value *value, evcl_axes *pair)
     for (int axis = 0; axis < count; axis++)
         pair[1].axis[axis] = axis;
     return true;
+}
+
+/* One whose default is a number also takes numbers, as SciPy's trans does. */
+static bool as_choice(binder *b, const evi_parameter *parameter, const evi_value *value, int *choice)
+{
+    int64_t number = 0;
+    if (value->kind == EVI_VALUE_STRING || !strstr(parameter->keywords, "=0"))
+        return evi_as_choice(b->m, value, b->name, parameter->choices, choice);
+    bool is_integer = evi_as_integer(b->m, value, b->name, &number);
+    *choice = (int)EVI_MAX(EVI_MIN(number, INT32_MAX), INT32_MIN);
+    return is_integer;
+}
+
+/* A string in the place of a number goes to the enum that follows the number's field, where 0 means none. */
+static bool as_named_scalar(binder *b, const evi_parameter *parameter, const evi_value *value,
+                            evcl_array *number)
+{
+    int *name = (int *)(void *)(number + 1);
+    return evi_as_choice(b->m, value, b->name, parameter->choices, name) && ++*name;
 }
 
 static bool convert(binder *b, const evi_parameter *parameter, evi_value *value, void *place)
@@ -158,7 +177,11 @@ static bool convert(binder *b, const evi_parameter *parameter, evi_value *value,
     case EVI_TAKES_DTYPE:
         return evi_as_dtype(m, value, b->name, place);
     case EVI_TAKES_CHOICE:
-        return evi_as_choice(m, value, b->name, parameter->choices, place);
+        return as_choice(b, parameter, value, place);
+    case EVI_TAKES_SCALAR:
+        return parameter->choices && value->kind == EVI_VALUE_STRING
+                   ? as_named_scalar(b, parameter, value, place)
+                   : as_input(b, parameter->kind, value, place);
     case EVI_TAKES_SHAPE:
         return evi_as_shape(m, value, b->name, place);
     case EVI_TAKES_MARGINS:
