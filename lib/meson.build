@@ -5,6 +5,7 @@ library_sources = files(
   'base/hash.c',
   'base/os.c',
   'base/os_draft.c',
+  'base/os_library.c',
   'base/os_region.c',
   'base/params.c',
   'base/scalar.c',
@@ -167,6 +168,22 @@ library_sources = files(
   'ops/creation/assign.c',
   'ops/creation/creation.c',
   'ops/creation/ranges.c',
+  'ops/dense/chains.c',
+  'ops/dense/cholesky.c',
+  'ops/dense/factors.c',
+  'ops/dense/jacobi.c',
+  'ops/dense/lapack.c',
+  'ops/dense/lapacke.c',
+  'ops/dense/least_squares.c',
+  'ops/dense/lu.c',
+  'ops/dense/norms.c',
+  'ops/dense/qr.c',
+  'ops/dense/spectra.c',
+  'ops/dense/stacks.c',
+  'ops/dense/step.c',
+  'ops/dense/systems.c',
+  'ops/dense/teams.c',
+  'ops/dense/triangular.c',
   'ops/elementwise/angles.c',
   'ops/elementwise/elementwise.c',
   'ops/elementwise/parts.c',
@@ -302,6 +319,7 @@ library_sources = files(
   'runtime/device/device_list.c',
   'runtime/device/driver_cache.c',
   'runtime/device/launch.c',
+  'runtime/device/limits.c',
   'runtime/device/matrix_units.c',
   'runtime/device/objects.c',
   'runtime/device/opencl.c',
@@ -388,7 +406,7 @@ library_sources = files(
 private_headers = include_directories('.')
 
 # Each may add to these.
-library_dependencies = [opencl, threads, libm]
+library_dependencies = [opencl, threads, cc.find_library('dl', required: false), libm]
 subdir('ops/fft')
 
 # The list of the descriptors, and their C functions.

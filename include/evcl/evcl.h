@@ -20,6 +20,7 @@
 #include <evcl/convolution.h>
 #include <evcl/creation.h>
 #include <evcl/deferred.h>
+#include <evcl/dense.h>
 #include <evcl/device_list.h>
 #include <evcl/dlpack.h>
 #include <evcl/elementwise.h>
@@ -52,6 +53,7 @@
 #include <evcl/sparse.h>
 #include <evcl/special.h>
 #include <evcl/statistics.h>
+#include <evcl/spectral.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>
 #include <evcl/view.h>

@@ -31,6 +31,8 @@ numpy_tests = {
   'written_attention': ['cpu', 'gpu'],
   'conv2d': ['cpu', 'gpu'],
   'network_forms': ['gpu'],
+  'dense': ['cpu', 'gpu'],
+  'spectral': ['cpu', 'gpu'],
   'einsum': ['cpu'],
   'interpolation': ['cpu', 'gpu'],
   'bfloat16': ['cpu', 'gpu'],

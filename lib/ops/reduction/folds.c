@@ -105,22 +105,7 @@ static bool plan_vector_norm(evi_call *call, const evi_request *request)
     return reduce(call, request, evi_scalar_real(&ord));
 }
 
-/* Over two axes, NumPy's `ord` picks a norm of matrices. Without it, that is the norm of all their elements.
- */
-static bool plan_norm(evi_call *call, const evi_request *request)
-{
-    const PARAMS *params = request->params;
-    if (params->ord.dtype && (params->axes.count ? params->axes.count : request->in[0]->ndim) != 1)
-        return evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED,
-                        "ord needs a single axis; see linalg.vector_norm");
-    return plan_vector_norm(call, request);
-}
-
 EVI_OPERATION(vector_norm, "linalg.vector_norm|vector_norm", plan_vector_norm, EVI_REDUCE_NORM,
               TAKES(ARGUMENT(TYPED, "x"), FIELD(AXES, "*axis", axes), FIELD(FLAG, "keepdims", keepdims),
                     FIELD(SCALAR, "ord", ord)),
               "vector_norm(x)", .lowers = true);
-EVI_OPERATION(norm, "linalg.norm", plan_norm, EVI_REDUCE_NORM,
-              TAKES(ARGUMENT(TYPED, "x"), FIELD(SCALAR, "?ord", ord), FIELD(AXES, "axis", axes),
-                    FIELD(FLAG, "keepdims", keepdims)),
-              "linalg.norm(m, 1, axis=0)", .lowers = true);

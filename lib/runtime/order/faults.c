@@ -62,6 +62,8 @@ static void explain_numerical(const evi_fault *fault, evi_error *error)
         if (length)
             snprintf(detail, sizeof detail, ", from its leading minor of order %" PRId64, length);
         evi_error_set(error, EVCL_ERROR_NUMERICAL, "%s is not positive definite%s", matrix, detail);
+    } else if (length < 0) {
+        evi_error_set(error, EVCL_ERROR_NUMERICAL, "%s has an element that is not finite", matrix);
     } else {
         if (length)
             snprintf(detail, sizeof detail, " in %" PRId64 " rounds", length);

@@ -1,0 +1,100 @@
+/* Small matrices, each in a tile of fast memory whose rows are `pitch` apart.
+ *
+ * With TEAMED, a team of work-items shares a tile in local memory, and a work-group has several teams. Otherwise one
+ * work-item has a private tile of vectors, with another matrix in each lane. So the kernels choose by selecting and
+ * never by branching, and keep indices that depend on data as reals. */
+
+#if TEAMED
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define TEAM_BITS ((int)team_bits)
+#else
+#define SYNC
+#define TEAM_BITS 0
+#endif
+
+typedef struct {
+    int member, bits, pitch;
+} team_t;
+
+#define BEGIN_TEAM                                                                   \
+    FAST many_t memory[CAPACITY];                                                    \
+    BEGIN_ROUTINE                                                                    \
+    const team_t team = {ITEM & ((1 << TEAM_BITS) - 1), TEAM_BITS, (int)tile_pitch}; \
+    const int own_team = TEAMED ? ITEM >> TEAM_BITS : 0;                             \
+    FAST many_t *const tile = memory + own_team * (int)tile_room;                    \
+    const long first_unit = ((long)GROUP_ID * (GROUP >> TEAM_BITS) + own_team) * LANES;
+
+#define AT(row, column) tile[(row) * team.pitch + (column)]
+
+/* Shares a range out among the members. */
+#define EACH(i, begin, end) for (int i = (begin) + team.member; i < (end); i += 1 << team.bits)
+
+/* Lanes and teams past the last unit of work repeat it, and store nothing. */
+#define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++)
+#define EACH_LIVE_LANE(lane) for (int lane = 0; lane < LANES && first_unit + lane < units; lane++)
+#define UNIT(lane) LESSER(first_unit + (lane), units - 1)
+
+/* The members as a rectangle that suits a number of columns. */
+typedef struct {
+    int row, height, column, width;
+} grid_t;
+
+INLINE grid_t grid_for(team_t team, int columns)
+{
+    const int bits = TEAMED ? LESSER(team.bits, bits_for(columns)) : 0;
+    const grid_t grid = {team.member >> bits, 1 << (team.bits - bits), team.member & ((1 << bits) - 1), 1 << bits};
+    return grid;
+}
+
+#define EACH_CELL(i, j, rows, columns)                                                    \
+    for (grid_t grid = grid_for(team, columns); grid.column < (columns); grid.column += grid.width) \
+        for (int i = grid.row, j = grid.column; i < (rows); i += grid.height)
+
+/* Copies one lane's matrix in or out, with neighbouring members at neighbouring addresses. */
+INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global stored_t *matrix, long down, long across,
+                 int rows, int columns)
+{
+    const bool turns = columns == 1 || (rows > 1 && abs(down) < abs(across));
+    const int lines = turns ? columns : rows, length = turns ? rows : columns;
+    const int line_pitch = turns ? 1 : team.pitch, pitch = turns ? team.pitch : 1;
+    const long line_step = turns ? across : down, step = turns ? down : across;
+#if TEAMED
+    EACH_CELL(i, j, lines, length) {
+#else
+    for (int i = 0; i < lines; i++)
+        _Pragma("clang loop vectorize(disable) unroll_count(4)") for (int j = 0; j < length; j++) {
+#endif
+        if (loads)
+            many(put)(tile + i * line_pitch + j * pitch, lane, matrix[i * line_step + j * step]);
+        else
+            matrix[i * line_step + j * step] = many(get)(tile + i * line_pitch + j * pitch, lane);
+    }
+}
+
+#define MOVE(loads, tile, lane, name, first, rows, columns) \
+    move(team, loads, tile, lane, (global stored_t *)(first), name##_down, name##_across, rows, columns)
+#define LOAD(tile, name, rows, columns) \
+    EACH_LANE(lane) MOVE(true, tile, lane, name, MATRIX(name, UNIT(lane)), rows, columns)
+#define STORE(tile, name, rows, columns) \
+    EACH_LIVE_LANE(lane) MOVE(false, tile, lane, name, MATRIX(name, UNIT(lane)), rows, columns)
+
+/* block -= column * row, all in the tile. Loading ahead of the stores hides the latency of local memory. */
+INLINE void subtract_outer(team_t team, FAST many_t *block, FAST const many_t *column, FAST const many_t *row,
+                           int rows, int columns)
+{
+    const grid_t grid = grid_for(team, columns);
+    const int step = grid.height * team.pitch, end = rows * team.pitch;
+    for (int j = grid.column; j < columns; j += grid.width) {
+        const many_t factor = row[j];
+        int at = grid.row * team.pitch;
+        for (; at + 3 * step < end; at += 4 * step) {
+            many_t results[4];
+            UNROLL for (int k = 0; k < 4; k++)
+                results[k] = many(minus_product)(block[at + k * step + j], column[at + k * step], factor);
+            UNROLL for (int k = 0; k < 4; k++)
+                block[at + k * step + j] = results[k];
+        }
+        _Pragma("unroll 1") for (; at < end; at += step)
+            block[at + j] = many(minus_product)(block[at + j], column[at], factor);
+    }
+}

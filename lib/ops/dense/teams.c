@@ -1,0 +1,100 @@
+#include "ops/dense/teams.h"
+
+#include "runtime/device/limits.h"
+
+enum {
+    VECTOR_BYTES = 32,
+    PRIVATE_BYTES = 288 << 10, /* of a tile of vectors, on a CPU's stack */
+    LONGEST_SIDE = 128,        /* of a tile; beyond it products are faster */
+    BANKS = 32
+};
+
+/* Less local memory lets more work-groups run at once. Each size is a kernel of its own. */
+static const struct size_class {
+    int group_size, bytes;
+} classes[] = {{64, 9 << 10}, {128, 18 << 10}, {256, 32000}};
+
+static const struct size_class *const largest_class = &classes[EVI_COUNT(classes) - 1];
+
+static int lanes_of(evcl_dtype dtype)
+{
+    return VECTOR_BYTES / (int)evi_dtype_size(evi_dtype_real(dtype));
+}
+
+static int64_t private_capacity(evcl_dtype dtype)
+{
+    return PRIVATE_BYTES / lanes_of(dtype) / (int64_t)evi_dtype_size(dtype);
+}
+
+/* Odd, so that a column lies in all banks. */
+static int64_t pitch_of(const evi_tile *tile)
+{
+    return tile->columns | 1;
+}
+
+bool evi_tile_fits(const evi_call *call, const evi_tile *tile)
+{
+    const int64_t capacity = evi_is_teamed(call) ? largest_class->bytes / (int64_t)evi_dtype_size(tile->dtype)
+                                                 : private_capacity(tile->dtype);
+    return tile->rows <= LONGEST_SIDE && tile->columns <= LONGEST_SIDE &&
+           tile->rows * pitch_of(tile) <= capacity;
+}
+
+/* The elements from one team's tile to the next. Neighbouring small teams start in different banks. */
+static int64_t room_for(const evi_tile *tile, int64_t team, int64_t group_size)
+{
+    const int64_t elements = tile->rows * pitch_of(tile);
+    if (team >= BANKS || team == group_size)
+        return elements;
+    return (evi_divide_up(elements, team) | 1) * team;
+}
+
+int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, const evi_tile *tile,
+                        int64_t units)
+{
+    const evi_target *target = &call->context->device.target;
+    const int64_t size = (int64_t)evi_dtype_size(tile->dtype);
+    int64_t group_size = 1, team = 1, capacity = private_capacity(tile->dtype), each = lanes_of(tile->dtype);
+    if (evi_is_teamed(call)) {
+        const bool few = units <= 2 * (int64_t)target->compute_units; /* so that only the latency counts */
+        const struct size_class *chosen = few || target->slow_barriers ? largest_class : classes;
+        while (chosen->bytes < tile->rows * pitch_of(tile) * size)
+            chosen++;
+        group_size = EVI_MIN(chosen->group_size, target->gpu_group);
+        capacity = chosen->bytes / size;
+        while (team < group_size && (few || team < EVI_MIN(tile->members, BANKS) ||
+                                     group_size / team * room_for(tile, team, group_size) > capacity))
+            team *= 2;
+        each = group_size / team;
+    }
+    evi_dense_begin(routine, call, file, tile->dtype, (int)group_size, lanes_of(tile->dtype));
+    evi_routine_constant(routine, "CAPACITY", (int32_t)capacity);
+    evi_routine_include(routine, "dense/team.cl");
+    evi_routine_number(routine, "units", units);
+    evi_routine_number(routine, "team_bits", __builtin_ctzll((uint64_t)team));
+    evi_routine_number(routine, "tile_pitch", pitch_of(tile));
+    evi_routine_number(routine, "tile_room", room_for(tile, team, group_size));
+    return evi_divide_up(units, each);
+}
+
+void evi_columns_begin(evi_routine *routine, evi_call *call, const char *file, evcl_dtype dtype, bool lone)
+{
+    const int group_size =
+        lone && evi_is_teamed(call) ? evi_device_lone_group(&call->context->device) : evi_plain_group(call);
+    evi_dense_begin(routine, call, file, dtype, group_size,
+                    lanes_of(dtype) * (evi_dtype_is_complex(dtype) ? 1 : 2));
+    evi_routine_include(routine, "dense/columns.cl");
+}
+
+int64_t evi_cached_columns(const evi_call *call, const evi_operand *panel)
+{
+    const int64_t cache = evi_is_teamed(call) ? 192 << 10 : 512 << 10;
+    return evi_clamp(
+        evi_power_of_two_below(cache / evi_rows(panel) / (int64_t)evi_dtype_size(panel->view.dtype)), 8,
+        EVI_PANEL);
+}
+
+int64_t evi_block_columns(const evi_call *call)
+{
+    return call->context->device.target.family == EVI_FAMILY_CPU ? 128 : 256;
+}

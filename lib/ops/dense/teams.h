@@ -1,0 +1,41 @@
+/* How work-groups share small matrices, as in clsrc/dense/team.cl, and long columns, as in
+ * clsrc/dense/columns.cl. */
+#ifndef EVI_DENSE_TEAMS_H
+#define EVI_DENSE_TEAMS_H
+
+#include "ops/dense/stacks.h"
+
+enum {
+    EVI_PANEL =
+        32 /* the columns that a blocked factorisation takes in one step. Their square always fits a tile */
+};
+
+/* What one unit of work keeps in fast memory. */
+typedef struct evi_tile {
+    evcl_dtype dtype;
+    int64_t rows, columns;
+    int64_t members; /* that it can keep busy */
+} evi_tile;
+
+bool evi_tile_fits(const evi_call *call, const evi_tile *tile);
+
+/* Begins a kernel over tiles that fit, and gives its number of work-groups. */
+int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, const evi_tile *tile,
+                        int64_t units);
+
+/* Begins a kernel over columns. `lone` if it has so few work-groups that each should fill a compute unit. */
+void evi_columns_begin(evi_routine *routine, evi_call *call, const char *file, evcl_dtype dtype, bool lone);
+
+/* How many of a panel's columns one work-group can keep in its cache. */
+int64_t evi_cached_columns(const evi_call *call, const evi_operand *panel);
+
+/* The columns of a block, after which a factorisation updates the rest of its matrix by one product. */
+int64_t evi_block_columns(const evi_call *call);
+
+/* The first part of a recursion over `length`: a multiple of the panel. */
+static inline int64_t evi_first_half(int64_t length, int64_t panel)
+{
+    return evi_divide_up(length, 2 * panel) * panel;
+}
+
+#endif

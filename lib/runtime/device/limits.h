@@ -1,0 +1,10 @@
+/* Limits of a device that only a few kernels come near. */
+#ifndef EVI_LIMITS_H
+#define EVI_LIMITS_H
+
+#include "runtime/device/device.h"
+
+/* The size of a work-group that has a compute unit to itself: a power of two. */
+int evi_device_lone_group(const evi_device *device);
+
+#endif
