@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config python3 ocl-icd-opencl-dev opencl-headers
-    libvkfft-dev)
+    libvkfft-dev libzip-dev libjansson-dev)
 # Formatters change between versions, so the checks name one wherever the system has it.
 LLVM_VERSION=14
 PYTHON_ENV=$PWD/.pyenv
@@ -81,5 +81,6 @@ configure() {
 }
 
 configure_for_tests() {
-    configure -Dwerror=true -Db_ndebug=false -Dtests=enabled -Dvkfft=enabled -Dmpi=enabled -Dpython="$PYTHON_ENV/bin/python"
+    configure -Dwerror=true -Db_ndebug=false -Dtests=enabled -Dvkfft=enabled -Dmpi=enabled -Dlibzip=enabled \
+        -Djansson=enabled -Dpython="$PYTHON_ENV/bin/python"
 }

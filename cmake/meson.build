@@ -5,6 +5,7 @@ foreach name : ['evcl-config.cmake', 'evcl-config-version.cmake']
     output: name,
     configuration: {
       'version': meson.project_version(),
+      'format_libraries': ' '.join(format_libraries),
       'libdir': get_option('prefix') / get_option('libdir'),
       'includedir': get_option('prefix') / get_option('includedir'),
     },

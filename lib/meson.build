@@ -35,8 +35,21 @@ library_sources = files(
   'codegen/schedule.c',
   'codegen/tile_schedule.c',
   'codegen/tuning.c',
+  'files/fetch.c',
+  'files/file.c',
   'files/format.c',
+  'files/handles.c',
+  'files/load.c',
+  'files/members.c',
   'files/npy.c',
+  'files/npz.c',
+  'files/npz_write.c',
+  'files/raw.c',
+  'files/safetensors.c',
+  'files/save.c',
+  'files/table.c',
+  'files/table_write.c',
+  'files/upload.c',
   'graph/attention.c',
   'graph/build.c',
   'graph/chain.c',
@@ -67,12 +80,19 @@ library_sources = files(
   'interop/lending.c',
   'interop/opencl_objects.c',
   'io/array_text.c',
+  'io/column_names.c',
+  'io/decimal.c',
   'io/element_text.c',
   'io/float_digits.c',
   'io/float_text.c',
+  'io/infile.c',
   'io/npy_descr.c',
   'io/npy_header.c',
   'io/python_format.c',
+  'io/records.c',
+  'io/table.c',
+  'io/table_cells.c',
+  'io/table_layout.c',
   'io/text_pieces.c',
   'io/trace_file.c',
   'ir/apply.c',
@@ -408,6 +428,7 @@ private_headers = include_directories('.')
 # Each may add to these.
 library_dependencies = [opencl, threads, cc.find_library('dl', required: false), libm]
 subdir('ops/fft')
+subdir('files')
 
 # The list of the descriptors, and their C functions.
 operations = custom_target(

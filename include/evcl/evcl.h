@@ -27,6 +27,7 @@
 #include <evcl/eval.h>
 #include <evcl/event.h>
 #include <evcl/fft.h>
+#include <evcl/files.h>
 #include <evcl/host_memory.h>
 #include <evcl/indexing.h>
 #include <evcl/interop.h>

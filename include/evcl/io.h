@@ -1,13 +1,14 @@
-/* Arrays as .npy files and as text. These calls block, each as it says. A failure is kept by the queue like
- * that of any operation. Nothing here depends on the locale. */
+/* Arrays as files and as text; <evcl/files.h> has archives, tables and options. These calls block, each as it
+ * says. A failure is kept by the queue like that of any operation. Nothing here depends on the locale. */
 #ifndef EVCL_IO_H
 #define EVCL_IO_H
 
 #include <evcl/array.h>
 #include <evcl/event.h>
 
-/* Reads a .npy file of version 1, 2 or 3, in either byte order and in C or Fortran order. It blocks while it
- * reads the file, which it does at once, but not for the device: only the upload follows the wait list. */
+/* Reads the one array of a file: a .npy file of version 1, 2 or 3, in either byte order and in C or Fortran
+ * order; a table of numbers; or an archive with one member. It blocks while it reads the file, which it does
+ * at once, but never for the wait list: only the writing of `out` follows that. */
 EVCL_API evcl_event evcl_load(evcl_queue *q, evcl_array *out, const char *path,
                               const evcl_wait_list *wait_for);
 

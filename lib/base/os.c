@@ -115,6 +115,16 @@ int64_t evi_os_read(int file, void *data, size_t bytes)
     return (int64_t)done;
 }
 
+int64_t evi_os_position(int file)
+{
+    return lseek(file, 0, SEEK_CUR);
+}
+
+bool evi_os_seek(int file, int64_t position)
+{
+    return lseek(file, position, SEEK_SET) >= 0;
+}
+
 bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset)
 {
     return pread(file, data, bytes, (off_t)offset) == (ssize_t)bytes;

@@ -45,6 +45,10 @@ bool evi_os_can_retry(int file, bool writing);
 /* Reads up to `bytes`, fewer only at the end of the file. Returns the count, or -1. */
 int64_t evi_os_read(int file, void *data, size_t bytes);
 
+/* Where the file stands, or -1; and moving it. */
+int64_t evi_os_position(int file);
+bool evi_os_seek(int file, int64_t position);
+
 /* False unless all the bytes are there. */
 bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset);
 

@@ -21,7 +21,8 @@
 
 enum {
     MOST_LINKS = 40,
-    MOST_NAMES_TRIED = 100
+    MOST_NAMES_TRIED = 100,
+    COPIED_BYTES = 256 << 10
 };
 
 static bool fail_with(int cause)
@@ -79,7 +80,7 @@ static bool follow_links(evi_draft *draft)
 bool evi_draft_open(evi_draft *draft, const char *path, bool is_users)
 {
     struct stat existing;
-    *draft = (evi_draft){.file = -1, .descriptor = -1, .is_users = is_users};
+    *draft = (evi_draft){.file = -1, .spool = -1, .descriptor = -1, .is_users = is_users};
     evi_text_add(&draft->target, path);
     if (!is_users)
         return !draft->target.failed || fail_with(ENOMEM);
@@ -215,30 +216,94 @@ static bool write_without_signals(int file, const evi_piece *pieces, size_t coun
     return written || fail_with(cause);
 }
 
-bool evi_draft_write(evi_draft *draft, const evi_piece *pieces, size_t count)
+int evi_os_temporary_file(void)
+{
+    char name[PATH_MAX];
+    const char *folder = evi_os_environment("TMPDIR");
+    snprintf(name, sizeof name, "%s/" EVI_OS_TEMPORARY_PREFIX "XXXXXX", folder ? folder : "/tmp");
+    int file = mkostemp(name, O_CLOEXEC);
+    if (file >= 0)
+        unlink(name);
+    return file;
+}
+
+bool evi_os_copy(int to, evi_piece first, int from)
+{
+    char *buffer = malloc(COPIED_BYTES);
+    int64_t got = buffer && write_without_signals(to, &first, 1) ? COPIED_BYTES : -1;
+    while (got == COPIED_BYTES)
+        if ((got = evi_os_read(from, buffer, COPIED_BYTES)) > 0 &&
+            !write_without_signals(to, &(evi_piece){buffer, (size_t)got}, 1))
+            got = -1;
+    int cause = errno;
+    free(buffer);
+    return got >= 0 || fail_with(cause);
+}
+
+/* Where the content ends up, which is opened at its first use; or -1. */
+static int destination(evi_draft *draft)
 {
     if (draft->descriptor >= 0)
-        return write_without_signals(draft->descriptor, pieces, count);
-    if (!draft->is_stream)
-        return create(draft) && write_without_signals(draft->file, pieces, count) &&
-               (!draft->is_users || fsync(draft->file) == 0);
-    int file = open(draft->target.data, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+        return draft->descriptor;
+    if (draft->file < 0 && draft->is_stream)
+        draft->file = open(draft->target.data, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+    else if (draft->file < 0)
+        create(draft);
+    return draft->file;
+}
+
+static int written_file(evi_draft *draft)
+{
+    return draft->spool >= 0 ? draft->spool : destination(draft);
+}
+
+bool evi_draft_append(evi_draft *draft, const void *data, size_t bytes)
+{
+    int file = written_file(draft);
+    return file >= 0 && write_without_signals(file, &(evi_piece){data, bytes}, 1);
+}
+
+bool evi_draft_allow_seeking(evi_draft *draft)
+{
+    return !draft->is_stream || (draft->spool = evi_os_temporary_file()) >= 0;
+}
+
+bool evi_draft_seek(evi_draft *draft, int64_t position)
+{
+    int file = written_file(draft);
+    return file >= 0 && evi_os_seek(file, position);
+}
+
+static bool close_file(int *file)
+{
+    int closed = *file;
+    *file = -1;
+    return closed < 0 || close(closed) == 0;
+}
+
+bool evi_draft_finish(evi_draft *draft)
+{
+    int file = destination(draft);
     if (file < 0)
         return false;
-    bool written = write_without_signals(file, pieces, count);
-    int cause = errno;
-    return close(file) == 0 && (written || fail_with(cause));
+    if (!draft->is_stream)
+        return !draft->is_users || fsync(file) == 0;
+    return (draft->spool < 0 ||
+            (evi_os_seek(draft->spool, 0) && evi_os_copy(file, (evi_piece){0}, draft->spool))) &&
+           close_file(&draft->file);
+}
+
+bool evi_draft_write(evi_draft *draft, const evi_piece *pieces, size_t count)
+{
+    int file = written_file(draft);
+    return file >= 0 && write_without_signals(file, pieces, count) && evi_draft_finish(draft);
 }
 
 bool evi_draft_set_aside(evi_draft *draft)
 {
     if (draft->file < 0)
         return true;
-    if (!draft->name.length && !take_name(draft, 0))
-        return false;
-    int file = draft->file;
-    draft->file = -1;
-    return close(file) == 0;
+    return (draft->name.length || take_name(draft, 0)) && close_file(&draft->file);
 }
 
 bool evi_draft_commit(evi_draft *draft)
@@ -254,8 +319,8 @@ bool evi_draft_commit(evi_draft *draft)
 void evi_draft_close(evi_draft *draft)
 {
     int cause = errno;
-    if (draft->file >= 0)
-        close(draft->file);
+    close_file(&draft->file);
+    close_file(&draft->spool);
     if (draft->name.length) {
         unlink(draft->name.data);
         forget_name(draft);

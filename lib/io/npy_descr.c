@@ -76,6 +76,18 @@ evcl_dtype evi_npy_descr_dtype(const char *descr, bool *swapped)
     return dtype;
 }
 
+evcl_dtype evi_npy_descr_characters(const char *descr, int *count, bool *swapped)
+{
+    const char *code = without_order_mark(descr);
+    uint64_t length;
+    if ((*code != 'S' && *code != 'U') || !evi_parse_unsigned(code + 1, &length) || !length ||
+        length > INT16_MAX)
+        return EVCL_DTYPE_DEFAULT;
+    *count = (int)length;
+    *swapped = (*descr == '<' || *descr == '>') && *descr != host_order_mark();
+    return *code == 'S' ? EVCL_UINT8 : EVCL_UINT32;
+}
+
 const char *evi_npy_descr_family(const char *descr)
 {
     static const struct {

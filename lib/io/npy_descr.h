@@ -8,6 +8,9 @@
  * another order than the host's. */
 evcl_dtype evi_npy_descr_dtype(const char *descr, bool *swapped);
 
+/* For strings, such as "<U3": the dtype of a character, with their count. Else EVCL_DTYPE_DEFAULT. */
+evcl_dtype evi_npy_descr_characters(const char *descr, int *count, bool *swapped);
+
 /* A word for what a string without a dtype stands for, such as "object". */
 const char *evi_npy_descr_family(const char *descr);
 

@@ -31,6 +31,7 @@ static const char *const key_names[KEY_COUNT] = {"descr", "fortran_order", "shap
 typedef struct header_reader {
     const unsigned char *bytes;
     size_t position, end;
+    bool takes_strings;
     const char *path;
     evi_error *error;
 } header_reader;
@@ -39,11 +40,6 @@ typedef struct header_reader {
 #define REFUSE_WITH(in, format, ...) \
     evi_fail((in)->error, EVCL_ERROR_FORMAT, "'%.800s': " format, (in)->path, __VA_ARGS__)
 #define REFUSE(in, cause) REFUSE_WITH(in, "%s", cause)
-
-static bool is_zip_archive(const header_reader *in)
-{
-    return in->end >= 4 && (memcmp(in->bytes, "PK\3\4", 4) == 0 || memcmp(in->bytes, "PK\5\6", 4) == 0);
-}
 
 static bool refuse_truncated(const header_reader *in)
 {
@@ -55,8 +51,6 @@ static bool read_prefix(header_reader *in, size_t *header_bytes)
 {
     if (in->end == 0)
         return REFUSE(in, "the file is empty");
-    if (is_zip_archive(in))
-        return REFUSE(in, "not a .npy file but a zip archive, such as a .npz file; unpack it first");
     if (memcmp(in->bytes, magic, in->end < MAGIC_BYTES ? in->end : MAGIC_BYTES) != 0)
         return REFUSE(in, "not a .npy file");
     if (in->end < LENGTH_OFFSET)
@@ -145,6 +139,8 @@ static bool read_descr(header_reader *in, evi_npy_header *header)
     if (!read_string(in, descr))
         return false;
     header->dtype = evi_npy_descr_dtype(descr, &header->swapped);
+    if (header->dtype == EVCL_DTYPE_DEFAULT && in->takes_strings)
+        header->dtype = evi_npy_descr_characters(descr, &header->characters, &header->swapped);
     if (header->dtype == EVCL_DTYPE_DEFAULT)
         return REFUSE_WITH(in, "unsupported dtype '%s' (%s)", descr, evi_npy_descr_family(descr));
     return true;
@@ -248,14 +244,12 @@ static bool size_overflows(const evi_npy_header *header)
     return false;
 }
 
-bool evi_npy_header_parse(const unsigned char *header, size_t header_bytes, const char *path,
-                          evi_npy_header *parsed, evi_error *error)
+static bool parse(header_reader in, evi_npy_header *parsed)
 {
-    header_reader in = {.bytes = header, .end = header_bytes, .path = path, .error = error};
     size_t announced_bytes;
     if (!read_prefix(&in, &announced_bytes))
         return false;
-    if (header_bytes < announced_bytes)
+    if (in.end < announced_bytes)
         return refuse_truncated(&in);
     in.end = announced_bytes;
     evi_npy_header result = {0};
@@ -267,14 +261,32 @@ bool evi_npy_header_parse(const unsigned char *header, size_t header_bytes, cons
     return true;
 }
 
+bool evi_npy_header_parse(const unsigned char *header, size_t header_bytes, const char *path,
+                          evi_npy_header *parsed, evi_error *error)
+{
+    return parse((header_reader){.bytes = header, .end = header_bytes, .path = path, .error = error}, parsed);
+}
+
+bool evi_npy_header_parse_any(const unsigned char *header, size_t header_bytes, const char *path,
+                              evi_npy_header *parsed, evi_error *error)
+{
+    return parse(
+        (header_reader){
+            .bytes = header, .end = header_bytes, .takes_strings = true, .path = path, .error = error},
+        parsed);
+}
+
 /* Version 1 always does: 16 axes come nowhere near its limit of 65535 bytes. */
-void evi_npy_header_write(evi_text *text, evcl_dtype dtype, const evcl_shape *shape)
+static void write_header(evi_text *text, evcl_dtype dtype, size_t characters, const evcl_shape *shape)
 {
     size_t start = text->length;
     evi_text_add(text, magic);
     evi_text_append(text, "\1\0\0\0", 4); /* the version, and room for the length */
     evi_text_add(text, "{'descr': '");
-    evi_npy_descr_write(text, dtype);
+    if (dtype)
+        evi_npy_descr_write(text, dtype);
+    else
+        evi_text_printf(text, "|S%zu", characters);
     evi_text_add(text, "', 'fortran_order': False, 'shape': ");
     evi_text_add_tuple(text, shape);
     evi_text_add(text, ", }");
@@ -288,6 +300,17 @@ void evi_npy_header_write(evi_text *text, evcl_dtype dtype, const evcl_shape *sh
     unsigned char *field = (unsigned char *)text->data + start + LENGTH_OFFSET;
     field[0] = (unsigned char)(length & 0xff);
     field[1] = (unsigned char)(length >> 8);
+}
+
+void evi_npy_header_write(evi_text *text, evcl_dtype dtype, const evcl_shape *shape)
+{
+    write_header(text, dtype, 0, shape);
+}
+
+void evi_npy_write_string(evi_text *text, const char *string)
+{
+    write_header(text, EVCL_DTYPE_DEFAULT, strlen(string), &EVCL_SHAPE_0D);
+    evi_text_add(text, string);
 }
 
 void evi_npy_swap_bytes(void *data, size_t bytes, evcl_dtype dtype)

@@ -104,7 +104,7 @@ TEST(foreign_files_are_refused)
     assert_refused(evcl_load(q, &x, file.text, NULL), EVCL_ERROR_IO, "table.csv");
     assert_refused(evcl_load(q, &x, folder.text, NULL), EVCL_ERROR_IO, folder.text);
     assert_refused(evcl_load(q, &x, NULL, NULL), EVCL_ERROR_ARGUMENT, "path is NULL");
-    write_file(file.text, BYTES("1,2,3\n4,5,6\n7,8,9\n"));
+    write_file(file.text, BYTES("Dear reader,\nthis is a letter.\n"));
     assert_refused(evcl_load(q, &x, file.text, NULL), EVCL_ERROR_FORMAT, ".npy");
     assert_refused(
         evcl_load(q, &x, npy_file(9, HEADER("<i2", "False", "(6,)"), BYTES(ONE_TO_SIX)).text, NULL),

@@ -166,12 +166,9 @@ static void all_dtypes_are_read_in_any_byte_order(void **state)
 static void bad_prefixes_are_refused(void **state)
 {
     (void)state;
-    const char *zip = "not a .npy file but a zip archive, such as a .npz file; unpack it first";
     check_prefix_refused(BYTES(""), "the file is empty");
     check_prefix_refused(BYTES("x"), "not a .npy file");
     check_prefix_refused(BYTES("\x93NUMPI\1\0v\0{'"), "not a .npy file");
-    check_prefix_refused(BYTES("PK\3\4-\0\0\0\0\0\0\0"), zip);
-    check_prefix_refused(BYTES("PK\5\6\0\0\0\0\0\0\0\0"), zip);
     check_prefix_refused(BYTES("\x93NUM"), "truncated header: the file ends at byte 4");
     check_prefix_refused(BYTES("\x93NUMPY\1\0v"), "truncated header: the file ends at byte 9");
     check_prefix_refused(BYTES("\x93NUMPY\2\0t\0\0"), "truncated header: the file ends at byte 11");

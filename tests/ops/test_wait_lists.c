@@ -102,6 +102,13 @@ TEST(transfers)
     path file = path_of("%s/x.npy", scratch_folder().text);
     assert_ok(evcl_save(q, file.text, FLOATS(4, 5), NULL));
     TRY(0, evcl_load, out, file.text);
+    evcl_file *table;
+    static const char *const columns[] = {"b", "a"};
+    write_file(file.text, "a,b\n1,2\n", 8);
+    assert_ok(evcl_file_open(&table, file.text, NULL));
+    TRY(0, evcl_file_load, out, table, "b");
+    TRY(0, evcl_file_load_columns, out, table, columns, 2);
+    evcl_file_close(table);
 
     void *pinned;
     assert_ok(evcl_host_alloc(&pinned, ctx, sizeof host_floats));
@@ -198,6 +205,11 @@ TEST(waiting_saving_and_formatting)
     assert_values(loaded, 2, 3);
     changed = change_behind_gate(&x);
     GATED_BLOCKING(gate, evcl_save_all, q, (const char *[]){file.text}, &x, 1, EVCL_AFTER(changed));
+    assert_ok(evcl_wait(evcl_load(q, &loaded, file.text, NULL)));
+    assert_values(loaded, 2, 3);
+    changed = change_behind_gate(&x);
+    GATED_BLOCKING(gate, evcl_save_files, q, &(evcl_saved_array){.path = file.text, .array = x}, 1, NULL,
+                   EVCL_AFTER(changed));
     assert_ok(evcl_wait(evcl_load(q, &loaded, file.text, NULL)));
     assert_values(loaded, 2, 3);
 
