@@ -175,8 +175,10 @@ class Command(support.TestCase):
             ("x", "-o"),
             ("x", "--fast"),
             ("--device",),
-            ("x = 1", "-o", "x=keep.npz"),
-            ("x = 1", "-o", "x=out.CSV"),
+            ("x", "x=1", "--dtype", "int8"),
+            ("x", "x=x.bin", "--shape", "3,a"),
+            ("x", "--precision=-1"),
+            ("x", "--time=1"),
             ("-", "x=-"),
         ):
             with self.subTest(arguments=arguments):

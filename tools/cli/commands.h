@@ -8,6 +8,7 @@ enum {
 
 int devices_command(int argc, char **argv);
 int eval_command(int argc, char **argv);
+int info_command(int argc, char **argv);
 int selftest_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
 

@@ -1,5 +1,6 @@
-/* `evcl eval`: runs a program over .npy files and numbers. */
+/* `evcl eval`: runs a program over files and numbers. */
 #include "commands.h"
+#include "eval_inputs.h"
 #include "eval_options.h"
 #include "eval_outputs.h"
 #include "progress.h"
@@ -21,7 +22,7 @@ typedef struct session {
     evcl_context *ctx;
     evcl_queue *q;
     evcl_program *program;
-    evcl_binding *bindings; /* the inputs', and then the outputs' */
+    binding_list names; /* the inputs', and then the outputs' */
     evcl_array *outputs, *results;
     FILE *text; /* where results are printed */
 } session;
@@ -46,11 +47,10 @@ static bool saves_to_standard_output(const eval_options *options)
 static bool open_session(session *s)
 {
     const eval_options *options = s->options;
-    s->bindings = calloc((size_t)(options->input_count + options->output_count) + 1, sizeof *s->bindings);
     s->outputs = calloc((size_t)options->output_count + 1, sizeof *s->outputs);
     s->results = calloc(MOST_PRINTED_VALUES + 1, sizeof *s->results);
     s->text = saves_to_standard_output(options) ? stderr : stdout;
-    if (!s->bindings || !s->outputs || !s->results)
+    if (!s->outputs || !s->results)
         return complain("out of host memory");
     /* The calls here list no events, so their edges must be inferred whatever EVCL_DEPENDENCIES says. */
     return (evcl_context_create(&s->ctx, EVCL_PARAMS(context, .device = options->device)) == EVCL_OK &&
@@ -64,18 +64,10 @@ static bool open_session(session *s)
 static bool bind_names(session *s)
 {
     const eval_options *options = s->options;
-    for (int i = 0; i < options->input_count; i++) {
-        const assignment *input = &options->inputs[i];
-        evcl_array value = {0};
-        if (!read_number(input->text, &value))
-            evcl_load(s->q, &value, is_dash(input->text) ? "/dev/stdin" : input->text, NULL);
-        if (evcl_take_error(s->q) != EVCL_OK)
-            return complain("%s: %s", input->name, without_function(evcl_message(s->q)));
-        s->bindings[i] = evcl_let(input->name, value);
-    }
-    for (int i = 0; i < options->output_count; i++)
-        s->bindings[options->input_count + i] = evcl_bind(options->outputs[i].name, &s->outputs[i]);
-    return finish(s->q);
+    bool bound = bind_inputs(s->q, s->program, options, &s->names);
+    for (int i = 0; bound && i < options->output_count; i++)
+        bound = add_binding(&s->names, evcl_bind(options->outputs[i].name, &s->outputs[i]));
+    return bound && finish(s->q);
 }
 
 static double now(void)
@@ -103,7 +95,7 @@ static bool run_program(session *s)
 {
     const eval_options *options = s->options;
     char *explanation = NULL, *summary = NULL;
-    const evcl_names names = {(size_t)options->input_count + (size_t)options->output_count, s->bindings};
+    const evcl_names names = {s->names.count, s->names.bindings};
     progress line;
     progress_begin(&line, s->ctx);
     double start = now();
@@ -132,7 +124,7 @@ static bool print_results(const session *s)
     bool printed = true;
     for (const evcl_array *result = s->results; printed && result->dtype; result++) {
         char *text = NULL;
-        evcl_format(s->q, &text, *result, NULL, NULL);
+        evcl_format(s->q, &text, *result, &s->options->printing, NULL);
         printed = finish(s->q) && fprintf(s->text, "%s\n", text) >= 0;
         free(text);
     }
@@ -147,11 +139,10 @@ int eval_command(int argc, char **argv)
         session s = {.options = &options};
         /* Nothing is saved if the printing fails, which main() then reports. */
         bool done = open_session(&s) && bind_names(&s) && run_program(&s) && print_results(&s) &&
-                    fflush(stdout) == 0 &&
-                    save_outputs(s.q, options.outputs, s.outputs, options.output_count);
+                    fflush(stdout) == 0 && save_outputs(s.q, &options, s.outputs);
         status = done ? EXIT_SUCCESS : EXIT_FAILURE;
         evcl_context_destroy(s.ctx);
-        free(s.bindings);
+        free(s.names.bindings);
         free(s.outputs);
         free(s.results);
     }

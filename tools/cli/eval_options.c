@@ -6,56 +6,51 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char synopsis[] =
-    "usage: evcl eval [OPTION...] PROGRAM [NAME=FILE.npy | NAME=NUMBER]... [-o NAME=FILE.npy]...\n"
-    "       evcl eval [OPTION...] -f FILE [NAME=FILE.npy | NAME=NUMBER]... [-o NAME=FILE.npy]...\n";
+    "usage: evcl eval [OPTION...] PROGRAM [NAME=FILE | NAME=NUMBER]... [-o NAME=FILE]...\n"
+    "       evcl eval [OPTION...] -f FILE [NAME=FILE | NAME=NUMBER]... [-o NAME=FILE]...\n";
 
 static const char details[] =
     "\n"
     "Runs PROGRAM, a subset of Python over NumPy's names, as fused kernels on an OpenCL device:\n"
     "\n"
     "  evcl eval 'z = x * y + sin(x); s = sum(z, axis=0)' x=x.npy y=2.5 -o z=z.npy -o s=s.npy\n"
+    "  evcl eval \"mean(d['price'])\" d=sales.csv\n"
     "\n"
     "A last statement that is a bare expression is printed, and of a tuple each value. In place of\n"
-    "PROGRAM or a FILE, - is standard input or output.\n"
+    "PROGRAM or a FILE, - is standard input or output. d['name'] is a member of an archive, or a\n"
+    "column of a table.\n"
     "\n"
-    "  -f FILE          read the program from FILE\n"
-    "  -o NAME=FILE     save the last value of NAME; a run that fails changes no file\n"
-    "  --device DEVICE  an index, cpu, gpu, or part of a name; by default EVCL_DEVICE, else the best\n"
-    "  --time           report the time on stderr, without that of loading and saving\n"
-    "  --explain        print what each kernel does, and why it is not fused with the next\n"
-    "  --source         print the kernels' source\n"
-    "  --help           print this\n"
+    "  -f FILE           read the program from FILE\n"
+    "  --device DEVICE   an index, cpu, gpu, or part of a name; by default EVCL_DEVICE, else the best\n"
+    "  --time            report the time on stderr, without that of loading and saving\n"
+    "  --explain         print what each kernel does, and why it is not fused with the next\n"
+    "  --source          print the kernels' source\n"
+    "  --help            print this\n"
+    "\n"
+    "  --precision N     print at most N digits after the point; 8\n"
+    "  --threshold N     shorten arrays of more than N elements, 1000; or all to print every element\n"
+    "  --edge-items N    elements at each end of a shortened axis; 3\n"
+    "  --line-width N    characters in a line; 75\n"
+    "  --suppress        print small values without an exponent\n"
+    "\n"
+    "  -o NAME=FILE      save the last value of NAME as .npy, .npz, .safetensors, .csv, .tsv, .txt or\n"
+    "                    .bin; several to one FILE make one archive or table. A run that fails changes\n"
+    "                    no file\n"
+    "  --save-as FORMAT  of all outputs, whatever their names\n"
+    "  --compress        deflate .npz files\n"
+    "  --names           give a table a header even if it has only one array\n"
+    "\n";
+
+static const char ending[] =
+    "  --columns A,B...  make the table's matrix of only these columns, by name or by number from 1\n"
     "\n"
     "Exit status: 0, 1 for bad input or a failed run, 2 for bad usage.\n";
-
-bool complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("evcl eval: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return false;
-}
-
-const char *without_function(const char *message)
-{
-    const char *colon = strstr(message, ": ");
-    return colon && strncmp(message, "evcl_", 5) == 0 ? colon + 2 : message;
-}
-
-bool is_dash(const char *word)
-{
-    return strcmp(word, "-") == 0;
-}
 
 static bool read_integer(const char *text, evcl_array *number)
 {
@@ -85,7 +80,7 @@ bool read_number(const char *text, evcl_array *number)
     return true;
 }
 
-static bool add_assignment(char *word, assignment *list, int *count)
+static bool add_assignment(char *word, assignment *list, int *count, const assignment *defaults)
 {
     size_t length = 0;
     while (isalnum((unsigned char)word[length]) || word[length] == '_')
@@ -96,51 +91,93 @@ static bool add_assignment(char *word, assignment *list, int *count)
     for (int i = 0; i < *count; i++)
         if (strcmp(list[i].name, word) == 0)
             return complain("'%s' is given twice", word);
-    list[(*count)++] = (assignment){word, word + length + 1};
+    list[(*count)++] = (assignment){word, word + length + 1, defaults->reading, defaults->columns};
     return true;
 }
 
-/* Other programs would take such a file for what its name says. */
-static bool check_output_name(const char *path)
+static bool *find_flag(eval_options *options, const char *option)
 {
-    static const char *const other_formats[] = {".npz", ".csv",  ".tsv", ".txt", ".safetensors",
-                                                ".mtx", ".json", ".gz",  ".zip"};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof other_formats / sizeof *other_formats; i++)
-        if (strcasecmp(extension, other_formats[i]) == 0)
-            return complain("cannot write '%s': only the .npy format is written, not %s", path, extension);
-    return true;
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {{"--help", &options->help},
+                 {"-h", &options->help},
+                 {"--time", &options->time},
+                 {"--explain", &options->explain},
+                 {"--source", &options->source},
+                 {"--suppress", &options->printing.suppress},
+                 {"--compress", &options->saving.compress},
+                 {"--names", &options->saving.header}};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        if (strcmp(option, flags[i].name) == 0)
+            return flags[i].flag;
+    return NULL;
 }
 
-/* Takes the option at argv[*at], with its value. */
-static bool take_option(eval_options *options, int argc, char **argv, int *at)
+/* To the library, 0 is the default and -1 is zero. */
+static bool take_print_setting(command_line *line, bool may_be_zero, int *setting)
 {
-    const char *word = argv[*at];
-    bool output = strcmp(word, "-o") == 0, file = strcmp(word, "-f") == 0;
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
-        options->help = true;
-    else if (strcmp(word, "--time") == 0)
-        options->time = true;
-    else if (strcmp(word, "--explain") == 0)
-        options->explain = true;
-    else if (strcmp(word, "--source") == 0)
-        options->source = true;
-    else if (strncmp(word, "--device=", 9) == 0)
-        options->device = word + 9;
-    else if (!output && !file && strcmp(word, "--device") != 0)
-        return complain("unknown option '%s'", word);
-    else if (++*at == argc)
-        return complain("%s needs a value", word);
-    else if (output)
-        return add_assignment(argv[*at], options->outputs, &options->output_count) &&
-               check_output_name(options->outputs[options->output_count - 1].text);
-    else if (file && options->program)
+    int64_t count = 0;
+    bool taken = take_value(line) &&
+                 check_value(line, read_count(line->value, INT_MAX, &count) && (count || may_be_zero) ? NULL
+                                   : may_be_zero ? "a count"
+                                                 : "a count from 1");
+    *setting = count ? (int)count : -1;
+    return taken;
+}
+
+static bool take_threshold(command_line *line, int64_t *threshold)
+{
+    *threshold = INT64_MAX;
+    bool taken = take_value(line) && check_value(line, strcmp(line->value, "all") == 0 ||
+                                                               read_count(line->value, INT64_MAX, threshold)
+                                                           ? NULL
+                                                           : "a count, or all");
+    *threshold = *threshold ? *threshold : -1;
+    return taken;
+}
+
+static bool take_input_option(eval_options *options, command_line *line)
+{
+    assignment *input =
+        options->input_count ? &options->inputs[options->input_count - 1] : &options->defaults;
+    evcl_array number;
+    if (options->input_count && read_number(input->text, &number))
+        return complain("%s must follow a file, but %s is a number", line->option, input->name);
+    if (is_file_option(line->option))
+        return take_file_option(line, &input->reading);
+    return take_value(line) && (input->columns = line->value);
+}
+
+static bool take_option(eval_options *options, command_line *line)
+{
+    take_option_name(line);
+    const char *option = line->option;
+    bool *flag = find_flag(options, option);
+    if (flag)
+        return (*flag = takes_no_value(line));
+    if (is_file_option(option) || strcmp(option, "--columns") == 0)
+        return take_input_option(options, line);
+    if (strcmp(option, "--precision") == 0)
+        return take_print_setting(line, true, &options->printing.precision);
+    if (strcmp(option, "--edge-items") == 0)
+        return take_print_setting(line, false, &options->printing.edge_items);
+    if (strcmp(option, "--line-width") == 0)
+        return take_print_setting(line, false, &options->printing.line_width);
+    if (strcmp(option, "--threshold") == 0)
+        return take_threshold(line, &options->printing.threshold);
+    if (strcmp(option, "--save-as") == 0)
+        return take_value(line) && check_value(line, read_format(line->value, &options->saving.format));
+    if (strcmp(option, "--device") == 0)
+        return take_value(line) && (options->device = line->value);
+    if (strcmp(option, "-o") == 0)
+        return take_value(line) &&
+               add_assignment(line->value, options->outputs, &options->output_count, &options->defaults);
+    if (strcmp(option, "-f") != 0)
+        return complain("unknown option '%s'", option);
+    if (options->program)
         return complain("there is a program before -f");
-    else if (file)
-        options->program = options->program_file = argv[*at];
-    else
-        options->device = argv[*at];
-    return true;
+    return take_value(line) && (options->program = options->program_file = line->value);
 }
 
 /* A program may start with a minus sign. */
@@ -153,15 +190,16 @@ static bool is_option(const eval_options *options, const char *word)
 static bool parse_words(eval_options *options, int argc, char **argv)
 {
     bool options_ended = false, valid = true;
-    for (int at = 0; valid && !options->help && at < argc; at++) {
-        if (!options_ended && strcmp(argv[at], "--") == 0)
-            options_ended = true;
-        else if (!options_ended && is_option(options, argv[at]))
-            valid = take_option(options, argc, argv, &at);
+    for (command_line line = {.next = argv, .end = argv + argc};
+         valid && !options->help && line.next < line.end;) {
+        if (!options_ended && strcmp(*line.next, "--") == 0)
+            options_ended = *line.next++;
+        else if (!options_ended && is_option(options, *line.next))
+            valid = take_option(options, &line);
         else if (options->program)
-            valid = add_assignment(argv[at], options->inputs, &options->input_count);
+            valid = add_assignment(*line.next++, options->inputs, &options->input_count, &options->defaults);
         else
-            options->program = argv[at];
+            options->program = *line.next++;
     }
     for (int i = 0; valid && i < options->input_count; i++)
         if (is_dash(options->program) && is_dash(options->inputs[i].text))
@@ -191,13 +229,16 @@ static bool read_program(eval_options *options)
 int eval_options_parse(eval_options *options, int argc, char **argv)
 {
     *options = (eval_options){.inputs = calloc((size_t)argc + 1, sizeof(assignment)),
-                              .outputs = calloc((size_t)argc + 1, sizeof(assignment))};
+                              .outputs = calloc((size_t)argc + 1, sizeof(assignment)),
+                              .defaults.reading.size = sizeof options->defaults.reading,
+                              .saving.size = sizeof options->saving,
+                              .printing.size = sizeof options->printing};
     if (!options->inputs || !options->outputs)
         return complain("out of host memory"), EXIT_FAILURE;
     if (!parse_words(options, argc, argv))
         return fputs(synopsis, stderr), EXIT_USAGE;
     if (options->help)
-        printf("%s%s", synopsis, details);
+        printf("%s%s%s%s", synopsis, details, file_options_help, ending);
     bool is_text = options->help || !(options->program_file || is_dash(options->program));
     return is_text || read_program(options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,11 +2,15 @@
 #ifndef EVAL_OPTIONS_H
 #define EVAL_OPTIONS_H
 
-#include <evcl/array.h>
+#include "file_options.h"
+
+#include <evcl/io.h>
 
 /* NAME=TEXT */
 typedef struct assignment {
     const char *name, *text;
+    evcl_file_params reading;
+    char *columns; /* of a table, between commas; or NULL for all */
 } assignment;
 
 typedef struct eval_options {
@@ -15,6 +19,9 @@ typedef struct eval_options {
     bool help, time, explain, source;
     int input_count, output_count;
     assignment *inputs, *outputs;
+    assignment defaults; /* of the inputs */
+    evcl_save_files_params saving;
+    evcl_format_params printing;
 } eval_options;
 
 /* Prints the help if it is asked for, or what is wrong. Returns an exit status; release the options whatever
@@ -22,16 +29,7 @@ typedef struct eval_options {
 int eval_options_parse(eval_options *options, int argc, char **argv);
 void eval_options_release(eval_options *options);
 
-/* "-", which stands for standard input or output. */
-bool is_dash(const char *word);
-
 /* A number as Python writes it, such as -3, 2.5e-3, 1+2j, inf or True. */
 bool read_number(const char *text, evcl_array *number);
-
-/* Prints a line on stderr, and returns false. */
-bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* A message of the library's without the C function that it starts with, which means nothing here. */
-const char *without_function(const char *message);
 
 #endif

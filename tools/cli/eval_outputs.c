@@ -28,16 +28,20 @@ static void redirect_signals(void)
     }
 }
 
-bool save_outputs(evcl_queue *q, const assignment *outputs, const evcl_array *arrays, int count)
+bool save_outputs(evcl_queue *q, const eval_options *options, const evcl_array *arrays)
 {
-    const char **paths = calloc((size_t)count + 1, sizeof *paths);
-    if (!paths)
+    size_t count = (size_t)options->output_count;
+    evcl_saved_array *list = calloc(count + 1, sizeof *list);
+    if (!list)
         return complain("out of host memory");
-    for (int i = 0; i < count; i++)
-        paths[i] = is_dash(outputs[i].text) ? "/dev/stdout" : outputs[i].text;
+    for (size_t i = 0; i < count; i++) {
+        const assignment *output = &options->outputs[i];
+        list[i] =
+            (evcl_saved_array){is_dash(output->text) ? "/dev/stdout" : output->text, output->name, arrays[i]};
+    }
     redirect_signals();
-    bool saved = evcl_save_all(q, paths, arrays, (size_t)count, NULL) == EVCL_OK ||
+    bool saved = evcl_save_files(q, list, count, &options->saving, NULL) == EVCL_OK ||
                  complain("%s", without_function(evcl_message(q)));
-    free(paths);
+    free(list);
     return saved;
 }

@@ -5,6 +5,6 @@
 #include "eval_options.h"
 
 /* Prints the cause of a failure. */
-bool save_outputs(evcl_queue *q, const assignment *outputs, const evcl_array *arrays, int count);
+bool save_outputs(evcl_queue *q, const eval_options *options, const evcl_array *arrays);
 
 #endif

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "options.h"
 
 #include <evcl/evcl.h>
 
@@ -9,7 +10,8 @@
 static const char usage[] =
     "usage: evcl COMMAND [ARGUMENT...]\n"
     "\n"
-    "  eval        run a NumPy-style program over .npy files; see evcl eval --help\n"
+    "  eval        run a NumPy-style program over files; see evcl eval --help\n"
+    "  info        list the names, dtypes and shapes in a file; see evcl info --help\n"
     "  devices     list the OpenCL devices, and mark the one that evcl would use\n"
     "  selftest    check the device and its driver; see evcl selftest --help\n"
     "  bench       time operations beside hand-written OpenCL; see evcl bench --help\n"
@@ -20,8 +22,11 @@ static const char usage[] =
 static int dispatch(int argc, char **argv)
 {
     const char *command = argc > 1 ? argv[1] : "";
+    command_name = command;
     if (strcmp(command, "eval") == 0)
         return eval_command(argc - 2, argv + 2);
+    if (strcmp(command, "info") == 0)
+        return info_command(argc - 2, argv + 2);
     if (strcmp(command, "devices") == 0)
         return devices_command(argc - 2, argv + 2);
     if (strcmp(command, "selftest") == 0)
