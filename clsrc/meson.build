@@ -114,6 +114,7 @@ embedded_kernels = custom_target(
     'item/runs.cl',
     'item/samplers.cl',
     'item/search.cl',
+    'item/slices.cl',
     'item/sort_key.cl',
     'item/staged.cl',
     'item/tiled.cl',

@@ -57,6 +57,7 @@ evcl_command = executable(
     'cli/eval_outputs.c',
     'cli/file_options.c',
     'cli/info.c',
+    'cli/interrupt.c',
     'cli/main.c',
     'cli/options.c',
     'cli/progress.c',

@@ -10,6 +10,7 @@
 
 #include <evcl/array.h>
 #include <evcl/event.h>
+#include <evcl/io.h>
 
 /* Longer or more deeply nested programs are refused. */
 #define EVCL_MAX_PROGRAM_BYTES 262144
@@ -79,6 +80,20 @@ typedef struct evcl_eval_params {
     /* Gets a few lines for each step of the plan: its statements, kind, shape and bytes moved, and why it was
      * not fused with the next. Release it with free(). */
     char **summary;
+
+    /* Gets the text of each print(), in order and before the event ends; without it print() does nothing. It
+     * also gets a result that no array can hold, such as a dtype. It runs on the context's helper thread,
+     * also in each replay of a recording, and must not wait for the program. The text is only valid during
+     * the call. */
+    void (*print)(const char *text, void *user);
+    void *user;
+    const evcl_format_params *format; /* for arrays in that text, or NULL */
+
+    /* A promise that the arrays of evcl_let() are not read again. It lets a program change a name in place
+     * that may stand for such an array or for another, as `x` does after `if c: x = x * 2`. */
+    bool donates_inputs;
+
+    uint8_t reserved_2[7]; /* zero */
 } evcl_eval_params;
 
 EVCL_API evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names,

@@ -105,4 +105,19 @@ typedef struct evcl_vector_norm_params {
 EVCL_API evcl_event evcl_vector_norm(evcl_queue *q, evcl_array *out, evcl_array x,
                                      const evcl_vector_norm_params *params, const evcl_wait_list *wait_for);
 
+typedef struct evcl_reduce_at_params {
+    size_t size;
+    evcl_axes axes;           /* one axis, by default the first */
+    evcl_reduce_op reduction; /* by default a sum; not a mean */
+    evcl_dtype dtype;         /* as for evcl_sum() */
+    uint32_t reserved;        /* zero */
+} evcl_reduce_at_params;
+
+/* NumPy's add.reduceat and its kin. Along the axis, result i reduces x[indices[i]:indices[i + 1]], and the
+ * last goes to the end. Where indices[i] >= indices[i + 1] it is x[indices[i]]. An index that is negative or
+ * out of range fails the event with EVCL_ERROR_BOUNDS. The time does not depend on the lengths of the slices.
+ */
+EVCL_API evcl_event evcl_reduce_at(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array indices,
+                                   const evcl_reduce_at_params *params, const evcl_wait_list *wait_for);
+
 #endif

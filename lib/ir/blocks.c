@@ -4,10 +4,9 @@
 #include <evcl/eval.h>
 
 typedef struct reader {
-    evi_parser p;
+    evi_parser p;           /* first, for parse_function_body() */
     const evi_lexeme *last; /* of the text */
     int depth, loops;
-    bool in_function;
 } reader;
 
 #define refuse(r, lexeme, ...) evi_fail_at((r)->p.error, (lexeme)->place, EVCL_ERROR_SYNTAX, __VA_ARGS__)
@@ -25,14 +24,6 @@ static evi_instruction *instruction_at(const reader *r, size_t at)
 static bool expect(reader *r, const char *text, const char *expected)
 {
     return evi_parser_accept(&r->p, text) || evi_parser_fail_expecting(&r->p, expected);
-}
-
-static bool expect_name(reader *r)
-{
-    if (!evi_lexeme_is_name(r->p.at))
-        return evi_parser_fail_expecting(&r->p, "a name");
-    r->p.at++;
-    return true;
 }
 
 /* Moves to the first lexeme of the next line that has a statement. False at the end of the text. */
@@ -56,12 +47,44 @@ static bool check_tabs(const reader *r, const evi_lexeme *earlier)
            refuse(r, line, "the indentation mixes tabs and spaces");
 }
 
+static bool parse_condition(reader *r)
+{
+    r->p.in_condition = true;
+    bool parsed = evi_parse_expression(&r->p);
+    r->p.in_condition = false;
+    return parsed;
+}
+
+static bool parse_assert(reader *r, const evi_lexeme *header)
+{
+    evi_parser *p = &r->p;
+    if (!parse_condition(r))
+        return false;
+    const size_t at = here(r);
+    if (!evi_emit(p, EVI_CODE_IF, 0, header) ||
+        !(evi_parser_accept(p, ",") ? evi_parse_expression(p) : evi_emit(p, EVI_CODE_NONE, 0, header)) ||
+        !evi_emit_intrinsic(p, EVI_INTRINSIC_FAIL, 1, header) || !evi_emit(p, EVI_CODE_DROP, 0, header))
+        return false;
+    instruction_at(r, at)->length = evi_emitted_after(p, at);
+    return true;
+}
+
+/* A name lets go of its value at its last use anyway. */
+static bool parse_del(evi_parser *p)
+{
+    do {
+        if (!evi_parser_expect_name(p))
+            return false;
+    } while (evi_parser_accept(p, ","));
+    return true;
+}
+
 static bool parse_simple(reader *r, bool *leaves_value)
 {
     evi_parser *p = &r->p;
     const evi_lexeme *first = p->at;
     if (evi_parser_accept(p, "return"))
-        return (r->in_function || refuse(r, first, "'return' is outside a function")) &&
+        return (p->in_function || refuse(r, first, "'return' is outside a function")) &&
                (p->at->kind == EVI_LEXEME_END ? evi_emit(p, EVI_CODE_NONE, 0, first) : evi_parse_values(p)) &&
                evi_emit(p, EVI_CODE_RETURN, 0, first);
     if (evi_parser_accept(p, "break") || evi_parser_accept(p, "continue")) {
@@ -71,6 +94,9 @@ static bool parse_simple(reader *r, bool *leaves_value)
             return false;
     } else if (evi_parser_accept(p, "import") || evi_parser_accept(p, "from")) {
         if (!(*first->text == 'i' ? evi_parse_import : evi_parse_from)(p))
+            return false;
+    } else if (evi_parser_accept(p, "assert") || evi_parser_accept(p, "del")) {
+        if (!(*first->text == 'a' ? parse_assert(r, first) : parse_del(p)))
             return false;
     } else if (!evi_parser_accept(p, "pass")) {
         return evi_parse_statement(p, leaves_value);
@@ -132,14 +158,6 @@ static bool parse_block(reader *r, const evi_lexeme *header)
     return parsed;
 }
 
-static bool parse_condition(reader *r)
-{
-    r->p.in_condition = true;
-    bool parsed = evi_parse_expression(&r->p);
-    r->p.in_condition = false;
-    return parsed;
-}
-
 static bool parse_if(reader *r, const evi_lexeme *header)
 {
     evi_parser *p = &r->p;
@@ -181,146 +199,34 @@ static bool parse_while(reader *r, const evi_lexeme *header)
     return parse_loop_body(r, header, at);
 }
 
-static bool emit_bound(reader *r, bool one, const evi_lexeme *source)
-{
-    static const evi_number numbers[] = {{.kind = EVI_KIND_SIGNED},
-                                         {.kind = EVI_KIND_SIGNED, .integer = 1, .real = 1}};
-    if (!evi_emit(&r->p, EVI_CODE_NUMBER, 0, source))
-        return false;
-    instruction_at(r, here(r) - 1)->number = &numbers[one];
-    return true;
-}
-
-/* Leaves the start, the stop and the step. */
-static bool parse_range(reader *r)
-{
-    evi_parser *p = &r->p;
-    const evi_lexeme *range = p->at;
-    size_t first = here(r);
-    int count = 0;
-    if (!expect(r, "range", "range(...)") || !expect(r, "(", "'('"))
-        return false;
-    do {
-        if (!evi_parse_expression(p))
-            return false;
-    } while (++count < 3 && evi_parser_accept(p, ","));
-    if (!expect(r, ")", "')'") || (count == 1 && !emit_bound(r, false, range)))
-        return false;
-    if (count == 1)
-        evi_emit_earlier(p, first, here(r) - 1);
-    return count == 3 || emit_bound(r, true, range);
-}
-
 static bool parse_for(reader *r, const evi_lexeme *header)
 {
-    evi_parser *p = &r->p;
-    const evi_lexeme *name = p->at;
-    if (!expect_name(r) || !expect(r, "in", "'in'") || !parse_range(r))
-        return false;
-    size_t at = here(r);
-    int counter = evi_script_add_private_word(p->script, "the loop's counter");
-    return (counter >= 0 || evi_fail_host_memory(p->error)) && evi_emit(p, EVI_CODE_FOR, counter, header) &&
-           evi_emit_word(p, EVI_CODE_STORE, name) && parse_loop_body(r, header, at);
+    size_t at;
+    return evi_parse_for_head(&r->p, header, evi_parse_tuple, &at) && parse_loop_body(r, header, at);
 }
 
-/* Emits the defaults, and notes the names. */
-static bool parse_parameters(reader *r, evi_definition *function, evi_lexemes *names)
+/* The only context is NumPy's errstate(), which has nothing to do. */
+static bool parse_with(reader *r, const evi_lexeme *header)
 {
-    evi_parser *p = &r->p;
-    if (!expect(r, "(", "'('"))
-        return false;
-    while (!evi_parser_accept(p, ")")) {
-        const evi_lexeme *name = p->at;
-        if (!expect_name(r) || !(evi_vector_push(names, *name) || evi_fail_host_memory(p->error)))
-            return false;
-        bool has_default = evi_parser_accept(p, "=");
-        if (!has_default && function->default_count)
-            return refuse(r, name, "a parameter without a default follows one with a default");
-        function->default_count += has_default;
-        if ((has_default && !evi_parse_expression(p)) ||
-            (!evi_lexeme_is(p->at, ")") && !expect(r, ",", "',' or ')'")))
-            return false;
-    }
-    function->parameter_count = (int)names->count;
-    return true;
+    return evi_parse_tuple(&r->p) && evi_emit(&r->p, EVI_CODE_DROP, 0, header) && parse_block(r, header);
 }
 
-static bool make_local(reader *r, const evi_definition *function, int word)
+static bool parse_function_body(evi_parser *p, const evi_lexeme *header)
 {
-    evi_script *script = r->p.script;
-    if (word >= 0 && script->words.items[word].local >= function->first_local)
-        return true;
-    int local = word < 0 ? -1 : evi_script_add_private_word(script, script->words.items[word].text);
-    if (local >= 0)
-        script->words.items[word].local = local;
-    return local >= 0 || evi_fail_host_memory(r->p.error);
-}
-
-/* Nothing recurses, so each parameter, and each name that the body assigns to, gets one word of its own. */
-static bool bind_locals(reader *r, evi_definition *function, const evi_lexemes *names, size_t body)
-{
-    evi_script *script = r->p.script;
-    for (size_t i = 0; i < names->count; i++)
-        if (evi_script_add_word(script, names->items[i].text, (size_t)names->items[i].length) < 0)
-            return evi_fail_host_memory(r->p.error);
-    function->first_local = (int)script->words.count;
-    for (const evi_lexeme *name = names->items; name && name < names->items + names->count; name++) {
-        int word = evi_script_find_word(script, name->text, (size_t)name->length);
-        if (script->words.items[word].local >= function->first_local)
-            return refuse(r, name, "the parameter '%.60s' is there twice", script->words.items[word].text);
-        if (!make_local(r, function, word))
-            return false;
-    }
-    for (size_t at = body; at < here(r); at++)
-        if (instruction_at(r, at)->code == EVI_CODE_STORE &&
-            !make_local(r, function, instruction_at(r, at)->operand))
-            return false;
-    function->local_count = (int)script->words.count - function->first_local;
-    for (evi_instruction *use = instruction_at(r, body); use < instruction_at(r, here(r)); use++) {
-        if (use->code != EVI_CODE_LOAD && use->code != EVI_CODE_STORE)
-            continue;
-        evi_word *word = &script->words.items[use->operand];
-        if (word->local >= function->first_local)
-            use->operand = word->local;
-        else
-            word->captured = true;
-    }
-    return true;
-}
-
-static bool parse_function(reader *r, const evi_lexeme *header, evi_definition *function, evi_lexemes *names)
-{
-    evi_parser *p = &r->p;
-    const evi_lexeme *name = p->at;
-    if (!expect_name(r) || !parse_parameters(r, function, names))
-        return false;
-    size_t at = here(r);
-    int loops = r->loops;
+    reader *r = (reader *)p;
+    const int loops = r->loops;
     r->loops = 0;
-    r->in_function = true;
-    if (!evi_emit(p, EVI_CODE_DEFINE, function->default_count, header) || !parse_block(r, header) ||
-        !evi_emit(p, EVI_CODE_NONE, 0, header) || !evi_emit(p, EVI_CODE_RETURN, 0, header) ||
-        !bind_locals(r, function, names, at + 1))
-        return false;
+    bool parsed = parse_block(r, header) && evi_emit(p, EVI_CODE_NONE, 0, header);
     r->loops = loops;
-    r->in_function = false;
-    instruction_at(r, at)->length = evi_emitted_after(p, at);
-    instruction_at(r, at)->definition = function;
-    if (!evi_emit_word(p, EVI_CODE_STORE, name))
-        return false;
-    function->name = p->script->words.items[instruction_at(r, here(r) - 1)->operand].text;
-    return true;
+    return parsed;
 }
 
 static bool parse_def(reader *r, const evi_lexeme *header)
 {
-    if (r->in_function)
-        return refuse(r, header, "a function cannot be defined inside another");
-    evi_lexemes names = {0};
-    evi_definition *function = evi_arena_allocate(&r->p.script->memory, sizeof *function);
-    bool parsed = function ? parse_function(r, header, function, &names) : evi_fail_host_memory(r->p.error);
-    evi_vector_free(&names);
-    return parsed;
+    const evi_lexeme *name = r->p.at;
+    return evi_parser_expect_name(&r->p) && expect(r, "(", "'('") &&
+           evi_parse_function(&r->p, header, name, parse_function_body) &&
+           evi_emit_word(&r->p, EVI_CODE_STORE, name);
 }
 
 static bool parse_line(reader *r, bool *is_compound)
@@ -328,7 +234,11 @@ static bool parse_line(reader *r, bool *is_compound)
     static const struct {
         const char *keyword;
         bool (*parse)(reader *r, const evi_lexeme *header);
-    } compounds[] = {{"if", parse_if}, {"while", parse_while}, {"for", parse_for}, {"def", parse_def}};
+    } compounds[] = {{"if", parse_if},
+                     {"while", parse_while},
+                     {"for", parse_for},
+                     {"def", parse_def},
+                     {"with", parse_with}};
     const evi_lexeme *first = r->p.at;
     for (size_t i = 0; i < EVI_COUNT(compounds); i++)
         if ((*is_compound = evi_parser_accept(&r->p, compounds[i].keyword)))

@@ -3,14 +3,6 @@
 
 #include "base/text.h"
 
-static bool expect_name(evi_parser *p)
-{
-    if (!evi_lexeme_is_name(p->at))
-        return evi_parser_fail_expecting(p, "a name");
-    p->at++;
-    return true;
-}
-
 /* The word of a dotted name, or -1. */
 static int parse_path(evi_parser *p)
 {
@@ -19,7 +11,7 @@ static int parse_path(evi_parser *p)
     do {
         evi_text_add(&path, path.length ? "." : "");
         evi_text_append(&path, p->at->text, (size_t)p->at->length);
-    } while ((parsed = expect_name(p)) && evi_parser_accept(p, "."));
+    } while ((parsed = evi_parser_expect_name(p)) && evi_parser_accept(p, "."));
     int word = parsed && !path.failed ? evi_script_add_word(p->script, path.data, path.length) : -1;
     evi_text_free(&path);
     if (word < 0)
@@ -29,7 +21,7 @@ static int parse_path(evi_parser *p)
 
 static bool parse_alias(evi_parser *p)
 {
-    return expect_name(p) && evi_emit_word(p, EVI_CODE_STORE, p->at - 1);
+    return evi_parser_expect_name(p) && evi_emit_word(p, EVI_CODE_STORE, p->at - 1);
 }
 
 /* `import a.b` gives a value to `a`, and `import a.b as c` gives a.b to `c`. */
@@ -40,6 +32,7 @@ bool evi_parse_import(evi_parser *p)
         int module = parse_path(p);
         if (module < 0 || !evi_emit(p, EVI_CODE_IMPORT, module, first))
             return false;
+        p->script->imports_numpy |= evi_lexeme_is(first, "numpy");
         if (!(evi_parser_accept(p, "as")
                   ? parse_alias(p)
                   : evi_emit(p, EVI_CODE_DROP, 0, first) && evi_emit_word(p, EVI_CODE_IMPORT, first) &&
@@ -62,7 +55,7 @@ bool evi_parse_from(evi_parser *p)
     bool bracketed = evi_parser_accept(p, "(");
     do {
         const evi_lexeme *name = p->at;
-        if (!expect_name(p) || !evi_emit(p, EVI_CODE_IMPORT, module, first) ||
+        if (!evi_parser_expect_name(p) || !evi_emit(p, EVI_CODE_IMPORT, module, first) ||
             !evi_emit_word(p, EVI_CODE_ATTRIBUTE, name) ||
             !(evi_parser_accept(p, "as") ? parse_alias(p) : evi_emit_word(p, EVI_CODE_STORE, name)))
             return false;

@@ -72,9 +72,28 @@ static size_t symbol_length(const char *text)
     return *text == '!' && length == 1 ? 0 : length;
 }
 
+size_t evi_quote_length(const char *quote)
+{
+    return quote[1] == *quote && quote[2] == *quote ? 3 : 1;
+}
+
+/* With its prefix and its quotes; 0 if it does not end. */
+static size_t string_length(const char *text, size_t prefix)
+{
+    const char *quote = text + prefix;
+    const size_t quotes = evi_quote_length(quote);
+    for (const char *at = quote + quotes; *at && (quotes == 3 || !line_end_length(at)); at++)
+        if (*at == '\\' && at[1])
+            at += EVI_MAX(line_end_length(at + 1), 1);
+        else if (strncmp(at, quote, quotes) == 0)
+            return (size_t)(at - text) + quotes;
+    return 0;
+}
+
 static bool classify(lexer *l, evi_lexeme *next)
 {
     const char *text = l->at;
+    const size_t prefix = EVI_MIN(strspn(text, "fFrR"), 2);
     size_t length;
     if (!*text || is_one_of(*text, ";\r\n")) {
         next->kind = EVI_LEXEME_END;
@@ -82,16 +101,16 @@ static bool classify(lexer *l, evi_lexeme *next)
     } else if (is_one_of(text[*text == '.'], DIGITS)) {
         next->kind = EVI_LEXEME_NUMBER;
         length = number_length(text);
+    } else if (is_one_of(text[prefix], "'\"")) {
+        next->kind = EVI_LEXEME_STRING;
+        if (!(length = string_length(text, prefix)))
+            return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX, "the string does not end");
     } else if ((length = strspn(text, NAME_CHARACTERS))) {
         next->kind = EVI_LEXEME_NAME;
-    } else if (is_one_of(*text, "'\"")) {
-        next->kind = EVI_LEXEME_STRING;
-        length = 2 + strcspn(text + 1, "'\"\r\n\\");
-        if (text[length - 1] != *text)
-            return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX,
-                               "the string does not end, or has a quote or a backslash in it");
     } else if ((length = symbol_length(text))) {
         next->kind = EVI_LEXEME_SYMBOL;
+    } else if (*text == '{') {
+        return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX, "programs have no dicts or sets");
     } else if (*text > ' ' && *text < 0x7f) {
         return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX, "unexpected character '%c'", *text);
     } else {
@@ -140,10 +159,11 @@ bool evi_lex(const char *text, evi_lexemes *lexemes, evi_error *error)
             return evi_fail_host_memory(error);
         if (!*l.at)
             return true;
-        if (line_end_length(l.at))
-            begin_line(&l, l.at + line_end_length(l.at));
-        else
-            l.at += next.length;
+        for (const char *end = l.at + next.length; l.at < end;) /* a string may have several lines */
+            if (line_end_length(l.at))
+                begin_line(&l, l.at + line_end_length(l.at));
+            else
+                l.at++;
     }
 }
 

@@ -1,5 +1,4 @@
-/* Expressions and simple statements, by recursive descent. The recursion is bounded by the limit on nesting.
- */
+/* Expressions, by recursive descent. The recursion is bounded by the limit on nesting. */
 #include "ir/parser.h"
 
 #include <evcl/eval.h>
@@ -70,6 +69,13 @@ static const operator_row *find_operator(const evi_lexeme *lexeme, bool augmente
     return NULL;
 }
 
+bool evi_lexeme_is_augmented(const evi_lexeme *lexeme, int *op)
+{
+    const operator_row *row = find_operator(lexeme, true);
+    *op = row ? row->op : 0;
+    return row;
+}
+
 static bool is_among(const evi_lexeme *lexeme, const char *const *words)
 {
     while (*words && !evi_lexeme_is(lexeme, *words))
@@ -80,15 +86,16 @@ static bool is_among(const evi_lexeme *lexeme, const char *const *words)
 /* One of Python's keywords that programs do not have. */
 static bool is_missing(const evi_lexeme *lexeme)
 {
-    static const char *const words[] = {"is", "lambda", "del", "global", NULL};
+    static const char *const words[] = {"global", "nonlocal", "class", "try",
+                                        "except", "raise",    "yield", NULL};
     return is_among(lexeme, words);
 }
 
 static bool is_keyword(const evi_lexeme *lexeme)
 {
-    static const char *const words[] = {"and",      "or",    "not",    "if",   "elif",   "else",
-                                        "for",      "while", "in",     "def",  "return", "break",
-                                        "continue", "pass",  "import", "from", NULL};
+    static const char *const words[] = {
+        "and",   "or",       "not",  "if",     "elif", "else", "for",    "while", "in",     "def",  "return",
+        "break", "continue", "pass", "import", "from", "is",   "lambda", "del",   "assert", "with", NULL};
     return is_among(lexeme, words) || is_missing(lexeme);
 }
 
@@ -111,6 +118,14 @@ bool evi_parser_fail_expecting(const parser *p, const char *expected)
                        EVI_MIN(found->length, 60), found->text);
 }
 
+bool evi_parser_expect_name(parser *p)
+{
+    if (!evi_lexeme_is_name(p->at))
+        return evi_parser_fail_expecting(p, "a name");
+    p->at++;
+    return true;
+}
+
 bool evi_emit(const parser *p, evi_code code, int operand, const evi_lexeme *source)
 {
     return evi_vector_push(&p->script->instructions,
@@ -125,9 +140,16 @@ static evi_instruction *last_instruction(const parser *p)
 
 bool evi_emit_word(const parser *p, evi_code code, const evi_lexeme *source)
 {
-    int quote = source->kind == EVI_LEXEME_STRING;
-    int word = evi_script_add_word(p->script, source->text + quote, (size_t)(source->length - 2 * quote));
+    int word = evi_script_add_word(p->script, source->text, (size_t)source->length);
     return word < 0 ? evi_fail_host_memory(p->error) : evi_emit(p, code, word, source);
+}
+
+bool evi_emit_intrinsic(const parser *p, evi_intrinsic intrinsic, int count, const evi_lexeme *source)
+{
+    if (!evi_emit(p, EVI_CODE_INTRINSIC, count, source))
+        return false;
+    last_instruction(p)->intrinsic = intrinsic;
+    return true;
 }
 
 static bool emit_number(const parser *p, const evi_lexeme *source)
@@ -161,7 +183,7 @@ void evi_emit_earlier(const parser *p, size_t first, size_t middle)
     reverse(all + first, end);
 }
 
-static bool descend(parser *p, const evi_lexeme *symbol)
+bool evi_parser_descend(parser *p, const evi_lexeme *symbol)
 {
     return ++p->depth <= EVCL_MAX_PROGRAM_NESTING ||
            evi_fail_at(p->error, symbol->place, EVCL_ERROR_SYNTAX,
@@ -198,7 +220,21 @@ static bool parse_tuple(parser *p, bool (*parse_item)(parser *))
     if (ends_list(p))
         return evi_parser_fail_expecting(p, "an expression");
     return parse_items(p, parse_item, &count, &has_comma) &&
-           (!has_comma || evi_emit(p, EVI_CODE_TUPLE, count, first));
+           (has_comma
+                ? evi_emit(p, EVI_CODE_TUPLE, count, first)
+                : !evi_lexeme_is(first, "*") || evi_parser_fail_expecting(p, "',' after a value with a '*'"));
+}
+
+static bool parse_starred(parser *p)
+{
+    const evi_lexeme *first = p->at;
+    return evi_parser_accept(p, "*") ? evi_parse_or(p) && evi_emit_intrinsic(p, EVI_INTRINSIC_STAR, 1, first)
+                                     : evi_parse_expression(p);
+}
+
+bool evi_parse_tuple(parser *p)
+{
+    return parse_tuple(p, parse_starred);
 }
 
 static bool close_bracket(parser *p, const char *bracket)
@@ -213,12 +249,21 @@ static bool parse_atom(parser *p)
     const evi_lexeme *first = p->at;
     int count;
     bool has_comma;
+    const bool is_round = evi_lexeme_is(first, "(");
+    const evi_lexeme *clauses = (is_round || evi_lexeme_is(first, "[")) && first[1].depth > first->depth
+                                    ? evi_find_clauses(first + 1)
+                                    : NULL;
+    if (clauses) {
+        p->at++;
+        return evi_parse_comprehension(p, clauses, is_round) && close_bracket(p, is_round ? ")" : "]");
+    }
+    if (first->kind == EVI_LEXEME_STRING)
+        return evi_parse_strings(p);
     if (evi_parser_accept(p, "("))
-        return (evi_lexeme_is(p->at, ")") ? evi_emit(p, EVI_CODE_TUPLE, 0, first)
-                                          : parse_tuple(p, evi_parse_expression)) &&
+        return (evi_lexeme_is(p->at, ")") ? evi_emit(p, EVI_CODE_TUPLE, 0, first) : evi_parse_tuple(p)) &&
                close_bracket(p, ")");
     if (evi_parser_accept(p, "["))
-        return parse_items(p, evi_parse_expression, &count, &has_comma) && close_bracket(p, "]") &&
+        return parse_items(p, parse_starred, &count, &has_comma) && close_bracket(p, "]") &&
                evi_emit(p, EVI_CODE_LIST, count, first);
     if (evi_parser_accept(p, "...") || evi_parser_accept(p, "None"))
         return evi_emit(p, *first->text == '.' ? EVI_CODE_ELLIPSIS : EVI_CODE_NONE, 0, first);
@@ -227,7 +272,7 @@ static bool parse_atom(parser *p)
     p->at++;
     if (first->kind == EVI_LEXEME_NUMBER || evi_lexeme_is(first, "True") || evi_lexeme_is(first, "False"))
         return emit_number(p, first);
-    return evi_emit_word(p, first->kind == EVI_LEXEME_STRING ? EVI_CODE_STRING : EVI_CODE_LOAD, first);
+    return evi_emit_word(p, EVI_CODE_LOAD, first);
 }
 
 static bool parse_bound(parser *p)
@@ -252,11 +297,14 @@ static bool parse_argument(parser *p)
 {
     const evi_lexeme *first = p->at;
     bool keyword = first->kind == EVI_LEXEME_NAME && evi_lexeme_is(first + 1, "=");
+    const evi_lexeme *clauses = keyword ? NULL : evi_find_clauses(first);
     p->at += keyword ? 2 : 0;
-    return evi_parse_expression(p) && (!keyword || evi_emit_word(p, EVI_CODE_KEYWORD, first));
+    return keyword   ? evi_parse_expression(p) && evi_emit_word(p, EVI_CODE_KEYWORD, first)
+           : clauses ? evi_parse_comprehension(p, clauses, true)
+                     : parse_starred(p);
 }
 
-static bool parse_postfix(parser *p)
+bool evi_parse_postfix(parser *p)
 {
     bool parsed = parse_atom(p), has_comma;
     for (int count; parsed;) {
@@ -285,39 +333,26 @@ static bool parse_unary(parser *p)
              : evi_parser_accept(p, "~") ? EVI_OP_BITWISE_INVERT
                                          : EVI_OP_POW;
     if (op == EVI_OP_POW) {
-        if (!parse_postfix(p))
+        if (!evi_parse_postfix(p))
             return false;
         symbol = p->at;
         if (!evi_parser_accept(p, "**"))
             return true;
     }
-    bool parsed = descend(p, symbol) && parse_unary(p) && evi_emit(p, EVI_CODE_OPERATOR, op, symbol);
+    bool parsed =
+        evi_parser_descend(p, symbol) && parse_unary(p) && evi_emit(p, EVI_CODE_OPERATOR, op, symbol);
     p->depth--;
     return parsed;
 }
 
 static bool parse_operators(parser *p, int lowest_level)
 {
-    bool parsed = parse_unary(p), compared = false;
+    bool parsed = parse_unary(p);
     for (const operator_row *row;
          parsed && (row = find_operator(p->at, false)) && row->level >= lowest_level;) {
         const evi_lexeme *symbol = p->at++;
-        if (compared)
-            return evi_fail_at(p->error, symbol->place, EVCL_ERROR_SYNTAX,
-                               "comparisons do not chain; write (a < b) & (b < c)");
-        compared = row->level == COMPARISON;
         parsed = parse_operators(p, row->level + 1) && evi_emit(p, EVI_CODE_OPERATOR, row->op, symbol);
     }
-    return parsed;
-}
-
-static bool parse_not(parser *p)
-{
-    const evi_lexeme *symbol = p->at;
-    if (!evi_parser_accept(p, "not"))
-        return parse_operators(p, COMPARISON);
-    bool parsed = descend(p, symbol) && parse_not(p) && evi_emit(p, EVI_CODE_TRUTH, 1, symbol);
-    p->depth--;
     return parsed;
 }
 
@@ -327,6 +362,58 @@ static void end_choice(parser *p, size_t at, int taken)
     p->script->instructions.items[at].operand = taken;
     p->script->instructions.items[at].length = evi_emitted_after(p, at);
     p->choice_end = p->script->instructions.count;
+}
+
+/* In lexemes; 0 if no comparison is there. */
+static int comparison_length(const evi_lexeme *first)
+{
+    const operator_row *row = find_operator(first, false);
+    return evi_lexeme_is(first, "is")    ? 1 + evi_lexeme_is(first + 1, "not")
+           : evi_lexeme_is(first, "not") ? 2 * evi_lexeme_is(first + 1, "in")
+                                         : evi_lexeme_is(first, "in") || (row && row->level == COMPARISON);
+}
+
+static bool emit_comparison(const parser *p, const evi_lexeme *symbol)
+{
+    const operator_row *row = find_operator(symbol, false);
+    return row ? evi_emit(p, EVI_CODE_OPERATOR, row->op, symbol)
+               : evi_emit_intrinsic(p, evi_lexeme_is(symbol, "is") ? EVI_INTRINSIC_IS : EVI_INTRINSIC_IN, 2,
+                                    symbol) &&
+                     (comparison_length(symbol) == 1 || evi_emit(p, EVI_CODE_TRUTH, 1, symbol));
+}
+
+/* After the left operand. `a < b < c` is `a < b and b < c`, with b computed once. */
+static bool parse_comparisons(parser *p)
+{
+    const evi_lexeme *symbol = p->at;
+    p->at += comparison_length(symbol);
+    if (!parse_operators(p, COMPARISON + 1))
+        return false;
+    const evi_lexeme *next = p->at;
+    if (!comparison_length(next))
+        return emit_comparison(p, symbol);
+    const int middle = evi_parser_add_name(p, "the middle operand");
+    if (middle < 0 || !evi_emit(p, EVI_CODE_DUPLICATE, 1, next) ||
+        !evi_emit(p, EVI_CODE_STORE, middle, next) || !emit_comparison(p, symbol) ||
+        !evi_emit(p, EVI_CODE_DUPLICATE, 1, next))
+        return false;
+    const size_t at = p->script->instructions.count;
+    if (!evi_emit(p, EVI_CODE_IF, 0, next) || !evi_emit(p, EVI_CODE_DROP, 0, next) ||
+        !evi_emit(p, EVI_CODE_LOAD, middle, next) || !evi_parser_descend(p, next) || !parse_comparisons(p))
+        return false;
+    p->depth--;
+    end_choice(p, at, evi_emitted_after(p, at));
+    return true;
+}
+
+static bool parse_not(parser *p)
+{
+    const evi_lexeme *symbol = p->at;
+    if (!evi_parser_accept(p, "not"))
+        return parse_operators(p, COMPARISON + 1) && (!comparison_length(p->at) || parse_comparisons(p));
+    bool parsed = evi_parser_descend(p, symbol) && parse_not(p) && evi_emit(p, EVI_CODE_TRUTH, 1, symbol);
+    p->depth--;
+    return parsed;
 }
 
 /* `a and b` is `b if a else a`, and `a or b` is `a if a else b`. In a condition they may differ in type. */
@@ -349,16 +436,23 @@ static bool parse_logic(parser *p, bool is_and)
     return parsed;
 }
 
+bool evi_parse_or(parser *p)
+{
+    return parse_logic(p, false);
+}
+
 bool evi_parse_expression(parser *p)
 {
     size_t first = p->script->instructions.count;
+    if (evi_lexeme_is(p->at, "lambda"))
+        return evi_parse_lambda(p);
     if (!parse_logic(p, false))
         return false;
     const evi_lexeme *symbol = p->at;
     size_t taken = p->script->instructions.count - first;
     if (!evi_parser_accept(p, "if"))
         return true;
-    if (!descend(p, symbol) || !parse_logic(p, false) || !evi_emit(p, EVI_CODE_IF, 0, symbol))
+    if (!evi_parser_descend(p, symbol) || !parse_logic(p, false) || !evi_emit(p, EVI_CODE_IF, 0, symbol))
         return false;
     size_t at = p->script->instructions.count - taken - 1;
     evi_emit_earlier(p, first, first + taken);
@@ -371,45 +465,6 @@ bool evi_parse_expression(parser *p)
 
 /* NOLINTEND(misc-no-recursion) */
 
-/* Parses a target as an expression, whose last instruction then says how to store to it. */
-static bool parse_target(parser *p)
-{
-    const evi_lexeme *first = p->at;
-    if (!evi_parse_expression(p))
-        return false;
-    evi_instruction *last = last_instruction(p);
-    if ((last->code != EVI_CODE_LOAD && last->code != EVI_CODE_GET_ITEM) ||
-        p->choice_end == p->script->instructions.count)
-        return evi_fail_at(p->error, first->place, EVCL_ERROR_SYNTAX,
-                           "only a name or x[index] can be assigned to");
-    last->code = last->code == EVI_CODE_LOAD ? EVI_CODE_STORE : EVI_CODE_SET_ITEM;
-    return true;
-}
-
-/* The next lexeme outside brackets that is `text`, or else the statement's end. */
-static const evi_lexeme *find_outside(const evi_lexeme *from, const char *text)
-{
-    while (from->kind != EVI_LEXEME_END && (from->depth || !evi_lexeme_is(from, text)))
-        from++;
-    return from;
-}
-
-static bool parse_targets(parser *p)
-{
-    const evi_lexeme *equals = find_outside(p->at, "=");
-    size_t unpack = p->script->instructions.count;
-    bool unpacks = find_outside(p->at, ",") < equals, has_comma;
-    int count;
-    if (p->at == equals)
-        return evi_parser_fail_expecting(p, "a name");
-    if ((unpacks && !evi_emit(p, EVI_CODE_UNPACK, 0, equals)) ||
-        !parse_items(p, parse_target, &count, &has_comma))
-        return false;
-    if (unpacks)
-        p->script->instructions.items[unpack].operand = count;
-    return evi_parser_accept(p, "=") || evi_parser_fail_expecting(p, "'='");
-}
-
 static bool expect_end(const parser *p)
 {
     return p->at->kind == EVI_LEXEME_END ||
@@ -418,50 +473,5 @@ static bool expect_end(const parser *p)
 
 bool evi_parse_values(parser *p)
 {
-    return parse_tuple(p, evi_parse_expression) && expect_end(p);
-}
-
-/* As in Python, the value comes first, and then the targets from left to right. */
-static bool parse_assignment(parser *p)
-{
-    const evi_lexeme *first = p->at, *value = first;
-    for (const evi_lexeme *equals; (equals = find_outside(value, "="))->kind != EVI_LEXEME_END;)
-        value = equals + 1;
-    p->at = value;
-    if (!evi_parse_values(p))
-        return false;
-    const evi_lexeme *end = p->at;
-    for (p->at = first; p->at < value;)
-        if ((find_outside(p->at, "=") + 1 < value && !evi_emit(p, EVI_CODE_DUPLICATE, 1, p->at)) ||
-            !parse_targets(p))
-            return false;
-    p->at = end;
-    return true;
-}
-
-static bool parse_augmented(parser *p, const evi_lexeme *symbol)
-{
-    if (!parse_target(p))
-        return false;
-    if (p->at != symbol)
-        return evi_parser_fail_expecting(p, "an assignment");
-    p->at++;
-    const evi_instruction store = *last_instruction(p);
-    const evi_lexeme target = {.place = store.place};
-    bool item = store.code == EVI_CODE_SET_ITEM;
-    p->script->instructions.count--;
-    return (item ? evi_emit(p, EVI_CODE_DUPLICATE, 2, &target) && evi_emit(p, EVI_CODE_GET_ITEM, 0, &target)
-                 : evi_emit(p, EVI_CODE_LOAD, store.operand, &target)) &&
-           evi_parse_values(p) && evi_emit(p, EVI_CODE_IN_PLACE, find_operator(symbol, true)->op, symbol) &&
-           (!item || evi_emit(p, EVI_CODE_ROTATE, 0, symbol)) &&
-           evi_emit(p, store.code, store.operand, &target);
-}
-
-bool evi_parse_statement(parser *p, bool *leaves_value)
-{
-    for (const evi_lexeme *next = p->at; next->kind != EVI_LEXEME_END; next++)
-        if (!next->depth && (evi_lexeme_is(next, "=") || find_operator(next, true)))
-            return evi_lexeme_is(next, "=") ? parse_assignment(p) : parse_augmented(p, next);
-    *leaves_value = true;
-    return evi_parse_values(p);
+    return evi_parse_tuple(p) && expect_end(p);
 }

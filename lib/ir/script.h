@@ -34,11 +34,13 @@ typedef enum evi_code {
     EVI_CODE_ROTATE,    /* a b c -> c a b */
     EVI_CODE_DROP,      /* value -> */
     EVI_CODE_TRUTH,     /* value -> bool; 1 to negate it */
+    EVI_CODE_INTRINSIC, /* values -> result; their count */
     /* The next four are followed by `length` instructions of their own. */
     EVI_CODE_DEFINE, /* defaults -> function; their count */
     EVI_CODE_IF,     /* condition -> ; how many of those run if it is true. The others run if not */
     EVI_CODE_WHILE,  /* how many of those are the condition */
-    EVI_CODE_FOR,    /* start stop step -> ; a word for its counter. The body first stores the variable */
+    EVI_CODE_FOR, /* iterable -> ; the first of two words, for its counter and that. The body first stores an
+                     item */
     EVI_CODE_BREAK,
     EVI_CODE_CONTINUE,
     EVI_CODE_RETURN /* the result stays on the stack */
@@ -47,6 +49,18 @@ typedef enum evi_code {
 enum {
     EVI_MATMUL = -1
 };
+
+/* The rest of Python's syntax, which the machine takes for calls. */
+typedef enum evi_intrinsic {
+    EVI_INTRINSIC_IS,
+    EVI_INTRINSIC_IN,
+    EVI_INTRINSIC_FORMAT,    /* a value, and what follows it in its braces */
+    EVI_INTRINSIC_JOIN,      /* strings */
+    EVI_INTRINSIC_STAR,      /* *value, which the tuple, the list or the call that takes it spreads */
+    EVI_INTRINSIC_APPEND,    /* a list and an item */
+    EVI_INTRINSIC_GENERATOR, /* the list of its items */
+    EVI_INTRINSIC_FAIL       /* an assertion, with its message or None */
+} evi_intrinsic;
 
 /* Of a function. Its names are consecutive words, and the parameters come first. */
 typedef struct evi_definition {
@@ -57,6 +71,7 @@ typedef struct evi_definition {
 typedef struct evi_instruction {
     evi_code code;
     int operand, length;
+    evi_intrinsic intrinsic;
     evi_place place;
     bool last_use;    /* of a load or a store: no later instruction loads this value of the name */
     bool final_value; /* and it may be the last that the name has */
@@ -82,6 +97,7 @@ typedef struct evi_script {
     EVI_VECTOR(evi_instruction) instructions;
     EVI_VECTOR(evi_word) words;
     EVI_VECTOR(const char *) starred; /* the modules of `from ... import *` */
+    bool imports_numpy;               /* as a module, so that a bare `sum` is Python's */
     int buckets[EVI_WORD_BUCKETS];
     evi_arena memory;
 } evi_script;

@@ -1,6 +1,6 @@
 /* The caller's arrays: how a program gets its first values from them, and gives its last ones back. */
 #include "lang/flow.h"
-#include "lang/functions.h"
+#include "lang/objects.h"
 #include "lang/sparse.h"
 
 #include "ir/promote.h"
@@ -111,8 +111,13 @@ evi_value *evi_bindings_load_from(evi_machine *m, evi_slot *slot, const evcl_arr
         slot->number = first_value->ndim ? NULL : value; /* one with axes takes a statement on each path */
         return value;
     }
-    if ((slot->bound = evi_value_over(&m->graph, &memory)))
-        slot->bound->storage->name = slot->name->text;
+    if (!(slot->bound = evi_value_over(&m->graph, &memory)))
+        return NULL;
+    /* An array that gets the name's last value anyway shows no earlier change. */
+    const bool is_seen = slot->aliased || (first_value != slot->output && !m->params.donates_inputs);
+    slot->bound->storage->name = slot->name->text;
+    slot->bound->storage->seen_as = is_seen ? slot->name->text : NULL;
+    slot->bound->storage->aliased = slot->aliased;
     return slot->bound;
 }
 
@@ -252,11 +257,34 @@ static bool is_shape(const evi_value *tuple)
     return true;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth of a value is bounded */
+/* A list of arrays that cannot be stacked, as split() may give. */
+static bool is_ragged(const evi_value *list)
+{
+    for (int i = 1; list->kind == EVI_VALUE_LIST && i < list->count; i++) {
+        const evcl_shape first = evi_array_shape(&list->items[0]->view);
+        if (list->items[i]->kind == EVI_VALUE_ARRAY && list->items[0]->kind == EVI_VALUE_ARRAY &&
+            !evi_array_has_shape(&list->items[i]->view, &first))
+            return true;
+    }
+    return false;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): the depth of a value is bounded */
+
+static bool is_numeric(evi_machine *m, const evi_value *value)
+{
+    bool numeric = evi_take_step(m) && (value->kind == EVI_VALUE_NUMBER || value->kind == EVI_VALUE_ARRAY ||
+                                        value->kind == EVI_VALUE_RANGE || value->kind == EVI_VALUE_ZIP ||
+                                        evi_value_is_sequence(value) || value->certainty == EVI_UNKNOWN);
+    for (int i = 0; numeric && i < value->count; i++)
+        numeric = is_numeric(m, value->items[i]);
+    return numeric;
+}
+
 static bool give_items(ending *end, evi_value *value, size_t *used)
 {
     const evcl_eval_params *params = &end->m->params;
-    if (value->kind == EVI_VALUE_TUPLE && !is_shape(value)) {
+    if ((value->kind == EVI_VALUE_TUPLE && !is_shape(value)) || is_ragged(value)) {
         for (int i = 0; i < value->count; i++) {
             value->items[i]->certainty = EVI_MAX(value->items[i]->certainty, value->certainty);
             if (!give_items(end, value->items[i], used))
@@ -270,12 +298,29 @@ static bool give_items(ending *end, evi_value *value, size_t *used)
     return give(end, "the result", &params->result[(*used)++], value);
 }
 
+/* NOLINTEND(misc-no-recursion) */
+
+/* As the command shows results, with each value of a tuple on a line. */
+static bool print_result(evi_machine *m, evi_value *value)
+{
+    const bool several = value->kind == EVI_VALUE_TUPLE;
+    m->call->nested = true;
+    for (int i = 0; i < (several ? value->count : 1) && evi_call_ok(m->call); i++)
+        evi_call_by_name(m, "builtins.print", several ? value->items[i] : value);
+    m->call->nested = false;
+    return evi_call_ok(m->call);
+}
+
 static bool give_result(ending *end, evi_value *value)
 {
     const evcl_eval_params *params = &end->m->params;
     size_t used = 0;
-    return !params->result || (params->result_capacity ? give_items(end, value, &used)
-                                                       : give(end, "the result", params->result, value));
+    if (!params->result || value->kind == EVI_VALUE_NONE)
+        return true;
+    if (params->print && !is_numeric(end->m, value))
+        return print_result(end->m, value);
+    return params->result_capacity ? give_items(end, value, &used)
+                                   : give(end, "the result", params->result, value);
 }
 
 static bool give_all(ending *end)

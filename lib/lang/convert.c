@@ -1,5 +1,5 @@
 /* From the values of a program to what functions and plans take. */
-#include "lang/functions.h"
+#include "lang/objects.h"
 
 #include "ir/promote.h"
 #include "lang/names.h"
@@ -10,9 +10,24 @@ static bool fail_kind(evi_machine *m, const evi_value *value, const char *name, 
                                     expected, evi_value_kind_name(value));
 }
 
+static bool host_scalar(evi_machine *m, const evi_value *value, const char *name, const char *expected,
+                        evcl_array *scalar)
+{
+    if (evi_known_scalar(value, scalar))
+        return true;
+    if (evi_may_fetch(m, value))
+        return evi_fetch(m, value, scalar);
+    if (value->kind != EVI_VALUE_ARRAY || value->view.ndim)
+        return fail_kind(m, value, name, expected);
+    return evi_fail_for_any_lengths(
+        &m->call->error, EVCL_ERROR_ARGUMENT,
+        "%s must be %s, not an array: reading one from the device takes a wait, which %s", name, expected,
+        m->params.allow_wait ? "a branch or a loop there cannot have" : "params.allow_wait must permit");
+}
+
 bool evi_as_scalar(evi_machine *m, const evi_value *value, const char *name, evcl_array *result)
 {
-    return !value || evi_known_scalar(value, result) || fail_kind(m, value, name, "a number");
+    return !value || host_scalar(m, value, name, "a number", result);
 }
 
 bool evi_as_integer(evi_machine *m, const evi_value *value, const char *name, int64_t *result)
@@ -22,8 +37,13 @@ bool evi_as_integer(evi_machine *m, const evi_value *value, const char *name, in
         return true;
     bool is_integer = value->kind == EVI_VALUE_NUMBER ? !evi_kind_is_inexact(value->number.kind)
                                                       : !evi_dtype_is_inexact(value->view.dtype);
-    if (!evi_known_scalar(value, &scalar) || !is_integer)
-        return fail_kind(m, value, name, "an integer");
+    if (!is_integer && value->kind == EVI_VALUE_ARRAY)
+        return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT,
+                                        "%s must be an integer, not an array of %s", name,
+                                        evcl_dtype_name(value->view.dtype));
+    if (!(is_integer ? host_scalar(m, value, name, "an integer", &scalar)
+                     : fail_kind(m, value, name, "an integer")))
+        return false;
     if (evi_dtype_is_inexact(scalar.dtype) || evi_scalar_integer(&scalar) > INT64_MAX)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%s does not fit in 64 bits", name);
     *result = (int64_t)evi_scalar_integer(&scalar);
@@ -51,9 +71,13 @@ bool evi_as_bool(evi_machine *m, const evi_value *value, const char *name, bool 
 bool evi_as_real(evi_machine *m, const evi_value *value, const char *name, double *result)
 {
     evcl_array scalar;
-    if (value && (!evi_known_scalar(value, &scalar) || evi_dtype_is_complex(scalar.dtype)))
+    if (!value)
+        return true;
+    if (evi_dtype_is_complex(value->view.dtype))
         return fail_kind(m, value, name, "a real number");
-    *result = value ? evi_scalar_real(&scalar) : *result;
+    if (!host_scalar(m, value, name, "a real number", &scalar))
+        return false;
+    *result = evi_scalar_real(&scalar);
     return true;
 }
 
@@ -116,8 +140,41 @@ bool evi_as_choice(evi_machine *m, const evi_value *value, const char *name, con
                                     name, value->text, choices);
 }
 
+evi_value *evi_integer_value(evi_machine *m, evi_wide_integer value)
+{
+    return evi_value_number(&m->graph, evi_number_integer(value), false);
+}
+
+evi_value *evi_bool_value(evi_machine *m, bool value)
+{
+    const evi_number number = {.kind = EVI_KIND_BOOL, .integer = value, .real = value};
+    return evi_call_ok(m->call) ? evi_value_number(&m->graph, number, false) : NULL;
+}
+
+evi_value *evi_string_value(evi_machine *m, const char *text)
+{
+    evi_value *value = evi_value_create(&m->graph, EVI_VALUE_STRING);
+    return value && (value->text = evi_graph_copy(&m->graph, text, strlen(text) + 1)) ? value : NULL;
+}
+
+evi_value *evi_keyword(evi_machine *m, const char *name, evi_value *value)
+{
+    value = value ? value : evi_value_create(&m->graph, EVI_VALUE_NONE);
+    evi_value *keyword = evi_value_sequence(&m->graph, EVI_VALUE_KEYWORD, &value, 1);
+    if (keyword)
+        keyword->text = name;
+    return keyword;
+}
+
+evcl_dtype evi_value_dtype(const evi_machine *m, const evi_value *value)
+{
+    const evcl_array *view = &value->view;
+    return evi_promote(EVI_PROMOTE_COMMON, &view, 1, m->call->context->default_float);
+}
+
 evi_value *evi_as_operand(evi_machine *m, evi_value *value, const char *name)
 {
+    value = evi_without_iterators(m, value);
     if (!value || value->kind == EVI_VALUE_NUMBER || value->kind == EVI_VALUE_ARRAY)
         return value;
     if (evi_value_is_sequence(value))

@@ -2,6 +2,7 @@
 
 #include "base/params.h"
 #include "graph/plan_cache.h"
+#include "io/array_text.h"
 #include "lang/machine.h"
 #include "lang/sparse.h"
 
@@ -51,13 +52,28 @@ static bool add_binding(evi_plan_key *key, const evcl_binding *binding)
            (!has[1] || evi_plan_key_add_array(key, binding->output, binding->output));
 }
 
+static bool add_format(evi_plan_key *key, const evcl_format_params *format)
+{
+    const int64_t fields[] = {format->precision, format->edge_items, format->line_width, format->suppress,
+                              format->threshold};
+    return evi_plan_key_add_bytes(key, fields, sizeof fields);
+}
+
 static bool complete_key(evi_plan_key *key, const evcl_names *names, const evcl_eval_params *params)
 {
     size_t count = names ? names->count : 0,
            results = params->result ? EVI_MAX(params->result_capacity, 1) : 0;
-    const uint64_t head[] = {count, results, params->result_capacity, params->allow_wait, params->max_rounds};
+    const uint64_t head[] = {count,
+                             results,
+                             params->result_capacity,
+                             params->allow_wait,
+                             params->max_rounds,
+                             params->donates_inputs,
+                             (uintptr_t)params->print,
+                             (uintptr_t)params->user};
     bool keyed = !params->explanation && !params->summary && (!count || names->bindings) &&
-                 evi_plan_key_add_bytes(key, head, sizeof head);
+                 evi_plan_key_add_bytes(key, head, sizeof head) &&
+                 (!params->print || add_format(key, params->format));
     for (size_t i = 0; keyed && i < count; i++)
         keyed = add_binding(key, &names->bindings[i]);
     for (size_t i = 0; keyed && i < results; i++)
@@ -79,13 +95,26 @@ static bool plan_or_load(evi_call *call, const evi_script *script, const evcl_na
     return evi_call_ok(call);
 }
 
+/* Afterwards the params' format is `format`. */
+static bool read_params(evcl_eval_params *params, evcl_format_params *format, const evcl_eval_params *given,
+                        evi_error *error)
+{
+    if (!evi_params_read_padded(params, given, error) ||
+        !evi_params_check_zero(params->reserved_2, sizeof params->reserved_2, error) ||
+        !evi_params_read(format, sizeof *format, params->format, error))
+        return false;
+    params->format = format;
+    return evi_array_text_check(format, error);
+}
+
 static evi_ticket run(evi_call *call, const evi_script *script, bool keeps_plan, const evcl_names *names,
                       const evcl_eval_params *given)
 {
     evi_ticket ticket = {0};
     evcl_eval_params params;
+    evcl_format_params format;
     evi_sparse_bindings sparse = {0};
-    if (evi_call_ok(call) && evi_params_read_padded(&params, given, &call->error) &&
+    if (evi_call_ok(call) && read_params(&params, &format, given, &call->error) &&
         evi_sparse_bindings_expand(&sparse, &names, &call->error) &&
         (keeps_plan && !sparse.has_outputs ? plan_or_load(call, script, names, &params)
                                            : evi_machine_run(call, script, names, &params, NULL)))

@@ -1,95 +1,22 @@
-/* Finding what an attribute means, and matching a call's arguments to parameters. */
-#include "lang/functions.h"
-
+/* Matching a call's arguments to parameters. */
 #include "lang/names.h"
-#include "lang/sparse.h"
+#include "lang/objects.h"
+
+#include "operations.h"
 #include "ops/elementwise/elementwise.h"
-
-#include <evcl/view.h>
-
-#include <stdio.h>
-
-static evi_value *integer_value(evi_machine *m, int64_t value)
-{
-    return evi_value_number(&m->graph, evi_number_integer(value), false);
-}
-
-static evi_value *shape_value(evi_machine *m, const evcl_array *x)
-{
-    evi_value *lengths[EVCL_MAX_DIMS];
-    for (int axis = 0; axis < x->ndim; axis++)
-        lengths[axis] = integer_value(m, x->shape[axis]);
-    return evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, lengths, x->ndim);
-}
-
-/* NULL without an error if the array has no such attribute. */
-static evi_value *array_attribute(evi_machine *m, evi_value *x, const char *name)
-{
-    enum {
-        TRANSPOSE,
-        MATRIX_TRANSPOSE,
-        REAL,
-        IMAG,
-        SHAPE,
-        NDIM,
-        SIZE,
-        DTYPE
-    };
-    int which = evi_find_choice(name, "T|mT|real|imag|shape|ndim|size|dtype");
-    switch (which) {
-    case TRANSPOSE:
-        return x->immutable ? x : evi_view(m, x, evcl_permute_dims(x->view, EVCL_DEFAULT_AXES));
-    case MATRIX_TRANSPOSE:
-        return evi_view(m, x, evcl_matrix_transpose(x->view));
-    case REAL:
-    case IMAG:
-        return evi_complex_part(m, x, which == IMAG);
-    case SHAPE:
-        return shape_value(m, &x->view);
-    case NDIM:
-    case SIZE:
-        return integer_value(m, which == NDIM ? x->view.ndim : evi_array_size(&x->view));
-    case DTYPE:
-        return evi_dtype_value(m, x->view.dtype, NULL);
-    default:
-        return NULL;
-    }
-}
-
-evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name)
-{
-    int field = x->kind == EVI_VALUE_TUPLE && x->text ? evi_find_choice(name, x->text) : -1;
-    if (field >= 0)
-        return x->items[field];
-    if (evi_value_is_linear_map(x))
-        return evi_sparse_attribute(m, x, name);
-    if (x->kind == EVI_VALUE_MODULE)
-        return evi_module_member(m, x, name);
-    bool array = x->kind == EVI_VALUE_ARRAY;
-    if (x->kind == EVI_VALUE_NUMBER && evi_find_choice(name, "real|imag") >= 0)
-        return evi_complex_part(m, x, *name == 'i');
-    evi_value *value = array ? array_attribute(m, x, name) : NULL;
-    if (value || !evi_call_ok(m->call))
-        return value;
-    char dotted[EVI_PATH_BYTES];
-    snprintf(dotted, sizeof dotted, ".%s", name);
-    if (array && (value = evi_find_function(m, dotted, name, x)))
-        return value;
-    return array ? evi_refuse_unknown(m, "", name)
-                 : evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s has no attribute '%.100s'",
-                                              evi_value_kind_name(x), name);
-}
 
 #define refuse(m, ...) evi_fail_for_any_lengths(&(m)->call->error, __VA_ARGS__)
 
 static bool place_keyword(evi_machine *m, const evi_parameter *parameters, const evi_value *keyword,
-                          evi_value **placed)
+                          evi_value **placed, evi_shared_keywords *shared)
 {
     if (keyword->kind != EVI_VALUE_KEYWORD)
         return refuse(m, EVCL_ERROR_SYNTAX, "an argument without a keyword follows one with a keyword");
     for (; parameters->keywords && evi_find_choice(keyword->text, evi_keywords_of(parameters)) < 0;
          parameters++)
         placed++;
+    if (!parameters->keywords && shared && evi_place_shared_keyword(shared, keyword))
+        return true;
     if (!parameters->keywords || *placed)
         return refuse(m, EVCL_ERROR_ARGUMENT,
                       *placed ? "'%.100s' is given twice" : "it takes no keyword '%.100s'", keyword->text);
@@ -112,7 +39,7 @@ static bool place_plain(evi_machine *m, const evi_parameter *parameters, evi_val
 }
 
 static bool place_arguments(evi_machine *m, const evi_parameter *parameters, evi_value *const *given,
-                            int count, evi_value **placed)
+                            int count, evi_value **placed, evi_shared_keywords *shared)
 {
     int plain = 0;
     while (plain < count && given[plain]->kind != EVI_VALUE_KEYWORD)
@@ -120,7 +47,7 @@ static bool place_arguments(evi_machine *m, const evi_parameter *parameters, evi
     if (!place_plain(m, parameters, given, plain, placed))
         return false;
     for (int i = plain; i < count; i++)
-        if (!place_keyword(m, parameters, given[i], placed))
+        if (!place_keyword(m, parameters, given[i], placed, shared))
             return false;
     for (bool optional = false; parameters->keywords; parameters++, placed++) {
         optional |= evi_keywords_of(parameters) != parameters->keywords;
@@ -133,6 +60,76 @@ static bool place_arguments(evi_machine *m, const evi_parameter *parameters, evi
     return true;
 }
 
+/* Such as the product of a shape, which the host can then use. NULL without an error for other calls. */
+static evi_value *fold_integers(evi_machine *m, const evi_operation *operation, evi_value *const *placed)
+{
+    const evi_value *list = placed[0];
+    const bool adds = operation == &evi_operation_sum, multiplies = operation == &evi_operation_prod;
+    if ((!adds && !multiplies && operation != &evi_operation_min && operation != &evi_operation_max) ||
+        !evi_value_is_sequence(list) || !list->count || placed[1] || placed[2] || placed[3])
+        return NULL;
+    int64_t total = 0;
+    for (int i = 0; i < list->count; i++) {
+        if (list->items[i]->kind != EVI_VALUE_NUMBER || list->items[i]->view.dtype != EVCL_INT64)
+            return NULL;
+        const int64_t next = (int64_t)list->items[i]->number.integer;
+        total = !i           ? next
+                : adds       ? (int64_t)((uint64_t)total + (uint64_t)next)
+                : multiplies ? (int64_t)((uint64_t)total * (uint64_t)next)
+                : (next < total) == (operation == &evi_operation_min) ? next
+                                                                      : total;
+    }
+    return evi_as_array_value(m, evi_integer_value(m, total), "the result", EVCL_INT64);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): builtins call a fixed set of others */
+
+evi_value *evi_call_placed(evi_machine *m, const evi_value *function, evi_value *const *placed)
+{
+    const evi_operation *operation = function->operation;
+    if (!operation)
+        return function->function->handler(m, function->function, placed);
+    evi_value *folded = fold_integers(m, operation, placed);
+    return folded || !evi_call_ok(m->call) ? folded
+           : evi_is_elementwise(operation) ? evi_apply(m, (evi_op)operation->variant, placed)
+                                           : evi_call_operation(m, operation, placed);
+}
+
+/* An elementwise function's next argument is `out`, and ravel's is `order`. */
+static const char *keyword_after_parameters(const evi_operation *operation, int position)
+{
+    if (operation && evi_is_elementwise(operation))
+        return position == evi_op_describe((evi_op)operation->variant)->arity ? "out" : NULL;
+    const bool ravels = operation && (evi_find_choice(".ravel", operation->names) >= 0 ||
+                                      evi_find_choice(".flatten", operation->names) >= 0);
+    return ravels && position == 1 ? "order" : NULL;
+}
+
+static evi_value *call_listed(evi_machine *m, const evi_value *function, evi_value **given, int count)
+{
+    const evi_operation *operation = function->operation;
+    const char *names = operation ? operation->names : function->function->names;
+    const bool is_numpys = strncmp(names, "builtins.", strlen("builtins.")) != 0 &&
+                           strncmp(names, "math.", strlen("math.")) != 0;
+    for (int i = 0; is_numpys && i < count; i++) {
+        const char *keyword = keyword_after_parameters(operation, i);
+        if (given[i]->kind == EVI_VALUE_KEYWORD)
+            given[i] = evi_keyword(m, given[i]->text, evi_without_iterators(m, given[i]->items[0]));
+        else
+            given[i] = keyword ? evi_keyword(m, keyword, given[i]) : evi_without_iterators(m, given[i]);
+        if (!given[i])
+            return NULL;
+    }
+    evi_value *placed[EVI_MAX_PARAMETERS + 1] = {0};
+    evi_shared_keywords shared = {0};
+    if (!place_arguments(m, operation ? operation->parameters : function->function->parameters, given, count,
+                         placed, is_numpys ? &shared : NULL))
+        return NULL;
+    return shared.out || shared.where || shared.initial || shared.dtype || shared.casting || shared.order
+               ? evi_call_with_shared_keywords(m, function, placed, &shared)
+               : evi_call_placed(m, function, placed);
+}
+
 evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_value *const *arguments,
                              int count)
 {
@@ -142,19 +139,35 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
         return evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s cannot be called",
                                           evi_value_kind_name(function));
     m->subject = function->text;
-    evi_value **given = evi_graph_allocate(&m->graph, (size_t)(count + 1) * sizeof(evi_value *)),
-              *placed[EVI_MAX_PARAMETERS + 1] = {0};
+    evi_value *result = function->is_pythons ? evi_call_as_python(m, function->text, arguments, count) : NULL;
+    if (result || !evi_call_ok(m->call))
+        return result;
+    if (count == 1 && function->operation == &evi_operation_where)
+        return evi_call_named(m, "nonzero", arguments, 1);
+    evi_value **given = evi_graph_allocate(&m->graph, (size_t)(count + 1) * sizeof(evi_value *));
     if (!given)
         return NULL;
     given[0] = function->count ? function->items[0] : NULL;
     memcpy(given + function->count, arguments, (size_t)count * sizeof(evi_value *));
-    const evi_operation *operation = function->operation;
-    if (count == 1 && operation && strcmp(operation->names, "where") == 0)
-        operation = evi_find_operation("nonzero");
-    if (!place_arguments(m, operation ? operation->parameters : function->function->parameters, given,
-                         function->count + count, placed))
-        return NULL;
-    return !operation                      ? function->function->handler(m, function->function, placed)
-           : evi_is_elementwise(operation) ? evi_apply(m, (evi_op)operation->variant, placed)
-                                           : evi_call_operation(m, operation, placed);
+    return call_listed(m, function, given, function->count + count);
 }
+
+evi_value *evi_call_named(evi_machine *m, const char *name, evi_value *const *arguments, int count)
+{
+    const char *subject = m->subject;
+    const evcl_dtype dtype = evi_dtype_named(name, m->call->context->default_float);
+    const evi_value *function = !evi_call_ok(m->call) ? NULL
+                                : dtype               ? evi_dtype_value(m, dtype, name)
+                                                      : evi_find_function(m, name, subject, NULL);
+    for (int i = 0; function && i < count; i++)
+        if (!arguments[i])
+            return NULL;
+        else if (!function->operation)
+            evi_pin(m, arguments[i]);
+    evi_value *result =
+        function ? evi_call_function(m, function, arguments, count) : evi_refuse_unknown(m, NULL, name);
+    m->subject = subject;
+    return result;
+}
+
+/* NOLINTEND(misc-no-recursion) */

@@ -30,6 +30,33 @@ static inline bool evi_takes_none(const evi_parameter *parameter)
     return parameter->kind == EVI_TAKES_AXIS_OR_NONE || parameter->kind == EVI_TAKES_AXES_OR_NONE;
 }
 
+/* functions.c */
+
+/* Calls a function or a type by its listed name, for a builtin that is made of others. */
+evi_value *evi_call_named(evi_machine *m, const char *name, evi_value *const *arguments, int count);
+#define evi_call_by_name(m, name, ...)                         \
+    evi_call_named(m, name, (evi_value *const[]){__VA_ARGS__}, \
+                   (int)EVI_COUNT(((evi_value *const[]){__VA_ARGS__})))
+
+/* With an argument, or NULL, for each parameter. */
+evi_value *evi_call_placed(evi_machine *m, const evi_value *function, evi_value *const *placed);
+
+/* keywords.c */
+
+typedef struct evi_shared_keywords {
+    evi_value *out, *where, *initial, *dtype, *casting, *order;
+} evi_shared_keywords;
+
+/* False if it is none of them, or is there already. */
+bool evi_place_shared_keyword(evi_shared_keywords *shared, const evi_value *keyword);
+evi_value *evi_call_with_shared_keywords(evi_machine *m, const evi_value *function, evi_value **placed,
+                                         const evi_shared_keywords *shared);
+
+/* fetch.c. A rehearsal guesses 1. */
+
+bool evi_may_fetch(const evi_machine *m, const evi_value *value);
+bool evi_fetch(evi_machine *m, const evi_value *value, evcl_array *scalar);
+
 /* In requests.c. `arguments` is as for a handler. */
 evi_value *evi_call_operation(evi_machine *m, const evi_operation *operation, evi_value *const *arguments);
 
@@ -47,6 +74,15 @@ bool evi_as_axes(evi_machine *m, const evi_value *value, const char *name, evcl_
 /* The position of a string among `choices`, which '|' splits, from 0. */
 bool evi_as_choice(evi_machine *m, const evi_value *value, const char *name, const char *choices,
                    int *result);
+
+evi_value *evi_integer_value(evi_machine *m, evi_wide_integer value);
+evi_value *evi_bool_value(evi_machine *m, bool value);
+evi_value *evi_string_value(evi_machine *m, const char *text);
+/* name=value, or name=None for NULL. */
+evi_value *evi_keyword(evi_machine *m, const char *name, evi_value *value);
+
+/* Of an array, or that asarray() would give a number. */
+evcl_dtype evi_value_dtype(const evi_machine *m, const evi_value *value);
 
 /* A number or an array as it is, and nested lists of numbers as an array. */
 evi_value *evi_as_operand(evi_machine *m, evi_value *value, const char *name);
@@ -68,7 +104,9 @@ evi_value *evi_result_value(evi_machine *m, evcl_array out);
 
 /* x[index] and x[index] = value, where the index has an array in it, and its lists have become arrays. */
 evi_value *evi_get_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count);
-bool evi_set_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count, evi_value *value);
+/* `whole` is x, or the array that x has the windows of. */
+bool evi_set_by_arrays(evi_machine *m, const evi_operation *operation, const evi_value *whole, evi_value *x,
+                       evi_value *const *indices, int count, evi_value *value);
 
 /* x[indices], where they are only integers, slices, None and '...'. */
 evi_value *evi_basic_view(evi_machine *m, const evi_value *x, evi_value *const *indices, int count);

@@ -1,7 +1,8 @@
 /* The memory of names whose values depend on the path that the device takes.
  *
  * A home holds a copy, where Python would have the array itself. That only shows if another name has the
- * array too and either is then changed in place, so both become frozen, which makes that an error. */
+ * array too, or the caller has, and either is then changed in place. So both become frozen, which makes that
+ * an error. */
 #include "lang/flow.h"
 
 #include "ir/promote.h"
@@ -43,7 +44,8 @@ static bool is_same(const evi_value *a, const evi_value *b)
     if (a == b || a->kind != b->kind || a->count || b->count)
         return a == b;
     if (a->kind != EVI_VALUE_NUMBER && a->kind != EVI_VALUE_ARRAY)
-        return x->dtype == y->dtype && a->definition == b->definition && a->text == b->text;
+        return x->dtype == y->dtype && a->function == b->function && a->operation == b->operation &&
+               a->definition == b->definition && a->text == b->text;
     if (x->dtype != y->dtype || x->flags != y->flags || a->taped != b->taped)
         return false;
     return evi_is_scalar(x)
@@ -225,9 +227,13 @@ static bool prepare_move(evi_machine *m, const evi_value *home, const evi_value 
     if (home->kind != EVI_VALUE_ARRAY || !evi_check_usable(m, value))
         return evi_call_ok(m->call);
     evi_storage *storage = is_immutable(value) ? NULL : value->storage;
-    if (storage && (storage->has_several_names || storage->frozen || storage->copy_of) &&
-        !(freeze(m, home->storage) && freeze(m, storage->copy_of ? storage->copy_of : storage)))
+    const bool is_shared =
+        storage && (storage->has_several_names || storage->frozen || storage->copy_of || storage->aliased);
+    if (((is_shared || (storage && storage->seen_as)) && !freeze(m, home->storage)) ||
+        (is_shared && !freeze(m, storage->copy_of ? storage->copy_of : storage)))
         return false;
+    if (storage && storage->seen_as && (!is_shared || !storage->name))
+        home->storage->seen_as = storage->seen_as;
     const move added = {home, evi_converted(m, value, home->view.dtype)};
     return added.copy && (evi_vector_push(all, added) || evi_fail_host_memory(&m->call->error));
 }

@@ -123,11 +123,13 @@ evi_value *evi_get_by_arrays(evi_machine *m, evi_value *x, evi_value *const *ind
                : NULL;
 }
 
-bool evi_set_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count, evi_value *value)
+bool evi_set_by_arrays(evi_machine *m, const evi_operation *operation, const evi_value *whole, evi_value *x,
+                       evi_value *const *indices, int count, evi_value *value)
 {
     split_index index;
     evcl_array view, values;
-    evi_request request = {.operation = &evi_indexed_store, .out = {&view}, .in = {&values}};
-    return split(m, x, indices, count, &index) && evi_as_writable(m, index.view, "x", &view) &&
-           evi_as_array(m, value, "the value", &values) && pick(m, &request, &index, indices, count);
+    evi_request request = {.operation = operation, .out = {&view}, .in = {&values}};
+    return split(m, x, indices, count, &index) && evi_make_writable(m, whole == x ? index.view : whole) &&
+           evi_as_array(m, index.view, "x", &view) && evi_as_array(m, value, "the value", &values) &&
+           pick(m, &request, &index, indices, count);
 }

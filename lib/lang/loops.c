@@ -6,7 +6,8 @@
  */
 #include "lang/flow.h"
 
-#include "lang/functions.h"
+#include "lang/objects.h"
+#include "lang/windows.h"
 #include "runtime/submit/control.h"
 
 enum {
@@ -24,7 +25,8 @@ typedef struct loop {
     evi_join end;
     size_t outer_paths;
     uint64_t round, rounds;
-    int64_t start, step;
+    evi_wide_integer start, step;
+    evi_counter *counter; /* while it is being rolled */
     int tries;
     evi_error *obstacle; /* to rolling it */
 } loop;
@@ -39,15 +41,38 @@ static bool needs_counter(const loop *l)
     return l->counts && (!l->body->last_use || l->m->slots[l->body->operand].output);
 }
 
+/* What it goes through, unless that is a range. */
+static evi_value **items_of(const loop *l)
+{
+    return &l->m->slots[l->header->operand + 1].value;
+}
+
+static bool set_counter(const loop *l)
+{
+    return !needs_counter(l) ||
+           (l->m->slots[l->header->operand].value = integer(l, l->start + l->step * l->round));
+}
+
 /* Pushes the value that the body stores in the loop's variable. */
 static bool advance_counter(const loop *l)
 {
     evi_machine *m = l->m;
     evi_value **counter = &m->slots[l->header->operand].value;
     evi_value *value = *counter ? *counter : integer(l, 0), *step = integer(l, l->step);
-    if (!step || !(evi_vector_push(&m->stack, value) || evi_fail_host_memory(&m->call->error)))
+    if (l->counter && value && value->kind == EVI_VALUE_ARRAY)
+        value = evi_counted(m, value, l->counter);
+    int64_t length = 0;
+    if (*items_of(l) && !(evi_check_usable(m, *items_of(l)) && evi_length_of(m, *items_of(l), &length)))
         return false;
-    return !*counter || (*counter = evi_operate(m, EVI_OP_ADD, (evi_value *const[]){value, step}));
+    if (*items_of(l) && (uint64_t)length != l->rounds)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                        "the list grows while the loop goes through it");
+    m->graph.origin = (size_t)(l->header - m->script->instructions.items);
+    if (*counter && *items_of(l))
+        value = evi_item_at(m, *items_of(l), value);
+    if (!step || !value || !(evi_vector_push(&m->stack, value) || evi_fail_host_memory(&m->call->error)))
+        return false;
+    return !*counter || (*counter = evi_operate(m, EVI_OP_ADD, (evi_value *const[]){*counter, step}));
 }
 
 static evi_flow run_body(const loop *l)
@@ -236,7 +261,7 @@ static evi_flow roll(const loop *l, evi_join *join, evi_path *head)
     if (!evi_hold_back_all(m) || !evi_move_in(m, head) || !evi_cut(m, NULL))
         return EVI_STOPS;
     size_t count = call->commands.count, own_path = m->paths.count;
-    if (!dry && !(evi_call_add_count(call, rounds_left(l)) &&
+    if (!dry && !(evi_call_add_count(call, l->counter->rounds) &&
                   (l->counts || evi_call_add_counted(call, EVI_COMMAND_LIMIT, count))))
         return EVI_STOPS;
     evi_value *flag = NULL;
@@ -264,10 +289,17 @@ static bool try_to_roll(loop *l, evi_flow *flow)
     evi_join join = {.source = l->header, .subject = "the rounds of the loop", .exact = true};
     evi_path head;
     size_t frozen = m->frozen.count;
-    if (find_homes(l, &join, &head)) {
+    const evi_counter counter = {l->start + l->step * l->round, l->step, rounds_left(l), false};
+    if ((l->counter = evi_graph_copy(&m->graph, &counter, sizeof counter)) && find_homes(l, &join, &head)) {
+        l->counter->settled = true;
         *flow = roll(l, &join, &head);
+        l->round += l->counter->rounds;
+        l->counter = NULL;
+        if (*flow == EVI_GOES_ON && rounds_left(l) && !set_counter(l))
+            *flow = EVI_STOPS;
         return true;
     }
+    l->counter = NULL;
     thaw(m, frozen);
     if (!m->located)
         evi_error_locate(&m->call->error, l->header->place, NULL);
@@ -301,6 +333,8 @@ static evi_flow exceed_limit(const loop *l)
 
 static bool wants_to_roll(const loop *l, bool device_may_leave)
 {
+    if (l->m->peels && !l->round)
+        return false;
     if (l->counts)
         return rounds_left(l) > FEW_ROUNDS && !(l->m->keeps_numbers && l->rounds <= MANY_ROUNDS);
     return device_may_leave || l->round >= (l->m->keeps_numbers ? MANY_ROUNDS : FEW_ROUNDS);
@@ -311,7 +345,7 @@ static evi_flow run_rounds(loop *l, evi_value *flag)
 {
     evi_machine *m = l->m;
     evi_flow flow = EVI_GOES_ON;
-    for (; flow == EVI_GOES_ON; l->round++) {
+    while (flow == EVI_GOES_ON) {
         if (!evi_take_step(m) || !evi_can_see_on(m) || (flag && !evi_fork(m, flag, &l->end)))
             return EVI_STOPS;
         if (!rounds_left(l))
@@ -319,10 +353,12 @@ static evi_flow run_rounds(loop *l, evi_value *flag)
         bool device_may_leave = m->paths.count > l->outer_paths;
         if (l->tries < MOST_TRIES && wants_to_roll(l, device_may_leave)) {
             if (!device_may_leave && l->round < MANY_ROUNDS && m->steps < EVI_MOST_STEPS / 2 &&
-                run_on_host(l, &flow))
+                run_on_host(l, &flow)) {
+                l->round++;
                 continue;
+            }
             if (try_to_roll(l, &flow))
-                return flow;
+                continue; /* a `for` may have rounds left */
         }
         if (l->tries == MOST_TRIES && !l->counts && (flag || (device_may_leave && l->round > MANY_ROUNDS)))
             return give_up(l);
@@ -330,27 +366,26 @@ static evi_flow run_rounds(loop *l, evi_value *flag)
         if ((l->tries || l->round > FEW_ROUNDS) && m->graph.statements.count && !evi_cut(m, NULL))
             return EVI_STOPS;
         flow = run_round(l, &flag);
+        l->round++;
     }
     return flow;
 }
 
-static bool read_range(loop *l)
+static bool read_iterable(loop *l)
 {
     evi_machine *m = l->m;
-    int64_t stop = 0;
-    evi_value *const *bounds = m->stack.items + (m->stack.count -= 3);
-    m->subject = "range";
-    for (int i = 0; i < 3; i++) {
-        evi_pin(m, bounds[i]);
-        if (!evi_as_integer(m, bounds[i], "each argument", (int64_t *[]){&l->start, &stop, &l->step}[i]))
-            return false;
-    }
-    if (!l->step)
-        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "the step must not be 0");
+    evi_value *iterable = m->stack.items[--m->stack.count];
+    const bool is_range = iterable->kind == EVI_VALUE_RANGE;
+    int64_t length;
+    m->subject = "for";
+    if (!evi_check_usable(m, iterable) || !evi_length_of(m, iterable, &length))
+        return false;
     m->subject = NULL;
-    evi_wide_integer sign = l->step < 0 ? -1 : 1, span = sign * ((evi_wide_integer)stop - l->start);
-    l->rounds = span > 0 ? (uint64_t)((span - 1) / (sign * l->step) + 1) : 0;
-    return !needs_counter(l) || (m->slots[l->header->operand].value = integer(l, l->start));
+    l->rounds = (uint64_t)length;
+    l->start = is_range ? iterable->items[0]->number.integer : 0;
+    l->step = is_range ? iterable->items[1]->number.integer : 1;
+    *items_of(l) = is_range ? NULL : iterable;
+    return set_counter(l);
 }
 
 evi_flow evi_run_loop(evi_machine *m, const evi_scope *scope, const evi_instruction *header)
@@ -367,15 +402,16 @@ evi_flow evi_run_loop(evi_machine *m, const evi_scope *scope, const evi_instruct
               .rounds = m->params.max_rounds ? m->params.max_rounds : UINT64_MAX};
     l.scope.after_loop = &l.end;
     evi_value *flag = NULL;
-    evi_flow flow = l.counts ? evi_goes_on_if(read_range(&l)) : run_condition(&l, &flag);
+    evi_flow flow = l.counts ? evi_goes_on_if(read_iterable(&l)) : run_condition(&l, &flag);
     if (flow == EVI_GOES_ON)
         flow = run_rounds(&l, flag && flag->kind == EVI_VALUE_ARRAY ? flag : NULL);
     if (flow == EVI_GOES_ON && !l.counts)
         flow = exceed_limit(&l);
-    if (l.counts) { /* no way out needs the counter */
-        m->slots[header->operand].value = NULL;
+    for (int word = header->operand; l.counts && word < header->operand + 2;
+         word++) { /* no way out needs them */
+        m->slots[word].value = NULL;
         for (size_t i = l.outer_paths; i < m->paths.count; i++)
-            m->paths.items[i].values[header->operand].value = NULL;
+            m->paths.items[i].values[word].value = NULL;
     }
     return evi_pass_join(m, &l.end, flow);
 }

@@ -3,6 +3,7 @@
 #include "graph/summary.h"
 #include "lang/flow.h"
 #include "lang/names.h"
+#include "lang/objects.h"
 
 #include <stdio.h>
 
@@ -58,19 +59,21 @@ static evi_value *with_text(const evi_machine *m, evi_value *value, int word)
 static bool unpack(evi_machine *m, int count)
 {
     evi_value *whole = *top(m, 1);
-    bool array = whole->kind == EVI_VALUE_ARRAY && whole->view.ndim > 0;
-    if (!array && !evi_value_is_sequence(whole))
+    int64_t length;
+    if (!evi_length_of(m, whole, &length)) {
+        evi_error_init(&m->call->error, m->call->error.operation);
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%s cannot be unpacked",
                         whole->kind == EVI_VALUE_ARRAY ? "an array without axes"
                                                        : evi_value_kind_name(whole));
-    long long length = array ? whole->view.shape[0] : whole->count;
+    }
     if (length != count)
-        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "%lld values cannot be unpacked into %d", length,
-                        count);
+        return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "%lld values cannot be unpacked into %d",
+                        (long long)length, count);
+    m->graph.lengths_decide_form = false; /* the text does */
     size_t at = m->stack.count - 1;
     while (count-- > 0)
         if (!replace(m, 0,
-                     evi_get_item(m, whole, evi_value_number(&m->graph, evi_number_integer(count), true))))
+                     evi_item_at(m, whole, evi_value_number(&m->graph, evi_number_integer(count), true))))
             return false;
     evi_vector_splice(&m->stack, at, 1, 0);
     return true;
@@ -162,6 +165,8 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
         return replace(m, operand + 1, evi_call_function(m, *top(m, operand + 1), top(m, operand), operand));
     case EVI_CODE_TRUTH:
         return replace(m, 1, evi_truth(m, *top(m, 1), operand));
+    case EVI_CODE_INTRINSIC:
+        return replace(m, operand, evi_run_intrinsic(m, instruction->intrinsic, top(m, operand), operand));
     case EVI_CODE_DEFINE:
         return replace(m, operand, evi_define(m, instruction));
     case EVI_CODE_UNPACK:
@@ -217,6 +222,14 @@ static evi_flow run_instruction(evi_machine *m, const evi_scope *scope, const ev
     m->older_buffers = m->graph.buffers.count;
     if (!evi_take_step(m))
         return EVI_STOPS;
+    evi_instruction spread;
+    if (instruction->code == EVI_CODE_TUPLE || instruction->code == EVI_CODE_LIST ||
+        instruction->code == EVI_CODE_CALL) {
+        spread = *instruction;
+        instruction = &spread;
+        if (!evi_spread_stars(m, &spread.operand))
+            return EVI_STOPS;
+    }
     if (instruction->code >= EVI_CODE_IF ||
         (instruction->code == EVI_CODE_CALL && (*top(m, instruction->operand + 1))->definition))
         return steer(m, scope, instruction);
@@ -316,6 +329,7 @@ static bool plan(evi_machine *m, const evcl_names *names)
     m->graph.summary = m->params.summary ? &summary : NULL;
     m->graph.may_wait = m->params.allow_wait;
     m->graph.before_wait = m->rehearsing ? NULL : evi_launch_before_wait;
+    m->format = *m->params.format;
     evi_small_vector_init(&m->stack);
     call->tape_uses = m->tape ? &m->tape->uses : NULL;
     call->explanation = m->params.explanation ? &explanation : NULL;
@@ -337,21 +351,31 @@ static bool plan(evi_machine *m, const evcl_names *names)
     return evi_call_ok(call);
 }
 
-/* A number that a rolled loop has left on the device cannot be a shape, so the second try keeps them. */
+/* Rolling a loop can stand in the way of what follows it, so a refused program is tried again with less of
+ * that. A number that was left on the device cannot be a shape, and the home of an array with two names is
+ * frozen. */
 static bool rehearse(evi_machine *m, const evcl_names *names)
 {
     evi_call *call = m->call;
-    const evi_machine blank = *m;
-    if (plan(m, names) || !m->moved_numbers || evi_is_exhausted(m) ||
-        call->error.status == EVCL_ERROR_OUT_OF_MEMORY)
-        return evi_call_ok(call);
-    const evi_error first = call->error;
-    evi_error_init(&call->error, call->error.operation);
-    evi_call_restart(call);
-    *m = blank;
-    m->keeps_numbers = true;
-    if (!plan(m, names) && evi_is_exhausted(m))
-        call->error = first;
+    evi_machine blank = *m;
+    evi_error earlier;
+    evi_error_init(&earlier, NULL);
+    while (!plan(m, names) && call->error.status != EVCL_ERROR_OUT_OF_MEMORY) {
+        if (evi_is_exhausted(m)) {
+            call->error = earlier.status == EVCL_OK ? call->error : earlier;
+            return false;
+        }
+        if (m->met_frozen && !m->peels)
+            blank.peels = true;
+        else if (m->moved_numbers && !m->keeps_numbers)
+            blank.keeps_numbers = true;
+        else
+            return false;
+        earlier = call->error;
+        evi_error_init(&call->error, call->error.operation);
+        evi_call_restart(call);
+        *m = blank;
+    }
     return evi_call_ok(call);
 }
 
@@ -372,6 +396,7 @@ bool evi_machine_run(evi_call *call, const evi_script *script, const evcl_names 
                       .params = *params,
                       .tape = waits ? NULL : tape,
                       .waits_end = waits && m.branches ? SIZE_MAX : m.waits_end,
-                      .keeps_numbers = m.keeps_numbers};
+                      .keeps_numbers = m.keeps_numbers,
+                      .peels = m.peels};
     return plan(&m, names);
 }

@@ -26,8 +26,9 @@ typedef struct evi_machine {
     evi_call *call;
     const evi_script *script;
     evcl_eval_params params;
-    evi_tape *tape;  /* NULL unless the plan is to be kept */
-    evi_slot *slots; /* one for each word, and then for the caller's other names */
+    evcl_format_params format; /* which set_printoptions() changes */
+    evi_tape *tape;            /* NULL unless the plan is to be kept */
+    evi_slot *slots;           /* one for each word, and then for the caller's other names */
     size_t slot_count;
     EVI_SMALL_VECTOR(evi_value *, 32) stack;
     const char *subject; /* the function that is being called, for messages */
@@ -46,6 +47,8 @@ typedef struct evi_machine {
     bool branches;                 /* so instructions do not run in the order of their indices */
     bool moved_numbers;            /* a rolled loop has put one of Python's numbers on the device */
     bool keeps_numbers;            /* so loops that are short enough are not rolled */
+    bool met_frozen;               /* a change in place was refused because of a home; see homes.c */
+    bool peels;                    /* so no loop's first round is rolled, which may avoid that */
     bool located;                  /* the error has its place */
 } evi_machine;
 
@@ -147,13 +150,22 @@ evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index);
 /* Takes the value, the array and the index off the stack. */
 bool evi_set_item(evi_machine *m);
 
+/* x[index] += values, where an element that is picked twice gets both. They have x's dtype. */
+bool evi_add_at(evi_machine *m, evi_value *x, evi_value *index, evi_value *values);
+
 /* type_calls.c */
 
+/* The int, float or complex that a number or an array without axes is. */
+evi_value *evi_python_number(evi_machine *m, evi_value *x);
 evi_value *evi_call_type(evi_machine *m, const evi_value *type, evi_value *const *arguments, int count);
+
+/* attributes.c */
+
+evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name);
+evi_value *evi_shape_value(evi_machine *m, const evcl_shape *shape);
 
 /* functions.c */
 
-evi_value *evi_get_attribute(evi_machine *m, evi_value *x, const char *name);
 evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_value *const *arguments,
                              int count);
 

@@ -18,16 +18,36 @@ bool evi_declare_write(evi_machine *m, const char *name, const evi_operand *targ
            evi_call_add_access(call, target->buffer, range, EVI_UPDATES);
 }
 
+/* A change to one of the caller's arrays may be one to those that overlap it. True if any of them is frozen.
+ */
+static bool change_aliases(const evi_machine *m, const evi_storage *storage)
+{
+    bool frozen = false;
+    for (const evi_slot *slot = m->slots; storage->aliased && slot < m->slots + m->slot_count; slot++)
+        if (slot->aliased && slot->bound && slot->bound->storage != storage) {
+            slot->bound->storage->version++;
+            frozen |= slot->bound->storage->frozen;
+        }
+    return frozen;
+}
+
 bool evi_make_writable(evi_machine *m, const evi_value *target)
 {
     evi_storage *storage = target->storage;
+    const bool frozen = storage && (change_aliases(m, storage) || storage->frozen);
+    m->met_frozen |= frozen;
+    if (frozen && storage->seen_as && !storage->name)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
+                        "the target is the caller's '%.100s' on some paths through a branch or a loop, and "
+                        "cannot be changed "
+                        "in place; start with a copy(), or set params.donates_inputs",
+                        storage->seen_as);
     const char *fault = target->kind != EVI_VALUE_ARRAY || target->immutable ? "is a scalar"
                         : target->view.flags & EVCL_ARRAY_READ_ONLY          ? "is read-only"
                         : evi_may_overlap_itself(&target->view) ? "has elements that may overlap each other"
                         : storage->copy_of ? "is x[i] with an i that the device counts, so is no view"
-                        : storage->frozen
-                            ? "has two names on some paths through a branch or a loop (use copy())"
-                            : NULL;
+                        : frozen ? "has two names on some paths through a branch or a loop (use copy())"
+                                 : NULL;
     if (fault)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "%.100s %s, and cannot be changed in place",
                         storage && storage->name ? storage->name : "the target", fault);

@@ -147,7 +147,11 @@ evi_value *evi_find_builtin(evi_machine *m, const char *name)
     snprintf(own, sizeof own, "builtins.%s", name);
     if (value || (value = evi_find_function(m, own, name, NULL)))
         return value;
-    return find_path(m, strcmp(name, "np") == 0 ? "numpy" : name, name);
+    if (strcmp(name, "__name__") == 0)
+        return evi_string_value(m, "__main__");
+    if ((value = find_path(m, strcmp(name, "np") == 0 ? "numpy" : name, name)))
+        value->is_pythons = value->kind == EVI_VALUE_FUNCTION;
+    return value;
 }
 
 evi_value *evi_module_member(evi_machine *m, const evi_value *module, const char *name)

@@ -8,6 +8,8 @@ enum {
     EVI_PATH_BYTES = 128 /* of a dotted name; a longer one is cut short, and so is unknown */
 };
 
+#define EVI_ARRAY_ATTRIBUTES "T|mT|real|imag|shape|ndim|size|dtype|itemsize|nbytes|flat|device"
+
 /* names.c */
 
 /* Those of the next function, split by '|'; NULL after the last. Start with a position of 0. */

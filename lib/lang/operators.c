@@ -1,5 +1,6 @@
 /* Elementwise functions and Python's operators, by the same rules of promotion as the builtins. */
-#include "lang/functions.h"
+#include "lang/objects.h"
+#include "lang/windows.h"
 
 #include "ir/promote.h"
 #include "lang/sparse.h"
@@ -73,8 +74,10 @@ static evi_value *operate_on_weak(evi_machine *m, evi_op op, evi_value *x, evi_v
         !(x = evi_converted(m, x, EVCL_INT64)))
         return NULL;
     evi_value *result = apply_operator(m, op, x, y);
-    if (result)
+    if (result) {
         result->view.flags |= EVCL_ARRAY_WEAK;
+        evi_derive(m, result, op, x, y);
+    }
     return result;
 }
 
@@ -102,11 +105,11 @@ evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands)
     evi_value *x = operands[0], *y = operands[evi_op_describe((evi_op)op)->arity - 1];
     if (x->kind == EVI_VALUE_NUMBER && y->kind == EVI_VALUE_NUMBER)
         return operate_on_numbers(m, (evi_op)op, x, y);
-    /* Python would join or repeat a list, which is never what an expression means. */
-    if (x->kind != EVI_VALUE_ARRAY && y->kind != EVI_VALUE_ARRAY &&
-        (evi_value_is_sequence(x) || evi_value_is_sequence(y)))
-        return evi_refuse(m, EVCL_ERROR_ARGUMENT,
-                          "operators do not apply to tuples and lists; use asarray()");
+    const bool is_data = (x->kind == EVI_VALUE_ARRAY || x->kind == EVI_VALUE_NUMBER) &&
+                         (y->kind == EVI_VALUE_ARRAY || y->kind == EVI_VALUE_NUMBER);
+    evi_value *result = is_data ? NULL : evi_operate_on_objects(m, (evi_op)op, x, y);
+    if (result || !evi_call_ok(m->call))
+        return result;
     m->subject = evi_op_describe((evi_op)op)->name;
     return x->view.flags & y->view.flags & EVCL_ARRAY_WEAK ? operate_on_weak(m, (evi_op)op, x, y)
                                                            : apply_operator(m, (evi_op)op, x, y);
@@ -115,6 +118,12 @@ evi_value *evi_operate(evi_machine *m, int op, evi_value *const *operands)
 evi_value *evi_operate_in_place(evi_machine *m, int op)
 {
     evi_value *const *operands = m->stack.items + m->stack.count - 2;
+    if (operands[0]->kind == EVI_VALUE_LIST && op == EVI_OP_ADD && operands[1]->kind != EVI_VALUE_ARRAY) {
+        const evi_value *more = evi_items_of(m, operands[1], EVI_VALUE_LIST);
+        const bool extended = more && evi_list_extend(m, operands[0], more->items, more->count);
+        m->stack.count -= 2;
+        return extended ? operands[0] : NULL;
+    }
     evi_value *target = operands[0], *result = evi_operate(m, op, operands);
     m->stack.count -= 2;
     if (!result || target->kind != EVI_VALUE_ARRAY || target->immutable)

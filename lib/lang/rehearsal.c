@@ -32,6 +32,7 @@ static stack_effect effect_of(const evi_instruction *instruction)
     case EVI_CODE_TUPLE:
     case EVI_CODE_LIST:
     case EVI_CODE_DEFINE:
+    case EVI_CODE_INTRINSIC:
         return (stack_effect){operand, 1};
     case EVI_CODE_SLICE:
         return (stack_effect){3, 1};

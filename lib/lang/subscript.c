@@ -1,6 +1,9 @@
 /* x[index], to read and to assign to. */
-#include "lang/functions.h"
+#include "lang/objects.h"
+#include "lang/windows.h"
+
 #include "operations.h"
+#include "ops/indexing/picks.h"
 
 #include <evcl/view.h>
 
@@ -83,9 +86,10 @@ static evi_value *plain_integer(evi_machine *m, evi_value *index)
                : index;
 }
 
-/* The index as a tuple, in which lists have become arrays. */
-static evi_value *read_index(evi_machine *m, const evi_value *x, evi_value *index, index_style *style)
+/* The index as a tuple, in which lists have become arrays. *array may become a view of its windows. */
+static evi_value *read_index(evi_machine *m, evi_value **array, evi_value *index, index_style *style)
 {
+    const evi_value *x = *array;
     if (x->kind != EVI_VALUE_ARRAY)
         return evi_refuse(m, EVCL_ERROR_ARGUMENT, "%s cannot be indexed so", evi_value_kind_name(x));
     bool several = index->kind == EVI_VALUE_TUPLE;
@@ -94,6 +98,8 @@ static evi_value *read_index(evi_machine *m, const evi_value *x, evi_value *inde
     int integers = 0, arrays = 0;
     for (int i = 0; tuple && i < tuple->count; i++) {
         evi_value **item = &tuple->items[i];
+        if (!(*item = evi_without_iterators(m, *item)))
+            return NULL;
         if (evi_value_is_sequence(*item) &&
             !(*item = evi_array_of_numbers(m, *item, (*item)->count ? 0 : EVCL_INT64)))
             return NULL;
@@ -102,10 +108,12 @@ static evi_value *read_index(evi_machine *m, const evi_value *x, evi_value *inde
         integers += (*item)->kind == EVI_VALUE_NUMBER;
         arrays += (*item)->kind == EVI_VALUE_ARRAY;
     }
-    if (tuple)
-        *style = !arrays ? (integers == tuple->count && integers == x->view.ndim ? ELEMENT : BASIC)
-                 : tuple->count == 1 && tuple->items[0]->view.dtype == EVCL_BOOL ? MASK
-                                                                                 : ARRAYS;
+    if (!tuple || !evi_pick_windows(m, array, &tuple))
+        return NULL;
+    *style = *array != x ? ARRAYS
+             : !arrays   ? (integers == tuple->count && integers == x->view.ndim ? ELEMENT : BASIC)
+             : tuple->count == 1 && tuple->items[0]->view.dtype == EVCL_BOOL ? MASK
+                                                                             : ARRAYS;
     return tuple;
 }
 
@@ -154,7 +162,13 @@ evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index)
     index_style style = BASIC;
     if (index && evi_value_is_sequence(x))
         return get_from_sequence(m, x, index);
-    const evi_value *indices = index ? read_index(m, x, index, &style) : NULL;
+    if (index && evi_takes_subscript(x)) {
+        m->subject = x->text;
+        return evi_call_placed(m, x, &index);
+    }
+    if (index && x->kind == EVI_VALUE_RANGE)
+        return (x = evi_items_of(m, x, EVI_VALUE_LIST)) ? get_from_sequence(m, x, index) : NULL;
+    const evi_value *indices = index ? read_index(m, &x, index, &style) : NULL;
     if (!indices)
         return NULL;
     if (style == MASK)
@@ -178,12 +192,36 @@ static evi_value *fit_value(evi_machine *m, evi_value *value, const evi_value *t
     return value;
 }
 
+static bool set_in_list(evi_machine *m, evi_value *list, const evi_value *index, evi_value *item)
+{
+    evcl_array position = evi_dense_layout(EVCL_INT8, &EVCL_SHAPE(list->count));
+    const bool set = apply_integer(m, index, 0, &position) && evi_check_view(m, &position) &&
+                     evi_list_set(m, list, (int)position.offset, item);
+    m->stack.count -= 3;
+    return set;
+}
+
+bool evi_add_at(evi_machine *m, evi_value *x, evi_value *index, evi_value *values)
+{
+    evi_value *picked = x;
+    index_style style = BASIC;
+    const evi_value *indices = read_index(m, &picked, index, &style);
+    if (!indices || style == MASK || style == ARRAYS)
+        return indices &&
+               evi_set_by_arrays(m, &evi_indexed_add, x, picked, indices->items, indices->count, values);
+    evi_value *target = evi_basic_view(m, x, indices->items, indices->count);
+    return (x->immutable ? evi_make_writable(m, x) : target != NULL) &&
+           evi_call_by_name(m, "add", target, values, evi_keyword(m, "out", target));
+}
+
 bool evi_set_item(evi_machine *m)
 {
     evi_value *const *operands = m->stack.items + m->stack.count - 3;
     evi_value *x = operands[1];
     index_style style = BASIC;
-    const evi_value *indices = read_index(m, x, operands[2], &style);
+    if (x->kind == EVI_VALUE_LIST)
+        return set_in_list(m, x, operands[2], operands[0]);
+    const evi_value *indices = read_index(m, &x, operands[2], &style);
     evi_value *value = !indices ? NULL
                        : evi_value_is_sequence(operands[0])
                            ? evi_array_of_numbers(m, operands[0], x->view.dtype)
@@ -200,7 +238,8 @@ bool evi_set_item(evi_machine *m)
             style == MASK
                 ? evi_call_operation(m, &evi_operation_assign_by_mask,
                                      (evi_value *[EVI_MAX_PARAMETERS]){x, indices->items[0], value}) != NULL
-                : evi_set_by_arrays(m, x, indices->items, indices->count, value);
+                : evi_set_by_arrays(m, &evi_indexed_store, operands[1], x, indices->items, indices->count,
+                                    value);
         m->stack.count -= 3;
         return set;
     }

@@ -29,6 +29,11 @@ static evi_value *call_python_type(evi_machine *m, evcl_dtype dtype, evi_value *
 {
     evi_kind kind = evi_dtype_category(dtype);
     evcl_array scalar;
+    const int special = x->kind == EVI_VALUE_STRING ? evi_find_choice(x->text, "nan|inf|-inf") : -1;
+    if (special >= 0 && kind == EVI_KIND_FLOAT)
+        return evi_value_number(
+            &m->graph, (evi_number){.kind = kind, .real = (double[]){NAN, INFINITY, -INFINITY}[special]},
+            true);
     if (x->kind != EVI_VALUE_NUMBER && (x->kind != EVI_VALUE_ARRAY || x->view.ndim))
         return evi_refuse(m, EVCL_ERROR_ARGUMENT, "it takes a single number; use astype() for an array");
     if (evi_dtype_is_complex(x->view.dtype) && kind != EVI_KIND_COMPLEX)
@@ -41,6 +46,21 @@ static evi_value *call_python_type(evi_machine *m, evcl_dtype dtype, evi_value *
     if (value)
         value->view.flags |= EVCL_ARRAY_WEAK;
     return value;
+}
+
+evi_value *evi_python_number(evi_machine *m, evi_value *x)
+{
+    const evcl_dtype dtype = x->view.dtype;
+    if (dtype != EVCL_UINT64 || evi_is_scalar(&x->view))
+        return evi_call_by_name(m,
+                                evi_dtype_is_complex(dtype)   ? "complex"
+                                : evi_dtype_is_inexact(dtype) ? "float"
+                                                              : "int",
+                                x);
+    evi_value *number = evi_as_typed_scalar(m, x, dtype); /* which int() would have to fit into 63 bits */
+    if (number)
+        number->view.flags |= EVCL_ARRAY_WEAK;
+    return number;
 }
 
 static evi_value *complex_of_parts(evi_machine *m, evi_value *const *parts)

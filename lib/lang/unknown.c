@@ -6,7 +6,8 @@
 typedef struct search {
     const char *wanted;
     size_t length;
-    int distance; /* of the best so far, or the first that is too far */
+    int distance;  /* of the best so far, or the first that is too far */
+    size_t common; /* letters at its start, which break a tie */
     char best[EVI_PATH_BYTES];
 } search;
 
@@ -37,16 +38,21 @@ static int edit_distance(const char *a, size_t a_length, const char *b, size_t b
 /* Only the part after the last dot is compared. Another module than `module` counts as half a letter. */
 static void consider(search *s, const char *module, const char *name, size_t length)
 {
-    if (length >= EVI_PATH_BYTES || (module && !*module) != (*name == '.'))
+    if (length >= EVI_PATH_BYTES || strncmp(name, "ufunc.", strlen("ufunc.")) == 0 ||
+        (module && !*module) != (*name == '.'))
         return;
     size_t start = length;
     while (start && name[start - 1] != '.')
         start--;
-    size_t hidden = strncmp(name, "builtins.", start) == 0 ? start : 0;
+    size_t hidden = strncmp(name, "builtins.", strlen("builtins.")) == 0 ? strlen("builtins.") : 0;
     bool at_home =
         module ? start == strlen(module) + 1 && strncmp(name, module, start - 1) == 0 : start == hidden;
     int distance = 2 * edit_distance(s->wanted, s->length, name + start, length - start) + !at_home;
-    if (distance < s->distance) {
+    size_t common = 0;
+    while (start + common < length && name[start + common] == s->wanted[common])
+        common++;
+    if (distance < s->distance || (distance == s->distance && *s->best && common > s->common)) {
+        s->common = common;
         s->distance = distance;
         hidden += *name == '.' && !hidden;
         snprintf(s->best, sizeof s->best, "%.*s", (int)(length - hidden), name + hidden);
@@ -69,7 +75,8 @@ static void find_nearest(search *s, const evi_machine *m, const char *module, bo
     for (const char *names; (names = evi_names_of_function(&position));)
         consider_each(s, module, names);
     consider_each(s, module, evi_other_names);
-    consider_each(s, module, ".T|.mT|.real|.imag|.shape|.ndim|.size|.dtype|.itemsize|.nbytes");
+    if (module && !*module)
+        consider_each(s, NULL, EVI_ARRAY_ATTRIBUTES);
     for (int dtype = EVCL_BOOL; dtype < EVI_DTYPE_END; dtype++)
         consider_each(s, module, evcl_dtype_name((evcl_dtype)dtype));
 }

@@ -19,6 +19,8 @@ const char *evi_value_kind_name(const evi_value *value)
                                         [EVI_VALUE_KEYWORD] = "a keyword",
                                         [EVI_VALUE_FUNCTION] = "a function",
                                         [EVI_VALUE_MODULE] = "a module",
+                                        [EVI_VALUE_RANGE] = "a range",
+                                        [EVI_VALUE_ZIP] = "a zip",
                                         [EVI_VALUE_SPARSE] = "a sparse matrix",
                                         [EVI_VALUE_OPERATOR] = "a linear operator",
                                         [EVI_VALUE_CONFLICT] = "a conflict"};

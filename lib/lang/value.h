@@ -18,6 +18,9 @@ typedef struct evi_storage {
     /* See homes.c. */
     uint64_t home_of; /* a join's id, or 0 */
     bool frozen, has_several_names;
+    const char *seen_as; /* the name of the caller's array that it is, or stands in for, if the caller would
+                            miss a change */
+    bool aliased;        /* another of the caller's arrays may overlap it */
     struct evi_storage *copy_of;      /* for what would be a view of that, if the host knew its index */
     uint64_t version, copied_version; /* which count changes in place */
     uint64_t stamp;
@@ -33,6 +36,8 @@ typedef enum evi_value_kind {
     EVI_VALUE_TUPLE, /* its items may have names, in `text` and split by '|' */
     EVI_VALUE_LIST,
     EVI_VALUE_SLICE,    /* its items are start, stop and step */
+    EVI_VALUE_RANGE,    /* its items are start and step, and `number` is its length */
+    EVI_VALUE_ZIP,      /* of its items, with its length in `number` */
     EVI_VALUE_KEYWORD,  /* an argument, which is its one item, with the name in `text` */
     EVI_VALUE_FUNCTION, /* its items are a method's array, or the defaults of the program's own */
     EVI_VALUE_MODULE,
@@ -54,19 +59,27 @@ typedef struct evi_value {
     evi_certainty certainty;
     evcl_array view; /* of an array within its storage; a scalar, which is weak for a number; or a dtype */
     evi_storage *storage;
-    bool immutable; /* an array that NumPy would give as a scalar, which `+=` replaces rather than changes */
-    bool literal;   /* a number that the program's text alone decides */
+    bool immutable;  /* an array that NumPy would give as a scalar, which `+=` replaces rather than changes */
+    bool literal;    /* a number that the program's text alone decides */
+    bool is_pythons; /* a function that was named without a module, or the list of a generator's items */
     evi_number number;
     evi_tape_ref taped; /* of a number that another run may change */
     const char *text;
     const struct evi_builtin *function;
     const struct evi_operation *operation;
     const struct evi_instruction *definition;
+    const struct evi_placeholder *placeholder; /* of an array in a string */
+    const struct evi_derivation *derivation;   /* see windows.h */
     evcl_status status;
-    int count, depth;
+    int count, depth, capacity;
     struct evi_value **items;
     uint64_t stamp;
+    struct evi_value *successor; /* see lists.c */
 } evi_value;
+
+enum {
+    EVI_MOST_LISTED = 1 << 20 /* items of a tuple or a list */
+};
 
 /* For messages: "a tuple". */
 const char *evi_value_kind_name(const evi_value *value);

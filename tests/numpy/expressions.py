@@ -65,7 +65,8 @@ def with_evcl(text, inputs, outputs, sources=None):
 def with_numpy(text, inputs, outputs):
     """The same by Python, on copies of the inputs."""
     names = {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in inputs.items()}
-    names = {**vars(np), "__builtins__": __builtins__, "evcl": references, **names}
+    known = {} if "import numpy" in text else {**vars(np), "np": np}  # a script has Python's own min and max
+    names = {**known, "__builtins__": __builtins__, "evcl": references, **names}
     with np.errstate(all="ignore"):
         exec(text, names)
     return {name: np.asarray(names[name]) for name in outputs}

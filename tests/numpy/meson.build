@@ -45,6 +45,7 @@ numpy_tests = {
   'programs': ['cpu'],
   'expressions': ['cpu'],
   'control_flow': ['cpu'],
+  'habits': ['cpu'],
   'eval_command': ['gpu'],
   'ways_of_calling': ['cpu', 'gpu'],
   'aliasing': ['gpu'],

@@ -1,5 +1,6 @@
 """Functions, branches and loops in programs, against the same text run by Python."""
 
+import re
 import textwrap
 import unittest
 
@@ -73,7 +74,7 @@ class OnTheHost(Case):
             ("break", "'break' is outside a loop"),
             ("while 0:\n  def f(): continue", "line 2, column 12: 'continue' is outside a loop"),
             ("return 1", "'return' is outside a function"),
-            ("for i in x: pass", "column 10: expected range(...)"),
+            ("for i of x: pass", "expected 'in'"),
             ("def f(a, a): pass", "column 10: the parameter 'a' is there twice"),
             ("def f(a=1, b): pass", "column 12: a parameter without a default"),
             ("def f():\n  def g(): pass", "line 2, column 3: a function cannot be defined inside"),
@@ -91,6 +92,7 @@ class OnTheHost(Case):
             ("def f(a): pass\nf(1, a=2)", "'a' is given twice"),
             ("def f():\n  x = x + 1\nf()", "line 2, column 7: the function's own 'x' has no value yet"),
             ("for i in range(1, 2, 0): pass", "range: the step must not be 0"),
+            ("for i in 2: pass", "for: it takes a tuple, a list or an array with axes, not a number"),
             ("for i in range(2.0): pass", "must be an integer, not a float"),
             ("if x > 0: pass", "column 1: an array of shape (6,) is neither true nor false"),
             ("while True: x += 1", "a loop never ends"),
@@ -141,6 +143,47 @@ class OnTheDevice(Case):
                     z = z + 1
                 z = raised(z, 50)
         """)
+
+    def assert_rolled(self, text, outputs="z", **inputs):
+        """Its plan has fewer kernels than it has rounds, of which there are at least 40."""
+        text, sources = textwrap.dedent(text), []
+        self.agrees(text, outputs, **inputs)
+        expressions.with_evcl(text, {"x": X, **inputs}, outputs.split(), sources)
+        self.assertLess(sources[0].count("==== kernel"), 30, text)
+
+    def test_slices_that_move_with_the_counter_are_one_body(self):
+        v = np.arange(250, dtype=np.float32)
+        self.assert_rolled("z = 0\nfor i in range(200): z = z + v[i:i + 6]", v=v)
+        self.assert_rolled("z = 0\nfor i in range(50): z = z + v[-2 * i - 13:-(2 * i + 1):2]", v=v)
+        self.assert_rolled("for i in range(1, 41): v[i * k:(i + 1) * k] += v[k * i - k:k * i]", "v", v=v, k=6)
+        self.assert_rolled("for i in range(0, 250, 6): v[i:i + 6] += i", "v", v=v)  # the last is shorter
+        text = "for i in range(0, 250, 6): v[i:min(i + 6, len(v) - 1)] += i"
+        self.assert_rolled("import numpy\n" + text, "v", v=v)
+        self.assert_rolled("for i in range(253, 0, -6): v[i:i + 6] += i", "v", v=v)  # and here the first two
+        self.assert_rolled("z = 0\nfor row in v.reshape(50, 5): z = z + row", v=v)
+        text = "for i in range(7):\n  for j in range(6): w[None, ..., i:i + 2, i + j:i + j + 3] += j"
+        self.assert_rolled(text, "w", w=v.reshape(10, 25))
+        self.agrees("for i in range(-5, 9): x[i:i + 2] += 1", "x")
+        self.agrees("for i in range(6): w = x[i:i + 2]; w += 1", "x")
+
+    def test_shapes_that_change_need_no_kernel_for_each_round(self):
+        def distinct_kernels(rounds):
+            sources = []
+            text = f"z = 0\nfor i in range(1, {rounds}): z = z + sum(v[:i])"
+            result = expressions.with_evcl(text, {"v": np.ones(999, np.float32)}, ["z"], sources)["z"]
+            self.assertEqual(result, rounds * (rounds - 1) / 2)
+            return len(set(re.split(r"/\* ==== kernel.*", sources[0])))
+
+        self.assertLessEqual(distinct_kernels(300), min(distinct_kernels(100), 12))
+
+    def test_the_callers_array_is_never_changed_in_a_copy(self):
+        self.refused(
+            ("y = x if c else x + 1\ny += 1", "the target is the caller's 'x' on some paths"),
+            ("while max(x) < 0: x = x + 1\nx[0] = 1", "the target is the caller's 'x' on some paths"),
+        )
+        self.agrees("for i in range(9): x = x + 1\nx += 1", "x")
+        self.agrees("z = x\nfor i in range(9): z = z + 1\nz += x", "z x")
+        self.agrees_either_way("x = copy(x)\nif c: x = x + 1\nx += 1", "x")
 
     def test_a_for_that_needs_pythons_numbers_is_unrolled(self):
         self.agrees("for i in range(6): x[:i] += 1", "x")

@@ -3,6 +3,7 @@
 #include "eval_inputs.h"
 #include "eval_options.h"
 #include "eval_outputs.h"
+#include "interrupt.h"
 #include "progress.h"
 
 #include <evcl/evcl.h>
@@ -91,6 +92,16 @@ static bool report_time(const session *s, evcl_event event, double elapsed)
     return true;
 }
 
+/* Once nobody reads the text, a loop that prints has no reason to go on. */
+static void print_text(const char *text, void *user)
+{
+    const session *s = user;
+    if (isatty(fileno(s->text)))
+        progress_clear();
+    if (fputs(text, s->text) < 0 || fflush(s->text) != 0)
+        evcl_interrupt_loops(s->ctx, NULL);
+}
+
 static bool run_program(session *s)
 {
     const eval_options *options = s->options;
@@ -98,20 +109,24 @@ static bool run_program(session *s)
     const evcl_names names = {s->names.count, s->names.bindings};
     progress line;
     progress_begin(&line, s->ctx);
+    interrupt_begin(s->ctx);
     double start = now();
     evcl_event event =
         evcl_program_run(s->q, s->program, &names,
                          EVCL_PARAMS(eval, .result = s->results, .result_capacity = MOST_PRINTED_VALUES,
                                      .explanation = options->source ? &explanation : NULL,
-                                     .summary = options->explain ? &summary : NULL, .allow_wait = true),
+                                     .summary = options->explain ? &summary : NULL, .allow_wait = true,
+                                     .print = print_text, .user = s, .donates_inputs = true),
                          NULL);
     evcl_wait(event);
+    interrupt_end();
     progress_end(&line);
     bool ran = finish(s->q) && (!options->time || report_time(s, event, now() - start));
     if (ran && explanation)
         fputs(explanation, s->text);
     if (ran && summary)
         fputs(summary, s->text);
+    interrupt_pass_on();
     free(explanation);
     free(summary);
     for (int i = 0; ran && i < options->output_count; i++)

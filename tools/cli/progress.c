@@ -1,10 +1,19 @@
 #include "progress.h"
 
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
+
+static atomic_bool is_shown;
+
+void progress_clear(void)
+{
+    if (atomic_exchange(&is_shown, false))
+        fputs(CLEAR_LINE, stderr);
+}
 
 static void *show(void *argument)
 {
@@ -16,9 +25,9 @@ static void *show(void *argument)
         evcl_context_counters(p->ctx, &counters);
         fprintf(stderr, CLEAR_LINE "%d s: %llu kernels compiled, %llu launched", ++seconds,
                 (unsigned long long)counters.compiles, (unsigned long long)counters.launches);
+        is_shown = true;
     }
-    if (seconds)
-        fputs(CLEAR_LINE, stderr);
+    progress_clear();
     return NULL;
 }
 

@@ -16,6 +16,9 @@ typedef struct progress {
 /* Does nothing unless standard error is a terminal, and shows nothing in the first second. */
 void progress_begin(progress *p, const evcl_context *ctx);
 
+/* Takes the line off the terminal, if it is there, to make way for other text. Any thread may call it. */
+void progress_clear(void);
+
 /* Clears the line. */
 void progress_end(progress *p);
 

@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "ir/promote.h"
 #include "launch/copy.h"
+#include "ops/indexing/operands.h"
 #include "ops/operation.h"
 
 #include <evcl/view.h>
@@ -103,42 +104,63 @@ static bool plan_arange(evi_call *call, const evi_request *request)
                            evi_term_cast(graph, evi_term_of(graph, EVI_OP_ADD, ends[0], distance), dtype));
 }
 
+static bool is_known(const evcl_array *value)
+{
+    return evi_is_scalar(value) && !evi_is_variable(value) && value->ndim == 0;
+}
+
+static evi_ref step_between(evi_task *task, const evi_operand *ends, int64_t gaps, evcl_dtype dtype)
+{
+    const evcl_array *start = &ends[0].view, *stop = &ends[1].view, count = evcl_int(gaps);
+    evi_body *body = &task->kernel.body;
+    if (is_known(start) && is_known(stop)) {
+        const evcl_array step = evcl_complex((evi_scalar_real(stop) - evi_scalar_real(start)) / (double)gaps,
+                                             (evi_scalar_imag(stop) - evi_scalar_imag(start)) / (double)gaps);
+        return evi_task_scalar(task, &step, dtype);
+    }
+    const evi_ref span = evi_body_binary(body, EVI_OP_SUBTRACT, evi_task_read(task, &ends[1], dtype),
+                                         evi_task_read(task, &ends[0], dtype));
+    return evi_body_binary(body, EVI_OP_DIVIDE, span, evi_task_scalar(task, &count, dtype));
+}
+
 static bool plan_linspace(evi_call *call, const evi_request *request)
 {
-    const evcl_array *start = request->in[0], *stop = request->in[1];
     const int64_t count = request->integers[0], endpoint = request->integers[1];
-    evcl_dtype dtype = request->dtype;
-    if (!check_scalar(call, "start", start) || !check_scalar(call, "stop", stop))
-        return false;
+    evi_operand ends[2], output;
+    evcl_shape each = EVCL_SHAPE_0D, shape = EVCL_SHAPE(count);
+    for (int i = 0; i < 2; i++)
+        if (!evi_call_input(call, i ? "stop" : "start", request->in[i], &ends[i]) ||
+            !evi_broadcast_with(&each, request->in[i], &call->error))
+            return false;
     if (count < 0)
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "count is %" PRId64 ", but cannot be negative",
                         count);
-    const evcl_array *ends[] = {start, stop};
+    if (each.ndim == EVCL_MAX_DIMS)
+        return evi_fail(&call->error, EVCL_ERROR_SHAPE, "an array has at most %d axes", EVCL_MAX_DIMS);
+    for (int axis = 0; axis < each.ndim; axis++)
+        shape.dims[shape.ndim++] = each.dims[axis];
     const evcl_array model = {
-        .dtype = evi_promote(EVI_PROMOTE_TO_QUOTIENT, ends, 2, call->context->default_float)};
-    dtype = evi_creation_dtype(call, dtype, &model);
-    evi_operand output;
-    const evcl_shape shape = EVCL_SHAPE(count);
-    if (!evi_call_output(call, dtype, &shape, &output))
+        .dtype = evi_promote(EVI_PROMOTE_TO_QUOTIENT, request->in, 2, call->context->default_float)};
+    const evcl_dtype dtype = evi_creation_dtype(call, request->dtype, &model);
+    if (!evi_call_output(call, dtype, &shape, &output) || !evi_keep_apart(call, &ends[0], &output) ||
+        !evi_keep_apart(call, &ends[1], &output))
         return false;
 
     bool doubles = call->context->default_float == EVCL_FLOAT64 || evi_dtype_needs_doubles(dtype);
     evcl_dtype working = evi_dtype_is_complex(model.dtype) ? (doubles ? EVCL_COMPLEX128 : EVCL_COMPLEX64)
                          : doubles                         ? EVCL_FLOAT64
                                                            : EVCL_FLOAT32;
-    double gaps = (double)EVI_MAX(count - endpoint, 1);
-    const evcl_array step = evcl_complex((evi_scalar_real(stop) - evi_scalar_real(start)) / gaps,
-                                         (evi_scalar_imag(stop) - evi_scalar_imag(start)) / gaps);
     const evcl_array last = evcl_int(endpoint && count > 1 ? count - 1 : -1);
 
     evi_task task;
     evi_body *body = evi_task_begin(&task, call, &shape, 0);
     evi_ref position = evi_task_position(&task, &(evi_walk){.strides = {1}}, count);
-    evi_ref first = evi_task_scalar(&task, start, working);
-    evi_ref value = progression(&task, position, first, evi_task_scalar(&task, &step, working));
+    evi_ref first = evi_task_read(&task, &ends[0], working);
+    evi_ref value =
+        progression(&task, position, first, step_between(&task, ends, EVI_MAX(count - endpoint, 1), working));
     evi_ref is_last = evi_body_binary(body, EVI_OP_EQUAL, position,
                                       evi_task_scalar(&task, &last, evi_body_dtype(body, position)));
-    value = evi_body_where(body, is_last, evi_task_scalar(&task, stop, working), value);
+    value = evi_body_where(body, is_last, evi_task_read(&task, &ends[1], working), value);
     if (evi_dtype_is_integer(dtype))
         value = evi_body_unary(body, EVI_OP_FLOOR, evi_body_unary(body, EVI_OP_REAL, value));
     evi_task_write(&task, &output, evi_body_cast(body, value, dtype));
@@ -168,7 +190,7 @@ EVI_OPERATION(arange, "arange", plan_arange, 0,
                     ARGUMENT(DTYPE, "dtype")),
               .example = "arange(0, 100, 2)", .lowers = true);
 EVI_OPERATION(linspace, "linspace", plan_linspace, 0,
-              TAKES(ARGUMENT(SCALAR, "start"), ARGUMENT(SCALAR, "stop"), ARGUMENT(INTEGER, "?num=50"),
+              TAKES(ARGUMENT(ARRAY, "start"), ARGUMENT(ARRAY, "stop"), ARGUMENT(INTEGER, "?num=50"),
                     ARGUMENT(FLAG, "endpoint=True"), ARGUMENT(DTYPE, "*dtype")),
               .example = "linspace(0, 8, 5)");
 EVI_OPERATION(eye, "eye", plan_eye, 0,

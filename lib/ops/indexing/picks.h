@@ -57,9 +57,9 @@ bool evi_gather(evi_call *call, const evi_operand *to, const evi_picks *picks);
 bool evi_scatter(evi_call *call, const evi_picks *picks, const evi_operand *values, bool unique);
 bool evi_scatter_add(evi_call *call, const evi_picks *picks, const evi_operand *values);
 
-/* x[indices] and x[indices] = values, for programs. The list and the first two integers of a request are the
- * indices, axes and place of evi_picks_on_axes(). */
-extern const struct evi_operation evi_indexed_load, evi_indexed_store;
+/* x[indices], x[indices] = values and add.at(), for programs. The list and the first two integers of a
+ * request are the indices, axes and place of evi_picks_on_axes(). */
+extern const struct evi_operation evi_indexed_load, evi_indexed_store, evi_indexed_add;
 bool evi_picks_of_subscript(evi_picks *picks, evi_call *call, const evi_request *request,
                             const evcl_array *x);
 

@@ -26,7 +26,10 @@ static bool plan_store(evi_call *call, const evi_request *request)
     if (!evi_broadcasts_to(&values.view, &picks.shape))
         return evi_fail(&call->error, EVCL_ERROR_SHAPE, "a value of shape %s does not broadcast to shape %s",
                         EVI_ARRAY_SHAPE_TEXT(&values.view), EVI_SHAPE_TEXT(&picks.shape));
-    return evi_scatter(call, &picks, &values, false);
+    return request->operation->variant ? evi_scatter_add(call, &picks, &values)
+                                       : evi_scatter(call, &picks, &values, false);
 }
 
 const evi_operation evi_indexed_store = {.plan = plan_store, .parameters = TAKES(ARGUMENT(TARGET, "x"))};
+const evi_operation evi_indexed_add = {
+    .plan = plan_store, .variant = true, .parameters = TAKES(ARGUMENT(TARGET, "x"))};
