@@ -10,7 +10,7 @@
 
 /* Away from borders the lanes are mostly neighbours, which a CPU loads at once. A GPU has no use for the branch. */
 #ifdef EVCL_CLANG_VECTORS
-#define EACH_LANE _Pragma("nounroll")
+#define EACH_LANE _Pragma("unroll 4")
 #define ARE_NEIGHBOURS(offsets, steps) EVERY((offsets).all - (steps).all == (offsets).at[0])
 #else
 #define EACH_LANE UNROLL
@@ -33,7 +33,7 @@ INLINE T FN(gather_run)(global const STORED *at, int count)
         union {                                                                                   \
             VECTOR(offset_t) all;                                                                 \
             offset_t at[LANES];                                                                   \
-        } offsets = {given}, steps, none = {(VECTOR(offset_t))0};                                                     \
+        } offsets = {given}, steps, none = {(VECTOR(offset_t))0};                        \
         UNROLL for (int k = 0; k < LANES; k++)                                                    \
             steps.at[k] = k;                                                                      \
         if (count == LANES && ARE_NEIGHBOURS(offsets, steps))                                     \
@@ -41,8 +41,11 @@ INLINE T FN(gather_run)(global const STORED *at, int count)
         T lanes = FN(load_repeated)(array + given.s0, 0, 1);                                      \
         if (ARE_NEIGHBOURS(offsets, none)) /* as where they are held at an edge */                \
             return lanes;                                                                         \
-        EACH_LANE for (int k = 1; k < LANES; k++)                                                 \
-            lanes = FN(with_lane)(lanes, k, FN1(load_repeated)(array + (k < count ? offsets.at[k] : given.s0), 0, 1)); \
+        T1 values[LANES];                                                                         \
+        EACH_LANE for (int k = 0; k < LANES; k++)                                                 \
+            values[k] = FN1(load_repeated)(array + offsets.at[k < count ? k : 0], 0, 1);          \
+        UNROLL for (int k = 1; k < LANES; k++)                                                    \
+            lanes = FN(with_lane)(lanes, k, values[k]);                                           \
         return lanes;                                                                             \
     }
 #endif

@@ -17,6 +17,7 @@ bool evi_pass_nest(evi_graph *graph, bool *changed);
 bool evi_pass_attention(evi_graph *graph);
 /* Gives a reduction over pairs a write for each of a few coordinates. No inlining may follow. */
 bool evi_pass_unroll_results(evi_graph *graph);
+int evi_axis_to_unroll(const evi_statement *statement); /* if it comes to be over pairs; or -1 */
 /* Makes the maps before and after a matrix product part of it. */
 bool evi_pass_fuse_products(evi_graph *graph);
 /* Where a temporary is only filled to be copied, fills the copy's target instead. */

@@ -34,8 +34,16 @@ typedef struct evi_demand {
     const use *uses;
     int use_count;
     double elements;  /* that its uses would compute */
+    double unrolled; /* the same, where the coordinates of a result share them */
     double revisited; /* of those, by a kernel that comes to the same elements after another */
 } demand;
+
+/* How many results will have one evaluation of the read in common. */
+static int64_t sharers(const evi_statement *user, const evi_operand *read)
+{
+    const int axis = evi_axis_to_unroll(user), own = axis - (user->shape.ndim - read->view.ndim);
+    return axis >= 0 && (own < 0 || read->view.shape[own] == 1) ? user->shape.dims[axis] : 1;
+}
 
 static void add_use(evi_graph *graph, demand *wanted, const evi_statement *user, const evi_operand *read)
 {
@@ -48,6 +56,7 @@ static void add_use(evi_graph *graph, demand *wanted, const evi_statement *user,
         revisits |= known->read == read;
     }
     wanted->elements += (double)count;
+    wanted->unrolled += (double)count / (double)sharers(user, read);
     wanted->revisited += revisits ? (double)evi_array_size(&read->view) : 0;
     if (wanted->use_count++ < MOST_USES)
         wanted->uses = evi_graph_copy(graph, &(use){read, user, wanted->uses}, sizeof(use));
@@ -121,12 +130,13 @@ bool evi_is_worth_recomputing(evi_graph *graph, const demand *demands, size_t wr
     const demand *wanted = &demands[writer];
     const double made = (double)evi_shape_count(&map->shape),
                  bytes = (double)evi_dtype_size(map->writes->term->dtype);
-    if (wanted->elements <= made || (made * bytes > LARGEST_PAIRS && evi_is_over_pairs(map, PAIR_REUSE)))
+    const double elements = evi_is_over_pairs(map, PAIR_REUSE) ? wanted->unrolled : wanted->elements;
+    if (elements <= made || (made * bytes > LARGEST_PAIRS && evi_is_over_pairs(map, PAIR_REUSE)))
         return true;
     graph->last_stamp++;
     const double byte_time = target->gpu_schedule ? GPU_BYTE_TIME : CPU_BYTE_TIME;
     const double element_time = time_of(graph, map->writes->term);
-    const double recomputing = (wanted->elements - made) * EVI_MAX(element_time - HIDDEN_TIME, 0) +
+    const double recomputing = (elements - made) * EVI_MAX(element_time - HIDDEN_TIME, 0) +
                                wanted->revisited * EVI_MAX(bytes_read(map) - bytes, 0) * byte_time;
     return recomputing <= 2 * made * bytes * byte_time + (double)LAUNCH_TIME * target->compute_units;
 }

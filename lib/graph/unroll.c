@@ -43,32 +43,67 @@ static bool is_short(const evi_statement *statement, int axis)
     return statement->shape.dims[axis] > 1 && statement->shape.dims[axis] <= LONGEST_UNROLLED;
 }
 
-/* One write for each coordinate, so that they share what does not depend on it. */
-static void unroll_results(evi_graph *graph, evi_statement *statement)
+int evi_axis_to_unroll(const evi_statement *statement)
 {
+    if (statement->opaque || !statement->reduces || statement->writes->term->calls)
+        return -1;
     int axis = statement->shape.ndim - 1;
     while (axis >= 0 && (evi_has_axis(statement->axes, axis) || !is_short(statement, axis)))
         axis--;
-    if (axis < 0)
-        return;
-    evi_statement unrolled = *statement;
-    unrolled.write_count = (int)statement->shape.dims[axis];
-    unrolled.shape.dims[axis] = 1;
-    unrolled.writes = evi_graph_allocate(graph, (size_t)unrolled.write_count * sizeof(evi_write));
-    for (int k = 0; unrolled.writes && k < unrolled.write_count; k++)
-        unrolled.writes[k] =
-            (evi_write){.target = evi_slice_of(&statement->writes->target, statement, axis, k),
-                        .term = evi_term_slice(graph, statement->writes->term, statement, axis, k)};
-    if (evi_call_ok(graph->call) && evi_statement_fits(graph, &unrolled) &&
-        evi_statement_find_reads(graph, &unrolled))
-        *statement = unrolled;
+    return axis;
+}
+
+/* One write for each coordinate from `first` to `end`, so that they share what does not depend on it. */
+static bool unroll(evi_graph *graph, evi_statement *statement, int axis, int first, int end)
+{
+    const evi_statement whole = *statement;
+    statement->write_count = end - first;
+    statement->shape.dims[axis] = 1;
+    statement->writes = evi_graph_allocate(graph, (size_t)statement->write_count * sizeof(evi_write));
+    for (int k = first; statement->writes && k < end; k++)
+        statement->writes[k - first] =
+            (evi_write){.target = evi_slice_of(&whole.writes->target, &whole, axis, k),
+                        .term = evi_term_slice(graph, whole.writes->term, &whole, axis, k)};
+    return evi_call_ok(graph->call) && evi_statement_fits(graph, statement) &&
+           evi_statement_find_reads(graph, statement);
+}
+
+static bool reads_its_target(const evi_statement *statement)
+{
+    for (int i = 0; i < statement->read_count; i++)
+        if (evi_operands_overlap(statement->reads[i], &statement->writes->target))
+            return true;
+    return false;
+}
+
+/* Into as few statements as fit a kernel. Returns their number, or 0. */
+static int unroll_in_parts(evi_graph *graph, const evi_statement *whole, int axis, evi_statement *parts)
+{
+    const int length = (int)whole->shape.dims[axis];
+    for (int count = 1; count <= (reads_its_target(whole) ? 1 : length); count++) {
+        bool fits = true;
+        for (int k = 0; fits && k < count; k++) {
+            parts[k] = *whole;
+            fits = unroll(graph, &parts[k], axis, k * length / count, (k + 1) * length / count);
+        }
+        if (fits)
+            return count;
+    }
+    return 0;
 }
 
 bool evi_pass_unroll_results(evi_graph *graph)
 {
-    for (evi_statement *at = graph->statements.items; at < graph->statements.items + graph->statements.count;
-         at++)
-        if (!at->opaque && at->reduces && !at->writes->term->calls && evi_is_over_pairs(at, LEAST_REUSE))
-            unroll_results(graph, at);
+    const size_t count = graph->statements.count;
+    const evi_statement *given = evi_graph_copy(graph, graph->statements.items, count * sizeof *given);
+    graph->statements.count = 0;
+    for (size_t i = 0; given && i < count && evi_call_ok(graph->call); i++) {
+        evi_statement parts[LONGEST_UNROLLED];
+        const int axis = evi_axis_to_unroll(&given[i]);
+        const int part_count = axis >= 0 && evi_is_over_pairs(&given[i], LEAST_REUSE) ? unroll_in_parts(graph, &given[i], axis, parts) : 0;
+        graph->origin = given[i].origin;
+        for (int k = 0; k < EVI_MAX(part_count, 1); k++)
+            evi_graph_add(graph, part_count ? parts[k] : given[i]);
+    }
     return evi_call_ok(graph->call);
 }
