@@ -231,6 +231,7 @@ endif
 
 subdir('faults')
 subdir('fuzz')
+subdir('vendors')
 
 if add_languages('cpp', required: false, native: false)
   program = executable(

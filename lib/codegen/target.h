@@ -38,7 +38,7 @@ typedef struct evi_target {
     evi_matrix_units matrix_units;
     bool models_matrix_units; /* in plain C, for tests */
     int register_bytes;       /* of a CPU's vectors */
-    int compute_units;
+    int compute_units;        /* see runtime/device/units.h */
     int64_t cache_bytes;
 } evi_target;
 

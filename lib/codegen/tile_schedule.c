@@ -7,7 +7,8 @@
 
 enum {
     MOST_TILED_STREAMS = 8,
-    SMALLEST_ROOM = 1024,  /* elements; no table is wider */
+    SMALLEST_ROOM = 1024, /* elements; no table is wider */
+    MOST_STRETCHED_BYTES = 16 << 10,
     CPU_RUN = 1024,        /* elements of a flat tile; memory would stand idle while a longer one is copied */
     CPU_WIDEST_FLAT = 256, /* columns of a transposed operand */
     CPU_SPILL = 16,        /* elements that a copy may write past its last */
@@ -35,7 +36,10 @@ static int tiled_bytes(const evi_kernel *kernel)
 /* Elements, without the padding. */
 static int64_t capacity_for(const evi_target *target, int bytes)
 {
-    return evi_power_of_two_below(evi_tuning_of(target)->tile_bytes / EVI_MAX(bytes, 2));
+    /* Wide elements are better off with more than their share of local memory than without tiles. */
+    int64_t room =
+        EVI_MAX(evi_tuning_of(target)->tile_bytes, EVI_MIN(SMALLEST_ROOM * bytes, MOST_STRETCHED_BYTES));
+    return evi_power_of_two_below(room / EVI_MAX(bytes, 2));
 }
 
 int evi_tile_room(const evi_target *target, const evi_kernel *kernel)

@@ -27,10 +27,10 @@ static const evi_tuning tunings[] = {
                             .sort_groups_per_unit = 32, .tile_bytes = 8 << 10, .reduction_strip = 16,
                             .scan_strip = 64, .product_sums_bytes = 128},
 
-    /* Unmeasured. What the driver counts as a unit is one vector engine, of which 8 or 16 share a core and
-     * its local memory, so each gets far fewer groups. */
-    [EVI_FAMILY_INTEL_GPU] = {GPU_DEFAULTS, .groups_per_unit = 4, .scan_groups_per_unit = 2,
-                              .sort_groups_per_unit = 4, .tile_bytes = 8 << 10, .reduction_strip = 16,
+    /* Unmeasured. A unit is an Xe core, which holds about as many work-items as NVIDIA's, with 64 KB of local
+     * memory or more. */
+    [EVI_FAMILY_INTEL_GPU] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
+                              .sort_groups_per_unit = 32, .tile_bytes = 8 << 10, .reduction_strip = 16,
                               .scan_strip = 32, .product_sums_bytes = 64},
 };
 

@@ -73,9 +73,10 @@ void print_device_facts(void)
            " KiB local, shared with the host: %s\n",
            info.memory_bytes >> 20, info.largest_buffer_bytes >> 20, number(CL_DEVICE_LOCAL_MEM_SIZE) >> 10,
            yes_or_no(info.shares_host_memory));
-    printf("features    doubles: %s, images: %s, out-of-order queues: %s, float32 config: 0x%" PRIx64 "\n",
+    printf("features    doubles: %s, images: %s, out-of-order queues: %s, float32 subnormals: %s, float32 "
+           "config: 0x%" PRIx64 "\n",
            yes_or_no(info.has_float64), yes_or_no(number(CL_DEVICE_IMAGE_SUPPORT)),
            yes_or_no(number(CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-           number(CL_DEVICE_SINGLE_FP_CONFIG));
+           yes_or_no(number(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM), number(CL_DEVICE_SINGLE_FP_CONFIG));
     printf("extensions  %s\n", text(CL_DEVICE_EXTENSIONS));
 }

@@ -35,9 +35,10 @@ static evi_block *block_in_place(evi_call *call, shared_array *shared, size_t by
 {
     evi_region *region = malloc(sizeof *region);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
-    cl_mem buffer = region ? clCreateBuffer(call->context->cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
-                                            evi_segment_data(&shared->segment), &code)
-                           : NULL;
+    const cl_mem_flags flags = evi_device_buffer_flags(&call->context->device, bytes) | CL_MEM_USE_HOST_PTR;
+    cl_mem buffer =
+        region ? clCreateBuffer(call->context->cl, flags, bytes, evi_segment_data(&shared->segment), &code)
+               : NULL;
     if (buffer) {
         *region = shared->segment.region;
         code = clSetMemObjectDestructorCallback(buffer, unmap, region);

@@ -50,10 +50,16 @@ static cl_int enqueue(const evi_external *self, const evi_external_work *work)
     return code != CL_SUCCESS ? code : evi_launch(work, launch->kernel, &grid, launch->key);
 }
 
+bool evi_fft_launch_fits(const evi_fft_launch *launch, const evi_context *context)
+{
+    return launch->local[0] * launch->local[1] * launch->local[2] <=
+           evi_compiler_largest_group(context, launch->kernel);
+}
+
 /* The widest launch, which runs nothing, as for raw kernels. */
 static bool prime(const evi_fft_launch *launch, evi_context *context, evi_error *error)
 {
-    if (!context->device.quirks.loads_idle_launches)
+    if (!context->device.quirks.loads_idle_launches || !evi_fft_launch_fits(launch, context))
         return true;
     const evi_grid grid = grid_of(launch), idle = evi_idle_grid(&grid);
     cl_int code = set_arguments(launch, (const cl_mem[2]){NULL}, (const cl_long[2]){0});

@@ -32,6 +32,9 @@ typedef struct evi_fft_launch {
 bool evi_fft_launch_prepare(evi_fft_launch *launch, evi_context *context, const char *source,
                             const char *name, const cl_mem *tables, int table_count, evi_error *error);
 
+/* Whether the driver allows the prepared kernel its work-groups. */
+bool evi_fft_launch_fits(const evi_fft_launch *launch, const evi_context *context);
+
 /* Runs it at once, on whole buffers. */
 bool evi_fft_launch_run(const evi_fft_launch *launch, cl_command_queue queue, const cl_mem buffers[2],
                         evi_error *error);

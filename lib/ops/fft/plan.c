@@ -67,6 +67,9 @@ static void on_launch(evi_fft_capture *capture, const evi_fft_draft *draft, cl_c
                              .global = {global[0], global[1], global[2]},
                              .local = {local[0], local[1], local[2]}};
     bool prepared = prepare(trial, &launch, draft);
+    /* A kernel that needs many registers may get smaller work-groups than the device has. */
+    trial->unfit = prepared && !evi_fft_launch_fits(&launch, trial->context);
+    prepared = prepared && !trial->unfit;
     if (prepared && !queue) {
         plan->launches[plan->launch_count++] = launch;
         return;

@@ -131,12 +131,12 @@ static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
     free(pages);
 }
 
-cl_mem evi_pool_buffer_in_pages(cl_context context, size_t bytes, void **pages, cl_int *code)
+cl_mem evi_pool_buffer_in_pages(const evi_context *context, size_t bytes, void **pages, cl_int *code)
 {
     *pages = evi_os_allocate_pages(bytes);
     *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    cl_mem buffer =
-        *pages ? clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, *pages, code) : NULL;
+    const cl_mem_flags flags = evi_device_buffer_flags(&context->device, bytes) | CL_MEM_USE_HOST_PTR;
+    cl_mem buffer = *pages ? clCreateBuffer(context->cl, flags, bytes, *pages, code) : NULL;
     if (buffer && (*code = clSetMemObjectDestructorCallback(buffer, free_pages, *pages)) == CL_SUCCESS)
         return buffer;
     if (buffer)
@@ -149,8 +149,8 @@ static cl_mem create_buffer(const evi_context *context, size_t bytes, cl_int *co
 {
     void *pages;
     if (context->device.quirks.buffers_in_host_pages)
-        return evi_pool_buffer_in_pages(context->cl, bytes, &pages, code);
-    return clCreateBuffer(context->cl, CL_MEM_READ_WRITE, bytes, NULL, code);
+        return evi_pool_buffer_in_pages(context, bytes, &pages, code);
+    return clCreateBuffer(context->cl, evi_device_buffer_flags(&context->device, bytes), bytes, NULL, code);
 }
 
 static evi_block *adopt(evi_pool *pool, const evi_block *model)

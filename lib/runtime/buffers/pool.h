@@ -70,7 +70,7 @@ evi_block *evi_pool_wrap(evi_pool *pool, cl_mem buffer, uint64_t bytes, evi_erro
 evi_block *evi_pool_adopt_host(evi_pool *pool, cl_mem buffer, void *host, uint64_t bytes, evi_error *error);
 
 /* A buffer over pages of our own, which go when it does. */
-cl_mem evi_pool_buffer_in_pages(cl_context context, size_t bytes, void **pages, cl_int *code);
+cl_mem evi_pool_buffer_in_pages(const evi_context *context, size_t bytes, void **pages, cl_int *code);
 
 void evi_pool_disown(evi_pool *pool, evi_block *block);
 

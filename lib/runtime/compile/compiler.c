@@ -152,6 +152,17 @@ void evi_compiler_store(const evi_context *context, const evi_program *entry, co
     free(binary);
 }
 
+size_t evi_compiler_largest_group(const evi_context *context, cl_kernel kernel)
+{
+    size_t largest = 0;
+    cl_int code;
+    if (context->device.quirks.understates_groups)
+        return SIZE_MAX;
+    EVI_CL_INSIST(code, clGetKernelWorkGroupInfo(kernel, context->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                                 sizeof largest, &largest, NULL));
+    return code == CL_SUCCESS && largest ? largest : SIZE_MAX;
+}
+
 cl_int evi_compiler_run(evi_context *context, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                         const size_t *global, const size_t *local)
 {

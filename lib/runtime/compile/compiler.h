@@ -23,6 +23,9 @@ bool evi_compiler_load(evi_context *context, evi_program *entry, const evi_build
 
 void evi_compiler_store(const evi_context *context, const evi_program *entry, const evi_build *build);
 
+/* The most work-items that the driver allows in a work-group of this kernel; SIZE_MAX if it does not say. */
+size_t evi_compiler_largest_group(const evi_context *context, cl_kernel kernel);
+
 /* Releases the entry's program, kernel and notes. */
 void evi_compiler_discard(evi_program *entry);
 

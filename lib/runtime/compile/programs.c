@@ -20,7 +20,8 @@ bool evi_programs_configure(evi_programs *programs, const evi_device *device,
 {
     /* Clang counts its warnings and errors on the application's stderr, unless it is to draw no carets. PoCL
      * does not list that option, but passes on all that follows a tab in a definition. */
-    snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s%s%s",
+    snprintf(programs->options, sizeof programs->options, EVI_STANDARD_OPTION " -w%s%s%s%s%s",
+             device->quirks.large_buffers_on_request ? " -cl-intel-greater-than-4GB-buffer-required" : "",
              device->quirks.confuses_widths ? " -DEVCL_GROUPS_IN_DEPTH" : "",
              /* which keeps kernels that PoCL has cached without the switch from being used */
              device->quirks.repeats_local_loads ? " -DEVCL_NO_REMAT" : "",
@@ -53,8 +54,20 @@ void evi_programs_release(evi_programs *programs)
     pthread_mutex_destroy(&programs->compiling);
 }
 
+static bool check_group(const evi_context *context, cl_kernel cl, size_t group_size, evi_error *error)
+{
+    const size_t largest = evi_compiler_largest_group(context, cl);
+    return group_size <= largest ||
+           evi_fail(error, EVCL_ERROR_UNSUPPORTED,
+                    "the driver allows this kernel only %zu work-items in a group, and it has %zu; "
+                    "set EVCL_LARGEST_GROUP=%zu",
+                    largest, group_size, largest);
+}
+
 static bool launch_on_nothing(evi_context *context, cl_kernel cl, const evi_recipe *recipe, evi_error *error)
 {
+    if (!check_group(context, cl, recipe->group_size, error))
+        return false;
     if (context->device.runs_ahead &&
         !evi_cl_check(error, "setting a kernel's guard",
                       clSetKernelArg(cl, (cl_uint)recipe->buffer_count + 1, sizeof(cl_mem), NULL)))

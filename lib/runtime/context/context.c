@@ -1,6 +1,7 @@
 #include "runtime/device/context.h"
 
 #include "base/params.h"
+#include "runtime/device/limits.h"
 #include "runtime/device/matrix_units.h"
 #include "runtime/device/settings.h"
 #include "runtime/order/hold.h"
@@ -65,7 +66,8 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
     uint64_t no_doubles = 0, runs_ahead = device->info.type != EVCL_DEVICE_CPU;
     if (!evi_setting_choice(&schedule, "schedule", "EVCL_SCHEDULE", "cpu|gpu", error) ||
         !evi_setting_number(&no_doubles, "EVCL_NO_FP64", error) ||
-        !evi_setting_number(&runs_ahead, "EVCL_RUN_AHEAD", error) || !evi_choose_matrix_units(device, error))
+        !evi_setting_number(&runs_ahead, "EVCL_RUN_AHEAD", error) ||
+        !evi_choose_matrix_units(device, error) || !evi_device_limit_groups(device, error))
         return false;
     device->runs_ahead = runs_ahead;
     device->largest_arguments -= runs_ahead ? sizeof(uint64_t) : 0; /* for the guard */

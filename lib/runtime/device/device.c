@@ -3,8 +3,10 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "runtime/device/extensions.h"
 #include "runtime/device/matrix_units.h"
 #include "runtime/device/settings.h"
+#include "runtime/device/units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +88,10 @@ static void choose_workarounds(evi_device *device)
         .transfers_block = nvidia,
         .reads_uploads_early = !cpu,
         .gated_transfers_abort = intel && !cpu,
+        .large_buffers_on_request =
+            intel && device->info.type == EVCL_DEVICE_GPU && device->info.memory_bytes > UINT64_C(4) << 30,
+        .flushes_stall = !cpu && evi_contains_ignoring_case(device->info.platform, "AMD"),
+        .understates_groups = nvidia,
         .buffers_in_host_pages = cpu && device->info.shares_host_memory,
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
         .repeats_local_loads = pocl && cpu && release >= 7,
@@ -104,7 +110,6 @@ static void choose_workarounds(evi_device *device)
         .look_back_polls = nvidia ? 1 << 16 : 0,
         .register_bytes =
             cpu ? (int)EVI_MIN(evi_cl_device_number(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 16) * 4 : 16,
-        .compute_units = device->info.compute_units,
         .cache_bytes = (int64_t)EVI_MAX(evi_cl_device_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 1 << 20),
     };
 }
@@ -154,6 +159,11 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
                      evi_cl_device_number(id, CL_DEVICE_ENDIAN_LITTLE);
     device->defect = find_defect(info);
     choose_workarounds(device);
+    device->largest_plain_buffer = info->largest_buffer_bytes;
+    if (device->quirks.large_buffers_on_request)
+        info->largest_buffer_bytes = info->memory_bytes;
+    device->lanes = evi_device_lanes(device);
+    device->target.compute_units = evi_device_cores(device);
     device->target.matrix_units = evi_matrix_units_of(device);
     /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
     uint64_t polls = (uint64_t)device->target.look_back_polls;
@@ -161,6 +171,12 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
         return false;
     device->target.look_back_polls = (int)EVI_MIN(polls, (uint64_t)device->target.look_back_polls);
     return true;
+}
+
+cl_mem_flags evi_device_buffer_flags(const evi_device *device, uint64_t bytes)
+{
+    bool large = device->quirks.large_buffers_on_request && bytes > device->largest_plain_buffer;
+    return CL_MEM_READ_WRITE | (large ? EVI_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL : 0);
 }
 
 bool evi_device_stop_repeating_loads(void)

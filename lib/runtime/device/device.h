@@ -41,6 +41,15 @@ typedef struct evi_quirks {
     /* Intel's GPU driver aborts on two gated transfers whose host memory overlaps in part. */
     bool gated_transfers_abort;
 
+    /* Intel's GPU driver only goes past 4 GiB for a buffer with a flag, and for kernels with an option. */
+    bool large_buffers_on_request;
+
+    /* AMD's queue thread sends nothing after a flush until the GPU has caught up; see order/flushes.h. */
+    bool flushes_stall;
+
+    /* NVIDIA gives 256 as every kernel's largest work-group, and runs larger ones. */
+    bool understates_groups;
+
     /* CPU drivers allocate small pages, lazily, and some abort when that fails. We allocate for them. */
     bool buffers_in_host_pages;
 
@@ -58,7 +67,8 @@ typedef struct evi_device {
     cl_platform_id platform;
     evcl_device_info info;
     char platform_version[256];
-    uint64_t megahertz;
+    uint64_t lanes, megahertz;
+    uint64_t largest_plain_buffer; /* which the driver reports */
     bool usable;
     const char *defect; /* why its results cannot be trusted, or NULL */
     bool rounds_division_correctly;
@@ -71,6 +81,9 @@ typedef struct evi_device {
 bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error);
 
 bool evi_device_check_trusted(const evi_device *device, evi_error *error);
+
+/* For a buffer of this size that kernels read and write. */
+cl_mem_flags evi_device_buffer_flags(const evi_device *device, uint64_t bytes);
 
 /* As evcl_device_choose(). */
 bool evi_device_select(const char *selector, evi_device *device, int *index, evi_error *error);

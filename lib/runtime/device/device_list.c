@@ -99,7 +99,7 @@ static uint64_t merit(const evi_device *device)
     const evcl_device_info *info = &device->info;
     uint64_t class =
         info->type == EVCL_DEVICE_GPU ? 3 - info->shares_host_memory : info->type == EVCL_DEVICE_CPU;
-    return device->defect ? 0 : class << 48 | (uint64_t)info->compute_units * device->megahertz;
+    return device->defect ? 0 : class << 48 | device->lanes * device->megahertz;
 }
 
 static int choose(const device_list *list, const char *selector)

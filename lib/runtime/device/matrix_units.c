@@ -1,40 +1,28 @@
 #include "runtime/device/matrix_units.h"
 
 #include "base/text.h"
+#include "runtime/device/extensions.h"
 #include "runtime/device/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* From the vendors' extensions. */
-enum {
-    COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
-    SUB_GROUP_SIZES_INTEL = 0x4108
-};
 
 static evi_matrix_units of_nvidia(const evi_device *device)
 {
     enum {
         FIRST_DRIVER_WITH_PTX_8 = 525
     };
-    uint64_t major = evi_cl_device_number(device->id, COMPUTE_CAPABILITY_MAJOR_NV);
+    uint64_t major = evi_cl_device_number(device->id, EVI_COMPUTE_CAPABILITY_MAJOR_NV);
     bool recent = strtol(device->info.driver, NULL, 10) >= FIRST_DRIVER_WITH_PTX_8;
     return major == 9 && recent ? EVI_UNITS_HOPPER : major >= 8 ? EVI_UNITS_AMPERE : EVI_UNITS_NONE;
 }
 
 static evi_matrix_units of_intel(const evi_device *device)
 {
-    char extensions[16 << 10] = "";
-    size_t sizes[16] = {0};
-    evi_cl_device_info(device->id, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions);
-    if (!strstr(extensions, "cl_intel_subgroup_matrix_multiply_accumulate"))
+    if (!evi_cl_has_extension(device->id, "cl_intel_subgroup_matrix_multiply_accumulate"))
         return EVI_UNITS_NONE;
     /* The units take the smallest sub-groups that the device has. */
-    evi_cl_device_info(device->id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes);
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
-        if (sizes[i] == 8)
-            return EVI_UNITS_XE;
-    return EVI_UNITS_XE2;
+    return evi_cl_has_sub_groups_of(device->id, 8) ? EVI_UNITS_XE : EVI_UNITS_XE2;
 }
 
 /* AMD's driver names a device by its instruction set. */

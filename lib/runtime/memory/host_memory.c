@@ -5,15 +5,21 @@
 
 #include <evcl/host_memory.h>
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
 evi_block *evi_host_memory_find(const evi_host_memory *memory, const void *host, size_t bytes)
 {
     const evi_interval *found = evi_intervals_first(&memory->blocks, evi_range_at(host, 1));
     return found && bytes <= (uint64_t)found->range.end - (uintptr_t)host ? found->value.pointer : NULL;
 }
 
-cl_mem evi_pinned_create(cl_context context, cl_command_queue queue, size_t bytes, void **host, cl_int *code)
+cl_mem evi_pinned_create(const evi_context *context, cl_command_queue queue, size_t bytes, void **host,
+                         cl_int *code)
 {
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, code);
+    const cl_mem_flags flags = evi_device_buffer_flags(&context->device, bytes) | CL_MEM_ALLOC_HOST_PTR;
+    cl_mem buffer = clCreateBuffer(context->cl, flags, bytes, NULL, code);
     if (!buffer)
         return NULL;
     *host =
@@ -35,13 +41,16 @@ void evi_host_memory_release(evi_host_memory *memory)
 
 static cl_mem create_buffer(evi_context *context, size_t bytes, void **host, cl_int *code)
 {
+    /* Intel's GPU driver works on a copy of memory that ends within a cache line. */
+    const size_t whole_lines = (bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
     if (context->device.info.shares_host_memory)
-        return evi_pool_buffer_in_pages(context->cl, bytes, host, code);
+        return evi_pool_buffer_in_pages(
+            context, EVI_MIN(whole_lines, context->device.info.largest_buffer_bytes), host, code);
     cl_command_queue *queue = &context->host_memory.mapping_queue;
     if (!*queue && !(*queue = clCreateCommandQueue(context->cl, context->device.id, 0, code)))
         return NULL;
     evi_context_unlock(context);
-    cl_mem buffer = evi_pinned_create(context->cl, *queue, bytes, host, code);
+    cl_mem buffer = evi_pinned_create(context, *queue, bytes, host, code);
     evi_context_lock(context);
     return buffer;
 }

@@ -112,7 +112,7 @@ static cl_int prepare(const evi_context *context, evi_copier *copier)
         copier->queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
     if (copier->queue && !copier->pinned)
         copier->pinned =
-            evi_pinned_create(context->cl, copier->queue, (size_t)2 * CHUNK_BYTES, &copier->memory, &code);
+            evi_pinned_create(context, copier->queue, (size_t)2 * CHUNK_BYTES, &copier->memory, &code);
     return code;
 }
 

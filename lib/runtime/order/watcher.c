@@ -170,12 +170,15 @@ static void *watch(void *argument)
             continue;
         pause = active ? SHORTEST_PAUSE_NS : EVI_MIN(pause + pause / 4, LONGEST_PAUSE_NS);
         spinning_since = sources == EVI_SOURCE_URGENT ? spinning_since : 0;
-        if (sources == EVI_SOURCE_URGENT)
+        if (sources == EVI_SOURCE_URGENT) {
             spin(context, &spinning_since);
-        else if (sources != EVI_SOURCE_IDLE || has_work_to_poll(context))
+        } else if (sources != EVI_SOURCE_IDLE || watcher->flushes.in_burst || has_work_to_poll(context)) {
+            evi_flushes_defer(&watcher->flushes);
             pause_for(context, pause);
-        else
+            evi_flushes_catch_up(&watcher->flushes);
+        } else {
             pthread_cond_wait(&watcher->wake, &context->lock);
+        }
     }
     while (run_due_callbacks(context))
         continue;

@@ -6,6 +6,7 @@
 
 #include "runtime/device/objects.h"
 #include "runtime/order/dag.h"
+#include "runtime/order/flushes.h"
 
 #include <pthread.h>
 
@@ -41,6 +42,7 @@ typedef struct evi_watcher {
     evi_list sources;
     evi_list stand_ins; /* of work that is no longer gated */
     EVI_VECTOR(evi_callback) callbacks;
+    evi_flushes flushes;
     pthread_t thread;
     pthread_cond_t wake;
     bool running, stopping, has_news;

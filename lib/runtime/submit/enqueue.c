@@ -303,7 +303,7 @@ bool evi_enqueue(evi_context *context, evi_node *node, const evi_batch *batch, c
     if (!sent)
         node->fault = NULL; /* what the slot holds will never be known */
     /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
-    evi_cl_flush(to.lane);
+    evi_flush_soon(context, to.lane);
     evi_vector_free(&to.after);
     if (node->event_count)
         lane->tail = node->ticket;
