@@ -12,8 +12,12 @@ if host_machine.endian() != 'little' or cc.sizeof('void *') != 8
   error('evcl needs a 64-bit, little-endian host')
 endif
 
+is_windows = host_machine.system() == 'windows'
+
+# With MinGW the first also asks for C99's printf(), and on macOS it would hide what the second gives back.
 add_project_arguments(
   '-D_XOPEN_SOURCE=700',
+  host_machine.system() == 'darwin' ? '-D_DARWIN_C_SOURCE' : [],
   cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wundef'),
   language: 'c',
 )

@@ -3,10 +3,7 @@ library_sources = files(
   'base/dtype.c',
   'base/error.c',
   'base/hash.c',
-  'base/os.c',
   'base/os_draft.c',
-  'base/os_library.c',
-  'base/os_region.c',
   'base/params.c',
   'base/scalar.c',
   'base/text.c',
@@ -446,6 +443,13 @@ library_sources = files(
   'user/snippets/types.c',
   'user/snippets/usage.c',
 )
+
+system_folder = 'base' / (is_windows ? 'windows' : 'posix')
+foreach name : ['draft.c', 'files.c', 'library.c', 'process.c', 'thread.c']
+  library_sources += files(system_folder / name)
+endforeach
+has_regions = host_machine.system() == 'linux' and cc.has_header_symbol('sys/mman.h', 'MFD_ALLOW_SEALING', args: '-D_GNU_SOURCE')
+library_sources += files(has_regions ? 'base/posix/region_linux.c' : 'base/os_no_region.c')
 
 private_headers = include_directories('.')
 

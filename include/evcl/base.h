@@ -16,7 +16,8 @@
 #define EVCL_LINKAGE extern
 #endif
 
-#ifdef __GNUC__
+/* A DLL's functions need no mark, so on Windows the same headers serve the static library. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define EVCL_API EVCL_LINKAGE __attribute__((visibility("default")))
 #else
 #define EVCL_API EVCL_LINKAGE
@@ -24,6 +25,10 @@
 
 /* The version of the library in use, as "major.minor.patch". */
 EVCL_API const char *evcl_version(void);
+
+/* Releases a text that evcl has handed over, such as that of evcl_format(); NULL is allowed. free() does the
+ * same where the program and evcl share one C library, which on Windows they often do not. */
+EVCL_API void evcl_free_text(char *text);
 
 typedef struct evcl_context evcl_context;
 typedef struct evcl_queue evcl_queue;

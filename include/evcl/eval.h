@@ -61,7 +61,7 @@ typedef struct evcl_eval_params {
     /* An output for the last statement, if that is a bare expression. Otherwise it is left alone. */
     evcl_array *result;
 
-    /* Gets a description of the kernels, with their source. Release it with free(). */
+    /* Gets a description of the kernels, with their source. Release it with evcl_free_text(). */
     char **explanation;
 
     /* Allows shapes that depend on data, such as that of x[mask]. Each makes the call wait for the device. */
@@ -78,7 +78,7 @@ typedef struct evcl_eval_params {
     uint64_t max_rounds;
 
     /* Gets a few lines for each step of the plan: its statements, kind, shape and bytes moved, and why it was
-     * not fused with the next. Release it with free(). */
+     * not fused with the next. Release it with evcl_free_text(). */
     char **summary;
 
     /* Gets the text of each print(), in order and before the event ends; without it print() does nothing. It

@@ -10,7 +10,11 @@
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
 #include <CL/cl.h>
+#endif
 
 /* A context over the application's own, which it retains. A NULL device is the context's first.
  * params->device is ignored. */

@@ -34,7 +34,7 @@ typedef struct evcl_format_params {
 } evcl_format_params;
 
 /* Waits for x and sets *text to what NumPy prints for it, without a final newline. Only the elements shown
- * leave the device. Release the text with free(). After a failure it is NULL. */
+ * leave the device. Release the text with evcl_free_text(). After a failure it is NULL. */
 EVCL_API evcl_status evcl_format(evcl_queue *q, char **text, evcl_array x, const evcl_format_params *params,
                                  const evcl_wait_list *wait_for);
 

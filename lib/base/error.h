@@ -4,7 +4,12 @@
 
 #include <evcl/base.h>
 
+#if defined(_WIN32) && \
+    !defined(__clang__) /* where GCC takes "printf" for Microsoft's, which we do not call */
+#define EVI_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
 #define EVI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#endif
 
 enum {
     EVI_MESSAGE_BYTES = 1024

@@ -1,16 +1,24 @@
-/* Calls to the operating system. Failures leave their cause in errno. */
+/* Calls to the operating system. Failures leave their cause in errno.
+ * Paths and variables are UTF-8 on Windows, and a file's number there is the system's handle. */
 #ifndef EVI_OS_H
 #define EVI_OS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/text.h"
+
+#ifdef _WIN32
+#define EVI_OS_IS_WINDOWS true
+#else
+#define EVI_OS_IS_WINDOWS false
+#endif
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *evi_os_environment(const char *name);
 
 /* Sets the variable, unless it has a value. */
 bool evi_os_default_environment(const char *name, const char *value);
+
+/* Adds the path of evcl's folder among the user's caches, or nothing if the user has none. */
+void evi_os_add_cache_folder(evi_text *path);
 
 unsigned evi_os_user(void);
 
@@ -26,11 +34,26 @@ const char *evi_os_error_text(void);
 /* Whether that failure was the system's, and says nothing about the path. */
 bool evi_os_error_is_passing(void);
 
-/* Aligned memory, on huge pages if it is large and the system has them. Release it with free(). */
+/* Aligned memory, on huge pages if it is large and the system has them. */
 void *evi_os_allocate_pages(size_t bytes);
+void evi_os_free_pages(void *pages);
+
+/* The same for memory that is released with free(). On Windows it is only aligned as by malloc(). */
+void *evi_os_allocate_large(size_t bytes);
 
 /* Whether the process could have that much more memory under its limits. */
 bool evi_os_has_room_for(size_t bytes);
+
+/* Has exit() call `run` while the other threads still live. It must be the same function each time. */
+void evi_os_at_exit(void (*run)(void));
+
+void evi_os_in_forked_child(void (*run)(void));
+
+/* What follows the last separator of folders. */
+const char *evi_os_last_part(const char *path);
+
+/* Whether the path does not depend on a folder that it is joined to. */
+bool evi_os_is_absolute(const char *path);
 
 /* Opens a file or a pipe for reading, or returns -1. *bytes is -1 where the size is not known. */
 int evi_os_open(const char *path, int64_t *bytes);
@@ -38,9 +61,6 @@ int evi_os_open(const char *path, int64_t *bytes);
 enum {
     EVI_OS_LARGEST_TRANSFER = 1 << 30 /* of one read or write */
 };
-
-/* After a failed read or write: whether to try again. It waits until the file is ready. */
-bool evi_os_can_retry(int file, bool writing);
 
 /* Reads up to `bytes`, fewer only at the end of the file. Returns the count, or -1. */
 int64_t evi_os_read(int file, void *data, size_t bytes);
@@ -52,7 +72,7 @@ bool evi_os_seek(int file, int64_t position);
 /* False unless all the bytes are there. */
 bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset);
 
-void evi_os_close(int file);
+bool evi_os_close(int file);
 
 bool evi_os_exists(const char *path);
 bool evi_os_can_write_in(const char *folder);

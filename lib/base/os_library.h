@@ -2,6 +2,15 @@
 #ifndef EVI_OS_LIBRARY_H
 #define EVI_OS_LIBRARY_H
 
+/* How the name of a library's file ends, for a major version. */
+#if defined(_WIN32)
+#define EVI_OS_LIBRARY_SUFFIX(major) ".dll"
+#elif defined(__APPLE__)
+#define EVI_OS_LIBRARY_SUFFIX(major) "." major ".dylib"
+#else
+#define EVI_OS_LIBRARY_SUFFIX(major) ".so." major
+#endif
+
 typedef void evi_any_function(void);
 
 /* NULL if it is missing or cannot be loaded. */

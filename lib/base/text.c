@@ -53,6 +53,11 @@ void evi_text_printf(evi_text *text, const char *format, ...)
     text->length += (size_t)length;
 }
 
+void evcl_free_text(char *text)
+{
+    free(text);
+}
+
 void evi_text_free(evi_text *text)
 {
     free(text->data);

@@ -43,11 +43,6 @@ WRAP(strdup, char *, const char *text)
     return ALLOCATE(strdup, text);
 }
 
-WRAP(strndup, char *, const char *text, size_t most)
-{
-    return ALLOCATE(strndup, text, most);
-}
-
 WRAP(realpath, char *, const char *path, char *room)
 {
     return room ? __real_realpath(path, room) : ALLOCATE(realpath, path, NULL);

@@ -127,8 +127,8 @@ static bool run_program(session *s)
     if (ran && summary)
         fputs(summary, s->text);
     interrupt_pass_on();
-    free(explanation);
-    free(summary);
+    evcl_free_text(explanation);
+    evcl_free_text(summary);
     for (int i = 0; ran && i < options->output_count; i++)
         ran = s->outputs[i].dtype || complain("the program gives no value to '%s'", options->outputs[i].name);
     return ran;
@@ -141,7 +141,7 @@ static bool print_results(const session *s)
         char *text = NULL;
         evcl_format(s->q, &text, *result, &s->options->printing, NULL);
         printed = finish(s->q) && fprintf(s->text, "%s\n", text) >= 0;
-        free(text);
+        evcl_free_text(text);
     }
     return printed;
 }

@@ -21,7 +21,7 @@ typedef struct entry {
     evi_mpi_engine *engine;
 } entry;
 
-static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+static evi_mutex table_lock = EVI_MUTEX_INITIALIZER;
 static evi_list table;
 static uintptr_t last_id;
 static bool finalize_is_hooked;
@@ -36,11 +36,11 @@ static entry *find(const evcl_mpi_comm *comm)
 
 bool evi_mpi_comm_find(const evcl_mpi_comm *comm, evi_mpi_site *site, evi_error *error)
 {
-    pthread_mutex_lock(&table_lock);
+    evi_mutex_lock(&table_lock);
     const entry *known = find(comm);
     if (known)
         *site = known->engine->site;
-    pthread_mutex_unlock(&table_lock);
+    evi_mutex_unlock(&table_lock);
     return known ||
            (comm ? evi_fail(error, EVCL_ERROR_HANDLE, "the communicator was destroyed, or MPI finalized")
                  : evi_fail(error, EVCL_ERROR_ARGUMENT, "the communicator is NULL"));
@@ -48,11 +48,11 @@ bool evi_mpi_comm_find(const evcl_mpi_comm *comm, evi_mpi_site *site, evi_error 
 
 bool evi_mpi_comm_submit(const evcl_mpi_comm *comm, evi_mpi_call *call)
 {
-    pthread_mutex_lock(&table_lock);
+    evi_mutex_lock(&table_lock);
     const entry *known = find(comm);
     if (known)
         evi_mpi_engine_submit(known->engine, call);
-    pthread_mutex_unlock(&table_lock);
+    evi_mutex_unlock(&table_lock);
     return known;
 }
 
@@ -73,11 +73,11 @@ static void destroy(entry *closed)
 
 void evcl_mpi_comm_destroy(evcl_mpi_comm *comm)
 {
-    pthread_mutex_lock(&table_lock);
+    evi_mutex_lock(&table_lock);
     entry *known = find(comm);
     if (known)
         evi_list_remove(&table, &known->link);
-    pthread_mutex_unlock(&table_lock);
+    evi_mutex_unlock(&table_lock);
     if (known) {
         evi_mpi_engine_close(known->engine, false);
         destroy(known);
@@ -89,10 +89,10 @@ void evcl_mpi_comm_destroy(evcl_mpi_comm *comm)
 static int destroy_all(MPI_Comm self, int key, void *value, void *extra)
 {
     (void)self, (void)key, (void)value, (void)extra;
-    pthread_mutex_lock(&table_lock);
+    evi_mutex_lock(&table_lock);
     const evi_list left = table;
     table = (evi_list){0};
-    pthread_mutex_unlock(&table_lock);
+    evi_mutex_unlock(&table_lock);
     EVI_LIST_EACH (known, &left, entry, link)
         evi_mpi_engine_close(known->engine, false);
     EVI_LIST_EACH (known, &left, entry, link)
@@ -103,14 +103,14 @@ static int destroy_all(MPI_Comm self, int key, void *value, void *extra)
 static bool hook_finalize(evi_error *error)
 {
     int key;
-    pthread_mutex_lock(&table_lock);
+    evi_mutex_lock(&table_lock);
     bool hooked = finalize_is_hooked ||
                   (evi_mpi_check(error, "MPI_Comm_create_keyval",
                                  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, destroy_all, &key, NULL)) &&
                    evi_mpi_check(error, "MPI_Comm_set_attr", MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL)) &&
                    evi_mpi_check(error, "MPI_Comm_free_keyval", MPI_Comm_free_keyval(&key)));
     finalize_is_hooked = hooked;
-    pthread_mutex_unlock(&table_lock);
+    evi_mutex_unlock(&table_lock);
     return hooked;
 }
 
@@ -214,11 +214,11 @@ evcl_status evcl_mpi_comm_create(evcl_mpi_comm **comm, evcl_context *ctx, MPI_Co
         evi_error_set(&error, EVCL_ERROR_ARGUMENT, "comm is NULL");
     entry *made = comm ? prepare(&site, params, &error) : NULL;
     if (agree(&site, &error) && made) {
-        pthread_mutex_lock(&table_lock);
+        evi_mutex_lock(&table_lock);
         made->id = ++last_id;
         *comm = (evcl_mpi_comm *)made->id; /* NOLINT(performance-no-int-to-ptr): never dereferenced */
         evi_list_append(&table, &made->link);
-        pthread_mutex_unlock(&table_lock);
+        evi_mutex_unlock(&table_lock);
     } else if (made) {
         evi_mpi_engine_close(made->engine, true);
         destroy(made);

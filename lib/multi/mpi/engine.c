@@ -1,10 +1,7 @@
 #include "multi/mpi/engine.h"
 
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     /* Neither MPI nor OpenCL can be waited for together with the other, so the thread polls. It stays awake
@@ -12,7 +9,6 @@ enum {
     AWAKE_NS = 100 * 1000,
     PAUSE_SHARE = 8,
     LONGEST_PAUSE_NS = 1000 * 1000,
-    SECOND_NS = 1000 * 1000 * 1000,
 
     POLLS_AT_ONCE = 16 /* of the oldest calls that wait, and as many of the others in turn */
 };
@@ -126,19 +122,12 @@ static bool advance(evi_mpi_engine *engine, evi_list *fresh, bool closing)
     return advanced;
 }
 
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * SECOND_NS + time.tv_nsec;
-}
-
 static void *run(void *argument)
 {
     evi_mpi_engine *engine = argument;
     evi_mpi_rounds *rounds = &engine->rounds;
     int64_t last_news = 0;
-    pthread_mutex_lock(&engine->lock);
+    evi_mutex_lock(&engine->lock);
     while (!engine->unused) {
         bool closing = engine->closing, news = engine->inbox.count || engine->lost_a_call;
         bool busy = !engine->abandoned && (has_calls(engine) || rounds->mail.outgoing.count ||
@@ -146,7 +135,7 @@ static void *run(void *argument)
         if (!news && !busy) {
             if (closing)
                 break;
-            pthread_cond_wait(&engine->wake, &engine->lock);
+            evi_condition_wait(&engine->wake, &engine->lock);
             continue;
         }
         evi_list fresh = engine->inbox;
@@ -154,33 +143,28 @@ static void *run(void *argument)
         if (engine->lost_a_call)
             evi_error_set_host_memory(&rounds->broken);
         engine->lost_a_call = false;
-        pthread_mutex_unlock(&engine->lock);
+        evi_mutex_unlock(&engine->lock);
 
         bool advanced = advance(engine, &fresh, closing);
-        int64_t time = now();
+        int64_t time = evi_os_now();
         if (advanced)
             last_news = time;
         bool awake = time - last_news < AWAKE_NS;
         if (awake && !advanced)
-            sched_yield();
+            evi_thread_yield();
 
-        pthread_mutex_lock(&engine->lock);
-        time += EVI_MIN((time - last_news) / PAUSE_SHARE, LONGEST_PAUSE_NS);
+        evi_mutex_lock(&engine->lock);
         if (!awake && !engine->inbox.count)
-            pthread_cond_timedwait(&engine->wake, &engine->lock,
-                                   &(struct timespec){time / SECOND_NS, time % SECOND_NS});
+            evi_condition_wait_for(&engine->wake, &engine->lock,
+                                   EVI_MIN((time - last_news) / PAUSE_SHARE, LONGEST_PAUSE_NS));
     }
-    pthread_mutex_unlock(&engine->lock);
+    evi_mutex_unlock(&engine->lock);
     return NULL;
 }
 
 static bool start(evi_mpi_engine *engine, evi_error *error)
 {
-    sigset_t all, before; /* signals are for the application's own threads */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    engine->running = pthread_create(&engine->thread, NULL, run, engine) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    engine->running = evi_thread_start(&engine->thread, run, engine);
     return engine->running ||
            evi_fail(error, EVCL_ERROR_OUT_OF_MEMORY, "the communicator's thread cannot be started");
 }
@@ -194,12 +178,8 @@ evi_mpi_engine *evi_mpi_engine_create(const evi_mpi_site *site, evi_error *error
         return NULL;
     }
     engine->site = *site;
-    pthread_mutex_init(&engine->lock, NULL);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&engine->wake, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    evi_mutex_init(&engine->lock);
+    evi_condition_init(&engine->wake);
     const evcl_queue_params *explicit = EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_EXPLICIT);
     if (evi_mpi_rounds_create(&engine->rounds, &engine->site, error) &&
         evi_mpi_check_status(error, evcl_queue_create(&engine->snapshots, site->work, explicit)) &&
@@ -211,27 +191,27 @@ evi_mpi_engine *evi_mpi_engine_create(const evi_mpi_site *site, evi_error *error
 
 void evi_mpi_engine_submit(evi_mpi_engine *engine, evi_mpi_call *call)
 {
-    pthread_mutex_lock(&engine->lock);
+    evi_mutex_lock(&engine->lock);
     if (call)
         evi_list_append(&engine->inbox, &call->link);
     engine->lost_a_call |= !call;
-    pthread_cond_signal(&engine->wake);
-    pthread_mutex_unlock(&engine->lock);
+    evi_condition_signal(&engine->wake);
+    evi_mutex_unlock(&engine->lock);
 }
 
 void evi_mpi_engine_close(evi_mpi_engine *engine, bool unused)
 {
-    pthread_mutex_lock(&engine->lock);
+    evi_mutex_lock(&engine->lock);
     engine->closing = true;
     engine->unused = unused;
-    pthread_cond_signal(&engine->wake);
-    pthread_mutex_unlock(&engine->lock);
+    evi_condition_signal(&engine->wake);
+    evi_mutex_unlock(&engine->lock);
 }
 
 bool evi_mpi_engine_destroy(evi_mpi_engine *engine)
 {
     if (engine->running)
-        pthread_join(engine->thread, NULL);
+        evi_thread_join(&engine->thread);
     if (engine->in_use_by_mpi) { /* which has failed, and may write there until the process ends */
         static _Atomic(evi_mpi_engine *) kept;
         engine->kept_before = atomic_exchange(&kept, engine);
@@ -240,8 +220,8 @@ bool evi_mpi_engine_destroy(evi_mpi_engine *engine)
     bool drained = !engine->abandoned;
     evi_mpi_rounds_release(&engine->rounds);
     evcl_context_destroy(engine->site.work);
-    pthread_cond_destroy(&engine->wake);
-    pthread_mutex_destroy(&engine->lock);
+    evi_condition_destroy(&engine->wake);
+    evi_mutex_destroy(&engine->lock);
     free(engine);
     return drained;
 }

@@ -3,18 +3,17 @@
 #ifndef EVI_MPI_ENGINE_H
 #define EVI_MPI_ENGINE_H
 
+#include "base/os_thread.h"
 #include "multi/mpi/rounds.h"
-
-#include <pthread.h>
 
 typedef struct evi_mpi_engine {
     evi_mpi_site site;
-    pthread_t thread;
+    evi_thread thread;
     bool running;
 
     /* What other threads hand to it. */
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
+    evi_mutex lock;
+    evi_condition wake;
     evi_list inbox;
     bool lost_a_call, closing, unused;
 

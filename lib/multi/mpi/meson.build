@@ -19,8 +19,9 @@ libevcl_mpi = both_libraries(
   objects: libevcl.get_shared_lib().extract_objects(
     'base/dtype.c',
     'base/error.c',
-    'base/os.c',
     'base/params.c',
+    'base/posix/process.c',
+    'base/posix/thread.c',
     'base/text.c',
     'base/vector.c',
     'layout/extent.c',

@@ -1,9 +1,9 @@
 #include "multi/mpi/site.h"
 
+#include "base/os_thread.h"
+
 #include <evcl/deferred.h>
 #include <evcl/queue.h>
-
-#include <time.h>
 
 enum {
     ABANDON_POLLS = 1000,
@@ -56,7 +56,7 @@ bool evi_mpi_abandon_requests(MPI_Request *requests, int count)
             break;
         if (ended)
             return true;
-        nanosleep(&(struct timespec){.tv_nsec = ABANDON_PAUSE_NS}, NULL);
+        evi_thread_sleep(ABANDON_PAUSE_NS);
     }
     for (int i = 0; i < count; i++)
         if (requests[i] != MPI_REQUEST_NULL)

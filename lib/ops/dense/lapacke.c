@@ -2,10 +2,10 @@
 
 #include "base/os.h"
 #include "base/os_library.h"
+#include "base/os_thread.h"
 #include "base/vector.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,7 +39,7 @@ static void load(void)
     const char *chosen = evi_os_environment("EVCL_LAPACKE");
     void *library = chosen && strcmp(chosen, "none") == 0
                         ? NULL
-                        : evi_os_load_library(chosen ? chosen : "liblapacke.so.3");
+                        : evi_os_load_library(chosen ? chosen : "liblapacke" EVI_OS_LIBRARY_SUFFIX("3"));
     is_loaded = library;
     for (size_t i = 0; is_loaded && i < 2 * EVI_COUNT(names); i++)
         is_loaded = (functions[i / 2][i % 2] = evi_os_find_function(library, names[i / 2][i % 2])) != NULL;
@@ -49,8 +49,8 @@ static void load(void)
 
 bool evi_lapacke_load(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static evi_once once = EVI_ONCE_INITIALIZER;
+    evi_run_once(&once, load);
     return is_loaded;
 }
 

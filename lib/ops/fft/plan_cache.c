@@ -122,11 +122,11 @@ const evi_fft_plan *evi_fft_plan_for(evi_call *call, const evi_fft_form *form)
     if (plans && !found) {
         evi_pools_leave_room(context, EVI_COMPILER_BYTES);
         evi_context_unlock(context);
-        pthread_mutex_lock(&context->programs.compiling);
+        evi_mutex_lock(&context->programs.compiling);
         evi_context_lock(context);
         if (!(found = find(plans, form)))
             found = create(context, plans, form, &call->error);
-        pthread_mutex_unlock(&context->programs.compiling);
+        evi_mutex_unlock(&context->programs.compiling);
     }
     return found && evi_call_add_block(call, found->anchor) >= 0 ? &found->plan : NULL;
 }

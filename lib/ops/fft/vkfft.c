@@ -3,6 +3,8 @@
 /* Analysers are spared VkFFT's 30,000 lines. */
 #if defined(EVI_HAS_VKFFT) && !defined(__clang_analyzer__)
 
+#include "base/os_locale.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +36,8 @@
 #undef printf
 #define printf(...) ((void)0)
 #define setlocale(category, name) NULL
+#undef sprintf
+#define sprintf evi_os_sprintf_in_c_locale
 
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
@@ -90,17 +94,12 @@ static evi_vkfft_facts examine(const VkFFTApplication *application)
 evi_vkfft *evi_vkfft_open(const evi_vkfft_settings *settings, evi_vkfft_facts *facts)
 {
     evi_vkfft *vkfft = calloc(1, sizeof *vkfft);
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* it writes floats with sprintf() */
     VkFFTResult result = VKFFT_ERROR_MALLOC_FAILED;
-    if (vkfft && plain) {
-        locale_t before = uselocale(plain);
+    if (vkfft && evi_os_prepare_c_locale()) {
         vkfft->settings = *settings;
         vkfft->scratch_bytes = UINT64_C(1) << 60; /* the caller sees to that */
         result = initializeVkFFT(&vkfft->application, configure(vkfft));
-        uselocale(before);
     }
-    if (plain)
-        freelocale(plain);
     if (result != VKFFT_SUCCESS) {
         /* Some drivers only find out when a table is first written or used. */
         facts->out_of_memory =

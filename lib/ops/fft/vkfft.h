@@ -1,9 +1,14 @@
-/* All that is used of VkFFT. vkfft.c is slow to compile, so it includes no other header of the library. */
+/* All that is used of VkFFT. vkfft.c is slow to compile, so it includes no header of the library that
+ * changes. */
 #ifndef EVI_VKFFT_H
 #define EVI_VKFFT_H
 
 #define CL_TARGET_OPENCL_VERSION 120
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
 #include <CL/cl.h>
+#endif
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -86,9 +86,9 @@ bool evi_upload(evi_call *call, const evi_operand *to, evcl_dtype dtype, void *h
 
 static void *allocate_memory(evi_call *call, size_t bytes)
 {
-    void *memory = evi_os_allocate_pages(bytes ? bytes : 1);
+    void *memory = evi_os_allocate_large(bytes ? bytes : 1);
     if (!memory && evi_pools_give_way(call->context))
-        memory = evi_os_allocate_pages(bytes ? bytes : 1);
+        memory = evi_os_allocate_large(bytes ? bytes : 1);
     if (!memory)
         evi_error_set(&call->error, EVCL_ERROR_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
     return memory;

@@ -128,7 +128,7 @@ bool evi_pool_drop_unheld(evi_pool *pool)
 static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
 {
     (void)buffer;
-    free(pages);
+    evi_os_free_pages(pages);
 }
 
 cl_mem evi_pool_buffer_in_pages(const evi_context *context, size_t bytes, void **pages, cl_int *code)
@@ -141,7 +141,7 @@ cl_mem evi_pool_buffer_in_pages(const evi_context *context, size_t bytes, void *
         return buffer;
     if (buffer)
         clReleaseMemObject(buffer);
-    free(*pages);
+    evi_os_free_pages(*pages);
     return NULL;
 }
 

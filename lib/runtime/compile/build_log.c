@@ -1,10 +1,10 @@
 #include "runtime/compile/build_log.h"
 
+#include "base/os_thread.h"
 #include "base/text.h"
 
 #include <evcl/raw_kernel.h>
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,30 +13,9 @@ enum {
     LONGEST_ERROR = 280
 };
 
-static pthread_once_t key_creation = PTHREAD_ONCE_INIT;
-static pthread_key_t log_key;
-static bool has_key;
-
-static void create_key(void)
-{
-    has_key = pthread_key_create(&log_key, free) == 0;
-}
-
-static char *kept_log(void)
-{
-    pthread_once(&key_creation, create_key);
-    return has_key ? pthread_getspecific(log_key) : NULL;
-}
-
-static void keep(char *log)
-{
-    char *previous = kept_log();
-    free(has_key && pthread_setspecific(log_key, log) == 0 ? previous : log);
-}
-
 const char *evcl_build_log(void)
 {
-    const char *log = kept_log();
+    const char *log = evi_thread_kept();
     return log ? log : "";
 }
 
@@ -122,5 +101,5 @@ void evi_build_log_report(cl_program program, cl_device_id device, const char *s
     if (evi_cl_is_shortage(code))
         free(log);
     else
-        keep(log);
+        evi_thread_keep(log);
 }

@@ -36,13 +36,10 @@ void evi_cache_key_add(evi_cache_key *key, const char *text)
 static void choose_folder(evi_text *folder, const char *given)
 {
     const char *own = given && *given ? given : evi_os_environment("EVCL_CACHE_DIR");
-    const char *xdg = evi_os_environment("XDG_CACHE_HOME"), *home = evi_os_environment("HOME");
     if (own)
         evi_text_add(folder, own);
-    else if (xdg && *xdg == '/') /* the XDG specification has relative paths ignored */
-        evi_text_printf(folder, "%s/evcl", xdg);
-    else if (home)
-        evi_text_printf(folder, "%s/.cache/evcl", home);
+    else
+        evi_os_add_cache_folder(folder);
 }
 
 bool evi_disk_cache_open(evi_disk_cache *cache, const evcl_context_params *params, evi_error *error)

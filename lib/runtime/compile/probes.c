@@ -71,7 +71,7 @@ evi_verdict evi_probe_run(evi_context *context, int probe, const evi_recipe *rec
 {
     evi_pools_leave_room(context, EVI_COMPILER_BYTES);
     evi_context_unlock(context);
-    pthread_mutex_lock(&context->programs.compiling);
+    evi_mutex_lock(&context->programs.compiling);
     evi_verdict verdict = evi_probe_peek(context, probe);
     if (verdict == EVI_UNTRIED) {
         evi_text source = {0};
@@ -84,6 +84,6 @@ evi_verdict evi_probe_run(evi_context *context, int probe, const evi_recipe *rec
     }
     evi_context_lock(context);
     context->programs.verdicts[probe] = (uint8_t)verdict;
-    pthread_mutex_unlock(&context->programs.compiling);
+    evi_mutex_unlock(&context->programs.compiling);
     return verdict;
 }

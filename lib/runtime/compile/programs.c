@@ -12,7 +12,7 @@
 
 void evi_programs_init(evi_programs *programs)
 {
-    pthread_mutex_init(&programs->compiling, NULL);
+    evi_mutex_init(&programs->compiling);
 }
 
 bool evi_programs_configure(evi_programs *programs, const evi_device *device,
@@ -51,7 +51,7 @@ void evi_programs_release(evi_programs *programs)
     if (programs->first_launches)
         clReleaseCommandQueue(programs->first_launches);
     evi_disk_cache_close(&programs->disk);
-    pthread_mutex_destroy(&programs->compiling);
+    evi_mutex_destroy(&programs->compiling);
 }
 
 static bool check_group(const evi_context *context, cl_kernel cl, size_t group_size, evi_error *error)
@@ -181,7 +181,7 @@ evi_program *evi_programs_find(evi_context *context, const evi_program_request *
 
     evi_pools_leave_room(context, EVI_COMPILER_BYTES);
     evi_context_unlock(context);
-    pthread_mutex_lock(&context->programs.compiling);
+    evi_mutex_lock(&context->programs.compiling);
     /* Buckets only change under both locks, so this one is enough to read them. */
     entry = find(*bucket, request, hash);
     evi_program *created = entry ? NULL : create(context, request, hash, error);
@@ -191,7 +191,7 @@ evi_program *evi_programs_find(evi_context *context, const evi_program_request *
         entry = *bucket = created;
         ++*(created->from_disk ? &context->counters.cache_loads : &context->counters.compiles);
     }
-    pthread_mutex_unlock(&context->programs.compiling);
+    evi_mutex_unlock(&context->programs.compiling);
     return entry;
 }
 

@@ -3,14 +3,13 @@
 #ifndef EVI_PROGRAMS_H
 #define EVI_PROGRAMS_H
 
+#include "base/os_thread.h"
 #include "base/vector.h"
 #include "codegen/recipe.h"
 #include "runtime/buffers/images.h"
 #include "runtime/compile/disk_cache.h"
 #include "runtime/device/device.h"
 #include "runtime/device/registry.h"
-
-#include <pthread.h>
 
 #define EVI_STANDARD_OPTION "-cl-std=CL1.2"
 
@@ -47,7 +46,7 @@ typedef struct evi_programs {
     evi_disk_cache disk;
 
     /* One compilation at a time. It is taken before the context's lock, never under it. */
-    pthread_mutex_t compiling;
+    evi_mutex compiling;
     cl_command_queue first_launches;
 } evi_programs;
 

@@ -50,8 +50,8 @@ static void release(evi_context *context)
         clReleaseMemObject(context->join_target);
     if (context->cl)
         clReleaseContext(context->cl);
-    pthread_cond_destroy(&context->root_ended);
-    pthread_mutex_destroy(&context->lock);
+    evi_condition_destroy(&context->root_ended);
+    evi_mutex_destroy(&context->lock);
     free(context);
 }
 
@@ -120,8 +120,8 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     context->hooks = &hooks;
     context->device = *device;
     context->users = 1;
-    pthread_mutex_init(&context->lock, NULL);
-    pthread_cond_init(&context->root_ended, NULL);
+    evi_mutex_init(&context->lock);
+    evi_condition_init(&context->root_ended);
     evi_programs_init(&context->programs);
     evi_transfer_queues_init(&context->transfer_queues);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||

@@ -60,9 +60,9 @@ static partition *split(const evi_device *device, int count, evi_error *error)
 
 static const partition *partition_of(const evi_device *device, int count, evi_error *error)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static evi_mutex lock = EVI_MUTEX_INITIALIZER;
     static partition *known;
-    pthread_mutex_lock(&lock);
+    evi_mutex_lock(&lock);
     partition *found = known;
     while (found && (found->whole != device->id || found->count != count))
         found = found->next;
@@ -70,7 +70,7 @@ static const partition *partition_of(const evi_device *device, int count, evi_er
         found->next = known;
         known = found;
     }
-    pthread_mutex_unlock(&lock);
+    evi_mutex_unlock(&lock);
     return found;
 }
 

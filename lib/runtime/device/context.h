@@ -1,6 +1,7 @@
 #ifndef EVI_CONTEXT_H
 #define EVI_CONTEXT_H
 
+#include "base/os_thread.h"
 #include "runtime/buffers/handles.h"
 #include "runtime/compile/programs.h"
 #include "runtime/device/device.h"
@@ -45,8 +46,8 @@ struct evi_context {
     atomic_size_t users; /* threads inside, and one for as long as it is registered */
 
     /* Guards all below, and the context's queues. It is dropped for every wait and every compilation. */
-    pthread_mutex_t lock;
-    pthread_cond_t root_ended;
+    evi_mutex lock;
+    evi_condition root_ended;
     bool closing;
     bool checks_edges; /* some call in it may be checked */
     evi_list queues;
@@ -75,12 +76,12 @@ struct evi_context {
 
 static inline void evi_context_lock(evi_context *context)
 {
-    pthread_mutex_lock(&context->lock);
+    evi_mutex_lock(&context->lock);
 }
 
 static inline void evi_context_unlock(evi_context *context)
 {
-    pthread_mutex_unlock(&context->lock);
+    evi_mutex_unlock(&context->lock);
 }
 
 /* Refuses new work once another thread has begun to destroy the context. */

@@ -1,3 +1,4 @@
+#include "base/os_thread.h"
 #include "runtime/device/device.h"
 
 #include "base/os.h"
@@ -7,7 +8,6 @@
 #include "runtime/device/driver_cache.h"
 #include "runtime/device/registry.h"
 
-#include <pthread.h>
 #include <string.h>
 
 typedef EVI_VECTOR(evi_device) device_list;
@@ -54,12 +54,12 @@ static bool add_devices(device_list *list, cl_platform_id platform, evi_error *e
 static bool list_devices(device_list *list, evi_error *error)
 {
     /* While PoCL starts up on one thread, it tells the others that it has no devices. */
-    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    static evi_mutex one_at_a_time = EVI_MUTEX_INITIALIZER;
     if (!evi_registry_before_driver_use(error))
         return false;
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
-    pthread_mutex_lock(&one_at_a_time);
+    evi_mutex_lock(&one_at_a_time);
     evi_driver_cache_prepare();
     cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     bool listed = !evi_cl_is_shortage(code) || evi_cl_check(error, "clGetPlatformIDs", code);
@@ -67,7 +67,7 @@ static bool list_devices(device_list *list, evi_error *error)
         count = 0;
     for (cl_uint i = 0; listed && i < count && i < MOST_PLATFORMS; i++)
         listed = add_devices(list, platforms[i], error);
-    pthread_mutex_unlock(&one_at_a_time);
+    evi_mutex_unlock(&one_at_a_time);
     if (listed && !list->count)
         blame_pocl_cache(error);
     if (listed && !list->count)

@@ -2,9 +2,9 @@
 
 #include "base/os.h"
 #include "base/os_draft.h"
+#include "base/os_thread.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,8 +61,8 @@ static void prepare(void)
 
 void evi_driver_cache_prepare(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
+    static evi_once once = EVI_ONCE_INITIALIZER;
+    evi_run_once(&once, prepare);
 }
 
 static bool fail(const char *problem, evi_error *error)

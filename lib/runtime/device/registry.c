@@ -1,8 +1,7 @@
 #include "runtime/device/registry.h"
 
+#include "base/os.h"
 #include "runtime/order/queue.h"
-
-#include <stdlib.h>
 
 typedef struct entry {
     uint32_t id;
@@ -12,13 +11,13 @@ typedef struct entry {
 
 /* Lock order: a context's lock, then this one. */
 static struct {
-    pthread_mutex_t lock;
+    evi_mutex lock;
     EVI_VECTOR(entry) entries; /* by increasing id */
     uint32_t last_id;
     atomic_bool forked;
     atomic_uint traces;
     atomic_bool drains_after[EVI_STAGE_COMPILER + 1];
-} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} registry = {.lock = EVI_MUTEX_INITIALIZER};
 
 static void note_fork(void)
 {
@@ -27,7 +26,7 @@ static void note_fork(void)
 
 static void watch_for_forks(void)
 {
-    pthread_atfork(NULL, NULL, note_fork);
+    evi_os_in_forked_child(note_fork);
 }
 
 /* A child has neither the driver's threads nor any way to release the locks that others held. */
@@ -41,8 +40,8 @@ static bool check_not_forked(evi_error *error)
 
 bool evi_registry_before_driver_use(evi_error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_forks);
+    static evi_once once = EVI_ONCE_INITIALIZER;
+    evi_run_once(&once, watch_for_forks);
     return check_not_forked(error);
 }
 
@@ -66,21 +65,21 @@ static const entry *find(uint32_t id)
 
 bool evi_registry_add(evi_context *context, evi_queue *queue, evi_error *error)
 {
-    pthread_mutex_lock(&registry.lock);
+    evi_mutex_lock(&registry.lock);
     bool added = registry.last_id < UINT32_MAX - 1 &&
                  evi_vector_push(&registry.entries, (entry){registry.last_id + 1, context, queue});
     if (added)
         *(queue ? &queue->id : &context->id) = ++registry.last_id;
-    pthread_mutex_unlock(&registry.lock);
+    evi_mutex_unlock(&registry.lock);
     return added || evi_fail_host_memory(error);
 }
 
 void evi_registry_remove(uint32_t id)
 {
-    pthread_mutex_lock(&registry.lock);
+    evi_mutex_lock(&registry.lock);
     if (find(id))
         evi_vector_splice(&registry.entries, position_of(id), 1, 0);
-    pthread_mutex_unlock(&registry.lock);
+    evi_mutex_unlock(&registry.lock);
 }
 
 static entry enter(uint32_t id, bool is_queue, evi_error *error)
@@ -88,7 +87,7 @@ static entry enter(uint32_t id, bool is_queue, evi_error *error)
     entry entered = {0};
     if (!check_not_forked(error))
         return entered;
-    pthread_mutex_lock(&registry.lock);
+    evi_mutex_lock(&registry.lock);
     const entry *found = find(id);
     if (found && (found->queue != NULL) == is_queue) {
         entered = *found;
@@ -96,7 +95,7 @@ static entry enter(uint32_t id, bool is_queue, evi_error *error)
         if (entered.queue)
             entered.queue->users++;
     }
-    pthread_mutex_unlock(&registry.lock);
+    evi_mutex_unlock(&registry.lock);
     if (entered.context)
         evi_context_lock(entered.context);
     else if (error)
@@ -130,18 +129,18 @@ bool evi_context_exists(uint32_t id)
 {
     if (registry.forked)
         return false;
-    pthread_mutex_lock(&registry.lock);
+    evi_mutex_lock(&registry.lock);
     bool exists = find(id) != NULL;
-    pthread_mutex_unlock(&registry.lock);
+    evi_mutex_unlock(&registry.lock);
     return exists;
 }
 
 static uint32_t next_id(uint32_t after)
 {
-    pthread_mutex_lock(&registry.lock);
+    evi_mutex_lock(&registry.lock);
     size_t at = position_of(after + 1);
     uint32_t id = at < registry.entries.count ? registry.entries.items[at].id : 0;
-    pthread_mutex_unlock(&registry.lock);
+    evi_mutex_unlock(&registry.lock);
     return id;
 }
 
@@ -173,7 +172,7 @@ static void drain_contexts(void)
 void evi_registry_drain_at_exit(evi_driver_stage stage)
 {
     if (!atomic_exchange(&registry.drains_after[stage], true))
-        atexit(drain_contexts);
+        evi_os_at_exit(drain_contexts);
 }
 
 unsigned evi_registry_count_trace(void)

@@ -180,19 +180,19 @@ static cl_int move(evi_context *context, const evi_staged_job *job)
     size_t chunks = (job->bytes + CHUNK_BYTES - 1) / CHUNK_BYTES;
     int count = job->bytes < SMALLEST_WORTH_STAGING ? 1 : EVI_MAX(context->staging.copier_count, 1);
     share shares[EVI_MOST_COPIERS];
-    pthread_t threads[EVI_MOST_COPIERS];
+    evi_thread threads[EVI_MOST_COPIERS];
     bool started[EVI_MOST_COPIERS] = {0};
     for (int i = 0; i < count; i++) {
         size_t begin = chunks * (size_t)i / (size_t)count * CHUNK_BYTES,
                end = chunks * (size_t)(i + 1) / (size_t)count * CHUNK_BYTES;
         shares[i] = (share){
             context, &context->staging.copiers[i], job, begin, EVI_MIN(end, job->bytes), CL_SUCCESS, NULL};
-        started[i] = i > 0 && pthread_create(&threads[i], NULL, move_share, &shares[i]) == 0;
+        started[i] = i > 0 && evi_thread_start(&threads[i], move_share, &shares[i]);
     }
     cl_int code = CL_SUCCESS;
     for (int i = 0; i < count; i++) {
         if (started[i])
-            pthread_join(threads[i], NULL);
+            evi_thread_join(&threads[i]);
         else
             move_share(&shares[i]);
         code = code == CL_SUCCESS ? shares[i].code : code;

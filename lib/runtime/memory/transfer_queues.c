@@ -13,7 +13,7 @@ enum {
 
 void evi_transfer_queues_init(evi_transfer_queues *transfer_queues)
 {
-    pthread_cond_init(&transfer_queues->no_exchanges, NULL);
+    evi_condition_init(&transfer_queues->no_exchanges);
 }
 
 bool evi_transfer_queues_admit(evi_context *context, evi_error *error)
@@ -27,14 +27,14 @@ bool evi_transfer_queues_admit(evi_context *context, evi_error *error)
 void evi_transfer_queues_see_off(evi_context *context)
 {
     if (--context->transfer_queues.exchanges == 0)
-        pthread_cond_signal(&context->transfer_queues.no_exchanges);
+        evi_condition_signal(&context->transfer_queues.no_exchanges);
 }
 
 void evi_transfer_queues_dismiss(evi_context *context)
 {
     context->transfer_queues.dismissed = true;
     while (context->transfer_queues.exchanges)
-        pthread_cond_wait(&context->transfer_queues.no_exchanges, &context->lock);
+        evi_condition_wait(&context->transfer_queues.no_exchanges, &context->lock);
 }
 
 static evi_queue *create_queue(evi_context *context, int lanes, evi_error *error)
@@ -144,5 +144,5 @@ void evi_transfer_queues_release(evi_transfer_queues *transfer_queues)
 {
     EVI_LIST_EACH (transfer_queue, &transfer_queues->all, evi_transfer_queue, link)
         free(transfer_queue);
-    pthread_cond_destroy(&transfer_queues->no_exchanges);
+    evi_condition_destroy(&transfer_queues->no_exchanges);
 }

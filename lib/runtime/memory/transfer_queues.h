@@ -3,9 +3,8 @@
 #ifndef EVI_TRANSFER_QUEUES_H
 #define EVI_TRANSFER_QUEUES_H
 
+#include "base/os_thread.h"
 #include "runtime/buffers/pool.h"
-
-#include <pthread.h>
 
 enum {
     EVI_TRANSFER_QUEUE_LANES = 4
@@ -26,7 +25,7 @@ typedef struct evi_transfer_queues {
     evi_queue *proxy; /* stands in where the application names an array of the context, but no queue */
     size_t exchanges; /* that are being enqueued */
     bool dismissed;
-    pthread_cond_t no_exchanges;
+    evi_condition no_exchanges;
 } evi_transfer_queues;
 
 void evi_transfer_queues_init(evi_transfer_queues *transfer_queues);

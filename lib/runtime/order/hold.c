@@ -185,6 +185,6 @@ void evi_root_conclude(evi_context *context, evi_node *root, evi_failure outcome
     evi_dag_poll(context, root->ticket, EVI_BY_APPLICATION);
     while (ready.first)
         release(context, ready.first, &ready);
-    pthread_cond_broadcast(&context->root_ended);
+    evi_condition_broadcast(&context->root_ended);
     evi_watcher_notify(&context->watcher);
 }

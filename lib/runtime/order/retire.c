@@ -41,7 +41,10 @@ static const char *keep_reason(evi_dag *graph, const char *reason)
 {
     if (graph->reasons.count && strcmp(graph->reasons.items[graph->reasons.count - 1], reason) == 0)
         return graph->reasons.items[graph->reasons.count - 1];
-    char *copy = strndup(reason, EVI_MESSAGE_BYTES - 1);
+    const size_t length = strnlen(reason, EVI_MESSAGE_BYTES - 1);
+    char *copy = calloc(length + 1, 1);
+    if (copy)
+        memcpy(copy, reason, length);
     if (copy && evi_vector_push(&graph->reasons, copy))
         return copy;
     free(copy);
@@ -213,7 +216,7 @@ static void block_on(evi_context *context, const evi_node *node)
         return;
     }
     if (node->gated) {
-        pthread_cond_wait(&context->root_ended, &context->lock);
+        evi_condition_wait(&context->root_ended, &context->lock);
         return;
     }
     size_t last_pending = node->event_count - 1;

@@ -4,17 +4,12 @@
 #include "runtime/order/hold.h"
 #include "runtime/order/stand_ins.h"
 
-#include <sched.h>
-#include <signal.h>
-#include <time.h>
-
 enum {
     SHORTEST_PAUSE_NS = 20 * 1000,
     LONGEST_PAUSE_NS = 1000 * 1000,
     LONGEST_SPIN_NS = 1000 * 1000,
     OLDEST_BRIDGES = 64,
-    PAUSE_NS_FOR_A_POLL = 4000, /* about ten times what one takes */
-    SECOND_NS = 1000 * 1000 * 1000
+    PAUSE_NS_FOR_A_POLL = 4000 /* about ten times what one takes */
 };
 
 static bool open_if_source_ended(evi_context *context, evi_ticket ticket)
@@ -78,19 +73,13 @@ evi_source_state evi_watcher_poll_sources(evi_context *context)
 
 static void pause_for(evi_context *context, long nanoseconds)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += (until.tv_nsec + nanoseconds) / SECOND_NS;
-    until.tv_nsec = (until.tv_nsec + nanoseconds) % SECOND_NS;
-    pthread_cond_timedwait(&context->watcher.wake, &context->lock, &until);
+    evi_condition_wait_for(&context->watcher.wake, &context->lock, nanoseconds);
 }
 
 /* A mutex is not fair, so a thread that waits for it may only get it while this one sleeps. */
 static void spin(evi_context *context, int64_t *since)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    const int64_t now = (int64_t)time.tv_sec * SECOND_NS + time.tv_nsec;
+    const int64_t now = evi_os_now();
     *since = *since ? *since : now;
     if (now - *since > LONGEST_SPIN_NS) {
         *since = 0;
@@ -98,7 +87,7 @@ static void spin(evi_context *context, int64_t *since)
         return;
     }
     evi_context_unlock(context);
-    sched_yield();
+    evi_thread_yield();
     evi_context_lock(context);
 }
 
@@ -177,7 +166,7 @@ static void *watch(void *argument)
             pause_for(context, pause);
             evi_flushes_catch_up(&watcher->flushes);
         } else {
-            pthread_cond_wait(&watcher->wake, &context->lock);
+            evi_condition_wait(&watcher->wake, &context->lock);
         }
     }
     while (run_due_callbacks(context))
@@ -190,20 +179,10 @@ static void *watch(void *argument)
 static bool start(evi_context *context)
 {
     evi_watcher *watcher = &context->watcher;
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&watcher->wake, &attributes);
-    pthread_condattr_destroy(&attributes);
-
-    /* The application's signals are for its own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    watcher->running = pthread_create(&watcher->thread, NULL, watch, context) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    evi_condition_init(&watcher->wake);
+    watcher->running = evi_thread_start(&watcher->thread, watch, context);
     if (!watcher->running)
-        pthread_cond_destroy(&watcher->wake);
+        evi_condition_destroy(&watcher->wake);
     return watcher->running;
 }
 
@@ -221,7 +200,7 @@ void evi_watcher_notify(evi_watcher *watcher)
     if (!watcher->running)
         return;
     watcher->has_news = true;
-    pthread_cond_signal(&watcher->wake);
+    evi_condition_signal(&watcher->wake);
 }
 
 void evi_watcher_stop(evi_context *context)
@@ -230,17 +209,17 @@ void evi_watcher_stop(evi_context *context)
     if (!watcher->running || watcher->stopping || evi_watcher_is_this_thread(watcher))
         return;
     watcher->stopping = true;
-    pthread_cond_signal(&watcher->wake);
+    evi_condition_signal(&watcher->wake);
     evi_context_unlock(context);
-    pthread_join(watcher->thread, NULL);
+    evi_thread_join(&watcher->thread);
     evi_context_lock(context);
-    pthread_cond_destroy(&watcher->wake);
+    evi_condition_destroy(&watcher->wake);
     watcher->running = watcher->stopping = false;
 }
 
 bool evi_watcher_is_this_thread(const evi_watcher *watcher)
 {
-    return watcher->running && pthread_equal(watcher->thread, pthread_self());
+    return watcher->running && evi_thread_is_current(&watcher->thread);
 }
 
 void evi_watcher_release(evi_watcher *watcher)

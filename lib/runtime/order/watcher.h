@@ -4,11 +4,10 @@
 #ifndef EVI_WATCHER_H
 #define EVI_WATCHER_H
 
+#include "base/os_thread.h"
 #include "runtime/device/objects.h"
 #include "runtime/order/dag.h"
 #include "runtime/order/flushes.h"
-
-#include <pthread.h>
 
 typedef struct evi_callback {
     evi_ticket ticket;
@@ -43,8 +42,8 @@ typedef struct evi_watcher {
     evi_list stand_ins; /* of work that is no longer gated */
     EVI_VECTOR(evi_callback) callbacks;
     evi_flushes flushes;
-    pthread_t thread;
-    pthread_cond_t wake;
+    evi_thread thread;
+    evi_condition wake;
     bool running, stopping, has_news;
 } evi_watcher;
 

@@ -1,6 +1,7 @@
 #include "runtime/submit/host_step.h"
 
-#include <pthread.h>
+#include "base/os_thread.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@ struct evi_host_run {
         COMPUTING,
         UPLOADING
     } stage;
-    pthread_t thread;
+    evi_thread thread;
     atomic_bool computed;
 };
 
@@ -80,8 +81,8 @@ size_t evi_host_run_advance(evi_host_run **run, const evi_command *command, cons
             transfers[count++] = transfer(*run, command, words, 0);
         else
             evi_error_set_host_memory(error);
-    } else if (own->stage == DOWNLOADING) { /* the thread inherits the helper thread's mask of signals */
-        if (pthread_create(&own->thread, NULL, compute, own) == 0)
+    } else if (own->stage == DOWNLOADING) {
+        if (evi_thread_start(&own->thread, compute, own))
             own->stage = COMPUTING;
         else
             evi_error_set(error, EVCL_ERROR_OUT_OF_MEMORY,
@@ -89,7 +90,7 @@ size_t evi_host_run_advance(evi_host_run **run, const evi_command *command, cons
     } else if (own->stage == UPLOADING) {
         evi_host_run_abandon(run);
     } else if (atomic_load(&own->computed)) {
-        pthread_join(own->thread, NULL);
+        evi_thread_join(&own->thread);
         own->stage = UPLOADING;
         *error = own->work.error;
         for (int i = 1; i < EVI_HOST_ARRAYS && error->status == EVCL_OK; i++)
@@ -111,7 +112,7 @@ void evi_host_run_abandon(evi_host_run **run)
         return;
     atomic_store(&own->work.abandoned, true);
     if (own->stage == COMPUTING)
-        pthread_join(own->thread, NULL);
+        evi_thread_join(&own->thread);
     for (int i = 0; i < EVI_HOST_ARRAYS; i++)
         free(own->work.arrays[i]);
     free(own);

@@ -5,7 +5,6 @@
 #include "runtime/submit/enqueue.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     MOST_STEPS = 1 << 14, /* for one stretch, since a loop may have no work in it */
@@ -90,16 +89,9 @@ void evi_stretch_close(evi_context *context, evi_controller *c, bool reusable)
         kept->stretch = s;
 }
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 uint64_t evi_stretch_age(const evi_stretch *stretch)
 {
-    return now() - stretch->sent_at;
+    return (uint64_t)evi_os_now() - stretch->sent_at;
 }
 
 static void jump(const evi_context *context, evi_controller *c, const evi_command *command)
@@ -195,7 +187,7 @@ void evi_stretch_send(evi_context *context, evi_controller *c)
     context->counters.downloads += s->guesses.count != 0;
     context->counters.download_bytes += s->guesses.count ? sizeof s->guesses.wrong : 0;
     s->polls = 0;
-    s->sent_at = now();
+    s->sent_at = (uint64_t)evi_os_now();
 }
 
 static void check_fault(evi_context *context, evi_controller *c, evi_fault_slot *slot)

@@ -97,8 +97,8 @@ bool evi_trace_begin_from_environment(evi_context *context, evi_error *error)
     if (!path)
         return true;
     unsigned number = evi_registry_count_trace();
-    const char *dot = strrchr(path, '.');
-    const char *extension = dot && !strchr(dot, '/') ? dot : path + strlen(path);
+    const char *dot = strrchr(evi_os_last_part(path), '.');
+    const char *extension = dot ? dot : path + strlen(path);
     evi_text numbered = {0};
     evi_text_printf(&numbered, "%.*s.%u%s", (int)(extension - path), path, number, extension);
     bool begun = numbered.failed ? evi_fail_host_memory(error)

@@ -98,12 +98,12 @@ static char *read_in_folder(expander *state, evi_text *path, const char *folder,
 static char *find_header(expander *state, const source_file *from, const char *name, bool quoted,
                          evi_text *path)
 {
-    if (name[0] == '/')
+    if (evi_os_is_absolute(name))
         return read_in_folder(state, path, "", 0, name);
     char *text = NULL;
     if (quoted && from->includer) {
-        const char *slash = strrchr(from->name, '/');
-        text = read_in_folder(state, path, from->name, slash ? (size_t)(slash - from->name) + 1 : 0, name);
+        const size_t folder_length = (size_t)(evi_os_last_part(from->name) - from->name);
+        text = read_in_folder(state, path, from->name, folder_length, name);
     }
     for (size_t i = 0; !text && i < state->folder_count; i++)
         text = read_in_folder(state, path, state->folders[i], strlen(state->folders[i]), name);

@@ -67,12 +67,12 @@ cl_kernel evi_raw_kernel_prime(evi_context *context, evi_raw_kernel *kernel, con
 
     /* Like the cache's buckets, the list only changes under both locks. */
     evi_context_unlock(context);
-    pthread_mutex_lock(&context->programs.compiling);
+    evi_mutex_lock(&context->programs.compiling);
     bool launched = !is_primed(program, local_size) &&
                     launch_nothing(context, program, kernel->source.name.data, words, count, error);
     evi_context_lock(context);
     if (launched && !evi_vector_push(&program->primed, local_size))
         evi_error_set_host_memory(error);
-    pthread_mutex_unlock(&context->programs.compiling);
+    evi_mutex_unlock(&context->programs.compiling);
     return error->status == EVCL_OK ? program->kernel : NULL;
 }

@@ -1,84 +1,39 @@
-#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for madvise() */
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for the types of a folder's entries */
 #include "base/os.h"
 
+#include "base/posix/retry.h"
 #include "base/vector.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    HUGE_PAGE_BYTES = 2 << 20,
-    VECTOR_ALIGNMENT = 128
-};
-
-const char *evi_os_environment(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-bool evi_os_default_environment(const char *name, const char *value)
-{
-    return evi_os_environment(name) || setenv(name, value, 1) == 0;
-}
-
-unsigned evi_os_user(void)
-{
-    return geteuid();
-}
-
-unsigned evi_os_processors(void)
-{
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 1 ? (unsigned)count : 1;
-}
-
-bool evi_os_random(uint64_t *bits)
-{
-    return getentropy(bits, sizeof *bits) == 0;
-}
-
-const char *evi_os_error_text(void)
-{
-    static _Thread_local char text[128];
-    return strerror_r(errno, text, sizeof text) == 0 ? text : "unknown error";
-}
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 bool evi_os_error_is_passing(void)
 {
     return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
 }
 
-void *evi_os_allocate_pages(size_t bytes)
+const char *evi_os_last_part(const char *path)
 {
-    void *pages;
-    bool huge = bytes >= (size_t)2 * HUGE_PAGE_BYTES;
-    if (posix_memalign(&pages, huge ? HUGE_PAGE_BYTES : VECTOR_ALIGNMENT, bytes) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    if (huge)
-        madvise(pages, bytes, MADV_HUGEPAGE);
-#endif
-    return pages;
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
-bool evi_os_has_room_for(size_t bytes)
+bool evi_os_is_absolute(const char *path)
 {
-    void *probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+    return *path == '/';
 }
 
 int evi_os_open(const char *path, int64_t *bytes)
@@ -91,13 +46,6 @@ int evi_os_open(const char *path, int64_t *bytes)
                  ? facts.st_size - lseek(file, 0, SEEK_CUR)
                  : -1;
     return file;
-}
-
-bool evi_os_can_retry(int file, bool writing)
-{
-    if (errno == EAGAIN) /* another process may have made a shared descriptor non-blocking */
-        return poll(&(struct pollfd){file, writing ? POLLOUT : POLLIN, 0}, 1, -1) >= 0 || errno == EINTR;
-    return errno == EINTR;
 }
 
 int64_t evi_os_read(int file, void *data, size_t bytes)
@@ -130,9 +78,9 @@ bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset)
     return pread(file, data, bytes, (off_t)offset) == (ssize_t)bytes;
 }
 
-void evi_os_close(int file)
+bool evi_os_close(int file)
 {
-    close(file);
+    return close(file) == 0;
 }
 
 static int64_t nanoseconds(struct timespec time)

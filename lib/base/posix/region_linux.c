@@ -5,10 +5,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 void evi_os_region_close(const evi_region *region)
@@ -20,12 +23,6 @@ void evi_os_region_unmap(const evi_region *region)
 {
     munmap(region->memory, region->bytes);
 }
-
-#if defined(__linux__) && defined(MFD_ALLOW_SEALING) && defined(F_OFD_SETLK)
-
-#include <poll.h>
-#include <sys/random.h>
-#include <sys/syscall.h>
 
 enum {
     SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL
@@ -148,26 +145,3 @@ bool evi_os_region_has_creator(const evi_region *region, uint32_t creator)
     return fcntl((int)region->address.file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK &&
            !has_ended(creator);
 }
-
-#else
-
-bool evi_os_region_create(evi_region *region, size_t bytes, uint64_t *nonce)
-{
-    (void)region, (void)bytes, (void)nonce;
-    errno = ENOSYS;
-    return false;
-}
-
-bool evi_os_region_open(evi_region *region, const evi_region_address *address)
-{
-    (void)address;
-    return evi_os_region_create(region, 0, NULL);
-}
-
-bool evi_os_region_has_creator(const evi_region *region, uint32_t creator)
-{
-    (void)region, (void)creator;
-    return false;
-}
-
-#endif
