@@ -180,6 +180,7 @@ embedded_kernels = custom_target(
     'sparse/rows.cl',
     'sparse/shares_of_groups.cl',
     'sparse/shares_of_items.cl',
+    'sparse/small_cg.cl',
     'user/math.cl',
     'user/names.cl',
   ),

@@ -321,6 +321,7 @@ library_sources = files(
   'ops/sparse/entries.c',
   'ops/sparse/gmres.c',
   'ops/sparse/product.c',
+  'ops/sparse/small_cg.c',
   'ops/sparse/solver.c',
   'ops/sparse/solver_calls.c',
   'ops/sparse/steps.c',

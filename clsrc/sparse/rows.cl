@@ -41,10 +41,20 @@ INLINE long column_of(csr_t a, long k, ulong *highest)
     return column < (ulong)a.columns ? column : 0;
 }
 
-INLINE void check_columns(csr_t a, ulong highest, bool has_entries)
+INLINE void check_columns(csr_t a, ulong highest)
 {
-    if (a.faults && has_entries && highest >= (ulong)a.columns)
+    if (highest >= (ulong)a.columns && a.faults)
         report_fault(a.faults, FAULT_INDEX, highest, a.columns);
+}
+
+/* The ends of uneven rows keep a CPU from seeing far ahead by itself. A hint may have any address. */
+INLINE void prefetch_factors(csr_t a, long k, global const void *x, size_t row_bytes)
+{
+#if defined(GATHER_AHEAD) && defined(EVCL_CLANG_VECTORS)
+    k = min(k + GATHER_AHEAD, a.capacity - 2);
+    __builtin_prefetch((const void *)((size_t)x + row_bytes * index_at(a.indices, a.wide, k)));
+    __builtin_prefetch((const void *)((size_t)x + row_bytes * index_at(a.indices, a.wide, k + 1)));
+#endif
 }
 
 INLINE bool find_row(csr_t a, long row, long *begin, long *end)
@@ -104,12 +114,26 @@ INLINE T FN(sum_entries)(csr_t a, global const STORED *data, long begin, long en
                          long width, int count)
 {
     T sum = FN(zero)();
+#define ADD_PRODUCT(k, column) \
+    sum = FN(add)(sum, FN(multiply)(FN(load_repeated)(data + (k), 0, 1), FN(load_some)(x + (column) * width, count)))
     ulong highest = 0;
-    for (long k = begin; k < end; k++) {
-        const T factor = FN(load_some)(x + column_of(a, k, &highest) * width, count);
-        sum = FN(add)(sum, FN(multiply)(FN(load_repeated)(data + k, 0, 1), factor));
+    long k = begin;
+#if GROUP == 1
+    /* A CPU predicts the branch. More unrolling would cost short rows more than it saves. */
+    _Pragma("nounroll") for (; k < end - 1; k += 2) {
+        const ulong first = index_at(a.indices, a.wide, k), second = index_at(a.indices, a.wide, k + 1);
+        if (first >= (ulong)a.columns || second >= (ulong)a.columns)
+            break;
+        prefetch_factors(a, k, x, sizeof *x * width);
+        ADD_PRODUCT(k, first);
+        ADD_PRODUCT(k + 1, second);
     }
-    check_columns(a, highest, begin < end);
+    _Pragma("nounroll")
+#endif
+    for (; k < end; k++)
+        ADD_PRODUCT(k, column_of(a, k, &highest));
+    check_columns(a, highest);
+#undef ADD_PRODUCT
     return sum;
 }
 
@@ -121,9 +145,10 @@ INLINE T FN(row_product)(csr_t a, global const STORED *data, long row, global co
     long begin, end;
     if (!find_row(a, row, &begin, &end))
         return FN(zero)();
-    if (longest) {
-        const int first = shares[(row + begin) >> GRANULE_BITS], last = shares[(row + end) >> GRANULE_BITS];
-        if (end - begin > longest || (first == last && first % 2)) {
+    const int first = longest ? shares[(row + begin) >> GRANULE_BITS] : 0;
+    if (first & 1) { /* as each share has that a long row touches */
+        const int last = shares[(row + end) >> GRANULE_BITS];
+        if (first == last || end - begin > longest) {
             T sum = FN(zero)();
             for (int share = first >> 1; share < last >> 1; share++)
                 sum = FN(add)(sum, FN(load_some)(tails + share * width, count));
@@ -175,7 +200,7 @@ INLINE T1 FN(diagonal_element)(csr_t a, global const STORED *data, long row, lon
     for (long k = begin; k < end; k++)
         if (column_of(a, k, &highest) == column)
             sum = FN1(add)(sum, FN1(load_some)(data + k, 1));
-    check_columns(a, highest, begin < end);
+    check_columns(a, highest);
     return sum;
 }
 

@@ -104,7 +104,7 @@ KERNEL void evcl_kernel(PARAMETERS)
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    check_columns(a, highest, true);
+    check_columns(a, highest);
     if (!item)
         VALUE(store_some)(tails + GROUP_ID, 1, open_sum);
     barrier(CLK_LOCAL_MEM_FENCE);

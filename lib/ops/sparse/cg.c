@@ -22,6 +22,10 @@ void evi_cg(evi_solver *s)
     evi_solver_normalise(s);
     const evcl_array p = evi_lasting_copy(s, evi_solver_apply(s, &s->preconditioner, r));
     const evcl_array rho = evi_lasting_copy(s, real_product(call, r, p));
+    if (evi_suits_small_cg(s)) {
+        evi_small_cg(s, p, rho);
+        return;
+    }
     const evcl_array curvature = evi_lasting(s, s->real, EVCL_SHAPE_0D),
                      square = evi_lasting(s, s->real, EVCL_SHAPE_0D);
 

@@ -26,7 +26,8 @@ enum {
     GPU_ITEM_SHARES = 1 << 14,
     CPU_SHARES_PER_UNIT = 16,
     GPU_ITEM_BYTES = 32, /* of products, in a tile */
-    CPU_BLOCK = 8
+    CPU_BLOCK = 8,
+    CPU_GATHER_AHEAD = 48 /* entries */
 };
 
 #define FUNCTION(id, ...)                                                                             \
@@ -99,6 +100,7 @@ static bool plan_shares(evi_call *call, const evi_request *request)
     evi_operand operand;
     evi_routine_begin(&routine, call,
                       plan.by_groups ? "sparse/shares_of_groups.cl" : "sparse/shares_of_items.cl", group);
+    evi_routine_constant(&routine, "GATHER_AHEAD", CPU_GATHER_AHEAD);
     evi_routine_include(&routine, "item/faults.cl");
     evi_routine_dtype(&routine, "NUMBER_TYPE", EVCL_INT64, block); /* for rows.cl */
     evi_routine_template(&routine, "sparse/rows.cl", dtype, 1);
@@ -219,9 +221,11 @@ evcl_array evi_csr_product(evi_call *call, const evcl_csr *given, evcl_array x, 
     const int64_t width = x.ndim == 2 ? x.shape[1] : 1;
     evcl_shape shape = evi_array_shape(&x);
     shape.dims[0] = a.shape[0];
-    /* A bad index reads the first row instead, so there must be one. */
-    x = a.shape[1] ? evi_packed(call, x, a.data.dtype)
-                   : evi_filled(call, EVCL_SHAPE(width), evcl_int(0), a.data.dtype);
+    /* A bad index reads the first row of x instead, so kernels need one. */
+    if (!a.shape[1])
+        return evi_csr_check_indices(call, &a) ? evi_filled(call, shape, evcl_int(0), dtype)
+                                               : (evcl_array){0};
+    x = evi_packed(call, x, a.data.dtype);
     checked &= width == 1;
 
     const sharing plan = share_out(&call->context->device.target, a.shape[0], evi_csr_capacity(&a), width);

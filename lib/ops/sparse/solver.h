@@ -91,6 +91,10 @@ void evi_solver_end_round(evi_solver *s, evcl_array square);
 size_t evi_solver_begin_loop(evi_solver *s, evcl_array flag);
 void evi_solver_end_loop(evi_solver *s, size_t loop);
 
+/* small_cg.c: the whole loop of cg, from its first direction and rho. */
+bool evi_suits_small_cg(const evi_solver *s);
+void evi_small_cg(evi_solver *s, evcl_array p, evcl_array rho);
+
 /* x / y, or 0 where y is. */
 evcl_array evi_quotient(evi_call *call, evcl_array x, evcl_array y);
 /* vdot(x, y) */
