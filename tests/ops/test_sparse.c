@@ -222,7 +222,7 @@ TEST(bad_arguments_are_refused)
     const evcl_operator op = evcl_csr_operator(&a);
     assert_refused(evcl_csr_matmul(q, &result, NULL, x, NULL), EVCL_ERROR_ARGUMENT, "a is NULL");
     assert_refused(evcl_csr_matmul(q, NULL, &a, x, NULL), EVCL_ERROR_ARGUMENT, "out is NULL");
-    assert_refused(evcl_csr_matmul(q, &result, &(evcl_csr){0}, x, NULL), EVCL_ERROR_ARGUMENT, "a.data");
+    assert_refused(evcl_csr_matmul(q, &result, &(evcl_csr){0}, x, NULL), EVCL_ERROR_HANDLE, "a.data");
     assert_refused(evcl_csr_transpose(q, NULL, &a, NULL), EVCL_ERROR_ARGUMENT, "out is NULL");
     assert_refused(evcl_csr_scale(q, &made, &a, FLOATS(1, 2), NULL), EVCL_ERROR_SHAPE, "does not broadcast");
     assert_refused(evcl_csr_from_dense(q, &made, x, NULL, NULL), EVCL_ERROR_SHAPE, "has 2 axes");

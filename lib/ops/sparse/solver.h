@@ -8,6 +8,8 @@
 
 #include "ops/sparse/sparse.h"
 
+#include <float.h>
+
 typedef enum evi_operator_kind {
     EVI_OPERATOR_NONE,
     EVI_OPERATOR_CSR,
@@ -70,6 +72,11 @@ bool evi_solve(evi_solver *s, evi_method *method);
 evcl_array evi_jacobi_divisors(evi_call *call, const evcl_csr *a);
 
 /* For methods. */
+
+static inline double evi_solver_epsilon(const evi_solver *s)
+{
+    return s->real == EVCL_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+}
 
 evcl_array evi_lasting(evi_solver *s, evcl_dtype dtype, evcl_shape shape);
 evcl_array evi_lasting_copy(evi_solver *s, evcl_array value);
