@@ -10,6 +10,7 @@ foreach name : [
   'monte_carlo',
   'neighbours',
   'networks',
+  'poisson',
   'prefix_sum',
   'quickstart',
   'recurrence',

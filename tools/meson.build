@@ -70,6 +70,7 @@ evcl_command = executable(
     'selftest/runtime.c',
     'selftest/selftest.c',
     'selftest/signals.c',
+    'selftest/sparse.c',
     'selftest/transfers.c',
   ),
   ceiling_kernels,

@@ -53,8 +53,8 @@
 #include <evcl/sorting.h>
 #include <evcl/sparse.h>
 #include <evcl/special.h>
-#include <evcl/statistics.h>
 #include <evcl/spectral.h>
+#include <evcl/statistics.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>
 #include <evcl/view.h>

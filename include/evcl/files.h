@@ -12,6 +12,7 @@
 
 #include <evcl/array.h>
 #include <evcl/event.h>
+#include <evcl/sparse.h>
 
 typedef enum evcl_file_format {
     EVCL_FILE_DEFAULT = 0, /* when reading, by the first bytes and then the name; when writing, by the name */
@@ -21,10 +22,11 @@ typedef enum evcl_file_format {
     EVCL_FILE_RAW, /* .bin and .raw: only the elements, in C order */
     EVCL_FILE_CSV, /* the three kinds of table are read alike, whatever separates their cells */
     EVCL_FILE_TSV,
-    EVCL_FILE_TEXT /* .txt: cells between spaces */
+    EVCL_FILE_TEXT, /* .txt: cells between spaces */
+    EVCL_FILE_MTX   /* Matrix Market, of a sparse matrix or a dense one */
 } evcl_file_format;
 
-/* "npy", "npz", "safetensors", "raw", "csv", "tsv" or "txt"; NULL for any other value. */
+/* "npy", "npz", "safetensors", "raw", "csv", "tsv", "txt" or "mtx"; NULL for any other value. */
 EVCL_API const char *evcl_file_format_name(evcl_file_format format);
 
 /* An option that the file's format has no use for is refused. Messages call them by these names. */
@@ -33,7 +35,7 @@ typedef struct evcl_file_params {
     evcl_file_format format;
 
     /* Raw bytes need one. A table takes any integer or real float; by default float64, or float32 on a device
-     * without doubles. */
+     * without doubles. Matrix Market takes float32, float64 or a complex one in place of its own. */
     evcl_dtype dtype;
 
     /* Of raw bytes. One length may be -1. By default a vector of them all. */
@@ -69,10 +71,13 @@ typedef struct evcl_file_entry {
     evcl_shape shape;
     evcl_dtype dtype;        /* EVCL_DTYPE_DEFAULT, and no shape, if evcl has none for it */
     evcl_file_format format; /* of the file */
+
+    /* -1 for a dense array. A sparse matrix has the number of entries that its file lists. */
+    int64_t sparse_entries;
 } evcl_file_entry;
 
-/* An archive has an entry for each member. A table has its matrix, and then each column that has a name. 0
- * for a closed file. */
+/* An archive has an entry for each member. A table has its matrix, and then each column that has a name.
+ * A sparse matrix is the first entry of its file. 0 for a closed file. */
 EVCL_API size_t evcl_file_count(const evcl_file *file);
 
 /* Set entry->size first. */
@@ -89,11 +94,18 @@ EVCL_API evcl_event evcl_file_load_columns(evcl_queue *q, evcl_array *out, evcl_
                                            const char *const *names, size_t count,
                                            const evcl_wait_list *wait_for);
 
+/* As evcl_csr_load(). */
+EVCL_API evcl_event evcl_file_load_csr(evcl_queue *q, evcl_csr *out, evcl_file *file,
+                                       const evcl_wait_list *wait_for);
+
 typedef struct evcl_saved_array {
     const char *path;
     const char *name; /* in an archive, or in a table's header; in UTF-8. Otherwise it may be NULL */
     evcl_array array;
 } evcl_saved_array;
+
+/* Saves *matrix as evcl_csr_save() does. It must last until the call that gets this has returned. */
+EVCL_API evcl_saved_array evcl_saved_csr(const char *path, const evcl_csr *matrix);
 
 typedef struct evcl_save_files_params {
     size_t size;

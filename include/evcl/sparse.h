@@ -117,6 +117,17 @@ EVCL_API evcl_event evcl_csr_matmul_csr(evcl_queue *q, evcl_csr *out, const evcl
 EVCL_API evcl_event evcl_csr_kron(evcl_queue *q, evcl_csr *out, const evcl_csr *a, const evcl_csr *b,
                                   const evcl_csr_kron_params *params, const evcl_wait_list *wait_for);
 
+/* Reads a Matrix Market file of coordinates, or an archive of scipy.sparse.save_npz in any of its formats. As
+ * evcl_load(), it blocks while it reads, but never for the wait list. An archive in CSR is loaded as it is.
+ * Other entries are sorted into rows on the host as they are read, and those of one place are summed. */
+EVCL_API evcl_event evcl_csr_load(evcl_queue *q, evcl_csr *out, const char *path,
+                                  const evcl_wait_list *wait_for);
+
+/* As evcl_save(), for scipy.sparse.load_npz if the path ends in .npz, and else in Matrix Market's format.
+ * Spare places are left out, and a matrix with a bad index is refused. */
+EVCL_API evcl_status evcl_csr_save(evcl_queue *q, const char *path, const evcl_csr *a,
+                                   const evcl_wait_list *wait_for);
+
 /* A name in a program starts as *matrix, which must last until the call that gets the binding has returned.
  * The program cannot change its arrays. */
 EVCL_API evcl_binding evcl_let_csr(const char *name, const evcl_csr *matrix);

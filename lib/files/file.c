@@ -2,6 +2,8 @@
 #include "files/file.h"
 
 #include "base/params.h"
+#include "files/sparse.h"
+#include "io/matrix_market.h"
 
 static const struct {
     const char *name;
@@ -14,6 +16,7 @@ static const struct {
     [EVCL_FILE_CSV] = {"csv", &evi_table_reader},
     [EVCL_FILE_TSV] = {"tsv", &evi_table_reader},
     [EVCL_FILE_TEXT] = {"txt", &evi_table_reader},
+    [EVCL_FILE_MTX] = {"mtx", &evi_mtx_reader},
 };
 
 const char *evcl_file_format_name(evcl_file_format format)
@@ -50,6 +53,8 @@ static evcl_file_format find_format(const evi_infile *in, const evcl_file_params
         return EVCL_FILE_NPZ;
     if (in->head_bytes > 8 && memcmp(in->head + 4, "\0\0\0\0{", 5) == 0)
         return EVCL_FILE_SAFETENSORS;
+    if (evi_matrix_market_is_likely(in))
+        return EVCL_FILE_MTX;
     return named ? named : EVCL_FILE_CSV;
 }
 
@@ -61,11 +66,16 @@ static bool check_options(const evi_file *file, evi_error *error)
         const char *name;
         bool is_given, applies;
     } options[] = {
-        {"dtype", given->dtype, raw || table},  {"shape", given->shape.ndim, raw},
-        {"offset", given->offset, raw},         {"big_endian", given->big_endian, raw},
-        {"separator", given->separator, table}, {"decimal", given->decimal, table},
-        {"ndmin", given->ndmin, table},         {"thousands", given->thousands, table},
-        {"missing", given->missing, table},     {"header", given->header, table},
+        {"dtype", given->dtype, raw || table || file->format == EVCL_FILE_MTX},
+        {"shape", given->shape.ndim, raw},
+        {"offset", given->offset, raw},
+        {"big_endian", given->big_endian, raw},
+        {"separator", given->separator, table},
+        {"decimal", given->decimal, table},
+        {"ndmin", given->ndmin, table},
+        {"thousands", given->thousands, table},
+        {"missing", given->missing, table},
+        {"header", given->header, table},
         {"skip_rows", given->skip_rows, table},
     };
     for (size_t i = 0; i < EVI_COUNT(options); i++)
@@ -91,7 +101,9 @@ bool evi_file_open(evi_file *file, const char *path, const evcl_file_params *par
     if (!file->in.head_bytes && file->format != EVCL_FILE_RAW)
         return evi_fail_in_file(error, path, "%s", "the file is empty");
     file->reader = formats[file->format].reader;
-    return check_options(file, error) && file->reader->open(file, error) && evi_file_sort_names(file, error);
+    return check_options(file, error) && file->reader->open(file, error) &&
+           evi_file_sort_names(file, error) &&
+           (file->format != EVCL_FILE_NPZ || evi_sparse_npz_describe(file, error));
 }
 
 void evi_file_close(evi_file *file)

@@ -16,6 +16,8 @@ typedef struct evi_member {
     int ndim;
     evcl_dtype dtype;
     int64_t position; /* an offset, or an index in the format's own terms */
+    bool is_sparse;
+    int64_t entries; /* that the file lists, of a sparse matrix */
 } evi_member;
 
 typedef struct evi_file evi_file;
@@ -30,7 +32,7 @@ typedef struct evi_file_reader {
 } evi_file_reader;
 
 extern const evi_file_reader evi_npy_reader, evi_npz_reader, evi_safetensors_reader, evi_raw_reader,
-    evi_table_reader;
+    evi_table_reader, evi_mtx_reader;
 
 /* It must not move while it is open. */
 struct evi_file {

@@ -128,9 +128,13 @@ evcl_status evcl_file_describe(const evcl_file *file, size_t index, evcl_file_en
                       entered->members.count);
     } else if (entered) {
         const evi_member *member = &entered->members.items[index];
-        const evcl_file_entry facts = {sizeof facts,    member->name,
-                                       member->problem, evi_member_shape(member),
-                                       member->dtype,   entered->format};
+        const evcl_file_entry facts = {sizeof facts,
+                                       member->name,
+                                       member->problem,
+                                       evi_member_shape(member),
+                                       member->dtype,
+                                       entered->format,
+                                       member->is_sparse ? member->entries : -1};
         evi_params_write(entry, &facts, sizeof facts, &error);
     }
     evi_file_leave(entered);

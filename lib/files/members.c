@@ -140,6 +140,8 @@ const evi_member *evi_file_find(const evi_file *file, const char *name, evi_erro
 bool evi_file_begin(evi_file *file, const evi_member *member, evi_element_stream *stream, evi_error *error)
 {
     *stream = (evi_element_stream){.dtype = member->dtype, .shape = evi_member_shape(member), .source = file};
+    if (member->is_sparse)
+        return evi_fail_in_file(error, file->in.path, "%s", "a sparse matrix; load it with evcl_csr_load()");
     return member->dtype
                ? file->reader->begin(file, member, stream, error)
                : evi_fail_in_file(error, file->in.path, "'%.100s': %s", member->name, member->problem);

@@ -22,11 +22,6 @@ typedef struct file_set {
     EVI_VECTOR(evi_outfile) files;
 } file_set;
 
-static bool is_on_device(const evi_saved *saved)
-{
-    return !saved->host && !saved->string;
-}
-
 static bool check_arrays(const file_set *set)
 {
     evi_saving *s = set->saving;
@@ -35,8 +30,10 @@ static bool check_arrays(const file_set *set)
     if (evi_call_begin(&call, s->function, s->q, NULL, s->wait_for) && s->error.status != EVCL_OK)
         call.error = s->error;
     for (size_t i = 0; i < set->count && evi_call_check_not_recording(&call); i++) {
-        if ((!is_on_device(&set->arrays[i]) || evi_call_input(&call, "x", set->arrays[i].array, &input)) &&
-            !set->arrays[i].path)
+        const evi_saved *saved = &set->arrays[i];
+        if ((saved->matrix ? evi_check_saved_matrix(&call, saved->matrix)
+                           : evi_call_input(&call, "x", saved->array, &input)) &&
+            !saved->path)
             evi_error_set(&call.error, EVCL_ERROR_ARGUMENT, "path is NULL");
         evi_call_restart(&call);
     }
@@ -46,21 +43,27 @@ static bool check_arrays(const file_set *set)
 }
 
 /* Other programs would take such a file for what its name says. */
-static bool choose_format(evi_outfile *out)
+static bool choose_format(evi_outfile *out, const evi_saved *saved)
 {
-    static const char *const foreign[] = {"gz", "zip",  "json",    "mtx", "mat",
-                                          "h5", "hdf5", "parquet", "pt",  "xlsx"};
+    static const char *const foreign[] = {"gz", "zip", "json", "mat", "h5", "hdf5", "parquet", "pt", "xlsx"};
     static const evi_file_writer *const writers[] = {
         [EVCL_FILE_DEFAULT] = &evi_npy_writer, [EVCL_FILE_NPY] = &evi_npy_writer,
         [EVCL_FILE_NPZ] = &evi_npz_writer,     [EVCL_FILE_SAFETENSORS] = &evi_safetensors_writer,
         [EVCL_FILE_RAW] = &evi_raw_writer,     [EVCL_FILE_CSV] = &evi_table_writer,
-        [EVCL_FILE_TSV] = &evi_table_writer,   [EVCL_FILE_TEXT] = &evi_table_writer};
+        [EVCL_FILE_TSV] = &evi_table_writer,   [EVCL_FILE_TEXT] = &evi_table_writer,
+        [EVCL_FILE_MTX] = &evi_mtx_writer};
     evi_saving *s = out->saving;
     out->format = s->params.format ? s->params.format : evi_format_by_name(out->path);
     if ((size_t)out->format >= EVI_COUNT(writers))
         return evi_fail(&s->error, EVCL_ERROR_ARGUMENT, "%d is not a format", (int)out->format);
-    out->writer = s->writer ? s->writer : writers[out->format];
-    for (size_t i = 0; !s->writer && !out->format && i < EVI_COUNT(foreign); i++)
+    if (saved->matrix && out->format && out->format != EVCL_FILE_MTX && out->format != EVCL_FILE_NPZ)
+        return evi_fail(&s->error, EVCL_ERROR_ARGUMENT,
+                        "cannot write '%.800s': save a sparse matrix as .mtx or .npz, or make it dense",
+                        out->path);
+    out->writer = !saved->matrix                 ? writers[out->format]
+                  : out->format == EVCL_FILE_NPZ ? &evi_sparse_npz_writer
+                                                 : &evi_mtx_writer;
+    for (size_t i = 0; !out->format && i < EVI_COUNT(foreign); i++)
         if (evi_path_ends_in(out->path, foreign[i]))
             return evi_fail(&s->error, EVCL_ERROR_ARGUMENT,
                             "cannot write '%.800s': the format .%s is not written", out->path, foreign[i]);
@@ -83,7 +86,8 @@ static bool assign_file(file_set *set, size_t array)
 {
     evi_error *error = &set->saving->error;
     evi_outfile added = {.saving = set->saving, .path = set->arrays[array].path};
-    if (!choose_format(&added) || !(evi_vector_push(&set->files, added) || evi_fail_host_memory(error)))
+    if (!choose_format(&added, &set->arrays[array]) ||
+        !(evi_vector_push(&set->files, added) || evi_fail_host_memory(error)))
         return false;
     evi_outfile *last = &set->files.items[set->files.count - 1];
     if (!evi_draft_open(&last->draft, last->path, true))
@@ -94,7 +98,7 @@ static bool assign_file(file_set *set, size_t array)
         return true;
     evi_draft_close(&last->draft);
     set->files.count--;
-    return (same->writer->holds_several && same->format == added.format) ||
+    return (same->writer->holds_several && same->writer == added.writer && same->format == added.format) ||
            evi_fail(error, EVCL_ERROR_ARGUMENT,
                     "two arrays are both to be saved as '%.800s', which holds only one", added.path);
 }
@@ -171,7 +175,8 @@ evcl_status evi_save(evi_saving *s, const evi_saved *arrays, size_t count)
     bool saved = check_arrays(&set) && plan_files(&set);
     evi_outfile *files = set.files.items;
     for (size_t i = 0; saved && i < count; i++)
-        saved = !is_on_device(&arrays[i]) || wait_for_array(s, arrays[i].array);
+        saved =
+            arrays[i].matrix ? evi_wait_for_matrix(s, arrays[i].matrix) : wait_for_array(s, arrays[i].array);
     /* Streams first: one may block for any time, and signals wait while there are drafts. */
     for (int streams = 1; streams >= 0; streams--)
         for (size_t i = 0; saved && i < set.files.count; i++)
@@ -229,7 +234,10 @@ evcl_status evcl_save_files(evcl_queue *q, const evcl_saved_array *arrays, size_
     evi_saved *list = allocate_list(&s, count, arrays ? NULL : "arrays");
     bool listed = list && evi_params_read_padded(&s.params, params, &s.error);
     for (size_t i = 0; listed && arrays && i < count; i++)
-        list[i] = (evi_saved){.path = arrays[i].path, .name = arrays[i].name, .array = &arrays[i].array};
+        list[i] = (evi_saved){.path = arrays[i].path,
+                              .name = arrays[i].name,
+                              .array = &arrays[i].array,
+                              .matrix = evi_saved_matrix(&arrays[i])};
     evcl_status status = evi_save(&s, list, listed ? count : 0);
     free(list);
     return status;

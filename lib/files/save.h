@@ -4,6 +4,7 @@
 
 #include "base/os_draft.h"
 #include "layout/pieces.h"
+#include "runtime/submit/call.h"
 
 #include <evcl/files.h>
 
@@ -14,8 +15,9 @@ enum {
 typedef struct evi_saved {
     const char *path, *name;
     const evcl_array *array;
-    const void *host;   /* if not NULL, the elements in C order; `array` is then only their layout */
-    const char *string; /* in place of both, for a member of a .npz file */
+    const void *host;       /* if not NULL, the elements in C order; `array` is then only their layout */
+    const char *string;     /* in place of both, for a member of a .npz file */
+    const evcl_csr *matrix; /* in place of all those */
 } evi_saved;
 
 typedef struct evi_file_writer evi_file_writer;
@@ -25,7 +27,6 @@ typedef struct evi_saving {
     evcl_queue *q;
     const evcl_wait_list *wait_for;
     evcl_save_files_params params;
-    const evi_file_writer *writer; /* if not NULL, of all the files, whatever the params say */
     evi_error error;
 } evi_saving;
 
@@ -48,10 +49,23 @@ struct evi_file_writer {
 };
 
 extern const evi_file_writer evi_npy_writer, evi_npz_writer, evi_safetensors_writer, evi_raw_writer,
-    evi_table_writer;
+    evi_table_writer, evi_mtx_writer, evi_sparse_npz_writer;
 
 /* All of a public function that saves. If saving->error has a failure already, it only reports that. */
 evcl_status evi_save(evi_saving *saving, const evi_saved *arrays, size_t count);
+
+/* sparse_save.c */
+
+/* NULL unless it is from evcl_saved_csr(). */
+const evcl_csr *evi_saved_matrix(const evcl_saved_array *saved);
+
+bool evi_check_saved_matrix(evi_call *call, const evcl_csr *matrix);
+
+/* It also checks the indices, so that no file is written that cannot be read. */
+bool evi_wait_for_matrix(evi_saving *saving, const evcl_csr *matrix);
+
+/* A view of the matrix without its spare places. */
+bool evi_saved_entries(evi_saving *saving, const evcl_csr *matrix, evcl_csr *entries);
 
 /* fetch.c */
 

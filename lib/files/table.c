@@ -41,21 +41,6 @@ static bool check_options(evi_file *file, evi_error *error)
            (!options->missing || (options->missing = evi_file_keep_text(file, options->missing, error)));
 }
 
-/* Before a stream is copied, since /dev/zero never ends. */
-static bool check_is_text(const evi_infile *in, evi_error *error)
-{
-    const char *kind =
-        evi_infile_starts_with(in, "\xFF\xFE") || evi_infile_starts_with(in, "\xFE\xFF")
-            ? "text in UTF-16; save it as UTF-8"
-        : evi_infile_starts_with(in, "\x1F\x8B") ? "compressed with gzip; unpack it, or pipe it through zcat"
-        : evi_infile_starts_with(in, "%%MatrixMark")
-            ? "a sparse matrix in Matrix Market's format, not a table"
-        : memchr(in->head, 0, in->head_bytes)
-            ? "not a .npy file, an archive or text in UTF-8; for raw bytes give the options dtype and shape"
-            : NULL;
-    return !kind || evi_fail_in_file(error, in->path, "%s", kind);
-}
-
 static const char *problem_of(const evi_table *table, size_t column)
 {
     unsigned traits = table->traits.items[column] & evi_table_refused_traits(table, column);
@@ -85,15 +70,16 @@ static bool add_columns(evi_file *file, evi_table *table, evi_error *error)
         if (!name)
             return evi_fail_host_memory(error);
         evi_column_name_read(cell, name);
-        file->members.items[file->members.count++] = (evi_member){
-            name, problem_of(table, column), &table->rows, 1, file->members.items[0].dtype, (int64_t)column};
+        file->members.items[file->members.count++] =
+            (evi_member){name, problem_of(table, column),    &table->rows,
+                         1,    file->members.items[0].dtype, .position = (int64_t)column};
     }
     return true;
 }
 
 static bool open_table(evi_file *file, evi_error *error)
 {
-    if (!check_options(file, error) || !check_is_text(&file->in, error) ||
+    if (!check_options(file, error) || !evi_infile_check_is_text(&file->in, error) ||
         !evi_infile_allow_seeking(&file->in, error))
         return false;
     table_file *state = file->state = calloc(1, sizeof *state);

@@ -76,19 +76,6 @@ static bool write_header(evi_outfile *out, evi_text *text)
     return written;
 }
 
-/* A float gets the digits that identify it as a float64, so it reads back exactly in any dtype that holds it.
- */
-static void add_element(evi_text *text, evcl_dtype dtype, const char *element)
-{
-    if (dtype == EVCL_BOOL)
-        evi_text_add(text, *element ? "1" : "0");
-    else if (evi_dtype_is_integer(dtype))
-        evi_scalar_text(text, dtype, element);
-    else
-        evi_float_scalar_text(text, EVCL_FLOAT64,
-                              evi_floats_at(&(evi_floats){dtype, (const unsigned char *)element, 1, 0}, 0));
-}
-
 static bool write_row(evi_outfile *out, evi_text *text, evi_fetcher *fetchers)
 {
     for (size_t i = 0; i < out->count; i++) {
@@ -96,7 +83,7 @@ static bool write_row(evi_outfile *out, evi_text *text, evi_fetcher *fetchers)
         for (int64_t column = 0; column < columns_of(array); column++) {
             if (!evi_fetcher_fill(&fetchers[i]))
                 return false;
-            add_element(text, array->dtype, fetchers[i].data);
+            evi_exact_number_text(text, array->dtype, fetchers[i].data);
             fetchers[i].data += evi_dtype_size(array->dtype);
             fetchers[i].bytes -= evi_dtype_size(array->dtype);
             if (!end_cell(out, text, i, column))

@@ -35,8 +35,8 @@ static const evi_statement *maker_of(const inliner *in, const evi_statement *use
     if (!maker || !evi_is_map(maker) || !evi_reads_are_unchanged(&in->writes, writer))
         return NULL;
     const evi_term *term = maker->writes->term;
-    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || in->facts[writer].is_dear || term->calls ||
-        (maker->is_shortcut && only_copies(user)) ||
+    if ((in->stored[evi_buffer_index(in->graph, read->buffer)] && term->arity) || in->facts[writer].is_dear ||
+        term->calls || (maker->is_shortcut && only_copies(user)) ||
         (in->facts[writer].finishes && evi_shape_count(&user->shape) > evi_shape_count(&maker->shape)))
         return NULL;
     return evi_same_sequence(read, &maker->writes->target) ||

@@ -171,7 +171,8 @@ static bool nest(evi_graph *graph, evi_statement *statement)
     const int axis = __builtin_ctz(statement->axes);
     const int64_t length = statement->shape.dims[axis];
     const evi_op op = reduction->kind == EVI_TERM_REDUCE ? combiner_of(reduction->reducer) : EVI_OP_LOAD;
-    if (statement->axes != UINT32_C(1) << axis || length < 2 || op == EVI_OP_LOAD || whole->nests || whole->calls)
+    if (statement->axes != UINT32_C(1) << axis || length < 2 || op == EVI_OP_LOAD || whole->nests ||
+        whole->calls)
         return false;
     const evi_term *element = element_of(graph, reduction);
     const bool may_loop = suits_inner_loop(statement, axis);

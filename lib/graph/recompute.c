@@ -34,7 +34,7 @@ typedef struct evi_demand {
     const use *uses;
     int use_count;
     double elements;  /* that its uses would compute */
-    double unrolled; /* the same, where the coordinates of a result share them */
+    double unrolled;  /* the same, where the coordinates of a result share them */
     double revisited; /* of those, by a kernel that comes to the same elements after another */
 } demand;
 

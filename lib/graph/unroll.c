@@ -100,7 +100,9 @@ bool evi_pass_unroll_results(evi_graph *graph)
     for (size_t i = 0; given && i < count && evi_call_ok(graph->call); i++) {
         evi_statement parts[LONGEST_UNROLLED];
         const int axis = evi_axis_to_unroll(&given[i]);
-        const int part_count = axis >= 0 && evi_is_over_pairs(&given[i], LEAST_REUSE) ? unroll_in_parts(graph, &given[i], axis, parts) : 0;
+        const int part_count = axis >= 0 && evi_is_over_pairs(&given[i], LEAST_REUSE)
+                                   ? unroll_in_parts(graph, &given[i], axis, parts)
+                                   : 0;
         graph->origin = given[i].origin;
         for (int k = 0; k < EVI_MAX(part_count, 1); k++)
             evi_graph_add(graph, part_count ? parts[k] : given[i]);

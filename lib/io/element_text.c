@@ -105,3 +105,14 @@ void evi_scalar_text(evi_text *text, evcl_dtype dtype, const void *element)
     else
         evi_element_text(text, &alone, 0);
 }
+
+void evi_exact_number_text(evi_text *text, evcl_dtype dtype, const char *element)
+{
+    if (dtype == EVCL_BOOL)
+        evi_text_add(text, *element ? "1" : "0");
+    else if (evi_dtype_is_integer(dtype))
+        evi_scalar_text(text, dtype, element);
+    else
+        evi_float_scalar_text(text, EVCL_FLOAT64,
+                              evi_floats_at(&(evi_floats){dtype, (const unsigned char *)element, 1, 0}, 0));
+}

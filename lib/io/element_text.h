@@ -22,4 +22,8 @@ void evi_element_text(evi_text *text, const evi_elements *elements, size_t index
 /* Appends str() of a NumPy scalar, which no print option changes. */
 void evi_scalar_text(evi_text *text, evcl_dtype dtype, const void *element);
 
+/* Appends a real element for a file. A float gets the digits that identify it as a float64, so it reads back
+ * exactly in any dtype that holds it. */
+void evi_exact_number_text(evi_text *text, evcl_dtype dtype, const char *element);
+
 #endif

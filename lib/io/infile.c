@@ -34,6 +34,18 @@ bool evi_infile_starts_with(const evi_infile *in, const char *magic)
     return in->head_bytes >= strlen(magic) && memcmp(in->head, magic, strlen(magic)) == 0;
 }
 
+bool evi_infile_check_is_text(const evi_infile *in, evi_error *error)
+{
+    const char *kind =
+        evi_infile_starts_with(in, "\xFF\xFE") || evi_infile_starts_with(in, "\xFE\xFF")
+            ? "text in UTF-16; save it as UTF-8"
+        : evi_infile_starts_with(in, "\x1F\x8B") ? "compressed with gzip; unpack it, or pipe it through zcat"
+        : memchr(in->head, 0, in->head_bytes)
+            ? "not a .npy file, an archive or text in UTF-8; for raw bytes give the options dtype and shape"
+            : NULL;
+    return !kind || evi_fail_in_file(error, in->path, "%s", kind);
+}
+
 static bool move_to(evi_infile *in, int64_t offset, evi_error *error)
 {
     if (offset == in->position)

@@ -31,6 +31,9 @@ void evi_infile_close(evi_infile *in);
 
 bool evi_infile_starts_with(const evi_infile *in, const char *magic);
 
+/* By the first bytes. Call it before a stream is copied, since /dev/zero never ends. */
+bool evi_infile_check_is_text(const evi_infile *in, evi_error *error);
+
 /* Reads up to `bytes`, fewer only at the end of the file. Returns the count, or -1. */
 int64_t evi_infile_read(evi_infile *in, int64_t offset, void *data, size_t bytes, evi_error *error);
 

@@ -125,8 +125,8 @@ static void take_record(evi_records *records, cursor *c)
 
 static void take_line(evi_records *records, cursor *c)
 {
-    (void)records;
-    c->at += strcspn(c->at, "\r\n");
+    records->line = (evi_cell){c->at, (uint32_t)strcspn(c->at, "\r\n"), false};
+    c->at += records->line.length;
 }
 
 /* Moves the next record to the start of the window, and fills the rest. */
@@ -188,6 +188,13 @@ static bool advance(evi_records *records, void (*take)(evi_records *, cursor *),
 bool evi_records_next(evi_records *records, evi_error *error)
 {
     return advance(records, take_record, error);
+}
+
+bool evi_records_next_line(evi_records *records, evi_cell *line, evi_error *error)
+{
+    const bool advanced = advance(records, take_line, error);
+    *line = records->line;
+    return advanced;
 }
 
 bool evi_records_skip_to(evi_records *records, int64_t line, evi_error *error)

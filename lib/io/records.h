@@ -30,6 +30,7 @@ typedef struct evi_records {
     size_t extent;              /* the cells up to the last that is not empty */
     evi_cell comment;           /* what follows the '#' of a line that starts with one */
 
+    evi_cell line;
     char separator; /* ' ' is any run of spaces and tabs */
     bool ends_cell[256];
     char *window; /* of the file */
@@ -45,6 +46,9 @@ void evi_records_start(evi_records *records, evi_text_place place, char separato
 
 /* False at the end of the file, or after an error. */
 bool evi_records_next(evi_records *records, evi_error *error);
+
+/* The same for a line as it is, without its end. */
+bool evi_records_next_line(evi_records *records, evi_cell *line, evi_error *error);
 
 /* Goes on to that line, if it lies ahead, whatever quotes there are before it. False after an error. */
 bool evi_records_skip_to(evi_records *records, int64_t line, evi_error *error);

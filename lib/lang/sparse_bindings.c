@@ -1,13 +1,14 @@
 #include "lang/sparse.h"
 
 #include "lang/flow.h"
+#include "ops/sparse/sparse.h"
 
 #include <evcl/view.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    IS_SPARSE = 1 << 17, /* a flag of the value in the caller's binding, and in that of A.shape */
+    IS_SPARSE = EVI_STANDS_FOR_CSR, /* a flag of the value in the caller's binding, and in that of A.shape */
     NEW_NAMES = 1 + EVI_CSR_PARTS
 };
 
@@ -132,13 +133,18 @@ void evi_sparse_bindings_end(evi_sparse_bindings *sparse, bool succeeded)
     free((void *)sparse->names.bindings);
 }
 
-/* The slot of A, given that of A.shape; NULL if the program has none. Those of its arrays follow A.shape's.
- */
+/* The slot of A, given that of A.shape; NULL if neither the program nor an output has that name. Those of its
+ * arrays follow A.shape's. */
 static evi_slot *slot_of_matrix(const evi_machine *m, const evi_slot *shape)
 {
     const char *name = shape->name->text;
-    const int word = evi_script_find_word(m->script, name, strlen(name) - strlen(suffixes[0]));
-    return word < 0 || shape + EVI_CSR_PARTS >= m->slots + m->slot_count ? NULL : &m->slots[word];
+    const size_t length = strlen(name) - strlen(suffixes[0]);
+    if (shape + EVI_CSR_PARTS >= m->slots + m->slot_count)
+        return NULL;
+    for (evi_slot *slot = m->slots; slot < m->slots + m->slot_count; slot++)
+        if (strncmp(slot->name->text, name, length) == 0 && !slot->name->text[length])
+            return slot;
+    return NULL;
 }
 
 bool evi_sparse_bindings_take(evi_machine *m)

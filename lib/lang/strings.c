@@ -1,6 +1,9 @@
 /* Values as text. What the host knows is written out at once, and arrays stay pieces of their string. */
 #include "lang/flow.h"
 #include "lang/objects.h"
+#include "lang/sparse.h"
+
+#include <inttypes.h>
 
 enum {
     LONGEST_STRING = 1 << 20
@@ -92,6 +95,18 @@ static void add_data(builder *b, evi_value *value, evi_placeholder how)
     evi_text_add(&b->text, !names_type ? "" : dtype == EVCL_BOOL ? "_" : ")");
 }
 
+/* As SciPy's repr(). */
+static void add_sparse(builder *b, evi_value *matrix)
+{
+    evi_value *count = evi_sparse_attribute(b->m, matrix, "nnz");
+    evi_text_printf(&b->text, "<Compressed Sparse Row sparse %s of dtype '%s'\n\twith ",
+                    matrix->text ? "matrix" : "array", evcl_dtype_name(matrix->view.dtype));
+    if (count)
+        add_data(b, count, (evi_placeholder){.as_repr = false});
+    evi_text_printf(&b->text, " stored elements and shape (%" PRId64 ", %" PRId64 ")>", matrix->view.shape[0],
+                    matrix->view.shape[1]);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a value has a bounded depth */
 static void add_value(builder *b, evi_value *value, bool as_repr)
 {
@@ -110,6 +125,8 @@ static void add_value(builder *b, evi_value *value, bool as_repr)
             add_value(b, value->items[i], true);
         }
         evi_text_add(&b->text, is_list ? "]" : value->count == 1 ? ",)" : ")");
+    } else if (value->kind == EVI_VALUE_SPARSE) {
+        add_sparse(b, value);
     } else if (value->kind == EVI_VALUE_DTYPE && value->view.dtype) {
         evi_text_printf(&b->text, as_repr ? "dtype('%s')" : "%s", evcl_dtype_name(value->view.dtype));
     } else if (value->kind == EVI_VALUE_NONE || value->kind == EVI_VALUE_ELLIPSIS) {

@@ -23,6 +23,7 @@ program = executable(
   'peer_scenarios.c',
   'runtime_scenarios.c',
   'sharing_scenarios.c',
+  'sparse_scenarios.c',
   'user_code_scenarios.c',
   c_args: vkfft_macro,
   link_args: wrapped + example_links,

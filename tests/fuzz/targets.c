@@ -104,6 +104,30 @@ static void npy(const char *data, size_t bytes)
     end();
 }
 
+/* A matrix that loads has the form that evcl_csr promises. Its shape alone may ask for any amount of memory.
+ */
+static void sparse_matrix(const char *data, size_t bytes)
+{
+    evcl_file *file;
+    evcl_file_entry entry = {.size = sizeof entry};
+    evcl_array dense = {0};
+    evcl_csr a = {0};
+    begin(bytes);
+    write_file(scratch_file(), data, bytes);
+    if (accepted(evcl_file_open(&file, scratch_file(), NULL), NULL) &&
+        evcl_file_describe(file, 0, &entry) == EVCL_OK && entry.shape.dims[0] < 1 << 20) {
+        evcl_file_load(q, &dense, file, NULL, NULL);
+        check_outcome(dense);
+        evcl_file_load_csr(q, &a, file, NULL);
+        check_outcome(a.data);
+        require(!a.data.dtype ||
+                (!dense.dtype && a.indptr.shape[0] == a.shape[0] + 1 &&
+                 a.indices.shape[0] == a.data.shape[0] && a.data.shape[0] <= 2 * entry.sparse_entries));
+    }
+    evcl_file_close(file);
+    end();
+}
+
 static void expression(const char *data, size_t bytes)
 {
     fields parts = split(data, bytes);
@@ -213,6 +237,7 @@ static void cache_entry(const char *data, size_t bytes)
 
 const target targets[] = {
     {"npy", npy},
+    {"sparse_matrix", sparse_matrix},
     {"expression", expression},
     {"snippet", snippet},
     {"raw_kernel", raw_kernel},

@@ -18,6 +18,7 @@ numpy_tests = {
   'solvers': ['cpu'],
   'sorting': ['cpu', 'gpu'],
   'sparse': ['cpu', 'gpu'],
+  'sparse_files': ['cpu'],
   'indexing': ['cpu', 'gpu'],
   'shaping': ['cpu', 'gpu'],
   'random': ['cpu', 'gpu'],

@@ -101,7 +101,9 @@ class TestCase(expressions.TestCase):
         expected.sum_duplicates()
         self.assertEqual(actual.shape, expected.shape)
         self.assert_same(actual.data, expected.data, signed_zeros=False)
-        self.assertEqual((actual.indices.tolist(), actual.indptr.tolist()), (expected.indices.tolist(), expected.indptr.tolist()))
+        self.assertEqual(
+            (actual.indices.tolist(), actual.indptr.tolist()), (expected.indices.tolist(), expected.indptr.tolist())
+        )
 
     def assert_like_scipy(self, text, outputs="z", **inputs):
         with self.subTest(text=text, **{name: getattr(value, "shape", ()) for name, value in inputs.items()}):

@@ -8,7 +8,8 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from scipy import spatial
+from scipy import sparse, spatial
+from sparse_support import laplacian
 from test_programs import run
 from test_random import random_seed, random_uniform
 
@@ -112,6 +113,18 @@ class Examples(unittest.TestCase):
             bounds.append([lengths.sum() // 2, lengths.min(), lengths.max()])
         for low, value, high in zip(bounds[0], map(int, found), bounds[1], strict=True):
             self.assertTrue(low <= value <= high, (low, value, high))
+
+    def test_poisson(self):
+        side = 40
+        _, rounds, _, error = map(float, re.findall(r"\d[\d.e+-]*", self.output_of("poisson", side)))
+        t, calls = np.arange(1, side + 1) / (side + 1), []
+        g, bend = t * (1 - t) * np.exp(t), t * (t + 3) * np.exp(t)
+        b = (np.outer(bend, g) + np.outer(g, bend)).ravel() / (side + 1) ** 2
+        u, _ = sparse.linalg.cg(laplacian(side, side), b, rtol=1e-9, callback=calls.append)
+        self.assertAlmostEqual(rounds, len(calls), delta=1)
+        self.assertAlmostEqual(error / np.abs(u - np.outer(g, g).ravel()).max(), 1, 4)
+        self.assertLess(error, 0.2 / side**2)
+        self.assertEqual(run("examples/poisson", "1").returncode, 2)
 
     def test_transformer(self):
         for arguments in ((), (33, 3)):

@@ -148,7 +148,11 @@ class Sweep(Everything):
     def test_other_operands(self):
         a, b = system("cg", side=5)
         for method in METHODS:
-            for operands in ("A.toarray(), b[:, None]", "A.astype(int64) + A.astype(int64).T, arange(25)", "[[2]], [4]"):
+            for operands in (
+                "A.toarray(), b[:, None]",
+                "A.astype(int64) + A.astype(int64).T, arange(25)",
+                "[[2]], [4]",
+            ):
                 text = f"x, info = sparse.linalg.{method}({operands.replace('[[2]]', 'array([[2]])')}, rtol=1e-10)"
                 self.assert_same_run(text, ["x", "info"], A=a, b=b)
             x, info, _, _ = solve(method, A=sparse.csr_array((0, 0)), b=np.zeros(0))

@@ -51,7 +51,9 @@ class Products(sparse_support.TestCase):
             a = with_row_lengths(rng, lengths, 50, dtype, np.int64)
             self.assert_like_scipy("z = A @ x", A=a, x=whole_numbers(rng, 50, dtype))
             if WIDE:
-                self.assert_like_scipy("z = A @ x; w = A @ x[:, 0].real", "z w", A=a, x=whole_numbers(rng, (50, 19), dtype))
+                self.assert_like_scipy(
+                    "z = A @ x; w = A @ x[:, 0].real", "z w", A=a, x=whole_numbers(rng, (50, 19), dtype)
+                )
 
     def test_empty_shapes(self):
         rng = support.generator("empty")
@@ -95,7 +97,9 @@ class Products(sparse_support.TestCase):
         rng = support.generator("bad")
         a = with_row_lengths(rng, next(row_patterns(rng)), 999)
         longest = a.indptr[np.diff(a.indptr).argmax()]
-        texts = ["z = A @ x", "z = A @ X"] + (["z = A.T", "z = A.toarray()", "z = A.diagonal(); w = A.row"] if WIDE else [])
+        texts = ["z = A @ x", "z = A @ X"] + (
+            ["z = A.T", "z = A.toarray()", "z = A.diagonal(); w = A.row"] if WIDE else []
+        )
         inputs = {"x": np.ones(999), "X": np.ones((999, 11))}
         for text in texts:
             for place, index in ((0, 999), (longest + 100, -1), (-1, 2**31 - 1)):
@@ -159,7 +163,9 @@ class Conversions(sparse_support.TestCase):
     def test_dense(self):
         x = self.a.toarray()
         x[3, 4] = np.nan
-        z, w = with_evcl("z = sparse.csr_array(x); w = A.toarray()", {"x": x, "A": with_spare_places(self.a)}, ["z", "w"])
+        z, w = with_evcl(
+            "z = sparse.csr_array(x); w = A.toarray()", {"x": x, "A": with_spare_places(self.a)}, ["z", "w"]
+        )
         self.assert_canonical(z, x)
         self.assert_same(w, self.a.toarray(), signed_zeros=False)
         if WIDE:

@@ -2,6 +2,7 @@
  * results themselves are compared with SciPy's in tests/numpy/. */
 #include "support/gated.h"
 #include "support/replays.h"
+#include "support/system.h"
 
 #define F32 EVCL_FLOAT32
 #define INDICES(...) VECTOR(EVCL_INT32, __VA_ARGS__)
@@ -100,6 +101,33 @@ TEST(arithmetic_follows_its_wait_lists)
     assert_values(made.data, 17, 7, 7, 10, 25);
     BEHIND_GATE(evcl_csr_kron, &made, &a, &a, NULL);
     assert_values(part(made.data, 0, 4), 16, 4, 4, 1);
+}
+
+TEST(files_follow_their_wait_lists)
+{
+    const path name = path_of("%s/a.mtx", scratch_folder().text);
+    evcl_file *file;
+    use_queue(EXPLICIT);
+    close_gate();
+    assert_ok(GATED_BLOCKING(gate, evcl_csr_save, q, name.text, &a, EVCL_AFTER(arrival)));
+    BEHIND_GATE(evcl_csr_load, &made, name.text);
+    require(made.shape[0] == 3 && made.shape[1] == 3);
+    assert_values(made.data, 4, 1, 1, 3, 5);
+    assert_ok(evcl_file_open(&file, name.text, NULL));
+    BEHIND_GATE(evcl_file_load_csr, &made, file);
+    assert_values(made.indices, 0, 1, 0, 1, 2);
+    assert_values(made.indptr, 0, 2, 4, 5);
+
+    evcl_csr wrong = {.data = FLOATS(0, 0), .indptr = INDICES(7, 7, 7, 7)};
+    assert_refused(evcl_file_load_csr(q, &wrong, file, NULL), EVCL_ERROR_SHAPE, "");
+    require(!wrong.indices.dtype && !wrong.shape[0]);
+    assert_values(wrong.indptr, 7, 7, 7, 7);
+    wrong = (evcl_csr){.indices = a.indices, .indptr = part(a.indices, 0, 4)};
+    assert_refused(evcl_file_load_csr(q, &wrong, file, NULL), EVCL_ERROR_ARGUMENT, "overlap");
+    assert_refused(evcl_file_load_csr(q, NULL, file, NULL), EVCL_ERROR_ARGUMENT, "out is NULL");
+    evcl_file_close(file);
+    require(evcl_csr_save(q, name.text, NULL, NULL) == EVCL_ERROR_ARGUMENT);
+    assert_fails(evcl_finish(q), EVCL_ERROR_ARGUMENT, "a is NULL");
 }
 
 /* x is near 1 2 3, which solves the matrix for this. */
@@ -272,6 +300,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         MATRIX_TEST(conversions_follow_their_wait_lists),
         MATRIX_TEST(arithmetic_follows_its_wait_lists),
+        MATRIX_TEST(files_follow_their_wait_lists),
         MATRIX_TEST(solvers_follow_their_wait_lists),
         MATRIX_TEST(not_converging_fails_unless_info_is_asked_for),
         MATRIX_TEST(recordings_are_operators_and_hold_solves),

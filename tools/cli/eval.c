@@ -24,7 +24,8 @@ typedef struct session {
     evcl_queue *q;
     evcl_program *program;
     binding_list names; /* the inputs', and then the outputs' */
-    evcl_array *outputs, *results;
+    output_value *outputs;
+    evcl_array *results;
     FILE *text; /* where results are printed */
 } session;
 
@@ -67,7 +68,8 @@ static bool bind_names(session *s)
     const eval_options *options = s->options;
     bool bound = bind_inputs(s->q, s->program, options, &s->names);
     for (int i = 0; bound && i < options->output_count; i++)
-        bound = add_binding(&s->names, evcl_bind(options->outputs[i].name, &s->outputs[i]));
+        bound = add_binding(&s->names, evcl_bind(options->outputs[i].name, &s->outputs[i].array)) &&
+                add_binding(&s->names, evcl_bind_csr(options->outputs[i].name, &s->outputs[i].matrix));
     return bound && finish(s->q);
 }
 
@@ -130,7 +132,8 @@ static bool run_program(session *s)
     evcl_free_text(explanation);
     evcl_free_text(summary);
     for (int i = 0; ran && i < options->output_count; i++)
-        ran = s->outputs[i].dtype || complain("the program gives no value to '%s'", options->outputs[i].name);
+        ran = s->outputs[i].array.dtype || s->outputs[i].matrix.indptr.dtype ||
+              complain("the program gives no value to '%s'", options->outputs[i].name);
     return ran;
 }
 
@@ -158,6 +161,7 @@ int eval_command(int argc, char **argv)
         status = done ? EXIT_SUCCESS : EXIT_FAILURE;
         evcl_context_destroy(s.ctx);
         free(s.names.bindings);
+        free(s.names.matrices);
         free(s.outputs);
         free(s.results);
     }

@@ -11,6 +11,7 @@ typedef struct loading {
     binding_list *list;
     evcl_file *file;
     evcl_file_format format;
+    evcl_csr *matrix; /* for a file that holds a sparse one; else NULL */
 } loading;
 
 /* Texts that it owns. */
@@ -72,6 +73,10 @@ static bool bind_whole(const loading *l)
     evcl_array value = {0};
     key_list names = {0};
     bool loaded = true;
+    if (l->matrix && !l->input->columns) {
+        evcl_file_load_csr(l->q, l->matrix, l->file, NULL);
+        return check_load(l) && add_binding(l->list, evcl_let_csr(l->input->name, l->matrix));
+    }
     for (const char *at = l->input->columns; loaded && at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
         loaded = add_key(&names, at, strcspn(at, ","));
     if (l->input->columns) {
@@ -133,10 +138,11 @@ static bool bind_file(loading *l, const evcl_program *program, const eval_option
 
 bool bind_inputs(evcl_queue *q, const evcl_program *program, const eval_options *options, binding_list *list)
 {
-    bool bound = true;
+    list->matrices = calloc((size_t)options->input_count + 1, sizeof *list->matrices);
+    bool bound = list->matrices || complain("out of host memory");
     for (int i = 0; bound && i < options->input_count; i++) {
         loading l = {.q = q, .input = &options->inputs[i], .list = list};
-        evcl_file_entry first = {.size = sizeof first};
+        evcl_file_entry first = {.size = sizeof first, .sparse_entries = -1};
         evcl_array number;
         if (read_number(l.input->text, &number)) {
             bound = add_binding(list, evcl_let(l.input->name, number));
@@ -146,6 +152,7 @@ bool bind_inputs(evcl_queue *q, const evcl_program *program, const eval_options 
             return complain("%s: %s", l.input->name, without_function(evcl_message(NULL)));
         evcl_file_describe(l.file, 0, &first); /* which an empty archive lacks */
         l.format = first.format;
+        l.matrix = first.sparse_entries < 0 ? NULL : &list->matrices[i];
         bound = bind_file(&l, program, options);
         evcl_file_close(l.file);
     }

@@ -4,12 +4,13 @@
 
 #include "eval_options.h"
 
-#include <evcl/eval.h>
+#include <evcl/sparse.h>
 
-/* Start zeroed, and free the bindings. */
+/* Start zeroed, and free the bindings and the matrices. */
 typedef struct binding_list {
     evcl_binding *bindings;
     size_t count, capacity;
+    evcl_csr *matrices; /* a place for each input, to which its binding may point */
 } binding_list;
 
 /* Both print the cause of a failure. */

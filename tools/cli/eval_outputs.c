@@ -28,7 +28,7 @@ static void redirect_signals(void)
     }
 }
 
-bool save_outputs(evcl_queue *q, const eval_options *options, const evcl_array *arrays)
+bool save_outputs(evcl_queue *q, const eval_options *options, const output_value *values)
 {
     size_t count = (size_t)options->output_count;
     evcl_saved_array *list = calloc(count + 1, sizeof *list);
@@ -36,8 +36,9 @@ bool save_outputs(evcl_queue *q, const eval_options *options, const evcl_array *
         return complain("out of host memory");
     for (size_t i = 0; i < count; i++) {
         const assignment *output = &options->outputs[i];
-        list[i] =
-            (evcl_saved_array){is_dash(output->text) ? "/dev/stdout" : output->text, output->name, arrays[i]};
+        const char *path = is_dash(output->text) ? "/dev/stdout" : output->text;
+        list[i] = values[i].matrix.indptr.dtype ? evcl_saved_csr(path, &values[i].matrix)
+                                                : (evcl_saved_array){path, output->name, values[i].array};
     }
     redirect_signals();
     bool saved = evcl_save_files(q, list, count, &options->saving, NULL) == EVCL_OK ||

@@ -5,11 +5,11 @@
 #include <string.h>
 
 const char file_options_help[] =
-    "A file is .npy, .npz, safetensors, a table of numbers, or raw bytes. These options are for the file\n"
-    "before them, or for all if they come before the first. A table seldom needs any.\n"
+    "A file is .npy, .npz, safetensors, Matrix Market, a table of numbers, or raw bytes. These options\n"
+    "are for the file before them, or for all if they come before the first. A table seldom needs any.\n"
     "\n"
-    "  --format FORMAT   npy, npz, safetensors, raw, csv, tsv or txt, whatever the file looks like\n"
-    "  --dtype DTYPE     of raw bytes, or of a table in place of float64\n"
+    "  --format FORMAT   npy, npz, safetensors, raw, csv, tsv, txt or mtx, whatever the file looks like\n"
+    "  --dtype DTYPE     of raw bytes, or of a table or .mtx file in place of float64\n"
     "  --shape N,N...    of raw bytes; one length may be -1\n"
     "  --offset BYTES    before the first element of raw bytes\n"
     "  --big-endian      the order of raw bytes\n"
@@ -47,7 +47,7 @@ const char *read_format(const char *name, evcl_file_format *format)
     for (*format = EVCL_FILE_NPY; evcl_file_format_name(*format); ++*format)
         if (strcmp(evcl_file_format_name(*format), name) == 0)
             return NULL;
-    return "npy, npz, safetensors, raw, csv, tsv or txt";
+    return "npy, npz, safetensors, raw, csv, tsv, txt or mtx";
 }
 
 /* Also as Python writes it, and as 3x4. */

@@ -55,6 +55,8 @@ static void print_entry(const evcl_file_entry *entry, int name_width)
             printf("%s%" PRId64, axis ? ", " : "", entry->shape.dims[axis]);
         fputs(entry->shape.ndim == 1 ? ",)" : ")", stdout);
     }
+    if (entry->dtype && entry->sparse_entries >= 0)
+        printf("  sparse, %" PRId64 " listed", entry->sparse_entries);
     if (entry->problem) {
         fputs("  cannot be loaded: ", stdout);
         show(entry->problem, stdout);

@@ -15,7 +15,7 @@ enum {
 };
 
 static const check *const groups[] = {transfer_checks, runtime_checks, number_checks, primitive_checks,
-                                      kernel_checks,   signal_checks,  NULL};
+                                      kernel_checks,   signal_checks,  sparse_checks, NULL};
 
 #define EACH_CHECK(item)                                      \
     for (const check *const *group = groups; *group; group++) \

@@ -142,7 +142,8 @@ static void plan_round(cycle *c)
     const evcl_array column = evi_map2(call, ADD, first_pass, orthogonalise(c)),
                      after = evi_euclidean_norm(call, c->w);
     evi_set(call, c->exhausted,
-            evi_map2(call, LESS_EQUAL, after, evi_map2(call, MULTIPLY, before, evcl_float(evi_solver_epsilon(s)))));
+            evi_map2(call, LESS_EQUAL, after,
+                     evi_map2(call, MULTIPLY, before, evcl_float(evi_solver_epsilon(s)))));
     take_step(c, ROTATE, column, evi_either(call, c->exhausted, evcl_int(0), after), &c->factor);
     evi_set(call, c->w, evi_quotient(call, c->w, after));
     evi_set(call, c->estimate, evi_map1(call, ABS, evi_picked(call, c->side, c->used)));
@@ -194,8 +195,8 @@ static void end_cycle(cycle *c, evcl_array share, evcl_array cycles)
             both(call, both(call, may, can_gain), evi_map2(call, GREATER, residual, s->tolerance)));
 
     /* A cycle that reached its goal without converging had too easy a one. */
-    const evcl_array stricter =
-        evi_map2(call, MAXIMUM, evi_map2(call, MULTIPLY, share, evcl_float(0.25)), evcl_float(evi_solver_epsilon(s)));
+    const evcl_array stricter = evi_map2(call, MAXIMUM, evi_map2(call, MULTIPLY, share, evcl_float(0.25)),
+                                         evcl_float(evi_solver_epsilon(s)));
     const evcl_array easier =
         evi_map2(call, MINIMUM, evi_map2(call, MULTIPLY, share, evcl_float(1.5)), evcl_float(1));
     evi_set(call, share,

@@ -7,6 +7,11 @@
 
 #include <evcl/sparse.h>
 
+/* The flag of an evcl_array that only stands for a sparse matrix, in a struct that has no room for one. */
+enum {
+    EVI_STANDS_FOR_CSR = 1 << 17
+};
+
 /* Of what makes a matrix. */
 typedef struct evi_csr_options {
     bool bounded;

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from systems import Array, Binding, Bindings, Evcl, Prepared
 
 Matrix = Any  # SciPy's csr_array
+Tensor = Any  # PyTorch's
 sparse: Any = importlib.import_module("scipy.sparse")
 PRODUCTS = 20  # that are enqueued for each wait
 
@@ -48,6 +49,14 @@ def power_law(rows: int) -> Matrix:
     return sparse.csr_array((*entries, indptr), shape=(rows, rows))
 
 
+@functools.cache
+def banded(rows: int, width: int) -> Matrix:
+    offsets = np.arange(width) - width // 2
+    columns = (np.arange(rows)[:, None] + offsets // 3 * 100 + offsets % 3) % rows
+    indptr = np.arange(rows + 1, dtype=np.int32) * width
+    return sparse.csr_array((np.ones(columns.size), columns.astype(np.int32).ravel(), indptr), shape=(rows, rows))
+
+
 @dataclass
 class Job:
     name: str
@@ -63,6 +72,7 @@ JOBS = [
     Job("power_law_1e7", lambda: power_law(1_300_000)),
     Job("power_law_1e7_float32", lambda: power_law(1_300_000), "float32"),
     Job("power_law_5e7", lambda: power_law(5_000_000)),
+    Job("rows_of_27", lambda: banded(400_000, 27)),
     Job("cg_1e4", lambda: laplacian(22), rounds=200),
     Job("cg_1e7", lambda: laplacian(216), rounds=20),
 ]
@@ -114,7 +124,7 @@ def in_cupy(a: Matrix, x: NDArray[Any], rounds: int) -> Prepared:
     )
 
 
-def torch_cg(a: Any, b: Any, rounds: int) -> Any:
+def torch_cg(a: Tensor, b: Tensor, rounds: int) -> Tensor:
     """PyTorch has none. This one works in place, and tests its residual in each round as the others do."""
     x, r, p = b.new_zeros(b.shape), b.clone(), b.clone()
     rho = r.dot(r).item()
@@ -182,7 +192,9 @@ def main() -> bool:
     parser.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN")
     parser.add_argument("--patience", type=float, default=1, metavar="SECONDS", help="for the repeats of one timing")
     given = parser.parse_args()
-    print(f"{'':24}{'entries':>10}" + "".join(f"{name:>12}" for name in ("evcl", *given.peers)) + "  times the best peer")
+    print(
+        f"{'':24}{'entries':>10}" + "".join(f"{name:>12}" for name in ("evcl", *given.peers)) + "  times the best peer"
+    )
     chosen = [job for job in JOBS if any(fnmatch.fnmatch(job.name, pattern) for pattern in given.only)]
     wrong = [job for job in chosen if not compare(job, given.peers, given.patience)]
     return not wrong
