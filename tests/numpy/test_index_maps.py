@@ -74,7 +74,7 @@ class IndexMaps(Case):
 class Pairs(Case):
     def test_n_bodies(self):
         text = "d = p[None] - p[:, None]; s = sum(d * d, 2) + 0.5; z = sum(d * (m / (s * sqrt(s)))[:, :, None], 1)"
-        for count, coordinates in ((300, 3), (70, 2)):
+        for count, coordinates in ((300, 3), (70, 2), (260, 5)):
             self.check(text, tolerance=64, p=values(count, coordinates), m=values(count))
 
     def test_nearest_neighbours(self):

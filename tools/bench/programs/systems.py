@@ -112,7 +112,7 @@ def as_function(text: str, inputs: Arrays, outputs: Sequence[str], names: dict[s
 
 
 def in_numpy(text: str, inputs: Arrays, outputs: Sequence[str]) -> Prepared:
-    function = as_function(text, inputs, outputs, vars(np))
+    function = as_function(text, inputs, outputs, vars(np) | {"fft": np.fft, "linalg": np.linalg})
     return Prepared(lambda: function(**inputs), id, list)
 
 

@@ -135,8 +135,16 @@ def products(side: int, heads: int) -> Iterator[Program]:
     for name, shape in (("attention", (heads, 1024, 64)), ("attention_short", (heads, 12, 197, 80))):
         yield program(name, text, q=shape, k=shape, v=shape)
     text = "h = tanh(w1 @ x); o = tanh(w2 @ h); d = (o - y) * (1 - o * o); r = w2 - 0.01 * d @ h.mT"
+    for dtype in ("float32", "float64"):
+        square = Input((side, side), dtype)
+        yield program(f"product_{dtype}", "r = a @ b", a=square, b=square)
     small = Input((10, 100, 100), scale=0.1)
     yield program("small_networks", text, "r", 100, w1=small, w2=small, x=small, y=small)
+
+
+def signals(n: int) -> Iterator[Program]:
+    text = "z = fft.ifft(s[None, :] * conj(t)); r = max(abs(z), axis=1)"
+    yield program("matched_filter", text, s=Input((65536,), "complex64"), t=Input((n // 2**17, 65536), "complex64"))
 
 
 def programs(for_gpu: bool) -> list[Program]:
@@ -147,5 +155,6 @@ def programs(for_gpu: bool) -> list[Program]:
         *(stencils(8192, 512) if for_gpu else stencils(2048, 160)),
         *(pairs(16384, 2**19) if for_gpu else pairs(2048, 2**15)),
         *index_maps(n),
+        *signals(n),
         *(products(4096, 64) if for_gpu else products(1024, 4)),
     ]
