@@ -47,6 +47,10 @@ typedef struct evcl_context_params {
 
     /* The most data that evcl_upload_cached() keeps. By default 64 MiB. */
     uint64_t upload_cache_bytes;
+
+    /* Sets numbers of <evcl/tuning.h>, as in "tile_bytes=8192,scan_strip=64". The word "builtin" sets all to
+     * the built-in ones. By default EVCL_TUNING. */
+    const char *tuning;
 } evcl_context_params;
 
 /* On a failure *ctx is NULL and evcl_message(NULL) has the cause. */

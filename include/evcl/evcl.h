@@ -57,6 +57,7 @@
 #include <evcl/statistics.h>
 #include <evcl/timing.h>
 #include <evcl/transfer.h>
+#include <evcl/tuning.h>
 #include <evcl/view.h>
 
 #endif

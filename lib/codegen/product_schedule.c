@@ -105,7 +105,7 @@ static bool fits(const evi_target *target, const evi_product_layout *layout, con
 {
     const int group = evi_product_group_size(layout->instruction, tile),
               sums = tile->rows * tile->columns / group;
-    if (group > target->gpu_group)
+    if (group > target->gpu_group || tile->rows * tile->columns > evi_tuning_of(target)->product_tile_area)
         return false;
     if (layout->instruction !=
         EVI_INSTRUCTION_PORTABLE) /* tiles that go through the registers need room there */

@@ -2,18 +2,16 @@
 #include "codegen/product_schedule.h"
 
 #include "codegen/sizes.h"
+#include "codegen/tuning.h"
 
 #include <math.h>
 
 enum {
-    /* A work-item's stack holds the sums of a block and a share of y: about 400 KiB. */
-    BLOCK_ROWS = 384,
-    BLOCK_ROW_BYTES = 512,
-    DEPTH = 256,
-    /* Other devices set private memory aside for every work-item that they could run. */
+    /* Other devices than CPUs set private memory aside for every work-item that they could run. */
     SMALL_BLOCK_ROWS = 24,
     SMALL_DEPTH = 32,
 
+    SHORTEST_PART = 256,
     LONGEST_SUM = 1 << 13, /* terms that a work-item adds in two levels, where more parts are possible */
     ITEMS_PER_CORE = 16,
 
@@ -43,14 +41,16 @@ static evi_product_layout choose_layout(const evi_target *target, const evi_prod
     int64_t vectors = evi_divide_up(problem->columns, width);
     int breadth = vectors == 1 ? 0 : vectors < 16 && (vectors + 1) % 4 >= 2 ? 1 : 2;
     const registers tile = tiles[target->register_bytes >= 64][evi_dtype_is_complex(sum)][breadth];
-    bool cpu = target->family == EVI_FAMILY_CPU;
+    const evi_tuning *tuning = evi_tuning_of(target);
+    bool cpu = tuning->product_block_rows;
     evi_product_layout layout = {
         .instruction = EVI_INSTRUCTION_CPU,
         .dtype = (uint8_t)problem->dtype,
         .width = (uint8_t)width,
-        .tile = {.rows = cpu ? BLOCK_ROWS : SMALL_BLOCK_ROWS,
-                 .columns = (uint16_t)(cpu ? BLOCK_ROW_BYTES / size : tile.vectors * width),
-                 .depth_bytes = (uint16_t)(cpu ? DEPTH * EVI_MIN(size, 8) : SMALL_DEPTH * size),
+        .tile = {.rows = cpu ? tuning->product_block_rows : SMALL_BLOCK_ROWS,
+                 .columns = (uint16_t)(cpu ? tuning->product_row_bytes / size : tile.vectors * width),
+                 .depth_bytes =
+                     (uint16_t)(cpu ? tuning->product_depth * EVI_MIN(size, 8) : SMALL_DEPTH * size),
                  .down = tile.rows,
                  .across = tile.vectors}};
     for (int s = 0; s < 2; s++) {
@@ -103,7 +103,7 @@ evi_product_plan evi_product_schedule_cpu(const evi_target *target, const evi_pr
     int64_t down = evi_divide_up(problem->rows, layout->tile.rows);
     int64_t across = evi_divide_up(problem->columns, layout->tile.columns);
     int64_t most = EVI_MIN(evi_product_most_parts(problem, evi_product_layout_types(layout).sum),
-                           problem->terms / DEPTH);
+                           problem->terms / SHORTEST_PART);
     int64_t fewest = evi_clamp(
         most, 1, evi_dtype_is_inexact(problem->dtype) ? evi_divide_up(problem->terms, LONGEST_SUM) : 1);
     evi_geometry *best = &plan.geometry;

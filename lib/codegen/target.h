@@ -40,6 +40,7 @@ typedef struct evi_target {
     int register_bytes;       /* of a CPU's vectors */
     int compute_units;        /* see runtime/device/units.h */
     int64_t cache_bytes;
+    const struct evi_tuning *tuning; /* NULL for the family's built-in one */
 } evi_target;
 
 #endif

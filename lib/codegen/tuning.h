@@ -23,6 +23,9 @@ typedef struct evi_tuning {
     int totals_bytes;  /* of the running results of a column reduction or scan */
     int largest_cache; /* a larger last level is shared with too many cores to count on */
 
+    /* Of the block of a product that a CPU's work-item keeps on its stack, with a share of y. */
+    int product_block_rows, product_row_bytes, product_depth;
+
     /* Only for the GPU schedule. */
     int reduction_strip;    /* neighbouring vectors of a column reduction */
     int mixed_strip;        /* the same if its operands lie in different orders, */
@@ -30,9 +33,12 @@ typedef struct evi_tuning {
     int shifted_row;        /* a map's rows of at least this many vectors are shifted into alignment */
     int scan_strip;         /* neighbouring columns that a group scans together */
     int product_sums_bytes; /* that a work-item of a portable product keeps in registers */
+    int product_tile_area;  /* the most results of a work-group's tile */
 } evi_tuning;
 
 /* The GPU schedule on a CPU gets NVIDIA's, so that tests reach it. */
+const evi_tuning *evi_builtin_tuning(const evi_target *target);
+
 const evi_tuning *evi_tuning_of(const evi_target *target);
 
 /* Whether a CPU should write an output of this size past its caches. */

@@ -58,6 +58,12 @@ numpy_tests = {
   'random_control_flow': [],
 }
 
+numpy_settings = test_settings + uncached + {
+  'EVCL_LIBRARY': libevcl.get_shared_lib().full_path(),
+  'EVCL_BUILD': meson.project_build_root(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+
 foreach name, quick_schedules : numpy_tests
   foreach schedule : ['cpu', 'gpu']
     test(
@@ -65,14 +71,30 @@ foreach name, quick_schedules : numpy_tests
       python,
       args: files('test_@0@.py'.format(name)),
       depends: [libevcl.get_shared_lib(), evcl_command, examples],
-      env: test_settings + uncached + {
-        'EVCL_SCHEDULE': schedule,
-        'EVCL_LIBRARY': libevcl.get_shared_lib().full_path(),
-        'EVCL_BUILD': meson.project_build_root(),
-        'PYTHONDONTWRITEBYTECODE': '1',
-      },
+      env: numpy_settings + {'EVCL_SCHEDULE': schedule},
       suite: schedule in quick_schedules ? 'numpy' : 'long',
       priority: name == 'elementwise' ? 1 : 0,
+      timeout: 900,
+    )
+  endforeach
+endforeach
+
+# Both ends of the ranges that `evcl tune` may choose from.
+extreme_tunings = {
+  'cpu-lowest': 'vector_bytes=16 groups_per_unit=1 product_block_rows=48 product_row_bytes=256 product_depth=64 scan_groups_per_unit=1 sort_groups_per_unit=1 tile_bytes=32768 tile_side_bytes=128 totals_bytes=4096',
+  'cpu-highest': 'groups_per_unit=64 scan_groups_per_unit=64 sort_groups_per_unit=16 tile_bytes=262144 tile_side_bytes=1024 totals_bytes=32768',
+  'gpu-lowest': 'groups_per_unit=1 product_tile_area=4096 product_sums_bytes=64 scan_groups_per_unit=1 sort_groups_per_unit=1 tile_bytes=8192 tile_side_bytes=64 reduction_strip=4 scan_strip=8',
+  'gpu-highest': 'groups_per_unit=128 scan_groups_per_unit=64 sort_groups_per_unit=128 tile_side_bytes=512 reduction_strip=64 scan_strip=64',
+}
+foreach end, tuning : extreme_tunings
+  foreach name : ['schedules', 'rows', 'scans', 'sorting', 'linalg', 'ranks', 'index_maps']
+    test(
+      'numpy-@0@-@1@'.format(name, end),
+      python,
+      args: files('test_@0@.py'.format(name)),
+      depends: libevcl.get_shared_lib(),
+      env: numpy_settings + {'EVCL_SCHEDULE': end.split('-')[0], 'EVCL_TUNING': tuning},
+      suite: 'long',
       timeout: 900,
     )
   endforeach

@@ -53,6 +53,10 @@ test(
   suite: 'packaging',
   timeout: 1200,
 )
+foreach suite, case : {'packaging': 'Stored', 'long': 'Search'}
+  arguments = [files('test_tune.py'), evcl_command, broken_driver, case]
+  test('tune-' + case.to_lower(), python3, args: arguments, env: test_settings, suite: suite, timeout: 1200)
+endforeach
 foreach schedule : ['cpu', 'gpu']
   environment = test_settings + test_variants[schedule]
   arguments = ['selftest', '--timeout', '600']

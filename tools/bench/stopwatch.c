@@ -9,7 +9,7 @@ enum {
     PATIENCE_SECONDS = 2
 };
 
-static double now(void)
+double stopwatch_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -20,12 +20,12 @@ static double paused_seconds;
 
 void stopwatch_pause(void)
 {
-    paused_seconds -= now();
+    paused_seconds -= stopwatch_now();
 }
 
 void stopwatch_resume(void)
 {
-    paused_seconds += now();
+    paused_seconds += stopwatch_now();
 }
 
 static int ascending(const void *a, const void *b)
@@ -44,15 +44,16 @@ bool race(const entrant *entrants, int count, int repeats, double *medians)
     static double seconds[MOST_ENTRANTS][WARM_UP_ROUNDS + MOST_REPEATS];
     double warm_since = 0;
     int done = -WARM_UP_ROUNDS;
-    for (; done < repeats && (done < FEWEST_REPEATS || now() - warm_since < PATIENCE_SECONDS); done++) {
+    for (; done < repeats && (done < FEWEST_REPEATS || stopwatch_now() - warm_since < PATIENCE_SECONDS);
+         done++) {
         if (done == 0)
-            warm_since = now();
+            warm_since = stopwatch_now();
         for (int i = 0; i < count; i++) {
             paused_seconds = 0;
-            double start = now();
+            double start = stopwatch_now();
             if (!entrants[i].run(entrants[i].subject, entrants[i].variant))
                 return false;
-            seconds[i][WARM_UP_ROUNDS + done] = now() - start - paused_seconds;
+            seconds[i][WARM_UP_ROUNDS + done] = stopwatch_now() - start - paused_seconds;
         }
     }
     for (int i = 0; i < count; i++)

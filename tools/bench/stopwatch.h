@@ -16,6 +16,9 @@ typedef struct entrant {
     int variant;
 } entrant;
 
+/* Seconds on a steady clock. */
+double stopwatch_now(void);
+
 /* An entrant can leave a part of its run out of its time. */
 void stopwatch_pause(void);
 void stopwatch_resume(void);

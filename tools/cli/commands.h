@@ -11,5 +11,6 @@ int eval_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int selftest_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
+int tune_command(int argc, char **argv);
 
 #endif

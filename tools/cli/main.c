@@ -15,6 +15,7 @@ static const char usage[] =
     "  devices     list the OpenCL devices, and mark the one that evcl would use\n"
     "  selftest    check the device and its driver; see evcl selftest --help\n"
     "  bench       time operations beside hand-written OpenCL; see evcl bench --help\n"
+    "  tune        fit the kernels to the device; see evcl tune --help\n"
     "  --version   print the library's version\n"
     "\n"
     "EVCL_DEVICE chooses a device by its index, by part of its name, or as cpu or gpu.\n";
@@ -33,6 +34,8 @@ static int dispatch(int argc, char **argv)
         return selftest_command(argc - 2, argv + 2);
     if (strcmp(command, "bench") == 0)
         return bench_command(argc - 2, argv + 2);
+    if (strcmp(command, "tune") == 0)
+        return tune_command(argc - 2, argv + 2);
     if (strcmp(command, "--version") == 0)
         return printf("evcl %s\n", evcl_version()), EXIT_SUCCESS;
     if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)

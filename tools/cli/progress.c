@@ -15,6 +15,16 @@ void progress_clear(void)
         fputs(CLEAR_LINE, stderr);
 }
 
+void progress_bar(double share, const char *label)
+{
+    static const char bar[] = "##############################";
+    const int width = sizeof bar - 1, percent = share < 1 ? (int)(100 * share) : 100;
+    if (!isatty(STDERR_FILENO))
+        return;
+    fprintf(stderr, CLEAR_LINE "[%-*.*s] %3d%% %s", width, width * percent / 100, bar, percent, label);
+    is_shown = true;
+}
+
 static void *show(void *argument)
 {
     const progress *p = argument;

@@ -16,6 +16,9 @@ typedef struct progress {
 /* Does nothing unless standard error is a terminal, and shows nothing in the first second. */
 void progress_begin(progress *p, const evcl_context *ctx);
 
+/* For work that knows how far it is: shows a bar with that share, from 0 to 1, on a terminal. */
+void progress_bar(double share, const char *label);
+
 /* Takes the line off the terminal, if it is there, to make way for other text. Any thread may call it. */
 void progress_clear(void);
 

@@ -64,10 +64,11 @@ void evi_disk_cache_close(evi_disk_cache *cache)
     free(cache->folder);
 }
 
-static file_name name_of(evi_cache_key key)
+static file_name name_of(const evi_disk_cache *cache, evi_cache_key key)
 {
     file_name name;
-    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64 SUFFIX, key.words[0], key.words[1]);
+    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64 "%s", key.words[0], key.words[1],
+             cache->kept_suffix ? cache->kept_suffix : SUFFIX);
     return name;
 }
 
@@ -111,7 +112,7 @@ static unsigned char *read_entry(int file, int64_t file_bytes, evi_cache_key key
 unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key key, size_t *note_bytes,
                                    size_t *binary_bytes)
 {
-    char *path = path_of(cache, name_of(key).text);
+    char *path = path_of(cache, name_of(cache, key).text);
     int64_t file_bytes = 0;
     int file = path ? evi_os_open(path, &file_bytes) : -1;
     unsigned char *contents = file >= 0 ? read_entry(file, file_bytes, key, note_bytes, binary_bytes) : NULL;
@@ -177,14 +178,15 @@ static void enforce_limit(const evi_disk_cache *cache)
     evi_vector_free(&found.entries);
 }
 
-void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, evi_piece notes, evi_piece binary)
+bool evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, evi_piece notes, evi_piece binary)
 {
-    char *path = path_of(cache, name_of(key).text);
+    char *path = path_of(cache, name_of(cache, key).text);
     if (!path)
-        return;
+        return false;
     const file_header header = header_of(key, notes, binary);
     const evi_piece pieces[] = {{&header, sizeof header}, notes, binary};
-    evi_os_replace_file(path, pieces, EVI_COUNT(pieces), false);
+    const bool stored = evi_os_replace_file(path, pieces, EVI_COUNT(pieces), false);
     enforce_limit(cache);
     free(path);
+    return stored;
 }

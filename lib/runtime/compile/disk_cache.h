@@ -13,6 +13,8 @@
 typedef struct evi_disk_cache {
     char *folder; /* NULL if there is no cache */
     uint64_t limit_bytes;
+    const char *kept_suffix; /* NULL for kernels; otherwise as long as theirs, and of entries that are never
+                                removed */
 } evi_disk_cache;
 
 /* 128 bits of hash over everything that a binary depends on. Start it zeroed. */
@@ -30,6 +32,6 @@ unsigned char *evi_disk_cache_load(const evi_disk_cache *cache, evi_cache_key ke
                                    size_t *binary_bytes);
 
 /* Also removes the entries that have gone unused longest, if the folder is over its limit. */
-void evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, evi_piece notes, evi_piece binary);
+bool evi_disk_cache_store(const evi_disk_cache *cache, evi_cache_key key, evi_piece notes, evi_piece binary);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/device/context.h"
 
 #include "base/params.h"
+#include "runtime/context/stored_tuning.h"
 #include "runtime/device/limits.h"
 #include "runtime/device/matrix_units.h"
 #include "runtime/device/settings.h"
@@ -93,7 +94,8 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
         params->pool_cap_bytes ? params->pool_cap_bytes : device->info.memory_bytes;
     evi_upload_cache_configure(&context->upload_cache, params);
     return evi_staging_configure(&context->staging, &context->device, error) &&
-           evi_programs_configure(&context->programs, device, params, error);
+           evi_programs_configure(&context->programs, device, params, error) &&
+           evi_tuning_configure(context, params, error);
 }
 
 static bool attach_driver(evi_context *context, cl_context cl, evi_error *error)

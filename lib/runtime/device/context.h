@@ -2,6 +2,7 @@
 #define EVI_CONTEXT_H
 
 #include "base/os_thread.h"
+#include "codegen/tuning.h"
 #include "runtime/buffers/handles.h"
 #include "runtime/compile/programs.h"
 #include "runtime/device/device.h"
@@ -41,6 +42,7 @@ struct evi_context {
     uint32_t id;
     cl_context cl;
     evi_device device;
+    evi_tuning tuning; /* of the device's target */
     evcl_dtype default_float;
 
     atomic_size_t users; /* threads inside, and one for as long as it is registered */
