@@ -51,12 +51,16 @@ subproject)
     check_programs build
     ;;
 installed)
-    meson setup build "$unpacked" --prefix="$scratch/installed" "${options[@]}"
+    meson setup build "$unpacked" --prefix="$scratch/installed" "${options[@]}" -Dlibzip=disabled -Djansson=disabled
     meson install -C build --quiet
     MPI=disabled
     use_installation "$scratch/installed"
     build_with_pkg_config programs
     check_programs programs
+    expect_refusal "lacks libzip" "$prefix/bin/evcl" eval 'x = 1' -o x=x.npz
+    expect_refusal "lacks Jansson" "$prefix/bin/evcl" eval 'x = 1' -o x=x.safetensors
+    expect_refusal "lacks libzip" "$prefix/bin/evcl" info "$SOURCE/tests/fuzz/corpus/npz/stored"
+    expect_refusal "lacks Jansson" "$prefix/bin/evcl" info "$SOURCE/tests/fuzz/corpus/safetensors/two-tensors"
     ;;
 *)
     fail "usage: check_sources.sh subproject|installed"

@@ -21,6 +21,12 @@ expect_output() {
     [ "$printed" = "$1" ] || fail "${*:2} printed '$printed' instead of '$1'"
 }
 
+# expect_refusal CAUSE COMMAND...
+expect_refusal() {
+    local printed
+    ! printed=$("${@:2}" 2>&1) && [[ $printed == *"$1"* ]] || fail "${*:2} printed '$printed', not a refusal with '$1'"
+}
+
 loads_evcl() {
     [[ $(readelf --dynamic "$1") == *NEEDED*libevcl* ]]
 }
