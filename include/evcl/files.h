@@ -51,6 +51,7 @@ typedef struct evcl_file_params {
     const char *missing;   /* a text that means NaN, as an empty cell does */
     int64_t header;        /* the line of the columns' names, from 1; or -1 if there is none */
     int64_t skip_rows;     /* lines at the start that have no rows of the table */
+    int64_t max_rows;      /* what follows so many rows is not read */
 } evcl_file_params;
 
 /* An open file, which belongs to no context. It serves one thread at a time, and refuses others meanwhile. */

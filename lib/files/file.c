@@ -77,6 +77,7 @@ static bool check_options(const evi_file *file, evi_error *error)
         {"missing", given->missing, table},
         {"header", given->header, table},
         {"skip_rows", given->skip_rows, table},
+        {"max_rows", given->max_rows, table},
     };
     for (size_t i = 0; i < EVI_COUNT(options); i++)
         if (options[i].is_given && !options[i].applies)

@@ -15,7 +15,8 @@
 
 enum {
     LENGTH_BYTES = 8,
-    MOST_HEADER_BYTES = 8 << 20
+    MOST_HEADER_BYTES = 8 << 20,
+    MOST_TREE_BYTES = 96 << 20 /* that Jansson makes of a header */
 };
 
 static const char *const dtype_names[EVI_DTYPE_END] = {
@@ -111,11 +112,30 @@ static bool list_tensors(evi_file *file, json_t *header, evi_error *error)
     return listed;
 }
 
+/* Jansson's tree can be 80 times the size of the text. This is a little more than each token costs it. */
+static bool check_tree_size(const char *path, const char *text, size_t length, evi_error *error)
+{
+    size_t bytes = length;
+    bool in_string = false;
+    for (size_t i = 0; i < length; i++) {
+        char c = text[i];
+        in_string ^= c == '"';
+        if (in_string)
+            i += c == '\\';
+        else
+            bytes += c == '{' ? 240 : c == '[' ? 176 : c == ':' ? 80 : c == ',' ? 48 : c == '"' ? 32 : 0;
+    }
+    return bytes <= MOST_TREE_BYTES ||
+           evi_fail_in_file(error, path, "%s", "header too long: it has more values than 50000 tensors need");
+}
+
 static json_t *read_header(evi_file *file, size_t bytes, evi_error *error)
 {
     json_error_t cause;
     char *text = malloc(bytes + 1);
     int64_t got = text ? evi_infile_read(&file->in, LENGTH_BYTES, text, bytes, error) : -1;
+    if (got >= 0 && !check_tree_size(file->in.path, text, (size_t)got, error))
+        got = -1;
     json_t *header = got < 0 ? NULL : json_loadb(text, (size_t)got, JSON_REJECT_DUPLICATES, &cause);
     if (!header && (got < 0 || json_error_code(&cause) == json_error_out_of_memory))
         evi_error_set_host_memory(error);
@@ -211,7 +231,9 @@ static bool write_header(evi_outfile *out)
                        ? evi_fail(&out->saving->error, EVCL_ERROR_ARGUMENT,
                                   "the header of '%.800s' would be longer than the limit of %d bytes",
                                   out->path, MOST_HEADER_BYTES)
-                       : evi_outfile_append_text(out, &text);
+                       : (text.failed || check_tree_size(out->path, text.data + LENGTH_BYTES,
+                                                         text.length - LENGTH_BYTES, &out->saving->error)) &&
+                             evi_outfile_append_text(out, &text);
     evi_text_free(&text);
     return written;
 }

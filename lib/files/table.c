@@ -33,6 +33,7 @@ static bool check_options(evi_file *file, evi_error *error)
             ? "thousands must be neither empty nor the decimal mark"
         : options->ndmin < 0 || options->ndmin > 2 ? "ndmin must be 0, 1 or 2"
         : options->header < -1                     ? "header must be the number of a line, or -1"
+        : options->max_rows < 0                    ? "max_rows must be a count of rows"
         : options->skip_rows < 0 || options->skip_rows == INT64_MAX ? "skip_rows must be a count of lines"
                                                                     : NULL;
     if (rule)
@@ -86,6 +87,8 @@ static bool open_table(evi_file *file, evi_error *error)
     if (!state)
         return evi_fail_host_memory(error);
     evi_table *table = &state->table;
+    if (!file->options.format)
+        file->options.format = evi_format_by_name(file->in.path);
     evi_member *whole = evi_table_scan(table, &file->in, &file->options, error)
                             ? evi_file_add_member(file, NULL, WHOLE, error)
                             : NULL;
@@ -143,8 +146,9 @@ static bool find_column(const evi_file *file, const char *name, size_t *column, 
     }
     *column = (size_t)number - 1;
     return *column < columns ||
-           evi_fail(error, EVCL_ERROR_ARGUMENT, "'%.400s' has no column %.30s; its numbers go from 1 to %zu",
-                    file->in.path, name, columns);
+           evi_fail(error, EVCL_ERROR_ARGUMENT,
+                    "'%.400s' has no column %.30s; its numbers go from 1 to %zu%s", file->in.path, name,
+                    columns, file->named_count ? "" : ", and " EVI_NO_HEADER);
 }
 
 bool evi_file_begin_columns(evi_file *file, const char *const *names, size_t count,

@@ -1,6 +1,7 @@
 #include "io/decimal.h"
 
 #include "base/vector.h"
+#include "io/powers_of_ten.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,14 +11,13 @@
 #define MINUS_SIGN "\xE2\x88\x92"
 
 enum {
-    MOST_DIGITS = 19,       /* that always fit 64 bits */
-    MOST_EXACT_POWER = 22,  /* of ten, in a double */
-    MOST_POWER = 27,        /* of five, in 63 bits */
-    DECIDING_DIGITS = 768,  /* of a point halfway between two doubles */
-    HUGE_EXPONENT = 1 << 27 /* more than a line has digits to make up for */
+    MOST_EXACT_POWER = 22,    /* of ten, in a double */
+    MOST_NORMAL_POWER = 1022, /* of two */
+    DECIDING_DIGITS = 768,    /* of a point halfway between two doubles */
+    HUGE_EXPONENT = 1 << 27   /* more than a line has digits to make up for */
 };
 
-__extension__ typedef unsigned __int128 wide;
+typedef evi_double_word wide;
 
 static bool is_digit(char c)
 {
@@ -59,35 +59,40 @@ static bool has_too_many_digits(const evi_decimal *number)
     int64_t count = 0;
     for (const char *at = number->first; at < number->end; at++)
         count += is_digit(*at) && (count || *at != '0');
-    return count > MOST_DIGITS;
+    return count > EVI_MOST_WORD_DIGITS;
 }
 
 bool evi_decimal_read(const char *text, size_t length, evi_decimal *number)
 {
-    const char *at = text, *end = text + length;
-    *number = (evi_decimal){0};
-    if (length && (*at == '-' || *at == '+'))
-        number->negative = *at++ == '-';
-    else if (length > 3 && *at == *MINUS_SIGN && (number->negative = memcmp(at, MINUS_SIGN, 3) == 0))
-        at += 3;
-    const char *first = at;
-    at = take_digits(at, end, &number->digits);
+    if (!length)
+        return false;
+    const char *end = text + length, *first = text + ((*text == '-') | (*text == '+'));
+    bool negative = *text == '-';
+    if (*text == *MINUS_SIGN && length > 3 && (negative = memcmp(text, MINUS_SIGN, 3) == 0))
+        first += 3;
+    uint64_t digits = 0;
+    const char *at = take_digits(first, end, &digits);
     ptrdiff_t whole = at - first, places = 0;
+    char mark = 0;
     if (at < end && (*at == '.' || *at == ',')) {
-        number->mark = *at;
-        places = take_digits(at + 1, end, &number->digits) - (at + 1);
+        mark = *at;
+        places = take_digits(at + 1, end, &digits) - (at + 1);
         at += 1 + places;
     }
-    if (!whole && !places)
-        return (number->is_nan = is_word(first, end, "nan")) || is_word(first, end, "inf") ||
-               is_word(first, end, "infinity");
-    number->first = first;
-    number->end = at;
-    number->exponent = -places;
-    number->too_long = whole + places > MOST_DIGITS && has_too_many_digits(number);
-    number->may_be_group = places == 3 && whole >= 1 && whole <= 3 && *first != '0' && at == end;
-    return (number->mark != ',' || (whole && places)) &&
-           (at == end || take_exponent(at, end, &number->exponent));
+    if (!whole && !places) {
+        *number = (evi_decimal){.negative = negative, .is_nan = is_word(first, end, "nan")};
+        return !mark && (number->is_nan || is_word(first, end, "inf") || is_word(first, end, "infinity"));
+    }
+    *number =
+        (evi_decimal){first,
+                      at,
+                      digits,
+                      -places,
+                      negative,
+                      .mark = mark,
+                      .may_be_group = places == 3 && whole >= 1 && whole <= 3 && *first != '0' && at == end};
+    number->too_long = whole + places > EVI_MOST_WORD_DIGITS && has_too_many_digits(number);
+    return (mark != ',' || (whole && places)) && (at == end || take_exponent(at, end, &number->exponent));
 }
 
 /* strtod() only follows the locale in the decimal mark, which the exponent has taken in. */
@@ -110,19 +115,22 @@ static double convert_any(const evi_decimal *number)
     return strtod(text, NULL);
 }
 
-static uint64_t power_of_five(int64_t exponent)
-{
-    uint64_t power = 1;
-    for (uint64_t base = 5; exponent; exponent >>= 1, base *= base)
-        power *= exponent & 1 ? base : 1;
-    return power;
-}
-
 static double power_of_two(int64_t exponent)
 {
     double power;
     memcpy(&power, &(uint64_t){(uint64_t)(1023 + exponent) << 52}, sizeof power);
     return power;
+}
+
+/* The few that lie too near a tie, or near the ends of the doubles, are left to strtod(). */
+static double convert_far(const evi_decimal *number)
+{
+    const evi_scaled scaled = evi_scale_by_ten(number->digits, (int)number->exponent);
+    uint64_t low = (uint64_t)scaled.bits;
+    int exponent = scaled.exponent + 64;
+    return low == 0 || low > UINT64_MAX - 16 || abs(exponent) > MOST_NORMAL_POWER
+               ? convert_any(number)
+               : (double)((uint64_t)(scaled.bits >> 64) | 1) * power_of_two(exponent);
 }
 
 /* Nearly all numbers in files take one of the short ways, each of which rounds only once. */
@@ -132,14 +140,17 @@ static double magnitude(const evi_decimal *number)
     int64_t exponent = number->exponent, size = exponent < 0 ? -exponent : exponent;
     if (!number->first)
         return number->is_nan ? NAN : INFINITY;
-    if (!number->too_long && !digits)
-        return 0;
-    if (number->too_long || size > MOST_POWER)
+    if (number->too_long)
         return convert_any(number);
-    uint64_t five = power_of_five(size);
-    if (digits >> 53 == 0 && size <= MOST_EXACT_POWER)
-        return (exponent < 0 ? (double)digits / (double)five : (double)digits * (double)five) *
-               power_of_two(exponent);
+    if (!digits)
+        return 0;
+    if (size > EVI_MOST_WORD_POWER)
+        return size > EVI_MOST_SCALING ? convert_any(number) : convert_far(number);
+    uint64_t five = evi_powers_of_five[size];
+    if (digits >> 53 == 0 && size <= MOST_EXACT_POWER) {
+        double whole = (double)(int64_t)digits, power = (double)(int64_t)five;
+        return (exponent < 0 ? whole / power : whole * power) * power_of_two(exponent);
+    }
     if (exponent >= 0)
         return (double)((wide)digits * five) * power_of_two(exponent);
     /* A quotient of 62 or 63 bits, whose last also tells of a remainder. */
@@ -151,7 +162,8 @@ static double magnitude(const evi_decimal *number)
 
 double evi_decimal_value(const evi_decimal *number)
 {
-    return number->negative ? -magnitude(number) : magnitude(number);
+    /* Signs are random, so a branch would be mispredicted. */
+    return copysign(magnitude(number), 0.5 - number->negative);
 }
 
 bool evi_decimal_integer(const evi_decimal *number, evcl_dtype dtype, evi_wide_integer *value)

@@ -3,6 +3,11 @@
 #define EVI_DECIMAL_H
 
 #include "base/scalar.h"
+#include "base/text.h"
+
+enum {
+    EVI_MOST_WORD_DIGITS = 19 /* that always fit 64 bits */
+};
 
 /* A number whose syntax has been read. It points into its text. */
 typedef struct evi_decimal {
@@ -22,5 +27,8 @@ double evi_decimal_value(const evi_decimal *number);
 
 /* False unless it is exactly a value of that integer dtype. */
 bool evi_decimal_integer(const evi_decimal *number, evcl_dtype dtype, evi_wide_integer *value);
+
+/* In the form of Python's repr(), with digits that read back as the value. */
+void evi_decimal_write(evi_text *text, double value);
 
 #endif

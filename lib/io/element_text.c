@@ -1,5 +1,7 @@
 #include "io/element_text.h"
 
+#include "io/decimal.h"
+
 #include "base/dtype.h"
 #include "io/text_pieces.h"
 
@@ -113,6 +115,5 @@ void evi_exact_number_text(evi_text *text, evcl_dtype dtype, const char *element
     else if (evi_dtype_is_integer(dtype))
         evi_scalar_text(text, dtype, element);
     else
-        evi_float_scalar_text(text, EVCL_FLOAT64,
-                              evi_floats_at(&(evi_floats){dtype, (const unsigned char *)element, 1, 0}, 0));
+        evi_decimal_write(text, evi_floats_at(&(evi_floats){dtype, (const unsigned char *)element, 1, 0}, 0));
 }

@@ -19,6 +19,18 @@ typedef struct cursor {
     bool out_of_memory;
 } cursor;
 
+bool evi_cell_is_one_of(const evi_cell *cell, const char *const *words)
+{
+    for (; *words; words++) {
+        size_t same = 0;
+        while (same < cell->length && (cell->text[same] | ' ') == (*words)[same])
+            same++;
+        if (same == cell->length && !(*words)[same])
+            return true;
+    }
+    return false;
+}
+
 evi_text_place evi_records_first_place(const evi_infile *in)
 {
     return (evi_text_place){
@@ -35,6 +47,8 @@ void evi_records_start(evi_records *records, evi_text_place place, char separato
     bool *ends = memset(records->ends_cell, 0, sizeof records->ends_cell);
     ends['\t'] = separator == ' ';
     ends[(unsigned char)separator] = ends['\0'] = ends['\n'] = ends['\r'] = ends['#'] = true;
+    bool *care = memcpy(records->needs_care, ends, sizeof records->needs_care);
+    care[' '] = care['\t'] = care['"'] = true;
 }
 
 static const char *skip_blanks(const evi_records *records, const char *at)
@@ -105,12 +119,38 @@ static bool has_another_cell(const evi_records *records, cursor *c)
            (*c->at && *c->at != '\n' && *c->at != '\r' && !starts_comment(records, c->at));
 }
 
+/* Takes the cells at the cursor that need no care, which in most files are all. False if there is none. */
+static bool take_bare_cells(evi_records *records, cursor *c)
+{
+    const char separator = records->separator, *end = NULL;
+    evi_cell *cells = records->cells.items;
+    size_t count = records->cells.count, room = EVI_MIN(records->cells.capacity, EVI_MOST_CELLS);
+    for (const char *at = c->at, *text = at; count < room; text = ++at) {
+        while (!records->needs_care[(unsigned char)*at])
+            at++;
+        if (at == text || (*at != separator && *at != '\n' && *at != '\r'))
+            break;
+        cells[count++] = (evi_cell){text, (uint32_t)(at - text), false};
+        if (*(end = at) != separator)
+            break;
+        while (at[1] == ' ')
+            at++;
+    }
+    if (end) {
+        records->extent = records->cells.count = count;
+        c->at = end;
+    }
+    return end;
+}
+
 static void take_record(evi_records *records, cursor *c)
 {
     c->at = skip_blanks(records, c->at);
     bool is_comment = starts_comment(records, c->at);
     const char *start = c->at;
     for (bool more = !is_comment; more; more = has_another_cell(records, c)) {
+        if (take_bare_cells(records, c))
+            continue;
         evi_cell cell = *c->at == '"' ? take_quoted(records, c) : take_plain(records, c, c->at);
         if (records->cells.count == EVI_MOST_CELLS)
             c->problem = "has more than the limit of 1048576 cells";

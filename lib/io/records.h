@@ -18,6 +18,9 @@ typedef struct evi_cell {
     bool quoted;
 } evi_cell;
 
+/* Whether it is one of these words, in any case. They are in lower case, and end with NULL. */
+bool evi_cell_is_one_of(const evi_cell *cell, const char *const *words);
+
 typedef struct evi_text_place {
     int64_t offset, line; /* lines count from 1 */
 } evi_text_place;
@@ -31,9 +34,9 @@ typedef struct evi_records {
     evi_cell comment;           /* what follows the '#' of a line that starts with one */
 
     evi_cell line;
-    char separator; /* ' ' is any run of spaces and tabs */
-    bool ends_cell[256];
-    char *window; /* of the file */
+    char separator;                       /* ' ' is any run of spaces and tabs */
+    bool ends_cell[256], needs_care[256]; /* the second adds blanks and the quote */
+    char *window;                         /* of the file */
     size_t capacity, length;
     int64_t window_offset;
     bool has_rest; /* the window reaches the end of the file */
@@ -49,6 +52,27 @@ bool evi_records_next(evi_records *records, evi_error *error);
 
 /* The same for a line as it is, without its end. */
 bool evi_records_next_line(evi_records *records, evi_cell *line, evi_error *error);
+
+/* For a caller that splits a line itself: the text at the next record, or NULL if none is at hand. A line end
+ * stops it, and is a real one if it lies before *limit. */
+static inline const char *evi_records_peek(const evi_records *records, const char **limit)
+{
+    size_t used = (size_t)(records->next.offset - records->window_offset);
+    if (used >= records->length)
+        return NULL;
+    *limit = records->window + records->length - 1; /* a CR may have its LF */
+    return records->window + used;
+}
+
+/* Goes past that line, given its end. The cells stay as they were. */
+static inline void evi_records_pass_line(evi_records *records, const char *end)
+{
+    const evi_text_place place = {records->next.offset, records->next.line};
+    records->place = place;
+    records->next.offset =
+        records->window_offset + (end - records->window) + 1 + (end[0] == '\r' && end[1] == '\n');
+    records->next.line = place.line + 1;
+}
 
 /* Goes on to that line, if it lies ahead, whatever quotes there are before it. False after an error. */
 bool evi_records_skip_to(evi_records *records, int64_t line, evi_error *error);

@@ -33,8 +33,11 @@ static bool take_width(evi_table *table, widths *seen, evi_error *error)
            evi_fail_in_file(error, records->in->path,
                             "line %" PRId64 " ends after column %zu, but line %" PRId64 " has %zu columns%s",
                             seen->shortest_line, fewest, seen->widest_line, table->columns,
-                            table->separator == ',' && fewest == 1 && table->columns == 2
+                            table->separator == ',' && fewest == 1 && table->columns == 2 &&
+                                    !table->all_traits
                                 ? "; if the commas are decimal marks, give the option decimal"
+                            : seen->shortest_line == records->place.line && fewest == 1 && table->rows
+                                ? "; if that is a footer, give the option max_rows"
                                 : "");
 }
 
@@ -43,11 +46,10 @@ static void take_traits(evi_table *table)
     const evi_records *records = &table->records;
     for (size_t column = 0; column < records->extent; column++) {
         evi_decimal number;
-        unsigned trait = evi_table_read_cell(table, &records->cells.items[column], &number);
-        table->traits.items[column] |= (unsigned char)trait;
-        table->all_traits |= trait;
-        if (trait == EVI_CELL_POINT && !table->line_with_point)
-            table->line_with_point = records->place.line;
+        if (!(table->traits.items[column] & EVI_CELL_TEXT))
+            evi_table_add_trait(table, column,
+                                evi_table_read_cell(table, &records->cells.items[column], &number),
+                                records->place.line);
     }
 }
 
@@ -60,11 +62,43 @@ static bool looks_like_row(const evi_table *table, const evi_cell *comment)
     return cells > 1 && cells >= table->columns && *comment->text != ' ';
 }
 
+static bool refuse_changed(const evi_table *table, evi_error *error)
+{
+    return evi_fail_in_file(error, table->records.in->path, "%s", "the file has changed since it was opened");
+}
+
+/* A spreadsheet's last row often sums up the others, and would double each sum of a column. */
+static bool check_for_total(evi_table *table, evi_error *error)
+{
+    static const char *const labels[] = {"total", "totals", "grand total", "sum", "summe", "gesamt", NULL};
+    evi_records *records = &table->records;
+    if (table->options.max_rows || table->rows < 2 || !(table->all_traits & EVI_CELL_TEXT))
+        return true;
+    evi_records_start(records, table->last_row, table->separator);
+    if (!evi_records_next(records, error))
+        return refuse_changed(table, error);
+    for (size_t column = 0; column < records->extent; column++) {
+        evi_cell cell = records->cells.items[column];
+        if (!cell.length)
+            continue;
+        cell.length -= cell.text[cell.length - 1] == ':';
+        return !evi_cell_is_one_of(&cell, labels) ||
+               evi_fail_in_file(error, records->in->path,
+                                "line %" PRId64 ", column %zu is ambiguous: '%.*s' may be a row, or the sum "
+                                "of those above; give the option max_rows, as %" PRId64
+                                " to leave it out or %" PRId64 " to take it",
+                                records->place.line, column + 1, (int)cell.length, cell.text, table->rows - 1,
+                                table->rows);
+    }
+    return true;
+}
+
 static bool scan_rows(evi_table *table, widths *seen, evi_error *error)
 {
     evi_records *records = &table->records;
     evi_records_start(records, table->first_row, table->separator);
-    while (evi_records_next(records, error)) {
+    const int64_t most = table->options.max_rows ? table->options.max_rows : INT64_MAX;
+    while (table->rows < most && evi_records_next(records, error)) {
         if (!records->cells.count && !seen->doubtful_line && looks_like_row(table, &records->comment))
             seen->doubtful_line = records->place.line;
         if (!is_row(records))
@@ -73,6 +107,9 @@ static bool scan_rows(evi_table *table, widths *seen, evi_error *error)
             return false;
         take_traits(table);
         table->rows++;
+        if (seen->fewest_cells == table->columns)
+            table->rows += evi_table_scan_plain_rows(table, most - table->rows);
+        table->last_row = records->place;
     }
     if (error->status == EVCL_OK && seen->doubtful_line && table->columns &&
         (table->traits.items[0] & EVI_CELL_TEXT))
@@ -80,12 +117,7 @@ static bool scan_rows(evi_table *table, widths *seen, evi_error *error)
                                 "line %" PRId64 ", column 1 is ambiguous: '#' may start a comment or a "
                                 "label; put the label in quotes, or a space after the '#'",
                                 seen->doubtful_line);
-    return error->status == EVCL_OK;
-}
-
-static bool refuse_changed(const evi_table *table, evi_error *error)
-{
-    return evi_fail_in_file(error, table->records.in->path, "%s", "the file has changed since it was opened");
+    return error->status == EVCL_OK && check_for_total(table, error);
 }
 
 bool evi_table_read_header(evi_table *table, evi_error *error)
@@ -128,6 +160,8 @@ void evi_table_release(evi_table *table)
 {
     evi_records_release(&table->records);
     evi_vector_free(&table->traits);
+    evi_vector_free(&table->is_wanted);
+    evi_vector_free(&table->plain_row);
 }
 
 static bool next_row(evi_table *table, evi_error *error)
@@ -143,17 +177,22 @@ static size_t chosen_column(const evi_table *table, size_t index)
     return table->chosen ? table->chosen[index] : index;
 }
 
-static bool next_number(evi_table *table, size_t *column, evi_decimal *number, evi_error *error)
+static bool read_number(evi_table *table, size_t column, evi_decimal *number, evi_error *error)
 {
-    if (table->next_chosen == table->chosen_count) {
-        table->next_chosen = 0;
-        if (!next_row(table, error))
-            return false;
-    }
-    *column = chosen_column(table, table->next_chosen++);
-    unsigned trait = evi_table_read_cell(table, &table->records.cells.items[*column], number);
-    return !(trait & evi_table_refused_traits(table, *column)) ||
-           evi_table_refuse_cell(table, *column, trait, error);
+    unsigned trait = evi_table_read_cell(table, &table->records.cells.items[column], number);
+    return !(trait & evi_table_refused_traits(table, column)) ||
+           evi_table_refuse_cell(table, column, trait, error);
+}
+
+/* For chosen columns of which one has a refused trait. */
+static bool refuse_first_cell(evi_table *table, evi_error *error)
+{
+    evi_decimal number;
+    while (next_row(table, error))
+        for (size_t i = 0; i < table->chosen_count; i++)
+            if (!read_number(table, chosen_column(table, i), &number, error))
+                return false;
+    return false;
 }
 
 bool evi_table_begin(evi_table *table, const size_t *columns, size_t count, evcl_dtype dtype,
@@ -163,44 +202,62 @@ bool evi_table_begin(evi_table *table, const size_t *columns, size_t count, evcl
     table->chosen_count = table->next_chosen = count;
     table->dtype = dtype;
     evi_records_start(&table->records, table->first_row, table->separator);
+    if (!evi_vector_reserve(&table->is_wanted, table->columns) ||
+        !evi_vector_reserve(&table->plain_row, table->columns))
+        return evi_fail_host_memory(error);
+    for (size_t column = 0; column < table->columns; column++)
+        table->is_wanted.items[column] = false;
     for (size_t i = 0; i < count; i++) {
         size_t column = chosen_column(table, i);
-        evi_decimal number;
-        if (!(table->traits.items[column] & evi_table_refused_traits(table, column)))
-            continue;
-        while (next_number(table, &column, &number, error))
-            continue;
-        return false;
+        table->is_wanted.items[column] = true;
+        if (table->traits.items[column] & evi_table_refused_traits(table, column))
+            return refuse_first_cell(table, error);
     }
     return true;
 }
 
-static bool store(const evi_decimal *number, evcl_dtype dtype, void *element)
+static inline void store_float(double value, evcl_dtype dtype, void *element)
 {
-    evi_wide_integer integer;
     if (dtype == EVCL_FLOAT64)
-        memcpy(element, &(double){evi_decimal_value(number)}, sizeof(double));
+        memcpy(element, &value, sizeof value);
     else if (dtype == EVCL_FLOAT32)
-        memcpy(element, &(float){(float)evi_decimal_value(number)}, sizeof(float));
-    else if (evi_dtype_is_short_float(dtype))
-        memcpy(element, &(uint16_t){evi_short_float_from_double(dtype, evi_decimal_value(number))},
-               sizeof(uint16_t));
-    else if (evi_decimal_integer(number, dtype, &integer))
-        memcpy(element, &integer, evi_dtype_size(dtype)); /* the host is little-endian */
+        memcpy(element, &(float){(float)value}, sizeof(float));
     else
+        memcpy(element, &(uint16_t){evi_short_float_from_double(dtype, value)}, sizeof(uint16_t));
+}
+
+static bool store_cell(evi_table *table, size_t column, void *element, evi_error *error)
+{
+    evi_decimal number;
+    evi_wide_integer integer;
+    if (!read_number(table, column, &number, error))
         return false;
+    if (!evi_dtype_is_integer(table->dtype))
+        store_float(evi_decimal_value(&number), table->dtype, element);
+    else if (evi_decimal_integer(&number, table->dtype, &integer))
+        memcpy(element, &integer, evi_dtype_size(table->dtype)); /* the host is little-endian */
+    else
+        return evi_table_refuse_cell(table, column, 0, error);
     return true;
 }
 
 bool evi_table_read(evi_table *table, void *data, size_t bytes, evi_error *error)
 {
-    for (size_t at = 0; at < bytes; at += evi_dtype_size(table->dtype)) {
-        size_t column;
-        evi_decimal number;
-        if (!next_number(table, &column, &number, error))
+    const evcl_dtype dtype = table->dtype;
+    const size_t size = evi_dtype_size(dtype);
+    const bool takes_floats = !evi_dtype_is_integer(dtype);
+    for (size_t at = 0; at < bytes; at += size) {
+        if (table->next_chosen == table->chosen_count) {
+            table->next_chosen = 0;
+            table->row_is_plain = takes_floats && evi_table_read_plain_row(table);
+            if (!table->row_is_plain && !next_row(table, error))
+                return false;
+        }
+        size_t column = chosen_column(table, table->next_chosen++);
+        if (table->row_is_plain)
+            store_float(table->plain_row.items[column], dtype, (char *)data + at);
+        else if (!store_cell(table, column, (char *)data + at, error))
             return false;
-        if (!store(&number, table->dtype, (char *)data + at))
-            return evi_table_refuse_cell(table, column, 0, error);
     }
     return true;
 }

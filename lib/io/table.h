@@ -27,6 +27,7 @@ typedef struct evi_table {
     bool header_is_comment;           /* so it only counts if it has a name for each column */
 
     int64_t rows;
+    evi_text_place last_row;
     size_t columns;
     EVI_VECTOR(unsigned char) traits; /* of each column */
     unsigned all_traits;
@@ -36,9 +37,21 @@ typedef struct evi_table {
     const size_t *chosen; /* NULL for all columns */
     size_t chosen_count, next_chosen;
     evcl_dtype dtype;
+    EVI_VECTOR(bool) is_wanted; /* of each column */
+    EVI_VECTOR(double) plain_row;
+    bool row_is_plain;
 } evi_table;
 
+static inline unsigned evi_trait_of_mark(const evi_decimal *number)
+{
+    if (number->mark == '.')
+        return number->may_be_group ? EVI_CELL_POINT_OR_GROUP : EVI_CELL_POINT;
+    return !number->mark ? 0 : number->may_be_group ? EVI_CELL_COMMA_OR_GROUP : EVI_CELL_COMMA;
+}
+
 /* table_cells.c */
+
+void evi_table_add_trait(evi_table *table, size_t column, unsigned trait, int64_t line);
 
 /* The cell's trait, or 0. Unless it is text, *number is its value, which is NaN for an empty one. */
 unsigned evi_table_read_cell(evi_table *table, const evi_cell *cell, evi_decimal *number);
@@ -54,6 +67,14 @@ bool evi_table_refuse_cell(evi_table *table, size_t column, unsigned trait, evi_
 
 /* Sets the separator, the header and the first row. */
 bool evi_table_find_layout(evi_table *table, evi_error *error);
+
+/* table_plain.c */
+
+/* Takes the traits of the plain rows that come next, up to `most`, and gives their count. */
+int64_t evi_table_scan_plain_rows(evi_table *table, int64_t most);
+
+/* If the next row is plain, takes it, with the values of its wanted columns in `plain_row`. */
+bool evi_table_read_plain_row(evi_table *table);
 
 /* table.c */
 

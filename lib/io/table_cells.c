@@ -59,9 +59,15 @@ unsigned evi_table_read_cell(evi_table *table, const evi_cell *cell, evi_decimal
         return EVI_CELL_TEXT;
     if (!number->mark || options->decimal)
         return number->mark && number->mark != options->decimal ? EVI_CELL_TEXT : 0;
-    if (number->mark == '.')
-        return number->may_be_group ? EVI_CELL_POINT_OR_GROUP : EVI_CELL_POINT;
-    return number->may_be_group ? EVI_CELL_COMMA_OR_GROUP : EVI_CELL_COMMA;
+    return evi_trait_of_mark(number);
+}
+
+void evi_table_add_trait(evi_table *table, size_t column, unsigned trait, int64_t line)
+{
+    table->traits.items[column] |= (unsigned char)trait;
+    table->all_traits |= trait;
+    if (trait == EVI_CELL_POINT && !table->line_with_point)
+        table->line_with_point = line;
 }
 
 /* Other numbers must show what the mark in 1,234 is. Semicolons go with decimal commas, so there 1.234 needs
@@ -95,6 +101,9 @@ static const char *advice_for_text(const evi_table *table, const char *text)
 {
     if (!text[strspn(text, "0123456789+-.,' \xC2\xA0\xE2\x80\xAF")] && text[strcspn(text, ".,' \xC2\xE2")])
         return "if it has groups of digits, give the options thousands and decimal";
+    if (table->records.place.line == table->last_row.line && table->rows > 1)
+        return "if that line is a footer, give the option max_rows; if the text stands for a lacking value, "
+               "the option missing";
     if (table->records.place.line == table->first_row.line)
         return "if that line is a heading, give the option header or skip_rows; or load only other columns";
     return "if it stands for a lacking value, give it as the option missing; or load only other columns";

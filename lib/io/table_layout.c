@@ -7,7 +7,9 @@
 enum {
     MOST_SAMPLED_RECORDS = 1000,
     ENOUGH_BYTES = 256 << 10, /* of a wide table, once it has shown ENOUGH_ROWS */
-    ENOUGH_ROWS = 4
+    ENOUGH_ROWS = 4,
+    FIRST_YEAR = 1800,
+    LAST_YEAR = 2200
 };
 
 /* A record that is neither empty nor a comment. */
@@ -18,6 +20,7 @@ typedef struct line {
     bool after_gap, starts_with_number;
     bool is_numeric;   /* all of it has the look of numbers, even if they cannot be read */
     bool is_index;     /* an empty cell, and then 0, 1, 2 ..., as pandas writes a header */
+    bool has_years;    /* its numbers are several years in order, and follow a text or an empty cell */
     bool is_decimal;   /* two integers, which may be one number with a decimal comma */
     bool has_odd_zero; /* and they are written as integers seldom are: 1,05 or -0,5 */
 } line;
@@ -34,7 +37,9 @@ static bool has_only(const evi_cell *cell, const char *characters)
 
 static bool looks_numeric(const evi_cell *cell)
 {
-    return has_only(cell, "0123456789+-.,()%$ \xC2\xA0") && !has_only(cell, "+-.,()%$ \xC2\xA0");
+    static const char *const lacking[] = {"na", "n/a", "#n/a", "null", NULL};
+    return (has_only(cell, "0123456789+-.,()%$ \xC2\xA0") && !has_only(cell, "+-.,()%$ \xC2\xA0")) ||
+           evi_cell_is_one_of(cell, lacking);
 }
 
 static void look_for_decimal_comma(const evi_records *records, line *facts)
@@ -57,6 +62,8 @@ static line describe(evi_table *table)
                   .is_numeric = true,
                   .is_index = records->extent > 2 && !records->cells.items[0].length};
     bool splits_list = false;
+    size_t years = 0;
+    uint64_t year = FIRST_YEAR - 1;
     for (size_t i = 0; i < records->extent; i++) {
         const evi_cell *cell = &records->cells.items[i];
         evi_decimal number;
@@ -67,8 +74,13 @@ static line describe(evi_table *table)
         facts.starts_with_number |= is_number && !i;
         facts.is_numeric &= is_number || !cell->length || looks_numeric(cell);
         facts.is_index &= !i || (is_number && number.first && !number.mark && number.digits == i - 1);
+        if (i && is_number && !number.exponent && number.digits > year && number.digits <= LAST_YEAR) {
+            year = number.digits;
+            years++;
+        }
         splits_list |= cell->length && !cell->quoted && strchr(",;", cell->text[cell->length - 1]);
     }
+    facts.has_years = years > 1 && years == facts.numbers;
     if (splits_list && !table->separator && strchr(" \t", records->separator)) /* as spaces split "1, 2" */
         facts.numbers = 0;
     look_for_decimal_comma(records, &facts);
@@ -152,6 +164,18 @@ static bool is_better(const fitness *a, const fitness *best, char separator)
     return lead ? lead > 0 : a->number_bytes > best->number_bytes;
 }
 
+static bool is_heading(const line *facts)
+{
+    return !facts->numbers && !facts->is_numeric;
+}
+
+/* A table without rows, such as the result of a query that found none. Only a format that was given or named
+ * tells it from prose. */
+static bool is_only_header(const evi_table *table, const sample *lines)
+{
+    return table->options.format && lines->count == 1 && is_heading(lines->items);
+}
+
 static bool find_separator(evi_table *table, evi_text_place start, sample *lines, evi_error *error)
 {
     char found = table->options.decimal == ',' ? ';' : ','; /* for a single column */
@@ -164,6 +188,8 @@ static bool find_separator(evi_table *table, evi_text_place start, sample *lines
             return false;
         }
         const fitness rating = rate(lines);
+        if (!best.is_usable && *separator != ' ' && is_only_header(table, lines) && lines->items->cells > 1)
+            found = *separator;
         if (is_better(&rating, &best, *separator)) {
             best = rating;
             found = *separator;
@@ -171,11 +197,6 @@ static bool find_separator(evi_table *table, evi_text_place start, sample *lines
     }
     table->separator = found;
     return true;
-}
-
-static bool is_heading(const line *facts)
-{
-    return !facts->numbers && !facts->is_numeric;
 }
 
 /* Whether a heading is the header, rather than text in the rows after those before it. */
@@ -232,12 +253,11 @@ static bool check_headless(const evi_table *table, const sample *lines, const li
                                 "line %" PRId64 ", column 1 is ambiguous: the comma may be a decimal mark or "
                                 "separate two columns; give the option decimal or separator",
                                 row->place.line);
-    if (row->is_index)
-        return evi_fail_in_file(
-            error, path,
-            "line %" PRId64
-            " is ambiguous: it may be a row, or a header that numbers the columns; give the option header",
-            row->place.line);
+    if (row->is_index || (row->has_years && row + 1 < lines->items + lines->count && !row[1].has_years))
+        return evi_fail_in_file(error, path,
+                                "line %" PRId64
+                                " is ambiguous: it may be a row, or a header that %s; give the option header",
+                                row->place.line, row->is_index ? "numbers the columns" : "names years");
     return !above || above->filled < 2 || table->separator == ' ' ||
            evi_fail_in_file(error, path,
                             "line %" PRId64 " has %zu names, but line %" PRId64
@@ -245,11 +265,24 @@ static bool check_headless(const evi_table *table, const sample *lines, const li
                             above->place.line, above->extent, row->place.line, row->cells);
 }
 
+/* A lone number above several names is a title. */
+static const line *first_of_only_numbers(const sample *lines)
+{
+    for (const line *row = lines->items, *end = row + lines->count; row < end; row++)
+        if (is_all_numbers(row) && !(row == lines->items && row->filled == 1 && row + 2 < end &&
+                                     is_heading(row + 1) && row[1].filled > 1))
+            return row;
+    return NULL;
+}
+
 static bool find_rows(evi_table *table, const sample *lines, evi_error *error)
 {
-    const line *all_numbers = NULL;
-    for (size_t i = lines->count; i-- > 0;)
-        all_numbers = is_all_numbers(&lines->items[i]) ? &lines->items[i] : all_numbers;
+    if (is_only_header(table, lines)) {
+        table->header = lines->items->place;
+        table->first_row = lines->items->next;
+        return true;
+    }
+    const line *all_numbers = first_of_only_numbers(lines);
     const line *header = find_header(lines, all_numbers), *row = find_first_row(lines, all_numbers);
     if (!row)
         return evi_fail_in_file(
@@ -292,6 +325,8 @@ static bool find_start(evi_table *table, evi_error *error)
 bool evi_table_find_layout(evi_table *table, evi_error *error)
 {
     sample lines = {0};
+    if (!evi_vector_reserve(&lines, 1)) /* so that even an empty one has an end */
+        return evi_fail_host_memory(error);
     table->separator = table->options.separator;
     bool found =
         find_start(table, error) &&

@@ -19,6 +19,7 @@ const char file_options_help[] =
     "  --missing TEXT    what means NaN, as an empty cell does\n"
     "  --header LINE     the line of the columns' names, from 1; or none\n"
     "  --skip-rows N     lines at the start that are no part of the table\n"
+    "  --max-rows N      read only so many rows, and not a footer\n"
     "  --ndmin N         with 2, a table of one row or column keeps both axes\n";
 
 /* The library's messages have '_' where the options have '-'. */
@@ -33,9 +34,9 @@ static bool is_named(const char *option, const char *name)
 
 bool is_file_option(const char *option)
 {
-    static const char *const names[] = {"format",     "dtype",     "shape",     "offset",
-                                        "big-endian", "separator", "decimal",   "thousands",
-                                        "missing",    "header",    "skip-rows", "ndmin"};
+    static const char *const names[] = {"format",    "dtype",    "shape",     "offset",  "big-endian",
+                                        "separator", "decimal",  "thousands", "missing", "header",
+                                        "skip-rows", "max-rows", "ndmin"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (is_named(option, names[i]))
             return true;
@@ -100,6 +101,8 @@ static const char *set_option(evcl_file_params *params, const char *option, cons
         return read_header(value, &params->header);
     if (is_named(option, "skip-rows"))
         return read_count(value, INT64_MAX, &params->skip_rows) ? NULL : "a count of lines";
+    if (is_named(option, "max-rows"))
+        return read_count(value, INT64_MAX, &params->max_rows) && params->max_rows ? NULL : "a count from 1";
     if (is_named(option, "ndmin"))
         return read_count(value, 2, &ndmin) ? (params->ndmin = (int)ndmin, NULL) : "0, 1 or 2";
     *(is_named(option, "thousands") ? &params->thousands : &params->missing) = value;
