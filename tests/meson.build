@@ -69,6 +69,8 @@ test_programs = {
   'properties': ['gpu'],
   'transfers': ['cpu', 'gpu', 'lanes', 'staging-lanes'],
   'files': ['cpu', 'gpu'],
+  'open_files': ['device'],
+  'large_files': ['device', 'staging-lanes'],
   'ordering': ['cpu', 'gpu', 'lanes'],
   'memory': ['cpu', 'gpu', 'lanes'],
   'threads': ['cpu', 'gpu', 'lanes'],

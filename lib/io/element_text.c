@@ -1,8 +1,7 @@
 #include "io/element_text.h"
 
-#include "io/decimal.h"
-
 #include "base/dtype.h"
+#include "io/decimal.h"
 #include "io/text_pieces.h"
 
 #include <inttypes.h>

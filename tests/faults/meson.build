@@ -20,6 +20,7 @@ program = executable(
   'array_scenarios.c',
   'example_scenarios.c',
   example_sources,
+  'file_scenarios.c',
   'peer_scenarios.c',
   'runtime_scenarios.c',
   'sharing_scenarios.c',

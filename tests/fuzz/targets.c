@@ -7,7 +7,8 @@
 #include <errno.h>
 
 enum {
-    MOST_FIELDS = 6
+    MOST_FIELDS = 6,
+    MOST_ENTRIES = 8
 };
 
 /* An input's parts, between lines of "--". Those that it lacks are empty. */
@@ -100,7 +101,8 @@ static void npy(const char *data, size_t bytes)
     write_file(scratch_file(), data, bytes);
     evcl_load(q, &x, scratch_file(), NULL);
     check_outcome(x);
-    require(pool_stats().peak_bytes <= 4 * bytes + 1024 && evcl_nbytes(x) <= bytes);
+    if (bytes && *data == '\x93') /* else it may be another format, which takes more */
+        require(pool_stats().peak_bytes <= 4 * bytes + 1024 && evcl_nbytes(x) <= bytes);
     end();
 }
 
@@ -126,6 +128,68 @@ static void sparse_matrix(const char *data, size_t bytes)
     }
     evcl_file_close(file);
     end();
+}
+
+/* An entry loads as it is described, unless its elements turn out to be bad. */
+static void load_entries(const char *data, size_t bytes, const evcl_file_params *params, size_t most_growth)
+{
+    evcl_file *file;
+    evcl_file_entry entry = {.size = sizeof entry};
+    write_file(scratch_file(), data, bytes);
+    if (!accepted(evcl_file_open(&file, scratch_file(), params), NULL))
+        return;
+    begin(bytes);
+    for (size_t i = 0; i < MOST_ENTRIES && evcl_file_describe(file, i, &entry) == EVCL_OK; i++) {
+        evcl_array x = {0};
+        evcl_file_load(q, &x, file, entry.name, NULL);
+        require(!strstr(evcl_message(q), "has changed"));
+        check_outcome(x);
+        if (x.dtype) {
+            require(!entry.problem && x.dtype == entry.dtype && evcl_nbytes(x) <= most_growth * bytes);
+            check_shape(HERE, x, entry.shape);
+        }
+    }
+    evcl_file_close(file);
+    end();
+}
+
+static void npz(const char *data, size_t bytes)
+{
+    load_entries(data, bytes, EVCL_PARAMS(file, .format = EVCL_FILE_NPZ), 1 << 26);
+}
+
+static void safetensors(const char *data, size_t bytes)
+{
+    load_entries(data, bytes, EVCL_PARAMS(file, .format = EVCL_FILE_SAFETENSORS), 1);
+}
+
+/* Once as it is, and once with options that its last bytes pick. */
+static void table(const char *data, size_t bytes)
+{
+    load_entries(data, bytes, EVCL_PARAMS(file, .format = EVCL_FILE_CSV), 16);
+    if (bytes < 2)
+        return;
+    unsigned a = (uint8_t)data[bytes - 1], b = (uint8_t)data[bytes - 2];
+    load_entries(data, bytes - 2,
+                 EVCL_PARAMS(file, .format = EVCL_FILE_CSV, .separator = "\0,; "[a & 3],
+                             .decimal = "\0.,"[a >> 2 & 3], .thousands = a & 16 ? "." : NULL,
+                             .missing = a & 32 ? "NA" : NULL,
+                             .dtype = a & 64 ? EVCL_INT16 : EVCL_DTYPE_DEFAULT, .header = (int)(b & 3) - 1,
+                             .skip_rows = b >> 2 & 3, .max_rows = b >> 4 & 3, .ndmin = (int)(b >> 6)),
+                 16);
+}
+
+/* The first bytes are the options. */
+static void raw_bytes(const char *data, size_t bytes)
+{
+    if (bytes < 4)
+        return;
+    const signed char *options = (const signed char *)data;
+    load_entries(data + 4, bytes - 4,
+                 EVCL_PARAMS(file, .format = EVCL_FILE_RAW, .dtype = (evcl_dtype)(options[0] & 31),
+                             .big_endian = options[0] & 32, .offset = options[1],
+                             .shape = {options[0] & 64 ? 2 : 0, {options[2], options[3]}}),
+                 1);
 }
 
 static void expression(const char *data, size_t bytes)
@@ -238,6 +302,10 @@ static void cache_entry(const char *data, size_t bytes)
 const target targets[] = {
     {"npy", npy},
     {"sparse_matrix", sparse_matrix},
+    {"npz", npz},
+    {"safetensors", safetensors},
+    {"table", table},
+    {"raw_bytes", raw_bytes},
     {"expression", expression},
     {"snippet", snippet},
     {"raw_kernel", raw_kernel},

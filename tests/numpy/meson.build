@@ -43,6 +43,7 @@ numpy_tests = {
   'statistics': ['cpu'],
   'ranks': ['cpu', 'gpu'],
   'files': ['gpu'],
+  'tables': ['gpu'],
   'programs': ['cpu'],
   'expressions': ['cpu'],
   'control_flow': ['cpu'],
@@ -63,6 +64,9 @@ numpy_settings = test_settings + uncached + {
   'EVCL_BUILD': meson.project_build_root(),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
+if libzip.found() and jansson.found()
+  numpy_tests += {'archives': ['gpu']}
+endif
 
 foreach name, quick_schedules : numpy_tests
   foreach schedule : ['cpu', 'gpu']
