@@ -260,6 +260,7 @@ library_sources = files(
   'ops/indexing/subscripts.c',
   'ops/indexing/take.c',
   'ops/indexing/tally.c',
+  'ops/indexing/windows.c',
   'ops/interpolation/interp.c',
   'ops/interpolation/sample.c',
   'ops/linalg/contraction.c',

@@ -82,8 +82,23 @@ INLINE void FN(add_global)(global STORED *at, T value)
     }
 #endif
 
-DEFINE_ADD(add_global, global)
 DEFINE_ADD(add_local, local)
+
+#if defined(__NV_CL_C_VERSION) && (IS_FLOAT || IS_COMPLEX) && BITS == 32
+DEFINE_ADD(add_by_exchange, global)
+
+/* NVIDIA's own addition flushes subnormals. Beside a value this large, one that goes in would be rounded away, and
+ * none can come out. */
+INLINE void FN(add_global)(global float *at, float value)
+{
+    if (fabs(value) < 0x1p-100f)
+        FN(add_by_exchange)(at, value);
+    else
+        asm volatile("red.global.add.f32 [%0], %1;" : : "l"(at), "f"(value) : "memory");
+}
+#else
+DEFINE_ADD(add_global, global)
+#endif
 
 #undef DEFINE_ADD
 #undef EXCHANGE

@@ -41,6 +41,31 @@ INLINE void FN(search)(PLACES *places, const T *value, global const STORED *sort
     *places = first - FN(belongs_after)(*value, sorted, first, stride, right);
 }
 
+/* Goes down one level of the tree, which has `length` elements. */
+INLINE PLACES FN(descend)(PLACES passed, T value, global const STORED *level, long length, long stride, bool right)
+{
+    passed *= 16;
+    UNROLL for (long step = 8; step; step /= 2) {
+        const PLACES next = passed + (step - 1), inside = (next - length) >> 63;
+        passed += FN(belongs_after)(value, level, next & inside, stride, right) & inside & step;
+    }
+    return passed;
+}
+
+/* The same through a tree, of which searchsorted.c has the layout. `places` comes in as the length. */
+INLINE void FN(search_tree)(PLACES *places, const T *value, global const STORED *sorted, const PLACES *strides,
+                            const PLACES *side, global const STORED *tree)
+{
+    const long length = PLACE(lane)(*places, 0);
+    const bool right = PLACE(lane)(*side, 0);
+    PLACES passed = 0;
+    for (int shift = (63 - clz(length)) / 4 * 4; shift; shift -= 4) {
+        passed = FN(descend)(passed, *value, tree, length >> shift, 1, right);
+        tree += ((length >> shift) + 15) / 16 * 16;
+    }
+    *places = FN(descend)(passed, *value, sorted, length, PLACE(lane)(*strides, 0), right);
+}
+
 #undef PART_FN
 #undef PLACES
 #undef PLACE

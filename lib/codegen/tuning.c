@@ -15,24 +15,24 @@
 static const evi_tuning tunings[] = {
     /* Tuned with PoCL 3.1 on two cores with AVX2, and checked with 7.1 and with Intel's runtime. */
     [EVI_FAMILY_CPU] = {CPU_DEFAULTS, .tile_bytes = 128 << 10, .product_block_rows = 384,
-                        .product_row_bytes = 512, .product_depth = 256},
+                        .product_row_bytes = 512, .product_depth = 256, .window_bytes = 256 << 10},
 
     /* Measured on an H100 and an H200. */
     [EVI_FAMILY_NVIDIA] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
                            .sort_groups_per_unit = 32, .tile_bytes = 16 << 10, .reduction_strip = 16,
-                           .scan_strip = 32, .product_sums_bytes = 256},
+                           .scan_strip = 32, .product_sums_bytes = 256, .window_bytes = 16 << 20},
 
     /* Unmeasured. A unit holds about as many work-items as NVIDIA's, but only 64 KB of local memory, which
      * has to serve several groups. A wavefront of 64 wants strips that wide. */
     [EVI_FAMILY_AMD_GPU] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
                             .sort_groups_per_unit = 32, .tile_bytes = 8 << 10, .reduction_strip = 16,
-                            .scan_strip = 64, .product_sums_bytes = 128},
+                            .scan_strip = 64, .product_sums_bytes = 128, .window_bytes = 256 << 20},
 
     /* Unmeasured. A unit is an Xe core, which holds about as many work-items as NVIDIA's, with 64 KB of local
      * memory or more. */
     [EVI_FAMILY_INTEL_GPU] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
                               .sort_groups_per_unit = 32, .tile_bytes = 8 << 10, .reduction_strip = 16,
-                              .scan_strip = 32, .product_sums_bytes = 64},
+                              .scan_strip = 32, .product_sums_bytes = 64, .window_bytes = 256 << 20},
 };
 
 const evi_tuning *evi_builtin_tuning(const evi_target *target)

@@ -12,6 +12,7 @@ typedef struct evi_tuning {
 
     int scan_groups_per_unit;
     int sort_groups_per_unit;
+    int window_bytes; /* of an array, that a scatter serves at a time */
 
     /* Maps in tiles. */
     int short_row;       /* rows with fewer elements are joined into longer runs */

@@ -37,6 +37,7 @@ static const knob knobs[] = {
     KNOB(totals_bytes, .cpu = {4 << 10, 32 << 10}),
     KNOB(reduction_strip, .gpu = {4, 64}),
     KNOB(scan_strip, .gpu = {8, 64}),
+    KNOB(window_bytes, .gpu = {2 << 20, 256 << 20}),
 };
 
 static range range_of(const knob *k, const evi_target *target)

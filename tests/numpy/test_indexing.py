@@ -117,6 +117,35 @@ class Picks(expressions.TestCase):
         self.assert_refused("histogram(x, 0)", "bins must be positive", **inputs)
 
 
+class Windows(expressions.TestCase):
+    """Large enough for several windows on any device."""
+
+    def test_many_writers(self):
+        rng = support.generator("windows")
+        for dtype in layouts.dtypes("windows", "float32"):
+            places = 2**25 // min(dtype.itemsize, 4) + 77
+            x, i = np.zeros(places, dtype), rng.integers(-places, places, places // 3)
+            i[::5] = i[-1]
+            v = np.resize(small_integers(rng, dtype, (1001,)), i.shape)
+            self.assert_agrees("x[::-1][i] = v", "x", x=x, i=i, v=v)
+            i[::5] = i[1::5].max() - np.arange(i[::5].size) % 99991
+            self.assert_agrees("evcl.scatter_add(x[::-1], i, v)", "x", x=x, i=i, v=v)
+        i[7] = places
+        self.assert_refused("x[i] = v", f"index {places} is out of range", x=x, i=i, v=v)
+
+    def test_rows(self):
+        rng = support.generator("windows of rows")
+        x, i = np.zeros((50, 40), np.float32), rng.integers(0, 50, 3000)
+        v = rng.integers(0, 9, (3000, 40)).astype(np.float32)
+        self.assert_agrees("evcl.scatter_add(x, i, v, 0)", "x", x=x, i=i, v=v)
+        self.assert_agrees("evcl.scatter_add(x[::-1, ::-2], i, v[:, :1], 0)", "x", x=x, i=i, v=v)
+
+    def test_subnormals_add_up(self):
+        tiny = np.finfo(np.float32).smallest_subnormal
+        i, v = np.arange(3000) % 3, np.tile(np.array([tiny, 2.0**-126, 1], np.float32), 1000)
+        self.assert_agrees("evcl.scatter_add(x, i, v)", "x", x=np.full(3, tiny), i=i, v=v)
+
+
 class Counts(expressions.TestCase):
     def test_bincount(self):
         rng = support.generator("bincount")

@@ -157,6 +157,11 @@ class Random(expressions.TestCase):
                 self.assert_draws(f"random_shuffle(s, x, {axis}, independent={independent})", x=x)
 
     @layouts.quick_under("gpu")
+    def test_a_permutation_whose_keys_agree_in_their_upper_halves(self):
+        """About twenty pairs of them do."""
+        self.assert_draws("random_permutation(s, 400001)")
+
+    @layouts.quick_under("gpu")
     def test_values_taken_before_a_draw_keep_the_old_stream(self):
         text = "y = s + 1; z = evcl.random_uniform(s, 9, float32)"
         self.assert_agrees(text, "y z s", s=random_seed(1))

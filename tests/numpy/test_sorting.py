@@ -127,6 +127,15 @@ class Sorting(expressions.TestCase):
                 if support.FULL:
                     self.assert_agrees("z = searchsorted(x, v, sorter=i)", x=x, v=values, i=stable_order(x))
 
+    def test_many_searches_of_a_long_vector(self):
+        for dtype in self.dtypes("search", "float32"):
+            rng = support.generator("tree", dtype.name)
+            for length in (2**16 - 1, 2**16, 2**16 + 4099):
+                x = random_keys(rng, dtype, length)
+                values = np.concatenate([x, random_keys(rng, dtype, 100)])
+                text = "z = searchsorted(s[::-1], v); r = searchsorted(s[::-1], v, side='right')"
+                self.assert_agrees(text, "z r", s=np.sort(x)[::-1].copy(), v=values)
+
     @unittest.skipUnless(support.FULL and not os.environ.get("EVCL_NO_FP64"), "EVCL_TEST_FULL=1 runs it, with doubles")
     def test_searchsorted_promotes(self):
         for dtype in ("bool", "uint8", "int32", "uint64", "float32"):

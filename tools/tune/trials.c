@@ -23,6 +23,7 @@ const tune_job tune_jobs[TUNE_JOBS] = {
     {"column scans", "r = cumsum(a, axis=0)", " scan_groups_per_unit totals_bytes scan_strip ",
      EVCL_FLOAT32, JOB_MATRIX, false},
     {"sort", "r = sort(a)", " sort_groups_per_unit ", EVCL_INT32, JOB_KEYS, false},
+    {"put", "r = zeros(4 * a.size, int32); r[a % r.size] = a", " window_bytes ", EVCL_INT32, JOB_KEYS, true},
     {"product", "r = a @ a", " product_block_rows product_row_bytes product_depth product_tile_area product_sums_bytes ",
      EVCL_FLOAT32, JOB_FACTOR, false},
     {"float16 product", "r = a @ a", " product_tile_area ", EVCL_FLOAT16, JOB_FACTOR, true},

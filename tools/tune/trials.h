@@ -20,7 +20,7 @@ typedef struct tune_job {
 } tune_job;
 
 enum {
-    TUNE_JOBS = 10
+    TUNE_JOBS = 11
 };
 extern const tune_job tune_jobs[TUNE_JOBS];
 

@@ -23,6 +23,12 @@ evcl_dtype evi_own_dtype(const evi_call *call, const evcl_array *array)
     return evi_promote(EVI_PROMOTE_COMMON, &array, 1, call->context->default_float);
 }
 
+bool evi_varies_along(const evcl_array *array, const evcl_shape *shape, int axis)
+{
+    int own = axis - (shape->ndim - array->ndim);
+    return !evi_is_scalar(array) && own >= 0 && array->shape[own] > 1 && array->strides[own] != 0;
+}
+
 evi_operand evi_as_bits(const evi_operand *operand)
 {
     evi_operand bits = *operand;

@@ -38,4 +38,7 @@ bool evi_check_apart(evi_call *call, const char *name, const evi_operand *output
 /* Folds all of an operand with one builtin, into a new 0-d temporary of `dtype`. */
 bool evi_fold_all(evi_call *call, const evi_operand *x, evcl_dtype dtype, evi_op op, evi_operand *result);
 
+/* Whether the elements differ along an axis of a shape that the array broadcasts to. */
+bool evi_varies_along(const evcl_array *array, const evcl_shape *shape, int axis);
+
 #endif

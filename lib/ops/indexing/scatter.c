@@ -4,6 +4,7 @@
 #include "ops/indexing/atomics.h"
 #include "ops/indexing/operands.h"
 #include "ops/indexing/picks.h"
+#include "ops/indexing/windows.h"
 
 #include <inttypes.h>
 
@@ -15,17 +16,11 @@ typedef struct contest {
     int64_t hash_bits;
 } contest;
 
-static bool varies(const evcl_array *array, const evcl_shape *shape, int axis)
-{
-    int own = axis - (shape->ndim - array->ndim);
-    return !evi_is_scalar(array) && own >= 0 && array->shape[own] > 1 && array->strides[own] != 0;
-}
-
 /* Two writers of one element agree on every axis that moves through the array. */
 static bool values_can_clash(const evi_picks *picks, const evi_operand *values)
 {
     for (int axis = 0; axis < picks->shape.ndim; axis++)
-        if (!picks->walk.strides[axis] && varies(&values->view, &picks->shape, axis))
+        if (!picks->walk.strides[axis] && evi_varies_along(&values->view, &picks->shape, axis))
             return true;
     return false;
 }
@@ -46,7 +41,7 @@ static evi_picks number_places(const evi_picks *picks, int64_t *places)
             continue;
         bool indexed = false;
         for (int i = 0; i < dense.count; i++)
-            indexed |= varies(&dense.picks[i].indices.view, &dense.shape, axis);
+            indexed |= evi_varies_along(&dense.picks[i].indices.view, &dense.shape, axis);
         dense.shape.dims[axis] = indexed ? dense.shape.dims[axis] : 1;
         dense.walk.strides[axis] = *places;
         *places *= dense.shape.dims[axis];
@@ -136,6 +131,8 @@ bool evi_scatter(evi_call *call, const evi_picks *picks, const evi_operand *valu
     }
     if (unique || evi_shape_count(&picks->shape) == 0 || !values_can_clash(picks, &source))
         return apply(call, &store_if, &targets, &source, NULL);
+    if (evi_suits_windows(call, &targets, false))
+        return evi_scatter_by_windows(call, &targets, &source, false);
     contest rivals;
     if (!hold_contest(call, &targets, &rivals) || !apply(call, &store_if, &targets, &source, &rivals))
         return false;
@@ -149,6 +146,8 @@ bool evi_scatter_add(evi_call *call, const evi_picks *picks, const evi_operand *
     static const evi_function add_if = {.name = "add_if", .file = "item/atomic_add.cl"};
     evi_picks targets = *picks;
     evi_operand source = *values;
-    return evi_check_atomic_add(call, picks->array.view.dtype) &&
-           keep_inputs_apart(call, &targets, &source) && apply(call, &add_if, &targets, &source, NULL);
+    if (!evi_check_atomic_add(call, picks->array.view.dtype) || !keep_inputs_apart(call, &targets, &source))
+        return false;
+    return evi_suits_windows(call, &targets, true) ? evi_scatter_by_windows(call, &targets, &source, true)
+                                                   : apply(call, &add_if, &targets, &source, NULL);
 }

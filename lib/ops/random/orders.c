@@ -1,4 +1,6 @@
 /* Random orders. They come from sorting random keys, which gives the same on any schedule. */
+#include "codegen/sizes.h"
+#include "launch/routine.h"
 #include "ops/indexing/operands.h"
 #include "ops/indexing/picks.h"
 #include "ops/operation.h"
@@ -7,6 +9,47 @@
 
 #include <evcl/random.h>
 
+enum {
+    SHORTEST_HALF_SORT = 1 << 16,
+    CPU_TIES_SHARE = 1 << 14
+};
+
+/* The argsort of a vector of random keys, in half as many passes. */
+static bool sort_by_halves(evi_call *call, const evi_operand *order, const evi_operand *keys)
+{
+    const evcl_shape shape = evi_array_shape(&keys->view);
+    evi_operand uppers, positions;
+    if (!evi_call_temporary(call, EVCL_UINT32, &shape, &uppers) ||
+        !evi_call_temporary(call, EVCL_UINT32, &shape, &positions))
+        return false;
+    evi_task task;
+    evi_body *body = evi_task_begin(&task, call, &shape, 0);
+    const evi_ref key = evi_task_read(&task, keys, EVCL_UINT64);
+    evi_task_write(
+        &task, &uppers,
+        evi_body_binary(body, EVI_OP_BITWISE_RIGHT_SHIFT, key, evi_task_number_like(&task, key, 32)));
+    evi_task_write(&task, &positions, evi_task_position(&task, &(evi_walk){.strides = {1}}, shape.dims[0]));
+    if (!evi_task_launch(&task) || !evi_sort_by_key(call, &uppers, &positions, &uppers, &positions, false))
+        return false;
+
+    const evi_target *target = &call->context->device.target;
+    const int group = target->gpu_schedule ? target->gpu_group : 1,
+              share = target->gpu_schedule ? 4 : CPU_TIES_SHARE;
+    evi_routine routine;
+    evi_routine_begin(&routine, call, "item/ties.cl", group);
+    evi_routine_constant(&routine, "SHARE", share);
+    evi_routine_input(&routine, "keys", keys);
+    evi_routine_input(&routine, "uppers", &uppers);
+    evi_routine_input(&routine, "positions", &positions);
+    evi_routine_output(&routine, "order", order);
+    evi_routine_number(&routine, "order_stride", order->view.strides[0]);
+    evi_routine_number(&routine, "count", shape.dims[0]);
+    const bool launched = evi_routine_launch(&routine, evi_divide_up(shape.dims[0], (int64_t)group * share));
+    evi_call_discard(call, uppers.buffer);
+    evi_call_discard(call, positions.buffer);
+    return launched;
+}
+
 static bool draw_order(evi_call *call, const evi_operand *order, const evi_operand *stream, int axis)
 {
     const evcl_shape shape = evi_array_shape(&order->view);
@@ -14,7 +57,9 @@ static bool draw_order(evi_call *call, const evi_operand *order, const evi_opera
     if (!evi_draw_bits(call, &shape, stream, &keys))
         return false;
     const evi_operand rows = evi_move_axis_last(&keys, axis), ranks = evi_move_axis_last(order, axis);
-    bool sorted = evi_argsort(call, &ranks, &rows, false);
+    const bool by_halves = shape.ndim == 1 && shape.dims[0] >= SHORTEST_HALF_SORT &&
+                           shape.dims[0] <= INT32_MAX && order->view.dtype == EVCL_INT64;
+    bool sorted = by_halves ? sort_by_halves(call, order, &keys) : evi_argsort(call, &ranks, &rows, false);
     evi_call_discard(call, keys.buffer);
     return sorted;
 }

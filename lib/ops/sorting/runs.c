@@ -48,6 +48,7 @@ static bool mark_runs(evi_runs *runs, const evi_operand *keys, bool equal_nan)
     evi_operand gaps;
     if (!evi_call_temporary(runs->call, EVCL_BOOL, &EVCL_SHAPE(count + 1), &gaps))
         return false;
+    runs->gaps = gaps;
     runs->firsts = evi_part_of(&gaps, 0, 0, count);
     runs->lasts = evi_part_of(&gaps, 0, 1, count);
     if (count == 0)

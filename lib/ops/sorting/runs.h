@@ -13,6 +13,7 @@ typedef struct evi_runs {
     bool bounded;
     int64_t length;            /* of the outputs */
     evi_operand firsts, lasts; /* bool: whether each key begins a run, and whether it ends one */
+    evi_operand gaps;          /* which both are parts of */
 
     int output_count;
     const char *names[EVI_MOST_RUN_OUTPUTS];
