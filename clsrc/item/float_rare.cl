@@ -13,8 +13,25 @@ LIBRARY_1(asinpi, asinpi, MODERATE)
 LIBRARY_1(acospi, acospi, MODERATE)
 LIBRARY_1(atanpi, atanpi, MODERATE)
 LIBRARY_2(atan2pi, atan2pi, MODERATE)
-LIBRARY_1(tgamma, tgamma, MODERATE)
-LIBRARY_1(lgamma, lgamma, MODERATE)
+LIBRARY_1(plain_tgamma, tgamma, MODERATE)
+LIBRARY_1(plain_lgamma, lgamma, MODERATE)
+
+/* PoCL loses digits where the result is nearly subnormal, so those come by the recurrence from 14 further up. */
+LONG_FUNCTION T FN(tgamma)(T x)
+{
+    const T lowest = BITS == 32 ? -32 : -170;
+    T product = x;
+    for (int k = 1; k < 14; k++)
+        product *= x + (T)k;
+    const T plain = FN(plain_tgamma)(x < lowest ? x + (T)14 : x);
+    return x < lowest ? plain / product : plain;
+}
+
+/* PoCL overflows a little early. So far out, the first two terms of Stirling's series are enough. */
+LONG_FUNCTION T FN(lgamma)(T x)
+{
+    return x > (T)1e30f ? x * (FN(log)(x) - (T)1) : FN(plain_lgamma)(x);
+}
 
 INLINE T FN(fmax)(T x, T y)
 {
