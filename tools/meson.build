@@ -71,6 +71,7 @@ evcl_command = executable(
     'selftest/selftest.c',
     'selftest/signals.c',
     'selftest/sparse.c',
+    'selftest/statistics.c',
     'selftest/transfers.c',
     'tune/search.c',
     'tune/trials.c',

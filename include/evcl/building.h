@@ -8,6 +8,18 @@
 #include <evcl/arguments.h>
 #include <evcl/indexing.h>
 
+/* evcl_concat() along the first axis, the second or the third, of arrays that may lack some. For
+ * evcl_vstack() a vector is a row, and for evcl_column_stack() a column. evcl_hstack() joins vectors end to
+ * end. */
+EVCL_API evcl_event evcl_vstack(evcl_queue *q, evcl_array *out, const evcl_arguments *arrays,
+                                const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_hstack(evcl_queue *q, evcl_array *out, const evcl_arguments *arrays,
+                                const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_column_stack(evcl_queue *q, evcl_array *out, const evcl_arguments *arrays,
+                                      const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_dstack(evcl_queue *q, evcl_array *out, const evcl_arguments *arrays,
+                                const evcl_wait_list *wait_for);
+
 /* Of a vector, the square matrix that has it at [i, i + diagonal] and zeros elsewhere. Of a matrix, a copy of
  * that diagonal. */
 EVCL_API evcl_event evcl_diag(evcl_queue *q, evcl_array *out, evcl_array x, int64_t diagonal,
@@ -103,7 +115,11 @@ typedef struct evcl_insert_params {
     uint32_t reserved; /* zero */
 } evcl_insert_params;
 
-typedef evcl_insert_params evcl_delete_params;
+typedef evcl_insert_params evcl_delete_params, evcl_append_params;
+
+/* x and then `values`, in the dtype that they promote to. */
+EVCL_API evcl_event evcl_append(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array values,
+                                const evcl_append_params *params, const evcl_wait_list *wait_for);
 
 /* x with `values`, converted to its dtype, before the given places on an axis. `places` is an integer or a
  * vector of them, from minus the length to the length. With a mask in their place it WAITS. */
@@ -129,5 +145,9 @@ typedef struct evcl_cross_params {
 /* The cross products of vectors of 3 elements. The other axes broadcast. */
 EVCL_API evcl_event evcl_cross(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
                                const evcl_cross_params *params, const evcl_wait_list *wait_for);
+
+/* The sum of conj(x) * y, over two arrays of any shapes that have as many elements. */
+EVCL_API evcl_event evcl_vdot(evcl_queue *q, evcl_array *out, evcl_array x, evcl_array y,
+                              const evcl_wait_list *wait_for);
 
 #endif

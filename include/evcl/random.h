@@ -90,6 +90,12 @@ EVCL_API evcl_event evcl_random_laplace(evcl_queue *q, evcl_array *out, evcl_arr
                                         evcl_shape shape, evcl_array loc, evcl_array scale,
                                         const evcl_wait_list *wait_for);
 
+/* Normal vectors with that mean, along one more axis than `shape` has. Unless the matrix of covariances is
+ * symmetric and positive semidefinite, within the square root of its dtype's epsilon, the event fails. */
+EVCL_API evcl_event evcl_random_multivariate_normal(evcl_queue *q, evcl_array *out, evcl_array stream,
+                                                    evcl_dtype dtype, evcl_shape shape, evcl_array mean,
+                                                    evcl_array covariances, const evcl_wait_list *wait_for);
+
 /* In the rest, element i takes as many 64-bit values as it needs: the two of block i, then those of the same
  * block with 0x9e3779b97f4a7c15 added to the substream, and so on. The position moves by one for each
  * element. Most reject some candidates, so that rounding can, rarely, give an element quite another value on

@@ -1,5 +1,5 @@
-/* The functions of C's, OpenCL's and SciPy's math libraries that NumPy lacks. docs/numerics.md has their
- * errors.
+/* The functions of C's, OpenCL's and SciPy's math libraries that NumPy lacks. docs/special-functions.md has
+ * their errors.
  *
  * All are of real numbers, and give NaN outside their domains. Operands are as in <evcl/elementwise.h>. As in
  * scipy.special, unless a function says otherwise, float16 and integers of up to 16 bits give float32, and
@@ -94,8 +94,9 @@ typedef struct evcl_logsumexp_params {
 } evcl_logsumexp_params;
 
 /* log(sum(exp(x))), without overflow; -infinity for no terms. Floats keep their dtype, and integers give the
- * default float. */
-EVCL_API evcl_event evcl_logsumexp(evcl_queue *q, evcl_array *out, evcl_array x,
+ * default float. If `sign` is not NULL it gets the sign of the sum, and `out` the logarithm of its magnitude.
+ */
+EVCL_API evcl_event evcl_logsumexp(evcl_queue *q, evcl_array *out, evcl_array *sign, evcl_array x,
                                    const evcl_logsumexp_params *params, const evcl_wait_list *wait_for);
 
 #endif

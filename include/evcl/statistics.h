@@ -8,6 +8,7 @@
 #include <evcl/arguments.h>
 #include <evcl/indexing.h>
 #include <evcl/reduction.h>
+#include <evcl/scan.h>
 
 typedef struct evcl_median_params {
     size_t size;
@@ -147,6 +148,14 @@ EVCL_API evcl_event evcl_nanvar(evcl_queue *q, evcl_array *out, evcl_array x,
                                 const evcl_nanvar_params *params, const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_nanstd(evcl_queue *q, evcl_array *out, evcl_array x,
                                 const evcl_nanstd_params *params, const evcl_wait_list *wait_for);
+
+typedef evcl_cumulative_params evcl_nancumsum_params, evcl_nancumprod_params;
+
+/* evcl_cumulative_sum() with 0 for each NaN, and evcl_cumulative_prod() with 1. */
+EVCL_API evcl_event evcl_nancumsum(evcl_queue *q, evcl_array *out, evcl_array x,
+                                   const evcl_nancumsum_params *params, const evcl_wait_list *wait_for);
+EVCL_API evcl_event evcl_nancumprod(evcl_queue *q, evcl_array *out, evcl_array x,
+                                    const evcl_nancumprod_params *params, const evcl_wait_list *wait_for);
 
 typedef struct evcl_nan_to_num_params {
     size_t size;

@@ -27,7 +27,7 @@
     OP(BITWISE_OR, bitwise_or, 2, COMMON, BITS, SAME, "")                                  \
     OP(BITWISE_RIGHT_SHIFT, bitwise_right_shift, 2, TO_NUMBER, BITS, SAME, "|right_shift") \
     OP(BITWISE_XOR, bitwise_xor, 2, COMMON, BITS, SAME, "")                                \
-    OP(CBRT, cbrt, 1, TO_FLOAT, NOT_COMPLEX, SAME, "|special.cbrt")                        \
+    OP(CBRT, cbrt, 1, TO_FLOAT, NOT_COMPLEX, SAME, "")                                     \
     OP(CEIL, ceil, 1, COMMON, NOT_COMPLEX, SAME, "")                                       \
     OP(CONJ, conj, 1, TO_NUMBER, ANY, SAME, "|conjugate|.conj|.conjugate")                 \
     OP(COPYSIGN, copysign, 2, TO_FLOAT, NOT_COMPLEX, SAME, "")                             \
@@ -44,7 +44,7 @@
     OP(ERFINV, erfinv, 1, TO_SINGLE, NOT_COMPLEX, SAME, "|special.erfinv")                 \
     OP(EXP, exp, 1, TO_FLOAT, ANY, SAME, "")                                               \
     OP(EXP10, exp10, 1, TO_SINGLE, NOT_COMPLEX, SAME, "|special.exp10")                    \
-    OP(EXP2, exp2, 1, TO_FLOAT, ANY, SAME, "|special.exp2")                                \
+    OP(EXP2, exp2, 1, TO_FLOAT, ANY, SAME, "")                                             \
     OP(EXPIT, expit, 1, TO_SINGLE, NOT_COMPLEX, SAME, "|special.expit")                    \
     OP(EXPM1, expm1, 1, TO_FLOAT, ANY, SAME, "")                                           \
     OP(FABS, fabs, 1, TO_FLOAT, NOT_COMPLEX, SAME, "")                                     \
@@ -59,7 +59,7 @@
     OP(GREATER_EQUAL, greater_equal, 2, TO_COMPARE, ANY, BOOL, "")                         \
     OP(HEAVISIDE, heaviside, 2, TO_FLOAT, NOT_COMPLEX, SAME, "")                           \
     OP(HYPOT, hypot, 2, TO_FLOAT, NOT_COMPLEX, SAME, "")                                   \
-    OP(I0, i0, 1, TO_QUOTIENT, NOT_COMPLEX, SAME, "|special.i0")                           \
+    OP(I0, i0, 1, TO_QUOTIENT, NOT_COMPLEX, SAME, "")                                      \
     OP(ILOGB, ilogb, 1, TO_FLOAT, NOT_COMPLEX, INT32, "")                                  \
     OP(IMAG, imag, 1, COMMON, ANY, REAL, "")                                               \
     OP(ISFINITE, isfinite, 1, COMMON, ANY, BOOL, "")                                       \

@@ -157,6 +157,18 @@ static evi_value *copy_to(evi_machine *m, const evi_builtin *self, evi_value *co
                : NULL;
 }
 
+static evi_value *nan_to_num(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
+{
+    evi_value *x = arguments[0];
+    bool copies = true;
+    (void)self;
+    if (!evi_as_bool(m, arguments[1], "copy", &copies))
+        return NULL;
+    return evi_call_by_name(m, "evcl.nan_to_num", x, evi_keyword(m, "nan", arguments[2]),
+                            evi_keyword(m, "posinf", arguments[3]), evi_keyword(m, "neginf", arguments[4]),
+                            evi_keyword(m, "out", copies ? NULL : x));
+}
+
 /* Nothing warns or raises for a floating-point error, so there is nothing to set. */
 static evi_value *ignore_errors(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
 {
@@ -197,6 +209,10 @@ const evi_builtin evi_builtins[] = {
      TAKES(ARGUMENT(TARGET, "dst"), ARGUMENT(ARRAY, "src"), ARGUMENT(TEXT, "?casting='same_kind'"),
            ARGUMENT(ARRAY, "where")),
      copy_to, 0},
+    {"nan_to_num",
+     TAKES(ARGUMENT(ARRAY, "x"), ARGUMENT(FLAG, "?copy=True"), ARGUMENT(ARRAY, "nan"),
+           ARGUMENT(ARRAY, "posinf"), ARGUMENT(ARRAY, "neginf")),
+     nan_to_num, 0},
     {"errstate|seterr",
      TAKES(ARGUMENT(TEXT, "?all"), ARGUMENT(TEXT, "divide"), ARGUMENT(TEXT, "over"), ARGUMENT(TEXT, "under"),
            ARGUMENT(TEXT, "invalid")),

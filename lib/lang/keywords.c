@@ -6,11 +6,12 @@
 #include "lang/names.h"
 #include "ops/elementwise/elementwise.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define SHARED_KEYWORDS "out|where|initial|dtype|casting|order|device|like|subok|overwrite_input"
 
-/* The reductions that take `where`, in the order of the enum below. */
+/* The reductions that take `where`, in the order of the enum below. Their kin that skip NaN do too. */
 #define MASKED "sum|prod|min|max|any|all|mean|var|std"
 
 enum {
@@ -151,9 +152,10 @@ static evi_value *masked_moment(const call *c, int which, evi_value *x, evi_valu
     return evi_call_by_name(m, "astype", which == STD ? evi_call_by_name(m, "sqrt", result) : result, type);
 }
 
-static evi_value *reduce(const call *c, int which)
+static evi_value *reduce(const call *c, int which, bool skips_nan)
 {
-    static const char *const combining[] = {"add", "multiply", "minimum", "maximum"};
+    static const char *const combining[][4] = {{"add", "multiply", "minimum", "maximum"},
+                                               {"add", "multiply", "fmin", "fmax"}};
     evi_machine *m = c->m;
     evi_value *x = c->placed[0] = evi_as_array_value(m, c->placed[0], "x", 0), *initial = c->given.initial;
     const bool has_no_neutral = which == MIN || which == MAX;
@@ -165,9 +167,13 @@ static evi_value *reduce(const call *c, int which)
             return evi_refuse(m, EVCL_ERROR_ARGUMENT,
                               "with where it needs initial too, for what has no element left");
         evi_value *mask = evi_call_by_name(m, "broadcast_to", mask_of(c), evi_call_by_name(m, "shape", x));
-        if (which >= MEAN)
+        if (which >= MEAN && !(skips_nan && evi_dtype_is_inexact(x->view.dtype)))
             return mask ? masked_moment(c, which, x, mask) : NULL;
-        evi_value *neutral = has_no_neutral ? initial : evi_bool_value(m, which == PROD || which == ALL);
+        const evcl_array skipped = evcl_float(NAN);
+        evi_value *neutral = which >= MEAN
+                                 ? evi_value_number(&m->graph, evi_number_from_scalar(&skipped), true)
+                             : has_no_neutral ? initial
+                                              : evi_bool_value(m, which == PROD || which == ALL);
         c->placed[0] = evi_call_by_name(m, "where", mask, x, evi_call_by_name(m, "asarray", neutral, own));
     }
     if (has_no_neutral && initial && !evi_array_size(&x->view)) {
@@ -177,7 +183,7 @@ static evi_value *reduce(const call *c, int which)
     if (!(result = perform(c)) || !initial)
         return result;
     return evi_call_by_name(
-        m, combining[which], result,
+        m, combining[skips_nan][which], result,
         evi_call_by_name(m, "asarray", initial, evi_dtype_value(m, result->view.dtype, NULL)));
 }
 
@@ -251,7 +257,8 @@ evi_value *evi_call_with_shared_keywords(evi_machine *m, const evi_value *functi
     snprintf(name, sizeof name, "%.*s", (int)strcspn(names + (*names == '.'), "|"), names + (*names == '.'));
     const bool has_axis = place_of(&c, "axis") || place_of(&c, "axes"),
                is_map = operation && evi_is_elementwise(operation);
-    const int reduction = evi_find_choice(name, MASKED);
+    const bool skips_nan = strncmp(name, "nan", 3) == 0;
+    const int reduction = evi_find_choice(skips_nan ? name + 3 : name, MASKED);
     if ((shared->where && has_axis && reduction < 0) || (shared->initial && reduction < 0))
         return refuse_keyword(&c, shared->initial ? "initial" : "where");
     if (shared->casting && strcmp(name, "astype") == 0 && placed[0]->view.dtype) {
@@ -260,10 +267,11 @@ evi_value *evi_call_with_shared_keywords(evi_machine *m, const evi_value *functi
             !check_cast(&c, "an array", placed[0]->view.dtype, dtype, EVI_CAST_UNSAFE))
             return NULL;
     }
-    evi_value *result = shared->dtype                                          ? perform_in_dtype(&c)
-                        : reduction >= 0 && (shared->where || shared->initial) ? reduce(&c, reduction)
-                        : shared->order                                        ? perform_in_order(&c, name)
-                                                                               : perform(&c);
+    evi_value *result = shared->dtype ? perform_in_dtype(&c)
+                        : reduction >= 0 && (shared->where || shared->initial)
+                            ? reduce(&c, reduction, skips_nan)
+                        : shared->order ? perform_in_order(&c, name)
+                                        : perform(&c);
     evi_value *mask = result && shared->where && reduction < 0 ? mask_of(&c) : NULL;
     if (!result || !evi_call_ok(m->call) || (!shared->out && !mask))
         return evi_call_ok(m->call) ? result : NULL;

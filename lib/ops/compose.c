@@ -37,6 +37,12 @@ evcl_array evi_array_input(evi_call *call, const char *argument, const evcl_arra
     return x.flags & (EVCL_ARRAY_SCALAR | EVCL_ARRAY_WEAK) ? evi_do(call, astype, .in = {&x}) : x;
 }
 
+evcl_array evi_flat_input(evi_call *call, const char *argument, const evcl_array *given)
+{
+    const evcl_array x = evi_array_input(call, argument, given);
+    return evi_reshaped(call, x, EVCL_SHAPE(evi_array_size(&x)));
+}
+
 evcl_array *evi_list_input(evi_call *call, const evcl_arguments *list)
 {
     if (!list || !list->count || !list->values) {

@@ -47,6 +47,9 @@ static inline bool evi_is_known(const evcl_array *array)
 /* As evi_input(), but a scalar becomes an array of its own dtype, as from asarray(). */
 evcl_array evi_array_input(evi_call *call, const char *argument, const evcl_array *array);
 
+/* The same as one row, in C order. */
+evcl_array evi_flat_input(evi_call *call, const char *argument, const evcl_array *given);
+
 /* evi_array_input() of each of one or more. They last as long as the graph; NULL after an error. */
 evcl_array *evi_list_input(evi_call *call, const evcl_arguments *list);
 

@@ -29,6 +29,14 @@ class Array(c.Structure):
     )
 
 
+class Arguments(c.Structure):
+    _fields_ = (("count", c.c_size_t), ("values", c.POINTER(Array)))
+
+
+def arguments(*arrays):
+    return c.pointer(Arguments(len(arrays), (Array * len(arrays))(*arrays)))
+
+
 class Event(c.Structure):
     _fields_ = (("private", c.c_uint64 * 2),)
 

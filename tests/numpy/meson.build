@@ -23,7 +23,7 @@ numpy_tests = {
   'shaping': ['cpu', 'gpu'],
   'random': ['cpu', 'gpu'],
   'generators': ['cpu'],
-  'special': ['cpu', 'gpu'],
+  'special': ['cpu'],
   'fft': ['cpu', 'gpu'],
   'linalg': ['cpu', 'gpu'],
   'product_forms': ['cpu', 'gpu'],

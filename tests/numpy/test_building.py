@@ -14,10 +14,11 @@ class Building(one_liners.TestCase):
     def test_stacking(self):
         self.check_table("""
             * hstack((v, v[:3], float32(2))), hstack([m, m]), vstack((v, m)), vstack(m), append(m, v), append(m, m, 0)
-            * dstack((m, m)), dstack((v, v)), column_stack((v, m.T))
+            dstack((m, m)), dstack((v, v)), column_stack((v, m.T))
             hstack((1, 2.5, n)), vstack((1, 2)), dstack((1, 2)), dstack((t, t)), column_stack((n, v)), hstack(m)
-            hstack((v, u), dtype=float32), vstack((none, t[0, :, :3])), append(v, 1), append([], n), append(k, m, axis=-1)
-            concatenate(t), stack(m, axis=1)
+            hstack((v, u), dtype=float32), vstack((none, t[0, :, :3]))
+            append(v, 1), append([], n), append(k, m, axis=-1)
+            concatenate(t), stack(m, axis=1), hstack((v, 2.5), dtype=int32, casting='unsafe'), vstack(k, dtype=float32)
             resize(v, (7, 9)), resize(m.T, 11), resize(none, (2, 2)), resize(v, (0, 3)), resize(3, 4), resize(v, ())
         """)
 
@@ -26,15 +27,16 @@ class Building(one_liners.TestCase):
             * split(v, 4), array_split(v, 7), split(v, [3, 3, -5, 100]), vsplit(m, 2), hsplit(v, (9, 2))
             split(m, 5, axis=-1), hsplit(m, [1]), dsplit(t, [2, 4]), array_split(v[:2], 4), split(v, []), split(none, 2)
             * y = v.copy(); p, r = split(y, 2); r[...] = p; y
-            * atleast_1d(v[0]), atleast_2d(v), atleast_3d(v), atleast_3d(m), atleast_2d(v, m), atleast_3d(t)
+            atleast_1d(v[0]), atleast_2d(v), atleast_3d(v), atleast_3d(m), atleast_2d(v, m), atleast_3d(t)
             atleast_1d(1), atleast_2d(2.5, [1, 2]), atleast_3d(True)
         """)
 
     def test_editing(self):
         self.check_table("""
             * delete(v, 3), delete(m, -1, 0), insert(v, 40, v[:2]), insert(m, 2, v, axis=0)
-            * insert(v, [5, -1, 5, 40, 0], v[:5])
-            delete(m, 7), delete(m, [0, 3, 3, -1], axis=1), delete(v, mask), delete(v, []), delete(m, n[:4].reshape(2, 2))
+            insert(v, [5, -1, 5, 40, 0], v[:5])
+            delete(m, 7), delete(m, [0, 3, 3, -1], axis=1), delete(v, mask)
+            delete(v, []), delete(m, n[:4].reshape(2, 2))
             delete(m, n[0], 1), delete(t, [-1], 1), delete(v, argmax(v)), delete(v[:1], [0])
             insert(m, 1, 5, axis=1), insert(m, 1, m[:, 0], axis=1), insert(m, [1], m[:, :2], axis=1), insert(k, 3, 2.7)
             insert(m, [1, 3], 9, axis=0), insert(m, n[0], m[:, :2].T, 1), insert(v, [], []), insert(v, mask, 1)
@@ -44,8 +46,9 @@ class Building(one_liners.TestCase):
     def test_matrices(self):
         self.check_table("""
             * diag(m), diag(m, 3), diag(v), diag(v[:3], -2), identity(3, float32)
-            diag(m, -9), diag(n[:0], 2), diag(mask), diag(c[0], 1), diagflat(t[0], 1), diagflat(2), identity(0), identity(2)
-            * trace(k), k.trace(2), trace(k, -1, 1, 0), trace(k, 50)
+            diag(m, -9), diag(n[:0], 2), diag(mask), diag(c[0], 1)
+            diagflat(t[0], 1), diagflat(2), identity(0), identity(2)
+            trace(k), k.trace(2), trace(k, -1, 1, 0), trace(k, 50)
             trace(k.reshape(4, 6, 10), 1, 1, 2), trace(b), trace(k, dtype=float32), linalg.trace(k.reshape(4, 6, 10))
             tri(4), tri(3, 5, 1, dtype=int32), tri(5, 3, -2, bool), tri(0), tri(2, 2, 100), tri(2, k=-100)
             vander(n[:5]), vander(k[0], 3, True), vander(n, 0), vander(n[:4] * 0.5, 5)
@@ -74,8 +77,10 @@ class Building(one_liners.TestCase):
             * flipud(m), fliplr(m), rot90(m), rot90(m, 2), rot90(m, -1), rot90(m, 4)
             flipud(v), rot90(t, 1, (2, 0)), rot90(t, 3, (-1, 1)), rollaxis(t, 2), rollaxis(t, 0, 3), rollaxis(t, 1, -1)
             * lib.stride_tricks.sliding_window_view(v, 5), lib.stride_tricks.sliding_window_view(m, (2, 3))
-            lib.stride_tricks.sliding_window_view(t, (2, 3), (-1, -1)), lib.stride_tricks.sliding_window_view(m.T, 40, 0)
+            lib.stride_tricks.sliding_window_view(t, (2, 3), (-1, -1))
+            lib.stride_tricks.sliding_window_view(m.T, 40, 0)
             y = m.copy(); rot90(y)[0] = 1; flipud(y)[0] = 2; y
+            y = v.copy(); lib.stride_tricks.sliding_window_view(y, 5, writeable=True)[3] = 1; y
         """)
 
     def test_formulas(self):
@@ -84,8 +89,11 @@ class Building(one_liners.TestCase):
             * logspace(-1, 3, 9)
             logspace(0, 4, 4, False, 2), logspace(0, 1, 1), logspace(0, 1, 0), logspace(0, 2, 5, dtype=float32)
             logspace(v[:3], 2, 5, axis=-1), logspace(0, w[:2], 4, base=[2, 3]), logspace(1j, 2, 4)
+            logspace(0, 2, 5, base=float32(3)), logspace(0, 18, 19, dtype=int64)
+            logspace(0, 9, 10, base=3, dtype=int32)
             geomspace(1, 1000, 7), geomspace(-8, -1, 4), geomspace(1, 256, 8, endpoint=False), geomspace(2, 3, 1)
-            geomspace(1j, 1000j, 4), geomspace(-1 + 0j, 1 + 0j, 5), geomspace(w[:3], 9, 5, axis=1), geomspace(abs(v), 9, 3)
+            geomspace(1j, 1000j, 4), geomspace(-1 + 0j, 1 + 0j, 5)
+            geomspace(w[:3], 9, 5, axis=1), geomspace(abs(v), 9, 3)
             * hanning(17), hamming(16), blackman(33)
             bartlett(9), bartlett(10), kaiser(31, 8.6), kaiser(12, 0), kaiser(9, -3)
             hanning(1), hamming(0), blackman(-2), bartlett(2), kaiser(1, 4), kaiser(0, 4)
@@ -110,7 +118,7 @@ class Building(one_liners.TestCase):
         self.check_refusals("""
             hstack(()) => at least one array
             vstack((v, v[1:])) => does not go with
-            hstack((v, v), dtype=int32) => does not cast
+            hstack((v, v), dtype=int32) => cannot become int32
             append(m, v, 0) => does not go with
             split(v, 7) => equal parts
             split(v, 0) => from 1 to
@@ -135,6 +143,7 @@ class Building(one_liners.TestCase):
             fliplr(v) => axis
             rot90(m, 1, (0, 0)) => axis
             sliding_window_view(v, 41) => does not fit
+            sliding_window_view(v, 2)[0] = 1 => read-only
             sliding_window_view(m, 2) => 1 lengths for 2 axes
             cross(v, v) => not 3
             logspace(0, 1, -1) => negative
@@ -151,6 +160,15 @@ class Building(one_liners.TestCase):
             delete(v, [40]) =>> index 40 is out of range
             delete(v, [1, 40]) =>> index 40 is out of range
         """)
+
+    @unittest.skipUnless(support.FULL, "it costs several kernels")
+    def test_c_calls_that_join(self):
+        v, u = (one_liners.operands()[name] for name in "vu")
+        put = self.device.put
+        for name in ("hstack", "vstack", "dstack", "column_stack"):
+            self.assert_same(self.device.evaluate(name, binding.arguments(put(v), put(u))), getattr(np, name)((v, u)))
+        self.assert_same(self.device.evaluate("append", put(v), put(u), None), np.append(v, u))
+        self.assert_close(self.device.evaluate("vdot", put(v), put(u)), np.asarray(np.vdot(v, u)), 64)
 
     def test_c_calls(self):
         """These wait in the middle of a call, or write over their input."""

@@ -1,6 +1,5 @@
 """einsum, inner, dot, kron, matvec and vecmat against NumPy. Small whole numbers make them exact in any order."""
 
-import ctypes as c
 import string
 import unittest
 
@@ -10,10 +9,6 @@ import numpy as np
 import support
 
 LENGTHS = dict(zip(string.ascii_letters, [3, 4, 2, 5, 1, 3, 2, 4, 17, 9, 12, 6] * 5, strict=False))
-
-
-class Arguments(c.Structure):
-    _fields_ = (("count", c.c_size_t), ("values", c.POINTER(binding.Array)))
 
 
 def whole_numbers(shape, dtype="float32", label=0):
@@ -100,7 +95,7 @@ class Einsum(TestCase):
     def test_c_function_writes_over_its_input(self):
         x = whole_numbers((12, 12))
         array = self.device.put(x)
-        listed = c.byref(Arguments(3, (binding.Array * 3)(array, array, array)))
+        listed = binding.arguments(array, array, array)
         for text, operands, cause in ((None, listed, "subscripts is NULL"), (b"i", None, "from 1 to 64 operands")):
             with self.assertRaisesRegex(binding.RefusedError, cause):
                 self.device.run("einsum", text, operands, None)

@@ -18,6 +18,10 @@ def drawn(text, **inputs):
     return expressions.with_evcl(seeded, inputs, ["z"])["z"]
 
 
+def triangular(left, mode, right):
+    return stats.triang((mode - left) / (right - left), left, right - left)
+
+
 class Distributions(expressions.TestCase):
     def assert_follows(self, sample, distribution):
         """A chi-square test on bins that reach far into both tails."""
@@ -60,9 +64,18 @@ class Distributions(expressions.TestCase):
             "lognormal": (lambda mean, sigma: stats.lognorm(sigma, scale=np.exp(mean)), [(0.0, 1.0), (2.0, 0.5)]),
             "uniform": (lambda low, high: stats.uniform(low, high - low), [(0.0, 1.0), (-8.0, 24.0)]),
             "exponential": (lambda scale: stats.expon(0, scale), [(1.0,), (1e-5,)]),
+            "logistic": (stats.logistic, [(0.0, 1.0), (3.0, 20.0)]),
+            "gumbel": (stats.gumbel_r, [(0.0, 1.0), (-2.0, 0.5)]),
+            "rayleigh": (lambda scale: stats.rayleigh(0, scale), [(1.0,), (40.0,)]),
+            "weibull": (stats.weibull_min, [(0.5,), (1.0,), (7.0,)]),
+            "pareto": (stats.lomax, [(0.7,), (30.0,)]),
+            "power": (stats.powerlaw, [(0.4,), (5.0,)]),
+            "triangular": (triangular, [(0.0, 1.0, 4.0), (-1.0, -1.0, 1.0), (0.0, 2.0, 2.0)]),
         }
         for method in support.sample(families, "formulas", always=["exponential"]):
             self.check(method, *families[method])
+        if support.FULL:
+            self.assert_follows(drawn(f"rng.standard_cauchy({COUNT}, dtype=float32)"), stats.cauchy())
 
     def test_gamma_and_its_kin(self):
         shapes = [0.01, 0.3, 0.999, 1.0, 2.5, 40.0, 1e4]
@@ -80,6 +93,7 @@ class Distributions(expressions.TestCase):
         self.check("binomial", stats.binom, [*trials, (10**10, 0.25)], dtypes)
         if support.FULL:
             self.check("geometric", stats.geom, [(0.9,), (0.2,), (1e-4,)], dtypes)
+            self.check("negative_binomial", stats.nbinom, [(1.0, 0.5), (0.3, 0.01), (500.0, 0.9)], dtypes)
             self.check("integers", stats.randint, [(0, 2), (-7, 30), (-(2**40), 2**41 + 5)], dtypes)
 
     def test_extreme_parameters(self):
@@ -109,6 +123,17 @@ class Distributions(expressions.TestCase):
                 marginal = stats.binom(50, share) if method == "multinomial" else stats.beta(4 * share, 4 - 4 * share)
                 self.assert_follows(column, marginal)
 
+    @unittest.skipUnless(support.FULL, "it costs the kernels of eigh")
+    def test_multivariate_normal(self):
+        """Each projection is normal. The matrix is singular, so one of them does not vary."""
+        factor, mean = np.array([[2, 0], [1, -1], [3, -1]], np.float32), np.array([1, -2, 5], np.float32)
+        rows = drawn(f"rng.multivariate_normal(mean, cov, {COUNT})", mean=mean, cov=factor @ factor.T)
+        for direction in np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, -2, 0], [0, 3, -1]]):
+            self.assert_follows(rows @ direction, stats.norm(mean @ direction, np.linalg.norm(direction @ factor)))
+        np.testing.assert_allclose(rows @ [1, 1, -1], -6, atol=0.02)
+        for cov in "[[1, 2], [2, 1]]", "[[2, 1], [0, 2]]":
+            self.assert_refused(f"random.default_rng(1).multivariate_normal([0, 0], {cov})", "semidefinite")
+
     def test_weighted_choice(self):
         p = support.generator().random(300) * (np.arange(300) % 3 == 1) + 0.2 * (np.arange(300) % 3 == 1)
         p = (p / p.sum()).astype(np.float32)
@@ -117,6 +142,7 @@ class Distributions(expressions.TestCase):
         self.assert_refused("random.default_rng(1).choice(300, 5, p=p)", "do not sum to 1", p=p * 5)
         self.assert_refused("random.default_rng(1).choice(300, 5, p=p)", "outside [0, 1]", p=-p)
 
+    @unittest.skipUnless(support.FULL, "it costs the kernels of a sort")
     def test_weighted_choice_without_replacement(self):
         """Of many candidates in a few classes, the first picks follow the weights of the classes."""
         weights = np.array([1, 0, 3, 6], np.float32)
@@ -125,9 +151,9 @@ class Distributions(expressions.TestCase):
         self.assertEqual(np.unique(picks).size, 1000)
         self.assert_counts(np.bincount(picks % 4), weights * 100)
         text = "random.default_rng(1).choice(len(p), 150001, replace=False, p=p)"
-        if support.FULL:
-            self.assert_refused(text, "fewer probabilities are above 0", p=p)
+        self.assert_refused(text, "fewer probabilities are above 0", p=p)
 
+    @unittest.skipUnless(support.FULL, "it costs the kernels of a sort")
     def test_choice_of_a_few_from_many(self):
         for population in (40000, 10**15):
             picks = drawn(f"rng.choice({population}, 4000, replace=False)")
@@ -145,12 +171,13 @@ class Methods(expressions.TestCase):
             lognormal(size=0); laplace(size=0); exponential(f[:0]); standard_exponential(0, float32, 'inv');
             gamma(m[:0], m[:1]); standard_gamma(1, 0, float32); chisquare(2, 0); beta(1, 2, (0, 3)); standard_t(3, 0);
             poisson(size=0); binomial(m[:0], 0.5); geometric(0.5, 0); integers(5, size=0, dtype=uint8); choice(0, 0);
-            integers(0, 2**64, 0, uint64); integers(1e6, size=0);
+            integers(0, 2**64, 0, uint64); integers(1e6, size=0); logistic(size=0); gumbel(f[:0]); rayleigh(2, 0);
+            standard_cauchy(0); weibull(m[:0]); pareto(2, 0); power(2, (0, 2)); negative_binomial(3, 0.5, 0);
             choice(m, (2, 0), axis=1); permutation(0); permuted(m[:0])""".split(";")
         others = """random() * f; normal() * f; integers(3) * f; poisson(2) * f; choice(m); choice(5); choice([1.5, 2]);
             choice(m, 2, False, axis=-1); choice(m, (2, 2), p=[0.5, 0.25, 0.25]); integers([1, 2], 9, (3, 2), int8);
             permutation(m, 1); permuted(m); dirichlet([1, 2]); multinomial(3, [1.0]); multinomial([3, 4], f / 2);
-            spawn(2)[1].random(3)""".split(";")
+            spawn(2)[1].random(3); triangular(-1, 0, m + 1); multivariate_normal(f, diag(f), (2, 3))""".split(";")
         for call in map(str.strip, empty + support.sample(others, "shapes", always=others[:1])):
             with self.subTest(call=call):
                 text = f"z = random.default_rng(0).{call}"
@@ -214,6 +241,10 @@ for i in range(300):
             "choice(2.5)": "a count",
             "choice(4, p=x)": "there are 4 to choose from",
             "dirichlet(2)": "must be a vector",
+            "pareto(0)": "a is 0, but must be positive",
+            "negative_binomial(1, 0)": "p is 0",
+            "triangular(0, x, 1)": "do not ascend",
+            "multivariate_normal(x, x)": "a row and a column for each",
             "random(-1)": "negative",
             "exponential(x)": "is negative",
             "poisson(x)": "lam is NaN, negative",

@@ -64,6 +64,7 @@ class Selection(one_liners.TestCase):
             np.testing.assert_array_equal(z[..., k], whole[..., k])
             np.testing.assert_array_equal(np.sort(z[..., :k]), whole[..., :k])
 
+    @layouts.quick_under("gpu")
     def test_partitions(self):
         for dtype in layouts.dtypes("partitions", "float32"):
             for length in [1, 20, 33, 1001, 40000] if support.FULL else [1001]:
@@ -96,15 +97,18 @@ class Selection(one_liners.TestCase):
             median(lib.stride_tricks.sliding_window_view(m, (3, 3)), (-2, -1)), median(broadcast_to(v, (70, 40)), 0)
             * quantile(m, 0.3, 1), percentile(m, 99.5)
             * percentile(m, [5, 50, 95], axis=1)
-            quantile(t, w[:6].reshape(2, 3) / 2, (0, 1), keepdims=True), quantile(k, 0.4, 0), quantile(k, 1), quantile(h, 0.3)
-            quantile(v, float32(0.25)), quantile(v, float64(0.25)), quantile(k, [0, 1], 1), percentile(k, 100), quantile(2, 0.5)
+            quantile(t, w[:6].reshape(2, 3) / 2, (0, 1), keepdims=True)
+            quantile(k, 0.4, 0), quantile(k, 1), quantile(h, 0.3)
+            quantile(v, float32(0.25)), quantile(v, float64(0.25))
+            quantile(k, [0, 1], 1), percentile(k, 100), quantile(2, 0.5)
             quantile(tile(d, 3), linspace(0, 1, 41), 1), quantile(holes, linspace(0, 1, 41)), quantile(m, [], 1)
             quantile(holes, [0.2, 0.9], 0), quantile(none, 0.5, 1), quantile(b, 0.5)
             * nanmedian(holes, 1)
             nanmedian(holes), nanmedian(holes, 0, keepdims=True), nanmedian(k), nanmedian(tile(holes, 1000), 1)
             nanquantile(holes, 0.3, 1), nanpercentile(holes, [0, 40, 100], 1), nanquantile(holes, 0.7, method='higher')
             nanquantile(tile(holes, 3), linspace(0, 1, 20), 1), nanpercentile(k, 20), nanmedian(none, 0)
-            quantile(m, [0, 0.3, 1], 1, method='inverted_cdf', weights=n), quantile(v, 0.5, method='inverted_cdf', weights=w)
+            quantile(m, [0, 0.3, 1], 1, method='inverted_cdf', weights=n)
+            quantile(v, 0.5, method='inverted_cdf', weights=w)
             nanpercentile(holes[:2], 40, 1, method='inverted_cdf', weights=abs(d[:2]))
             """,
             tolerance=4,

@@ -87,7 +87,7 @@ class Shaping(expressions.TestCase):
 
     def test_refusals(self):
         x = np.zeros((2, 3), np.float32)
-        self.assert_refused("concat(x)", "a tuple or a list", x=x)
+        self.assert_refused("concat(x[0, 0])", "a tuple or a list", x=x)
         self.assert_refused("concat([])", "at least one array")
         self.assert_refused("roll(x, (1, 2, 3), (0, 1))", "differ in length", x=x)
         self.assert_refused("pad(x, (1, 2, 3))", "pad_width must be", x=x)

@@ -1,6 +1,6 @@
 """The special functions and NumPy's rarer ones, against SciPy, NumPy and the C library's long double functions.
 
-MEASURE=1 prints the largest error of each, for the table in docs/numerics.md.
+MEASURE=1 prints the largest error of each, for the table in docs/special-functions.md.
 """
 
 import ctypes as c
@@ -79,7 +79,7 @@ def wave(order, x):
     return np.where(abs(x) > abs(order), height, 0)
 
 
-# For each: the reference; the error that docs/numerics.md allows, in units of the last place; and where it is hard.
+# For each: the reference; the error that the manual allows, in units of the last place; and where it is hard.
 FAMILIES = {
     "error": {
         "erf": (erf, 3, 7),
@@ -177,6 +177,18 @@ class Errors(expressions.TestCase):
                     self.assertEqual(actual.dtype, dtype)
                     self.check(name, actual, exact, allowed, [inputs[name]], FLOORS.get(name, lambda _: 0)(x))
 
+    def test_gamma_at_the_ends_of_its_range(self):
+        for dtype in self.dtypes():
+            poles, top = (np.arange(30, 46), 4.08e36) if dtype == np.float32 else (np.arange(165, 187), 2.559e305)
+            x = np.append(np.add.outer([-8e-3, -1e-5, 1e-3, 0.5], -poles), np.linspace(0.97, 1.01, 20) * top)
+            x = x.astype(dtype)
+            text = "tgamma = special.gamma(x); lgamma = special.gammaln(x)"
+            results = expressions.with_evcl(text, {"x": x}, SCIPY_NAMES)
+            for name, actual in results.items():
+                reference, allowed, _ = FAMILIES["exponential"][name]
+                wide = support.extended(x)
+                self.check(name, actual, reference(wide), allowed, [x], FLOORS.get(name, lambda _: 0)(wide))
+
     def test_functions_of_two_numbers(self):
         for dtype in self.dtypes():
             edges = support.special_values(dtype)
@@ -248,6 +260,13 @@ g, h = frexp(x); i, j = modf(x); k = spacing(x); l = rint(x); m = fabs(x); o = i
                 self.assert_same(actual[name].astype(float), exact.astype(np.float32).astype(dtype).astype(float))
             self.assert_close(actual["c"], special.erf(wide).astype(np.float32), 3)
 
+    @unittest.skipUnless(support.FULL, "it costs a kernel")
+    def test_scipys_names_do_not_compute_in_float16(self):
+        x, names = np.arange(60, dtype=np.uint8), ["cbrt", "exp2", "expm1", "i0", "log1p"]
+        actual = expressions.with_evcl("; ".join(f"{name} = special.{name}(x)" for name in names), {"x": x}, names)
+        for name in names:
+            np.testing.assert_allclose(actual[name], getattr(special, name)(x.astype(float)), rtol=2e-6)
+
     def test_outputs_may_be_the_inputs(self):
         x, y = np.arange(-20, 20, dtype=np.int32), np.arange(40, dtype=np.int32) % 7 + 1
         a, b = self.device.put(x), self.device.put(y)
@@ -284,6 +303,9 @@ class Dtypes(expressions.TestCase):
             self.assertEqual(outcome(self.device.apply, name, np.zeros(0, np.int8)), "float32")
             self.assertEqual(outcome(self.device.apply, name, np.zeros(0, np.complex64)), "refused")
             expressions.with_evcl(f"special.{SCIPY_NAMES.get(name, name)}(x)", {"x": wide[0]}, [])
+        for name, x in itertools.product("cbrt exp2 expm1 i0 log1p".split(), [*wide, np.zeros(0, np.uint8)]):
+            ours = expressions.with_evcl(f"z = special.{name}(x)", {"x": x}, "z")["z"]
+            self.assertEqual(ours.dtype, getattr(special, name)(x).dtype if x.itemsize > 1 else np.float32, name)
         for name, reference, operands in cases:
             self.assertEqual(
                 outcome(self.device.apply, name, *operands), outcome(reference, *operands), (name, operands)
@@ -318,6 +340,17 @@ class AlongAxes(expressions.TestCase):
             close = (abs(actual - exact) <= 8 * np.finfo(np.float32).eps * size + 2e-45) | (actual == exact)
             with self.subTest(call=call):
                 self.assert_where(close | np.isnan(actual) & np.isnan(exact), actual, exact.astype(np.float32))
+
+    @unittest.skipUnless(support.FULL, "it costs several kernels")
+    def test_signs_and_small_terms_of_logsumexp(self):
+        x = np.array([[0, -30, -40], [1, 2, 3], [2, 2, -np.inf]], np.float32)
+        b = np.array([1, -1, -1], np.float32)
+        text = "y, s = special.logsumexp(x, 1, b, return_sign=True); z = special.logsumexp(x, 1)"
+        actual = expressions.with_evcl(text, {"x": x, "b": b}, "ysz")
+        magnitudes, signs = special.logsumexp(x, 1, b, return_sign=True)
+        self.assert_close(actual["y"], magnitudes, 8)
+        self.assert_same(actual["s"], signs)
+        np.testing.assert_allclose(actual["z"], special.logsumexp(x.astype(float), 1), rtol=1e-6)
 
     def test_softmax_is_one_kernel(self):
         sources = []

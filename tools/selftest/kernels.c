@@ -31,6 +31,19 @@ static void snippets(void)
     EXPECT_LIST("a reduction snippet", result, sum);
 }
 
+static void lists(void)
+{
+    evcl_list_kernel *counting;
+    evcl_lists found = {0};
+    must_succeed(
+        evcl_list_kernel_create(&counting, ctx,
+                                EVCL_PARAMS(list_kernel, .lists = "int k",
+                                            .body = "for (int k = 0; k < i % 3; k++) APPEND_k(i + k)")));
+    evcl_list_run(q, &found, counting, 6, NULL, NULL);
+    EXPECT_LIST("the starts of lists", found.starts, 0, 0, 1, 3, 3, 4, 6);
+    EXPECT_LIST("their values", found.values, 1, 2, 3, 4, 5, 6);
+}
+
 /* Work-groups that shared their local memory, or lost a view's offset, would give wrong sums. */
 static void raw_kernels(void)
 {
@@ -85,6 +98,7 @@ static void images(void)
 
 const check kernel_checks[] = {
     {"snippets", "elementwise and reduction kernels from snippets", snippets},
+    {"lists", "a snippet whose results vary in length", lists},
     {"raw-kernels", "local memory, barriers and the device library", raw_kernels},
     {"build-errors", "the compiler's log names the user's line", build_errors},
     {"images", "an image with a filtering sampler", images},

@@ -57,6 +57,27 @@ static void functions(void)
     EXPECT("pow", result, COLUMNS, WITHIN_ULPS(16, FLT_EPSILON), pow(x[i], 0.75));
 }
 
+/* The tolerances are those of the manual. */
+static void special_functions(void)
+{
+    const double *x = with_wild_neighbours();
+    evcl_array values = to_device(F32, EVCL_SHAPE(COLUMNS), x), errors = {0}, logarithms = {0};
+    evcl_eval(q, "e = erf(x); g = lgamma(x); z = cbrt(x)",
+              EVCL_NAMES(evcl_let("x", values), evcl_bind("e", &errors), evcl_bind("g", &logarithms),
+                         evcl_bind("z", fresh())),
+              NULL, NULL);
+    EXPECT("erf", errors, COLUMNS, WITHIN_ULPS(3, FLT_EPSILON), erf(x[i]));
+    EXPECT("lgamma", logarithms, COLUMNS, ((tolerance){16 * FLT_EPSILON, 16 * FLT_EPSILON}), lgamma(x[i]));
+    EXPECT("cbrt", result, COLUMNS, WITHIN_ULPS(2, FLT_EPSILON), cbrt(x[i]));
+
+    /* The Wronskian of the Bessel functions, which holds on both sides of each change of method. */
+    evcl_eval(
+        q, "z = (jn(5, x) * yn(4, x) - jn(4, x) * yn(5, x)) * x * (pi / 2)",
+        EVCL_NAMES(evcl_let("x", VECTOR(F32, 0.25, 1, 3, 4.5, 7, 9, 30, 1000)), evcl_bind("z", fresh())),
+        NULL, NULL);
+    EXPECT("Bessel functions", result, 8, WITHIN_ULPS(100, FLT_EPSILON), 1);
+}
+
 static void rounding(void)
 {
     cl_device_fp_config offered = 0;
@@ -146,6 +167,7 @@ const check number_checks[] = {
     {"layouts", "elementwise operations on broadcast, shifted and transposed views", layouts},
     {"division", "integer division by 0, and of the lowest value by -1", integer_division},
     {"functions", "sin, exp, log and pow next to huge numbers and NaN", functions},
+    {"special", "erf, lgamma, cbrt and Bessel functions", special_functions},
     {"rounding", "a fused expression keeps the rounding of each step", rounding},
     {"conversions", "saturation, and float16 at odd addresses", conversions},
     {"complex", "complex arithmetic", complex_numbers},

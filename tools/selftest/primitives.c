@@ -95,6 +95,10 @@ static void shaping(void)
     EXPECT_LIST("concat", result, 1, 2, 3, 4, 5);
     evcl_pad(q, fresh(), x, EVCL_SHAPE(3), EVCL_SHAPE(1), EVCL_PARAMS(pad, .mode = EVCL_PAD_REFLECT), NULL);
     EXPECT_LIST("pad", result, 2, 3, 2, 1, 2, 3, 2);
+    evcl_diag(q, fresh(), x, 0, NULL);
+    EXPECT_LIST("diag", result, 1, 0, 0, 0, 2, 0, 0, 0, 3);
+    evcl_insert(q, fresh(), x, VECTOR(I32, 3, 1), VECTOR(F32, 8, 9), NULL, NULL);
+    EXPECT_LIST("insert", result, 1, 9, 2, 3, 8);
 }
 
 /* Word i of the stream that <evcl/random.h> specifies for a 32-bit seed. */
@@ -126,7 +130,7 @@ const check primitive_checks[] = {
     {"sorting", "long and short sorts, and searching", sorting},
     {"selection", "selection by a mask", selection},
     {"indexing", "take, put, atomic sums, counting and an index out of range", indexing},
-    {"shaping", "joining and padding", shaping},
+    {"shaping", "joining, padding and inserting", shaping},
     {"random", "the bits of Philox", random_numbers},
     {0},
 };

@@ -27,10 +27,8 @@ static bool take_space(evi_call *call, const evi_request *request, bool at_least
                      stop = evi_input(call, "stop", request->in[1]);
     const evcl_array base =
         evi_is_given(&params->base) ? evi_input(call, "params.base", &params->base) : evcl_float(10);
-    evcl_array model = {.dtype = evi_common_dtype(call, start, stop),
-                        .flags = start.flags & stop.flags & EVCL_ARRAY_WEAK};
-    model.dtype = evi_inexact_dtype(call, evi_common_dtype(call, model, base));
-    model.flags = 0;
+    evcl_array model = {.dtype = evi_inexact_dtype(call, evi_common_dtype(call, start, stop))};
+    model.dtype = evi_common_dtype(call, model, base);
     if (at_least_default)
         model.dtype = evi_common_dtype(call, model, (evcl_array){.dtype = call->context->default_float});
     *s = (space){.dtype = evi_creation_dtype(call, request->dtype, &model),
@@ -54,12 +52,23 @@ static evcl_array with_last(evi_call *call, const space *s, evcl_array values, e
                                        : values;
 }
 
+/* A device's pow() may miss 10^3 by a last place, which a conversion to integers would make 999. */
+static evcl_array whole_where_exact(evi_call *call, evcl_array base, evcl_array exponents)
+{
+    const evcl_array values = BINARY(pow, base, exponents);
+    if (evi_dtype_is_complex(values.dtype))
+        return values;
+    const evcl_array is_whole = AND(BINARY(equal, base, UNARY(floor, base)),
+                                    BINARY(equal, exponents, UNARY(abs, UNARY(floor, exponents))));
+    return WHERE(is_whole, UNARY(round, values), values);
+}
+
 static evcl_array powers(evi_call *call, const space *s, evcl_array from, evcl_array to)
 {
     const evcl_array step = DIV(SUB(to, from), evcl_float((double)EVI_MAX(s->count - s->endpoint, 1)));
     const evcl_array exponents =
         ADD(MUL(evi_cast(call, s->places, evi_dtype_real(s->start.dtype)), step), from);
-    return BINARY(pow, s->base, with_last(call, s, exponents, to));
+    return whole_where_exact(call, s->base, with_last(call, s, exponents, to));
 }
 
 static bool give_space(evi_call *call, const evi_request *request, const space *s, evcl_array values)

@@ -1,6 +1,7 @@
-/* NumPy's shorthands for joining arrays. In C each is evcl_concat() of views. */
+/* NumPy's shorthands for joining arrays. */
 #include "ops/compose.h"
 
+#include <evcl/building.h>
 #include <evcl/shaping.h>
 
 enum {
@@ -24,37 +25,31 @@ static bool plan_stacking(evi_call *call, const evi_request *request)
     evcl_array *arrays = evi_list_input(call, request->list);
     if (!arrays)
         return false;
-    for (size_t i = 0; i < request->list->count; i++) {
-        if (request->dtype && !evi_casts_same_kind(arrays[i].dtype, request->dtype))
-            return evi_fail(&call->error, EVCL_ERROR_DTYPE, "array %zu is %s, which does not cast to %s", i,
-                            evcl_dtype_name(arrays[i].dtype), evcl_dtype_name(request->dtype));
-        arrays[i] = with_enough_axes(request->dtype ? evi_cast(call, arrays[i], request->dtype) : arrays[i],
-                                     direction);
-    }
+    for (size_t i = 0; i < request->list->count; i++)
+        arrays[i] = with_enough_axes(arrays[i], direction);
     const int axis = direction == VERTICAL ? 0 : direction == DEPTHWISE ? 2 : arrays->ndim > 1;
     return evi_give_view(call, request, evi_joined(call, arrays, request->list->count, axis));
 }
 
 static const evi_parameter plain[] = {ARGUMENT(LIST, "tup"), {0}};
-static const evi_parameter typed[] = {ARGUMENT(LIST, "tup"), ARGUMENT(DTYPE, "*dtype"), {0}};
 
-EVI_OPERATION(hstack, "hstack", plan_stacking, HORIZONTAL, typed, "hstack((v, v))", .lowers = true);
-EVI_OPERATION(vstack, "vstack", plan_stacking, VERTICAL, typed, "vstack((m, m))", .lowers = true);
+EVI_OPERATION(hstack, "hstack", plan_stacking, HORIZONTAL, plain, "hstack((v, v))", .lowers = true);
+EVI_OPERATION(vstack, "vstack", plan_stacking, VERTICAL, plain, "vstack((m, m))", .lowers = true);
 EVI_OPERATION(dstack, "dstack", plan_stacking, DEPTHWISE, plain, "dstack((m, m))", .lowers = true);
 EVI_OPERATION(column_stack, "column_stack", plan_stacking, COLUMNS, plain, "column_stack((v, v))",
               .lowers = true);
 
 static bool plan_append(evi_call *call, const evi_request *request)
 {
-    evcl_concat_params params = *(const evcl_concat_params *)request->params;
-    const evcl_array both[] = {*request->in[0], *request->in[1]};
-    params.size = sizeof params;
-    params.flatten = !params.axes.count;
+    const evcl_axes axes = ((const evcl_append_params *)request->params)->axes;
+    const evcl_array both[] = {evi_array_input(call, "x", request->in[0]),
+                               evi_array_input(call, "values", request->in[1])};
+    const evcl_concat_params params = {sizeof params, .axes = axes, .flatten = !axes.count};
     return evi_give_view(call, request,
                          evi_do(call, concat, .list = &(evcl_arguments){2, both}, .params = &params));
 }
 
-#define PARAMS evcl_concat_params
+#define PARAMS evcl_append_params
 EVI_OPERATION(append, "append", plan_append, 0,
               TAKES(ARGUMENT(TYPED, "arr"), ARGUMENT(TYPED, "values"), FIELD(AXIS, "?axis", axes)),
               "append(v, v)", .lowers = true);

@@ -73,8 +73,9 @@ EVI_OPERATION(numpy_cross, "cross", plan_numpy_cross, 0,
 
 static bool plan_vdot(evi_call *call, const evi_request *request)
 {
-    return evi_give_result(
-        call, request, BINARY(vecdot, evi_as_row(call, request->in[0]), evi_as_row(call, request->in[1])));
+    const evcl_array x = evi_flat_input(call, "x", request->in[0]),
+                     y = evi_flat_input(call, "y", request->in[1]);
+    return evi_give_result(call, request, BINARY(vecdot, x, y));
 }
 
 EVI_OPERATION(vdot, "vdot", plan_vdot, 0, TAKES(ARGUMENT(TYPED, "a"), ARGUMENT(TYPED, "b")), "vdot(x, x)",

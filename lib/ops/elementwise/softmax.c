@@ -41,6 +41,14 @@ static evcl_array without_axes(evcl_array x, evi_axis_set axes)
     return x;
 }
 
+/* The terms that are exactly 1 are counted apart, so that the sum does not round the small ones away. */
+static evcl_array log_of_sum(evi_call *call, evcl_array below, evcl_axes axes)
+{
+    const evcl_array rest = FOLD(sum, WHERE(below, UNARY(exp, below), evcl_int(0)), axes, true);
+    const evcl_array ones = FOLD(sum, evi_cast(call, NOT(below), below.dtype), axes, true);
+    return UNARY(log1p, ADD(rest, SUB(ones, evcl_int(1))));
+}
+
 static bool plan_logsumexp(evi_call *call, const evi_request *request)
 {
     const evcl_logsumexp_params *params = request->params;
@@ -56,11 +64,16 @@ static bool plan_logsumexp(evi_call *call, const evi_request *request)
     x = evi_cast(call, x, evi_dtype_widened(dtype));
     x = weighted ? WHERE(weights, x, evcl_float(-INFINITY)) : x;
     const evcl_array peak = finite_peak(call, x, params->axes);
-    evcl_array terms = UNARY(exp, SUB(x, peak));
-    terms = weighted ? MUL(terms, weights) : terms;
-    const evcl_array relative = UNARY(log, FOLD(sum, terms, params->axes, true));
-    const evcl_array result = evi_cast(call, ADD(relative, peak), dtype);
-    return evi_give(call, request->out[0], without_axes(result, params->keepdims ? 0 : axes));
+    const evcl_array below = SUB(x, peak), terms = UNARY(exp, below);
+    const evcl_array total = FOLD(sum, weighted ? MUL(terms, weights) : terms, params->axes, true);
+    const bool wants_sign = call->nested ? request->integers[0] : request->out[1] != NULL;
+    const evcl_array relative =
+        weighted ? UNARY(log, wants_sign ? UNARY(abs, total) : total) : log_of_sum(call, below, params->axes);
+    const evcl_array result = evi_cast(call, ADD(relative, peak), dtype),
+                     sign = evi_cast(call, UNARY(sign, total), dtype);
+    axes = params->keepdims ? 0 : axes;
+    return evi_give_result(call, request, without_axes(result, axes)) &&
+           (!wants_sign || evi_give(call, request->out[1], without_axes(sign, axes)));
 }
 
 #define PARAMS evcl_softmax_params
@@ -74,5 +87,5 @@ EVI_OPERATION(log_softmax, "log_softmax|special.log_softmax", plan_softmax, true
 #define PARAMS evcl_logsumexp_params
 EVI_OPERATION(logsumexp, "logsumexp|special.logsumexp", plan_logsumexp, 0,
               TAKES(ARGUMENT(TYPED, "a|x"), FIELD(AXES, "?axis", axes), FIELD(ARRAY, "b", weights),
-                    FIELD(FLAG, "keepdims", keepdims)),
+                    FIELD(FLAG, "keepdims", keepdims), ARGUMENT(FLAG, "return_sign")),
               "logsumexp(m, axis=1)", .lowers = true);

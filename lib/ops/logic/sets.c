@@ -9,12 +9,6 @@ enum {
     MOST_COMPARED = 8 /* a smaller set is not sorted, and the test then fuses */
 };
 
-static evcl_array flat_input(evi_call *call, const char *argument, const evcl_array *given)
-{
-    const evcl_array x = evi_array_input(call, argument, given);
-    return evi_reshaped(call, x, EVCL_SHAPE(evi_array_size(&x)));
-}
-
 static evcl_array in_sorted(evi_call *call, evcl_array x, evcl_array sorted)
 {
     const evcl_array places = BINARY(searchsorted, sorted, x);
@@ -46,7 +40,7 @@ static bool plan_isin(evi_call *call, const evi_request *request)
 {
     const evcl_isin_params *params = request->params;
     const evcl_array x = evi_array_input(call, "x", request->in[0]);
-    const evcl_array found = is_in(call, x, flat_input(call, "set", request->in[1]), false);
+    const evcl_array found = is_in(call, x, evi_flat_input(call, "set", request->in[1]), false);
     return evi_give_result(call, request, params->invert ? NOT(found) : found);
 }
 
@@ -87,7 +81,7 @@ static bool plan_set(evi_call *call, const evi_request *request)
 {
     const evcl_set_params *params = request->params;
     const int kind = request->operation->variant;
-    evcl_array x = flat_input(call, "x", request->in[0]), y = flat_input(call, "y", request->in[1]);
+    evcl_array x = evi_flat_input(call, "x", request->in[0]), y = evi_flat_input(call, "y", request->in[1]);
     evi_permit_waits(call);
     if (kind == DIFFERENCE)
         return evi_give_result(call, request,

@@ -102,6 +102,27 @@ EVI_OPERATION(random_binomial, "evcl.random_binomial|.binomial", plan_sampled, B
               TAKES(RNG, ARGUMENT(ARRAY, "n"), ARGUMENT(ARRAY, "p"), ARGUMENT(SHAPE, "?size")),
               "evcl.random_binomial(stream, 10, 0.5, 16)", .lowers = true);
 
+/* Poisson counts whose means are gamma variates. */
+static bool plan_negative_binomial(evi_call *call, const evi_request *request)
+{
+    evi_parametric_draw draw;
+    if (!evi_begin_draw(call, request, (const char *const[]){"n", "p"}, &draw))
+        return false;
+    const evcl_dtype working = dtype_for_counts(call, draw.parameters);
+    const evcl_array n = draw.parameters[0], p = evi_cast(call, draw.parameters[1], working);
+    if (!evi_call_ok(call) || !evi_check_parameter(call, "n", n, EVI_POSITIVE) ||
+        !evi_check_parameter(call, "p", draw.parameters[1], EVI_POSSIBLE))
+        return false;
+    const evcl_array means =
+        evi_sample(call, EVI_SAMPLE_GAMMA, draw.stream, &draw.shape, working, n, DIV(SUB(evcl_int(1), p), p));
+    return evi_give_draw(call, request,
+                         evi_do(call, random_poisson, .in = {&draw.stream, &means}, .shapes = {&draw.shape}));
+}
+
+EVI_OPERATION(generator_negative_binomial, ".negative_binomial", plan_negative_binomial, 0,
+              TAKES(RNG, ARGUMENT(ARRAY, "n"), ARGUMENT(ARRAY, "p"), ARGUMENT(SHAPE, "?size")),
+              "stream.negative_binomial(3, 0.5, 16)", .lowers = true);
+
 /* Gamma variates over their sum. As logarithms they also have one where all would underflow. */
 static bool plan_dirichlet(evi_call *call, const evi_request *request)
 {

@@ -129,6 +129,22 @@ static evcl_array covariances(evi_call *call, evcl_array x, const evcl_cov_param
     return DIV(BINARY(matmul, centred, evcl_matrix_transpose(weighted)), freedom);
 }
 
+static bool squares_may_overflow(evcl_dtype given, evcl_dtype working)
+{
+    return evi_dtype_is_inexact(given) &&
+           (evi_dtype_needs_doubles(given) || !evi_dtype_needs_doubles(working));
+}
+
+/* Scales each variable by a power of two, which is exact and leaves its correlations as they are. */
+static evcl_array near_one(evi_call *call, evcl_array x)
+{
+    if (!evi_array_size(&x))
+        return x;
+    const evcl_array largest = FOLD(max, UNARY(abs, x), EVCL_AXES(1), true);
+    const evcl_array unit = BINARY(ldexp, evi_cast(call, evcl_int(1), largest.dtype), UNARY(ilogb, largest));
+    return DIV(x, unit);
+}
+
 static evcl_array within_one(evi_call *call, evcl_array x)
 {
     return BINARY(minimum, BINARY(maximum, x, evcl_int(-1)), evcl_int(1));
@@ -171,6 +187,8 @@ static bool plan_cov(evi_call *call, const evi_request *request)
         all[1] = as_variables(call, "y", y, in_columns && y.ndim == 2 && y.shape[0] != 1, all->dtype);
         all[0] = evi_joined(call, all, 2, 0);
     }
+    if (request->operation->variant && squares_may_overflow(both.dtype, all->dtype))
+        all[0] = near_one(call, all[0]);
     evcl_array result = covariances(call, *all, params, evi_scalar_real(&ddof));
     result = evi_cast(call, request->operation->variant ? correlations(call, result) : result, dtype);
     call->graph->lengths_decide_form = true;

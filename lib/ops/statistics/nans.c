@@ -44,6 +44,12 @@ static evcl_array plainly(evi_call *call, const evi_request *request, evcl_array
                          (evi_request){.in = {&x}, .flattens = request->flattens, .params = request->params});
 }
 
+static evcl_array harmless(evi_call *call, const evi_request *request, evcl_array x)
+{
+    const evcl_array value = evcl_float(kinds[request->operation->variant].harmless);
+    return evi_dtype_is_inexact(x.dtype) ? WHERE(UNARY(isnan, x), value, x) : x;
+}
+
 static bool plan_nan_fold(evi_call *call, const evi_request *request)
 {
     const evcl_reduce_params *params = request->params;
@@ -52,7 +58,7 @@ static bool plan_nan_fold(evi_call *call, const evi_request *request)
     if (!evi_dtype_is_inexact(x.dtype))
         return evi_give_result(call, request, plainly(call, request, x));
     const evcl_array missing = UNARY(isnan, x);
-    evcl_array result = plainly(call, request, WHERE(missing, evcl_float(kinds[kind].harmless), x));
+    evcl_array result = plainly(call, request, harmless(call, request, x));
     if (kind == MIN || kind == MAX)
         result = WHERE(FOLD(all, missing, params->axes, params->keepdims), evcl_float(NAN), result);
     if (kind == ARGMIN || kind == ARGMAX)
@@ -90,6 +96,18 @@ static evcl_array spread_of_present(evi_call *call, const evi_request *request, 
     const evcl_array scale =
         WHERE(BINARY(greater, freedom, evcl_int(0)), DIV(evcl_float((double)each), freedom), evcl_float(NAN));
     return MUL(spread, request->operation->variant == STD ? UNARY(sqrt, scale) : scale);
+}
+
+static bool plan_nan_scan(evi_call *call, const evi_request *request)
+{
+    evcl_cumulative_params params = *(const evcl_cumulative_params *)request->params;
+    evi_request whole = *request;
+    params.size = sizeof params;
+    if (!evi_array_is_zeroed(&params.segments))
+        params.segments = evi_input(call, "params.segments", &params.segments);
+    whole.params = &params;
+    return evi_give_result(
+        call, request, plainly(call, &whole, harmless(call, request, evi_input(call, "x", request->in[0]))));
 }
 
 /* The params of all three begin alike. */
@@ -134,8 +152,8 @@ EVI_OPERATION(nanmin, "nanmin", plan_nan_fold, MIN, plain, "nanmin(v)", .lowers 
 EVI_OPERATION(nanmax, "nanmax", plan_nan_fold, MAX, plain, "nanmax(v)", .lowers = true);
 EVI_OPERATION(nanargmin, "nanargmin", plan_nan_fold, ARGMIN, plain, "nanargmin(v)", .lowers = true);
 EVI_OPERATION(nanargmax, "nanargmax", plan_nan_fold, ARGMAX, plain, "nanargmax(v)", .lowers = true);
-EVI_OPERATION(nancumsum, "nancumsum", plan_nan_fold, CUMSUM, running, "nancumsum(v)", .lowers = true);
-EVI_OPERATION(nancumprod, "nancumprod", plan_nan_fold, CUMPROD, running, "nancumprod(first)", .lowers = true);
+EVI_OPERATION(nancumsum, "nancumsum", plan_nan_scan, CUMSUM, running, "nancumsum(v)", .lowers = true);
+EVI_OPERATION(nancumprod, "nancumprod", plan_nan_scan, CUMPROD, running, "nancumprod(first)", .lowers = true);
 EVI_OPERATION(nanmean, "nanmean", plan_nan_moment, MEAN, typed, "nanmean(v)", .lowers = true);
 EVI_OPERATION(nanvar, "nanvar", plan_nan_moment, VAR, spread, "nanvar(v)", .lowers = true);
 EVI_OPERATION(nanstd, "nanstd", plan_nan_moment, STD, spread, "nanstd(v)", .lowers = true);
@@ -166,12 +184,9 @@ static evcl_array made_finite(evi_call *call, evcl_array x, const evcl_nan_to_nu
                  WHERE(UNARY(isinf, x), ends, x));
 }
 
-/* A program's copy=False would change x in place, which a plan cannot do to an input. */
 static bool plan_nan_to_num(evi_call *call, const evi_request *request)
 {
     const evcl_array x = evi_array_input(call, "x", request->in[0]);
-    if (call->nested && !request->integers[0])
-        return evi_fail(&call->error, EVCL_ERROR_UNSUPPORTED, "for copy=False, write x[...] = nan_to_num(x)");
     if (!evi_dtype_is_inexact(x.dtype))
         return evi_give_result(call, request, x);
     const evcl_array result = evi_blank(call, x.dtype, evi_array_shape(&x));
@@ -182,7 +197,7 @@ static bool plan_nan_to_num(evi_call *call, const evi_request *request)
 }
 
 #define PARAMS evcl_nan_to_num_params
-EVI_OPERATION(nan_to_num, "nan_to_num", plan_nan_to_num, 0,
-              TAKES(ARGUMENT(TYPED, "x"), ARGUMENT(FLAG, "?copy=True"), FIELD(ARRAY, "nan", nan),
-                    FIELD(ARRAY, "posinf", posinf), FIELD(ARRAY, "neginf", neginf)),
-              "nan_to_num(v)", .lowers = true);
+EVI_OPERATION(nan_to_num, "evcl.nan_to_num", plan_nan_to_num, 0,
+              TAKES(ARGUMENT(TYPED, "x"), FIELD(ARRAY, "?nan", nan), FIELD(ARRAY, "posinf", posinf),
+                    FIELD(ARRAY, "neginf", neginf)),
+              "evcl.nan_to_num(v)", .lowers = true);

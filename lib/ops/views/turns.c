@@ -73,7 +73,7 @@ static bool plan_sliding_windows(evi_call *call, const evi_request *request)
     }
     const evcl_shape shape = evi_array_shape(&view);
     return evi_shape_check(&shape, view.dtype, &call->error) &&
-           evi_give_view(call, request, evcl_read_only(view));
+           evi_give_view(call, request, request->integers[0] ? view : evcl_read_only(view));
 }
 
 #define PARAMS turn_params
@@ -88,5 +88,6 @@ EVI_OPERATION(rollaxis, "rollaxis", plan_rollaxis, 0,
               "rollaxis(m, 1)", VIEWS);
 EVI_OPERATION(sliding_windows, "lib.stride_tricks.sliding_window_view|sliding_window_view",
               plan_sliding_windows, 0,
-              TAKES(ARGUMENT(VIEWED, "x"), ARGUMENT(SHAPE, "window_shape"), FIELD(AXES, "?axis", axes)),
+              TAKES(ARGUMENT(VIEWED, "x"), ARGUMENT(SHAPE, "window_shape"), FIELD(AXES, "?axis", axes),
+                    ARGUMENT(FLAG, "*writeable")),
               "sliding_window_view(v, 16)", VIEWS);

@@ -80,6 +80,8 @@ static const char *const unmet[] = {
     [EVI_FINITE_RANGE] = "the range from low to high is not finite, or runs backwards",
     [EVI_NONEMPTY_RANGE] = "the range from low to high is empty, or has over 2^63 - 1 values",
     [EVI_SUM_OF_ONE] = "the probabilities do not sum to 1",
+    [EVI_ORDERED_CORNERS] = "left, mode and right do not ascend, or left equals right",
+    [EVI_COVARIANCES] = "cov is not symmetric and positive semidefinite",
     [EVI_ENOUGH_CANDIDATES] =
         "fewer probabilities are above 0 than there are to be drawn without replacement"};
 

@@ -41,6 +41,8 @@ typedef enum evi_requirement {
     EVI_FINITE_RANGE,
     EVI_NONEMPTY_RANGE,
     EVI_SUM_OF_ONE,
+    EVI_ORDERED_CORNERS,
+    EVI_COVARIANCES,
     EVI_ENOUGH_CANDIDATES
 } evi_requirement;
 
