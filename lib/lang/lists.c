@@ -87,7 +87,8 @@ bool evi_list_set(evi_machine *m, evi_value *list, int position, evi_value *item
 {
     m->steps += (size_t)list->count / 16; /* for the copy */
     evi_value *other = evi_value_sequence(&m->graph, EVI_VALUE_LIST, &item, 1);
-    if (!other || !(other->items = evi_graph_copy(&m->graph, list->items, (size_t)list->count * sizeof item)))
+    if (!other ||
+        !(other->items = evi_graph_copy(&m->graph, list->items, (size_t)list->count * sizeof(evi_value *))))
         return false;
     other->items[position] = item;
     other->count = list->count;

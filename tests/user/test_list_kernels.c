@@ -2,8 +2,9 @@
 #include "support/replays.h"
 
 #define INTS(...) VECTOR(EVCL_INT32, __VA_ARGS__)
-#define TEXT(own, kinds, ...) EVCL_PARAMS(list_kernel, .arguments = own, .lists = kinds, .body = __VA_ARGS__)
-#define WITH_ROOM(room) EVCL_PARAMS(list_run_bounded, .capacity = room)
+#define TEXT(own, kinds, ...) \
+    EVCL_PARAMS(list_kernel, .arguments = (own), .lists = (kinds), .body = __VA_ARGS__)
+#define WITH_ROOM(room) EVCL_PARAMS(list_run_bounded, .capacity = (room))
 
 static evcl_list_kernel *make(const evcl_list_kernel_params *params)
 {

@@ -36,13 +36,14 @@ static evcl_array *take_choices(evi_call *call, const evcl_arguments *list, size
 static bool plan_select(evi_call *call, const evi_request *request)
 {
     const evcl_array fallback = evi_is_given(request->in[0]) ? *request->in[0] : evcl_int(0);
-    if (request->list && request->list->count % 2)
+    const size_t count = request->list ? request->list->count : 0;
+    if (count % 2)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "it needs a choice after each condition");
     const evcl_array *choices = take_choices(call, request->list, 1, 2, &fallback);
     if (!choices)
         return false;
-    evcl_array result = choices[request->list->count / 2];
-    for (size_t i = request->list->count / 2; i-- > 0 && evi_call_ok(call);) {
+    evcl_array result = choices[count / 2];
+    for (size_t i = count / 2; i-- > 0 && evi_call_ok(call);) {
         const evcl_array condition = evi_input(call, "a condition", &request->list->values[2 * i]);
         if (condition.dtype != EVCL_BOOL)
             return evi_fail(&call->error, EVCL_ERROR_DTYPE, "condition %zu is %s, but must be bool", i,

@@ -169,7 +169,7 @@ static bool plan(list_run *run, evcl_lists *outs, const evcl_arguments *argument
                  const evcl_list_run_bounded_params *bounds)
 {
     evi_call *call = run->call;
-    int64_t lengths[EVI_MOST_LISTS];
+    int64_t lengths[EVI_MOST_LISTS] = {0};
     if (!outs || run->count < 0)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, outs ? "count is negative" : "lists is NULL");
     if (!take_arguments(run, arguments) || !prepare_to_count(run) || !run_body(run))
