@@ -40,9 +40,9 @@ def time_once(prepared: Prepared, calls: int = 1) -> float:
     return (time.perf_counter() - start) * 1e3 / calls
 
 
-def time_warm(prepared: Prepared, calls: int) -> float:
+def time_warm(prepared: Prepared, calls: int, seconds: float = 0.5) -> float:
     times: list[float] = []
-    while len(times) < 3 or (len(times) < 25 and sum(times) * calls < 500):
+    while len(times) < 3 or (len(times) < 25 and sum(times) * calls < 1e3 * seconds):
         times.append(time_once(prepared, calls))
     return statistics.median(times)
 
