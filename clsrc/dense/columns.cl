@@ -1,5 +1,5 @@
 /* Large matrices whose columns are contiguous. A team of work-items shares a column in runs of LANES elements. On a
- * CPU it is one work-item, and on a GPU a run is one element. */
+ * CPU it is one work-item. On a GPU the members' runs interleave, and serve to have several loads under way. */
 
 #if TEAMED
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
@@ -23,8 +23,32 @@ INLINE team_t teams_for(int wanted)
     return team;
 }
 
-#define EACH_RUN(i, begin, end) for (int i = (begin) + team.member * LANES; i < (end); i += team.size * LANES)
+#define EACH_RUN(i, begin, end) for (int i = (begin) + team.member; i < (end); i += team.size * LANES)
 #define LONGEST_RUN (256 * LANES)
+
+/* `count` elements are left in the column. Lanes past them read as zeros. */
+INLINE many_t read_run(team_t team, global const stored_t *at, int count)
+{
+#if TEAMED
+    many_t run = many(zero)();
+    UNROLL for (int k = 0; k < LANES; k++)
+        run = many(with_lane)(run, k, k * team.size < count ? READ(at + k * team.size) : one(zero)());
+    return run;
+#else
+    return many(read)(at, count);
+#endif
+}
+
+INLINE void write_run(team_t team, global stored_t *at, int count, many_t run)
+{
+#if TEAMED
+    UNROLL for (int k = 0; k < LANES; k++)
+        if (k * team.size < count)
+            WRITE(at + k * team.size, many(lane)(run, k));
+#else
+    many(write)(at, count, run);
+#endif
+}
 
 #define SUM_LANES(function, type, vector_type, lane_of, plus) \
     INLINE type function(vector_type run)                     \
@@ -37,11 +61,35 @@ INLINE team_t teams_for(int wanted)
 SUM_LANES(sum_lanes, one_t, many_t, many(lane), one(add))
 SUM_LANES(sum_real_lanes, part_t, reals_t, reals(lane), part(add))
 
-/* Defines a function that gives each member what `combine` makes of all members' values. Each of its three stages has
- * its own part of the scratch memory, so calls can follow each other without a barrier. */
+/* Defines a function that gives each member what `combine` makes of all members' values. It has barriers, and calls can
+ * follow each other without another. */
 #define REDUCED_LENGTH GREATER(GROUP / 8, MOST_TEAMS)
-#define SCRATCH_LENGTH (GROUP + 2 * REDUCED_LENGTH)
-#if TEAMED
+#define SCRATCH_LENGTH (SHUFFLES ? GROUP / 32 : GROUP + 2 * REDUCED_LENGTH)
+#if SHUFFLES
+#define DEFINE_REDUCTION(function, type, combine)                                  \
+    INLINE type function##_of_lanes(type own, int count)                           \
+    {                                                                              \
+        UNROLL for (int distance = 1; distance < 32; distance *= 2)                \
+            if (distance < count) {                                                \
+                type other = own;                                                  \
+                shuffle_words((uint *)&other, sizeof other / 4, distance);         \
+                own = combine(own, other);                                         \
+            }                                                                      \
+        return own;                                                                \
+    }                                                                              \
+    INLINE type function(team_t team, local type *scratch, type own)               \
+    {                                                                              \
+        const int warps = team.size / 32;                                          \
+        own = function##_of_lanes(own, team.size);                                 \
+        if (ITEM % 32 == 0)                                                        \
+            scratch[ITEM / 32] = own;                                              \
+        SYNC;                                                                      \
+        if (warps > 1)                                                             \
+            own = scratch[team.index * warps + (ITEM & (warps - 1))];              \
+        SYNC;                                                                      \
+        return function##_of_lanes(own, warps);                                    \
+    }
+#elif TEAMED
 #define DEFINE_REDUCTION(function, type, combine)                                                          \
     INLINE type function##_stage(local const type *from, int count, int step)                              \
     {                                                                                                      \

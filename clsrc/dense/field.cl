@@ -278,6 +278,8 @@ INLINE R FN(definite_shift)(R widest, R squares)
     return bound > 0 ? bound * (SCALAR)1.125f : (R)1;
 }
 
+#if LANES == 1 || !TEAMED
+
 /* Neighbours in memory, with zeros in the lanes past `count`. */
 INLINE T FN(read)(global const STORED *at, int count)
 {
@@ -304,6 +306,8 @@ INLINE void FN(write)(global STORED *at, int count, T run)
         at[k] = FN(get)(&run, k);
 #endif
 }
+
+#endif
 
 #undef R
 #undef LANE

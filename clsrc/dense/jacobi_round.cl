@@ -22,7 +22,7 @@ INLINE bool rotate_pair(team_t team, FAST gram_t *scratch, global stored_t *x, g
     reals_t xx = 0, yy = 0;
     many_t xy = many(zero)();
     EACH_RUN(i, 0, length) {
-        const many_t left = many(read)(x + i, length - i), right = many(read)(y + i, length - i);
+        const many_t left = read_run(team, x + i, length - i), right = read_run(team, y + i, length - i);
         xx = many(plus_square)(xx, left);
         yy = many(plus_square)(yy, right);
         xy = many(plus_product)(xy, many(conjugate)(left), right);
@@ -32,10 +32,10 @@ INLINE bool rotate_pair(team_t team, FAST gram_t *scratch, global stored_t *x, g
     const one(rotation) r = one(rotation_for)(turns, gram.xx, gram.yy, gram.xy);
     const many(rotation) wide = {many(splat)(r.sine), many(splat)(r.half_tangent)};
     EACH_RUN(i, 0, turns ? length : 0) {
-        many_t left = many(read)(x + i, length - i), right = many(read)(y + i, length - i);
+        many_t left = read_run(team, x + i, length - i), right = read_run(team, y + i, length - i);
         many(rotate)(wide, &left, &right);
-        many(write)(x + i, length - i, left);
-        many(write)(y + i, length - i, right);
+        write_run(team, x + i, length - i, left);
+        write_run(team, y + i, length - i, right);
     }
     return one(are_oblique)(gram.xx, gram.yy, gram.xy, jacobi_tolerance(length));
 }

@@ -24,15 +24,15 @@ KERNEL void evcl_kernel(PARAMETERS)
         global stored_t *const column = panel + k * a_across;
         candidate_t best = {-1, k};
         EACH_RUN(i, k, m) {
-            many_t run = many(read)(column + i, m - i);
-            for (int p = start; p < k; p++)
-                run = many(minus_product)(run, many(read)(panel + p * a_across + i, m - i), many(splat)(READ(column + p)));
+            many_t run = read_run(team, column + i, m - i);
+            _Pragma("unroll 4") for (int p = start; p < k; p++)
+                run = many(minus_product)(run, read_run(team, panel + p * a_across + i, m - i), many(splat)(READ(column + p)));
             if (k > start)
-                many(write)(column + i, m - i, run);
+                write_run(team, column + i, m - i, run);
             const reals_t sizes = many(pivot_size)(run);
-            if (ANY(sizes > best.size))
-                for (int lane = 0; lane < LESSER(LANES, m - i); lane++) {
-                    const candidate_t own = {reals(lane)(sizes, lane), i + lane};
+            if (TEAMED || ANY(sizes > best.size))
+                UNROLL for (int lane = 0; lane < LANES; lane++) {
+                    const candidate_t own = {reals(lane)(sizes, lane), i + lane * team.size};
                     best = own.size > best.size ? own : best;
                 }
         }
@@ -48,7 +48,7 @@ KERNEL void evcl_kernel(PARAMETERS)
         SYNC;
         const many_t pivot = many(splat)(READ(column + k));
         EACH_RUN(i, k + 1, best.size > 0 ? m : 0)
-            many(write)(column + i, m - i, many(quotient)(many(read)(column + i, m - i), pivot));
+            write_run(team, column + i, m - i, many(quotient)(read_run(team, column + i, m - i), pivot));
         for (int j = k + team.size - team.member; j < (int)columns; j += team.size) {
             global stored_t *const own = panel + j * a_across;
             one_t element = READ(own + k);

@@ -10,9 +10,9 @@ KERNEL void evcl_kernel(PARAMETERS)
     global stored_t *const panel = MATRIX(a, part / chunks);
     global stored_t *const column = panel + (end + (long)GROUP_ID % targets) * a_across;
     EACH_RUN(i, top, bottom) {
-        many_t run = many(read)(column + i, bottom - i);
-        for (int p = begin; p < (int)end; p++)
-            run = many(minus_product)(run, many(read)(panel + p * a_across + i, bottom - i), many(splat)(READ(column + p)));
-        many(write)(column + i, bottom - i, run);
+        many_t run = read_run(team, column + i, bottom - i);
+        _Pragma("unroll 4") for (int p = begin; p < (int)end; p++)
+            run = many(minus_product)(run, read_run(team, panel + p * a_across + i, bottom - i), many(splat)(READ(column + p)));
+        write_run(team, column + i, bottom - i, run);
     }
 }

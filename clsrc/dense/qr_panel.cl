@@ -17,7 +17,7 @@ INLINE one(squares) squares_of(team_t team, global const stored_t *x, int length
         const int bottom = LESSER(top + team.size * LONGEST_RUN, length);
         many(squares) sums = many(no_squares)();
         EACH_RUN(i, top, bottom)
-            sums = many(add_square)(sums, many(read)(x + i, bottom - i));
+            sums = many(add_square)(sums, read_run(team, x + i, bottom - i));
         const one(squares) own = {sum_real_lanes(sums.raised), sum_real_lanes(sums.plain), sum_real_lanes(sums.lowered)};
         total = both(total, own);
     }
@@ -39,8 +39,8 @@ KERNEL void evcl_kernel(PARAMETERS)
         const one(reflector) h =
             one(reflector_for)(head, squares_of_team(team, square_scratch, squares_of(team, v + 1, length - 1)));
         EACH_RUN(i, 1, length)
-            many(write)(v + i, length - i,
-                        many(multiply)(many(scaled)(many(read)(v + i, length - i), (reals_t)h.scale), many(splat)(h.factor)));
+            write_run(team, v + i, length - i,
+                        many(multiply)(many(scaled)(read_run(team, v + i, length - i), (reals_t)h.scale), many(splat)(h.factor)));
         if (!team.member) {
             WRITE(v, one(of_real)(h.beta));
             WRITE(ELEMENT(notes, (long)GROUP_ID, k, 0), h.tau);

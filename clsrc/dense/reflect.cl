@@ -11,14 +11,14 @@ INLINE void reflect(team_t team, FAST one_t *scratch, global const stored_t *v, 
         const int bottom = LESSER(top + team.size * LONGEST_RUN, length);
         many_t sum = many(zero)();
         EACH_RUN(i, top, bottom)
-            sum = many(plus_product)(sum, many(conjugate)(many(read)(v + i, bottom - i)), many(read)(x + i, bottom - i));
+            sum = many(plus_product)(sum, many(conjugate)(read_run(team, v + i, bottom - i)), read_run(team, x + i, bottom - i));
         sums = many(add)(sums, sum);
     }
     const one_t weight = one(multiply)(one(conjugate)(tau), one(add)(head, sum_of_team(team, scratch, sum_lanes(sums))));
     if (length && !team.member)
         WRITE(x, one(subtract)(head, weight));
     EACH_RUN(i, 1, length)
-        many(write)(x + i, length - i,
-                    many(minus_product)(many(read)(x + i, length - i), many(read)(v + i, length - i), many(splat)(weight)));
+        write_run(team, x + i, length - i,
+                    many(minus_product)(read_run(team, x + i, length - i), read_run(team, v + i, length - i), many(splat)(weight)));
     SYNC;
 }

@@ -1,5 +1,5 @@
 /* Cholesky's factor of a lower triangle, column by column. It may be the block of a larger matrix that starts at row
- * `first`. The diagonal keeps its squares until the end. */
+ * `first`. Until the end the diagonal keeps its squares, and the upper triangle has the adjoint. */
 
 KERNEL void evcl_kernel(PARAMETERS)
 {
@@ -9,28 +9,21 @@ KERNEL void evcl_kernel(PARAMETERS)
     SYNC;
     reals_t info = 0;
     for (int k = 0; k < n; k++) {
-        EACH(i, k, n) {
-            many_t even = AT(i, k), odd = many(zero)();
-            for (int p = 1; p < k; p += 2) {
-                even = many(minus_product)(even, AT(i, p - 1), many(conjugate)(AT(k, p - 1)));
-                odd = many(minus_product)(odd, AT(i, p), many(conjugate)(AT(k, p)));
-            }
-            if (k % 2)
-                odd = many(minus_product)(odd, AT(i, k - 1), many(conjugate)(AT(k, k - 1)));
-            AT(i, k) = many(add)(even, odd);
-        }
+        CATCH_UP_COLUMN(k, k, n, 0, k);
         SYNC;
         const reals_t square = many(re)(AT(k, k)), root = sqrt(square > 0 ? square : (reals_t)NAN);
         info = info == 0 && !(square > 0) ? (reals_t)(k + 1) : info;
         EACH(i, k + 1, n) {
             AT(i, k) = many(divided)(AT(i, k), root);
-            AT(k, i) = many(zero)();
+            AT(k, i) = many(conjugate)(AT(i, k));
         }
         SYNC;
     }
     EACH(k, 0, n) {
         const reals_t square = many(re)(AT(k, k));
         AT(k, k) = many(of_real)(sqrt(square > 0 ? square : (reals_t)NAN));
+        for (int j = k + 1; j < n; j++)
+            AT(k, j) = many(zero)();
     }
     SYNC;
     STORE(tile, factor, n, n);

@@ -1,4 +1,4 @@
-/* LU with partial pivoting. The right-hand sides, if any, stand beside the matrix and are solved for. */
+/* Crout's LU with partial pivoting. The right-hand sides, if any, stand beside the matrix and are solved for. */
 
 KERNEL void evcl_kernel(PARAMETERS)
 {
@@ -13,6 +13,8 @@ KERNEL void evcl_kernel(PARAMETERS)
     SYNC;
     reals_t info = 0;
     for (int k = 0; k < steps; k++) {
+        CATCH_UP_COLUMN(k, k, m, 0, k);
+        SYNC;
         reals_t largest = many(size)(AT(k, k)), place = k, row = k;
         for (int i = k + 1; i < m; i++) {
             const reals_t size = many(size)(AT(i, k));
@@ -28,7 +30,7 @@ KERNEL void evcl_kernel(PARAMETERS)
             if (has_pivots && !team.member && first_unit + lane < units)
                 *ELEMENT(pivots, first_unit + lane, k, 0) = pivot;
             if (pivot != k)
-                EACH(j, has_lu ? 0 : k, n + sides) {
+                EACH(j, 0, n + sides) {
                     const stored_t upper = many(get)(&AT(k, j), lane);
                     many(put)(&AT(k, j), lane, many(get)(&AT(pivot, j), lane));
                     many(put)(&AT(pivot, j), lane, upper);
@@ -43,15 +45,16 @@ KERNEL void evcl_kernel(PARAMETERS)
             EACH_LIVE_LANE(lane)
                 WRITE(ELEMENT(diagonal, first_unit + lane, k, 0), many(lane)(factor, lane));
         }
-        SYNC;
-        subtract_outer(team, &AT(k + 1, k + 1), &AT(k + 1, k), &AT(k, k + 1), m - k - 1, n + sides - k - 1);
+        CATCH_UP_ROW(k, k + 1, n + sides, 0, k);
         SYNC;
     }
     for (int k = sides ? steps - 1 : -1; k >= 0; k--) {
+        CATCH_UP_ROW(k, n, n + sides, k + 1, sides < FEW_SIDES ? 0 : n - k - 1);
         EACH(j, n, n + sides)
             AT(k, j) = many(quotient)(AT(k, j), AT(k, k));
         SYNC;
-        subtract_outer(team, &AT(0, n), &AT(0, k), &AT(k, n), k, sides);
+        for (int j = n; j < n + sides && sides < FEW_SIDES; j++)
+            CATCH_UP_COLUMN(j, 0, k, k, 1);
         SYNC;
     }
     if (has_lu)

@@ -28,10 +28,12 @@ KERNEL void evcl_kernel(PARAMETERS)
             AT(i, j) = many(conjugate)(AT(i, j));
     SYNC;
     for (int k = 0; k < n; k++) {
+        CATCH_UP_ROW(k, n, n + sides, 0, sides < FEW_SIDES ? 0 : k);
         EACH(j, n, is_unit ? n : n + sides)
             AT(k, j) = has_reciprocals ? many(multiply)(AT(k, j), AT(k, k)) : many(quotient)(AT(k, j), AT(k, k));
         SYNC;
-        subtract_outer(team, &AT(k + 1, n), &AT(k + 1, k), &AT(k, n), n - k - 1, sides);
+        for (int j = n; j < n + sides && sides < FEW_SIDES; j++)
+            CATCH_UP_COLUMN(j, k + 1, n, k, 1);
         SYNC;
     }
     EACH_LIVE_LANE(lane) {

@@ -9,6 +9,22 @@
 #define ANY(condition) any(condition)
 #endif
 
+#if SHUFFLES
+/* Trades with the lane of an NVIDIA warp whose index differs in the bits of `distance`. */
+INLINE void shuffle_words(uint *words, int count, int distance)
+{
+    typedef uint word __attribute__((may_alias));
+    UNROLL for (int k = 0; k < count; k++)
+        asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(((word *)words)[k]) : "r"(distance));
+}
+
+INLINE uint votes_of_warp(int vote)
+{
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }" : "+r"(vote));
+    return vote;
+}
+#endif
+
 INLINE long place_in_stack(long index, long inner, long inner_step, long outer_step)
 {
     return index < inner ? index * inner_step : index % inner * inner_step + index / inner * outer_step;

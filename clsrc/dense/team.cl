@@ -78,23 +78,38 @@ INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global st
 #define STORE(tile, name, rows, columns) \
     EACH_LIVE_LANE(lane) MOVE(false, tile, lane, name, MATRIX(name, UNIT(lane)), rows, columns)
 
-/* block -= column * row, all in the tile. Loading ahead of the stores hides the latency of local memory. */
-INLINE void subtract_outer(team_t team, FAST many_t *block, FAST const many_t *column, FAST const many_t *row,
-                           int rows, int columns)
+#define DOTS 4
+
+/* out[c] -= sum of shared[p] * others[p, c] over p < depth, for each c < count, all in the tile. Both `out` and `others`
+ * take `step` from one c to the next. */
+INLINE void subtract_dots(team_t team, FAST many_t *out, int count, int step, FAST const many_t *shared, int shared_step,
+                          FAST const many_t *others, int others_step, int depth)
 {
-    const grid_t grid = grid_for(team, columns);
-    const int step = grid.height * team.pitch, end = rows * team.pitch;
-    for (int j = grid.column; j < columns; j += grid.width) {
-        const many_t factor = row[j];
-        int at = grid.row * team.pitch;
-        for (; at + 3 * step < end; at += 4 * step) {
-            many_t results[4];
-            UNROLL for (int k = 0; k < 4; k++)
-                results[k] = many(minus_product)(block[at + k * step + j], column[at + k * step], factor);
-            UNROLL for (int k = 0; k < 4; k++)
-                block[at + k * step + j] = results[k];
-        }
-        _Pragma("unroll 1") for (; at < end; at += step)
-            block[at + j] = many(minus_product)(block[at + j], column[at], factor);
+    int c = team.member;
+    for (; !TEAMED && c + DOTS <= count; c += DOTS) {
+        many_t sums[DOTS];
+        UNROLL for (int k = 0; k < DOTS; k++)
+            sums[k] = out[(c + k) * step];
+        _Pragma("unroll 1") for (int p = 0; p < depth; p++)
+            UNROLL for (int k = 0; k < DOTS; k++)
+                sums[k] = many(minus_product)(sums[k], shared[p * shared_step], others[p * others_step + (c + k) * step]);
+        UNROLL for (int k = 0; k < DOTS; k++)
+            out[(c + k) * step] = sums[k];
+    }
+    for (; c < count; c += 1 << team.bits) {
+        many_t sum = out[c * step];
+        _Pragma("unroll 4") for (int p = 0; p < depth; p++)
+            sum = many(minus_product)(sum, shared[p * shared_step], others[p * others_step + c * step]);
+        out[c * step] = sum;
     }
 }
+
+/* Takes the `depth` columns from `from` on out of a part of a row, or out of a part of a column. */
+#define CATCH_UP_ROW(row, left, right, from, depth) \
+    subtract_dots(team, &AT(row, left), (right) - (left), 1, &AT(row, from), 1, &AT(from, left), team.pitch, depth)
+#define CATCH_UP_COLUMN(column, top, bottom, from, depth)                                                          \
+    subtract_dots(team, &AT(top, column), (bottom) - (top), team.pitch, &AT(from, column), team.pitch, &AT(top, from), 1, \
+                  depth)
+
+/* A substitution for fewer right-hand sides goes by columns, since a row would keep too little busy. */
+#define FEW_SIDES 4

@@ -6,8 +6,7 @@
 #include "launch/device_checks.h"
 
 enum {
-    CPU_SWAP_SPAN = 8, /* columns whose swaps one work-item interleaves */
-    ITEM_ROWS = 2,     /* of a panel's update on a GPU */
+    SWAP_SPAN = 8, /* columns whose swaps one work-group interleaves */
     CPU_UPDATE_ROWS = 4096,
     RIDING_SHARE = 16 /* right-hand sides are factored with a matrix that is so many times as wide */
 };
@@ -30,6 +29,22 @@ static bool factor_in_tiles(evi_call *call, const evi_tile *tile, const evi_oper
     return evi_routine_launch(&routine, groups);
 }
 
+static bool solve_in_registers(evi_call *call, const evi_operand *a, const evi_lu_results *results,
+                               const evi_verdicts *verdicts)
+{
+    const evi_register_tile tile = {a->view.dtype, evi_rows(a), evi_register_team(evi_rows(a))};
+    evi_routine routine;
+    const int64_t groups =
+        evi_registers_begin(&routine, call, "dense/register_solve.cl", &tile, evi_matrix_count(a), 1);
+    evi_routine_stack(&routine, "a", a, 0);
+    evi_routine_stack(&routine, "b", &results->b, tile.dtype);
+    evi_routine_stack(&routine, "x", &results->x, 0);
+    evi_routine_verdicts(&routine, verdicts, a);
+    evi_routine_number(&routine, "order", tile.order);
+    evi_routine_number(&routine, "side_count", evi_columns(&results->x));
+    return evi_routine_launch(&routine, groups);
+}
+
 typedef struct swaps {
     int64_t begin, end;
     int64_t skipped; /* columns from `begin` on */
@@ -40,17 +55,15 @@ typedef struct swaps {
 static bool swap_rows(evi_call *call, const evi_operand *a, const evi_operand *pivots, swaps how)
 {
     const evi_operand nowhere = {{.dtype = EVCL_INT32}, EVI_NO_BUFFER};
-    const int64_t columns = evi_columns(a) - how.skipped, span = evi_is_teamed(call) ? 1 : CPU_SWAP_SPAN;
-    const int64_t spans = evi_divide_up(columns, span), units = evi_matrix_count(a) * spans;
-    const int group_size = EVI_MIN(evi_plain_group(call), 64);
+    const int64_t columns = evi_columns(a) - how.skipped, spans = evi_divide_up(columns, SWAP_SPAN);
+    const int group_size = EVI_MIN(evi_plain_group(call), 2 * EVI_PANEL);
     evi_routine routine;
     evi_dense_begin(&routine, call, "dense/swap_rows.cl", a->view.dtype, group_size, 1);
     evi_routine_stack(&routine, "a", a, 0);
     evi_routine_stack(&routine, "pivots", pivots, 0);
     evi_routine_output(&routine, "faults", how.checks ? &evi_fault_operand : &nowhere);
     evi_routine_number(&routine, "checks", how.checks);
-    evi_routine_number(&routine, "units", units);
-    evi_routine_number(&routine, "span", span);
+    evi_routine_constant(&routine, "SPAN", SWAP_SPAN);
     evi_routine_number(&routine, "spans", spans);
     evi_routine_number(&routine, "rows", evi_rows(a));
     evi_routine_number(&routine, "columns", columns);
@@ -58,7 +71,7 @@ static bool swap_rows(evi_call *call, const evi_operand *a, const evi_operand *p
     evi_routine_number(&routine, "end", how.end);
     evi_routine_number(&routine, "skipped", how.skipped);
     evi_routine_number(&routine, "backwards", how.backwards);
-    return evi_routine_launch(&routine, evi_divide_up(units, group_size));
+    return evi_routine_launch(&routine, evi_matrix_count(a) * spans);
 }
 
 static void add_panel(evi_routine *routine, const evi_operand *panel, int64_t begin, int64_t end)
@@ -75,7 +88,7 @@ static bool factor_panel(evi_call *call, const evi_operand *panel, const evi_ope
 {
     const int64_t width = evi_columns(panel), step = evi_cached_columns(call, panel),
                   count = evi_matrix_count(panel);
-    const int64_t chunk = evi_is_teamed(call) ? ITEM_ROWS * evi_plain_group(call) : CPU_UPDATE_ROWS;
+    const int64_t chunk = evi_is_teamed(call) ? EVI_GPU_RUN * evi_plain_group(call) : CPU_UPDATE_ROWS;
     evi_routine routine;
     for (int64_t begin = 0; begin < width && evi_call_ok(call); begin += step) {
         const int64_t end = EVI_MIN(begin + step, width),
@@ -163,6 +176,8 @@ bool evi_lu(evi_call *call, const evi_operand *a, const evi_lu_results *results,
     const int64_t m = evi_rows(a), n = evi_columns(a), sides = evi_is_present(x) ? evi_columns(x) : 0;
     const bool shared = evi_is_present(x) && evi_matrix_count(x) != evi_matrix_count(a);
     const evi_tile alone = {a->view.dtype, m, n, n}, whole = {a->view.dtype, m, n + sides, n};
+    if (!shared && evi_has_registers(call) && n <= EVI_PANEL && sides && sides <= evi_register_team(n))
+        return solve_in_registers(call, a, results, verdicts);
     if (!shared && evi_tile_fits(call, &whole))
         return factor_in_tiles(call, &whole, a, results, verdicts);
 

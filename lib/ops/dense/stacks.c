@@ -132,9 +132,13 @@ void evi_dense_begin(evi_routine *routine, evi_call *call, const char *file, evc
                      int lanes)
 {
     const evcl_dtype part = evi_dtype_real(dtype);
-    lanes = evi_is_teamed(call) ? 1 : lanes;
+    const evi_target *target = &call->context->device.target;
+    const bool has_warps =
+        target->matrix_units == EVI_UNITS_AMPERE || target->matrix_units == EVI_UNITS_HOPPER;
     evi_routine_begin(routine, call, file, group_size);
     evi_routine_constant(routine, "TEAMED", evi_is_teamed(call));
+    evi_routine_constant(routine, "SHUFFLES",
+                         has_warps && !target->models_matrix_units && group_size % 32 == 0);
     evi_routine_template(routine, "item/faults.cl", EVCL_INT64, 1);
     evi_routine_template(routine, "dense/field.cl", dtype, 1);
     if (lanes > 1)

@@ -41,7 +41,7 @@ typedef struct evi_verdicts {
 /* Says that no matrix has failed. */
 bool evi_acquit(evi_call *call, const evi_verdicts *verdicts);
 
-/* Begins a kernel of clsrc/dense/. It runs in vectors of `lanes` unless it is teamed. */
+/* Begins a kernel of clsrc/dense/. Its type many_t has `lanes`. */
 void evi_dense_begin(evi_routine *routine, evi_call *call, const char *file, evcl_dtype dtype, int group_size,
                      int lanes);
 

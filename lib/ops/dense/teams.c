@@ -6,7 +6,9 @@ enum {
     VECTOR_BYTES = 32,
     PRIVATE_BYTES = 288 << 10, /* of a tile of vectors, on a CPU's stack */
     LONGEST_SIDE = 128,        /* of a tile; beyond it products are faster */
-    BANKS = 32
+    BANKS = 32,
+    ORDER_STEP = 4,      /* from one kernel that works in registers to the next */
+    LARGE_TILE = 8 << 10 /* in bytes, above which a team has a work-group to itself */
 };
 
 /* Less local memory lets more work-groups run at once. Each size is a kernel of its own. */
@@ -67,7 +69,8 @@ int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, 
             team *= 2;
         each = group_size / team;
     }
-    evi_dense_begin(routine, call, file, tile->dtype, (int)group_size, lanes_of(tile->dtype));
+    evi_dense_begin(routine, call, file, tile->dtype, (int)group_size,
+                    evi_is_teamed(call) ? 1 : lanes_of(tile->dtype));
     evi_routine_constant(routine, "CAPACITY", (int32_t)capacity);
     evi_routine_include(routine, "dense/team.cl");
     evi_routine_number(routine, "units", units);
@@ -77,12 +80,39 @@ int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, 
     return evi_divide_up(units, each);
 }
 
+bool evi_has_registers(const evi_call *call)
+{
+    return evi_is_teamed(call) && call->context->device.target.gpu_group >= EVI_REGISTER_GROUP;
+}
+
+int evi_register_team(int64_t order)
+{
+    return (int)evi_power_of_two_below(2 * EVI_MAX(order, ORDER_STEP) - 1);
+}
+
+int64_t evi_registers_begin(evi_routine *routine, evi_call *call, const char *file,
+                            const evi_register_tile *tile, int64_t matrices, int64_t strips)
+{
+    const bool is_large = tile->team * tile->order * (int64_t)evi_dtype_size(tile->dtype) > LARGE_TILE;
+    const int group_size = is_large ? EVI_MAX(tile->team, EVI_PANEL) : EVI_REGISTER_GROUP;
+    const bool unrolls = !call->context->device.target.slow_barriers;
+    evi_dense_begin(routine, call, file, tile->dtype, group_size, 1);
+    evi_routine_constant(routine, "ORDER", (int32_t)(evi_divide_up(tile->order, ORDER_STEP) * ORDER_STEP));
+    evi_routine_constant(routine, "TEAM", tile->team);
+    evi_routine_constant(routine, "UNROLLS", unrolls);
+    evi_routine_include(routine, "dense/registers.cl");
+    evi_routine_number(routine, "units", matrices * strips);
+    evi_routine_number(routine, "strips", strips);
+    return evi_divide_up(matrices * strips, group_size / tile->team);
+}
+
 void evi_columns_begin(evi_routine *routine, evi_call *call, const char *file, evcl_dtype dtype, bool lone)
 {
     const int group_size =
         lone && evi_is_teamed(call) ? evi_device_lone_group(&call->context->device) : evi_plain_group(call);
-    evi_dense_begin(routine, call, file, dtype, group_size,
-                    lanes_of(dtype) * (evi_dtype_is_complex(dtype) ? 1 : 2));
+    const int lanes =
+        evi_is_teamed(call) ? EVI_GPU_RUN : lanes_of(dtype) * (evi_dtype_is_complex(dtype) ? 1 : 2);
+    evi_dense_begin(routine, call, file, dtype, group_size, lanes);
     evi_routine_include(routine, "dense/columns.cl");
 }
 

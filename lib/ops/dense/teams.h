@@ -6,8 +6,11 @@
 #include "ops/dense/stacks.h"
 
 enum {
-    EVI_PANEL =
-        32 /* the columns that a blocked factorisation takes in one step. Their square always fits a tile */
+    /* The columns that a blocked factorisation takes in one step. Their square always fits a tile. */
+    EVI_PANEL = 32,
+
+    EVI_REGISTER_GROUP = 64,
+    EVI_GPU_RUN = 4 /* the elements of a long column that a work-item takes at once */
 };
 
 /* What one unit of work keeps in fast memory. */
@@ -22,6 +25,23 @@ bool evi_tile_fits(const evi_call *call, const evi_tile *tile);
 /* Begins a kernel over tiles that fit, and gives its number of work-groups. */
 int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, const evi_tile *tile,
                         int64_t units);
+
+/* Whether the device suits the kernels of clsrc/dense/registers.cl, whose matrices are at most a panel wide.
+ */
+bool evi_has_registers(const evi_call *call);
+
+/* The least team for such a matrix. */
+int evi_register_team(int64_t order);
+
+typedef struct evi_register_tile {
+    evcl_dtype dtype;
+    int64_t order;
+    int team; /* a power of two, from the least up to EVI_REGISTER_GROUP */
+} evi_register_tile;
+
+/* Begins such a kernel, with a team for each of a matrix's strips, and gives its number of work-groups. */
+int64_t evi_registers_begin(evi_routine *routine, evi_call *call, const char *file,
+                            const evi_register_tile *tile, int64_t matrices, int64_t strips);
 
 /* Begins a kernel over columns. `lone` if it has so few work-groups that each should fill a compute unit. */
 void evi_columns_begin(evi_routine *routine, evi_call *call, const char *file, evcl_dtype dtype, bool lone);

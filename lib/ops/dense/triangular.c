@@ -28,27 +28,44 @@ static evi_operand reversed(const evi_operand *stack, bool columns_too)
     return turned;
 }
 
+/* An upper triangle is a lower one backwards. */
+static bool launch_substitution(evi_routine *routine, int64_t groups, const evi_triangle *t,
+                                const evi_operand *x, const evi_operand *b)
+{
+    evi_operand stacks[] = {t->a, t->reciprocals, *x, *b};
+    for (size_t i = 0; !t->is_lower && i < EVI_COUNT(stacks); i++)
+        stacks[i] = reversed(&stacks[i], i == 0);
+    evi_routine_stack(routine, "a", &stacks[0], 0);
+    evi_routine_stack(routine, "reciprocals", &stacks[1], x->view.dtype);
+    evi_routine_stack(routine, "x", &stacks[2], 0);
+    evi_routine_stack(routine, "b", &stacks[3], 0);
+    evi_routine_number(routine, "order", evi_rows(x));
+    evi_routine_number(routine, "side_count", evi_columns(x));
+    evi_routine_number(routine, "is_unit", t->is_unit);
+    evi_routine_number(routine, "conjugates", t->conjugates && evi_dtype_is_complex(x->view.dtype));
+    return evi_routine_launch(routine, groups);
+}
+
 static bool substitute_in_tiles(evi_call *call, const evi_triangle *t, const evi_tile *tile,
                                 const evi_operand *x, const evi_operand *b)
 {
     const int64_t width = tile->columns - tile->rows, strips = evi_divide_up(evi_columns(x), width);
-    evi_operand stacks[] = {t->a, t->reciprocals, *x, *b};
-    for (size_t i = 0; !t->is_lower && i < EVI_COUNT(stacks); i++)
-        stacks[i] = reversed(&stacks[i], i == 0);
     evi_routine routine;
     const int64_t groups =
         evi_tiles_begin(&routine, call, "dense/small_substitute.cl", tile, evi_matrix_count(x) * strips);
-    evi_routine_stack(&routine, "a", &stacks[0], 0);
-    evi_routine_stack(&routine, "reciprocals", &stacks[1], tile->dtype);
-    evi_routine_stack(&routine, "x", &stacks[2], 0);
-    evi_routine_stack(&routine, "b", &stacks[3], 0);
-    evi_routine_number(&routine, "order", tile->rows);
-    evi_routine_number(&routine, "side_count", evi_columns(x));
     evi_routine_number(&routine, "strip_width", width);
     evi_routine_number(&routine, "strips", strips);
-    evi_routine_number(&routine, "is_unit", t->is_unit);
-    evi_routine_number(&routine, "conjugates", t->conjugates && evi_dtype_is_complex(tile->dtype));
-    return evi_routine_launch(&routine, groups);
+    return launch_substitution(&routine, groups, t, x, b);
+}
+
+static bool substitute_in_registers(evi_call *call, const evi_triangle *t, const evi_operand *x,
+                                    const evi_operand *b)
+{
+    const evi_register_tile tile = {x->view.dtype, EVI_PANEL, EVI_PANEL};
+    evi_routine routine;
+    const int64_t groups = evi_registers_begin(&routine, call, "dense/register_substitute.cl", &tile,
+                                               evi_matrix_count(x), evi_divide_up(evi_columns(x), tile.team));
+    return launch_substitution(&routine, groups, t, x, b);
 }
 
 static evi_triangle part_of(const evi_triangle *t, const int64_t *range)
@@ -67,6 +84,8 @@ bool evi_substitute(evi_call *call, const evi_triangle *triangle, const evi_oper
         return evi_call_ok(call);
     const int64_t n = evi_rows(x);
     const evi_tile tile = tile_for(call, x);
+    if (evi_has_registers(call) && n > EVI_PANEL / 2 && n <= EVI_PANEL && evi_columns(x) >= NARROW_STRIP)
+        return substitute_in_registers(call, triangle, x, b);
     if (n <= (evi_columns(x) < NARROW_STRIP ? LARGEST_LEAF : EVI_PANEL) && evi_tile_fits(call, &tile))
         return substitute_in_tiles(call, triangle, &tile, x, b);
     const int64_t half = evi_first_half(n, EVI_PANEL), bounds[] = {0, half, n};
