@@ -71,8 +71,8 @@ SUM_LANES(sum_real_lanes, part_t, reals_t, reals(lane), part(add))
     {                                                                              \
         UNROLL for (int distance = 1; distance < 32; distance *= 2)                \
             if (distance < count) {                                                \
-                type other = own;                                                  \
-                shuffle_words((uint *)&other, sizeof other / 4, distance);         \
+                type other;                                                        \
+                SHUFFLE(type, other, own, distance);                               \
                 own = combine(own, other);                                         \
             }                                                                      \
         return own;                                                                \

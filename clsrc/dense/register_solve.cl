@@ -7,8 +7,8 @@ INLINE int winner(local part_t *sizes, int member, part_t size)
 #if SHUFFLES
     part_t largest = size;
     UNROLL for (int distance = 1; distance < TEAM; distance *= 2) {
-        part_t other = largest;
-        shuffle_words((uint *)&other, sizeof other / 4, distance);
+        part_t other;
+        SHUFFLE(part_t, other, largest, distance);
         largest = GREATER(other, largest);
     }
     const uint votes = votes_of_warp(size == largest) >> (ITEM % 32 - member);

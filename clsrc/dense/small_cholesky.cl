@@ -9,6 +9,8 @@ KERNEL void evcl_kernel(PARAMETERS)
     SYNC;
     reals_t info = 0;
     for (int k = 0; k < n; k++) {
+        FETCH_ROW(a, 1, k, n);
+        FETCH_ROW(factor, 0, k, n);
         CATCH_UP_COLUMN(k, k, n, 0, k);
         SYNC;
         const reals_t square = many(re)(AT(k, k)), root = sqrt(square > 0 ? square : (reals_t)NAN);

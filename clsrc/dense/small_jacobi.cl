@@ -6,7 +6,15 @@
 #define FIRST_NOTE(i) AT(i, n)
 #define SECOND_NOTE(i) AT(i, n + 1)
 
-INLINE bool rotate_pair(FAST many_t *x, FAST many_t *y, int n, part_t tolerance)
+/* A CPU takes all pairs of a round through each stage, so that the divisions of one overlap those of the next. */
+#define MOST_PAIRS (TEAMED ? 1 : LARGEST_TILE / 2)
+
+typedef struct {
+    reals_t xx, yy;
+    many_t xy;
+} gram_t;
+
+INLINE gram_t gram_of(FAST const many_t *x, FAST const many_t *y, int n)
 {
     reals_t xx[2] = {0, 0}, yy[2] = {0, 0};
     many_t xy[2] = {many(zero)(), many(zero)()};
@@ -16,12 +24,12 @@ INLINE bool rotate_pair(FAST many_t *x, FAST many_t *y, int n, part_t tolerance)
             yy[k] = many(plus_square)(yy[k], y[j + k]);
             xy[k] = many(plus_product)(xy[k], many(conjugate)(x[j + k]), y[j + k]);
         }
-    const reals_t x_square = xx[0] + xx[1], y_square = yy[0] + yy[1];
-    const many_t overlap = many(add)(xy[0], xy[1]);
-    const many(mask) turns = many(are_oblique)(x_square, y_square, overlap, tolerance);
-    if (!ANY(turns))
-        return false;
-    const many(rotation) r = many(rotation_for)(turns, x_square, y_square, overlap);
+    const gram_t gram = {xx[0] + xx[1], yy[0] + yy[1], many(add)(xy[0], xy[1])};
+    return gram;
+}
+
+INLINE void rotate_pair(FAST many_t *x, FAST many_t *y, int n, many(rotation) r)
+{
     for (int j = 0; j < n; j += 2) {
         many_t pair[4] = {x[j], y[j], x[j + 1], y[j + 1]};
         many(rotate)(r, &pair[0], &pair[1]);
@@ -31,7 +39,30 @@ INLINE bool rotate_pair(FAST many_t *x, FAST many_t *y, int n, part_t tolerance)
         x[j + 1] = pair[2];
         y[j + 1] = pair[3];
     }
-    x[n + 1] = many(either)(turns, many(of_real)((reals_t)1), x[n + 1]);
+}
+
+/* Takes `count` of a round's pairs from `first` on, and tells whether any was oblique. */
+INLINE bool rotate_pairs(team_t team, FAST many_t *tile, int n, int round, int first, int count, part_t tolerance)
+{
+    int2 rows[MOST_PAIRS];
+    gram_t grams[MOST_PAIRS];
+    many(mask) turns[MOST_PAIRS], any_turns = 0;
+    many(rotation) rotations[MOST_PAIRS];
+    for (int p = 0; p < count; p++) {
+        rows[p] = pairing(n + n % 2, round, first + p);
+        grams[p] = gram_of(&AT(rows[p].x, 0), &AT(rows[p].y, 0), n);
+        turns[p] = many(are_oblique)(grams[p].xx, grams[p].yy, grams[p].xy, tolerance);
+        any_turns |= turns[p];
+    }
+    if (!ANY(any_turns))
+        return false;
+    for (int p = 0; p < count; p++)
+        rotations[p] = many(rotation_for)(turns[p], grams[p].xx, grams[p].yy, grams[p].xy);
+    for (int p = 0; p < count; p++)
+        if (ANY(turns[p])) {
+            rotate_pair(&AT(rows[p].x, 0), &AT(rows[p].y, 0), n, rotations[p]);
+            SECOND_NOTE(rows[p].x) = many(either)(turns[p], many(of_real)((reals_t)1), SECOND_NOTE(rows[p].x));
+        }
     return true;
 }
 
@@ -114,11 +145,9 @@ KERNEL void evcl_kernel(PARAMETERS)
             SECOND_NOTE(i) = many(zero)();
         SYNC;
         for (int round = 0; round < players - 1; round++) {
-            EACH(pair, n % 2, players / 2) {
-                const int2 rows = pairing(players, round, pair);
-                if (rotate_pair(&AT(rows.x, 0), &AT(rows.y, 0), n, tolerance))
+            for (int pair = n % 2 + team.member; pair < players / 2; pair += MOST_PAIRS << team.bits)
+                if (rotate_pairs(team, tile, n, round, pair, TEAMED ? 1 : players / 2 - pair, tolerance))
                     last_busy = sweep;
-            }
             SYNC;
         }
         goes_on = last_busy == sweep && sweep + 1 < MOST_SWEEPS;

@@ -13,6 +13,8 @@ KERNEL void evcl_kernel(PARAMETERS)
     SYNC;
     reals_t info = 0;
     for (int k = 0; k < steps; k++) {
+        FETCH_ROW(a, 1, k, n);
+        FETCH_ROW(x, 0, k, sides);
         CATCH_UP_COLUMN(k, k, m, 0, k);
         SYNC;
         reals_t largest = many(size)(AT(k, k)), place = k, row = k;
@@ -30,7 +32,7 @@ KERNEL void evcl_kernel(PARAMETERS)
             if (has_pivots && !team.member && first_unit + lane < units)
                 *ELEMENT(pivots, first_unit + lane, k, 0) = pivot;
             if (pivot != k)
-                EACH(j, 0, n + sides) {
+                SCALAR_LOOP EACH(j, 0, n + sides) {
                     const stored_t upper = many(get)(&AT(k, j), lane);
                     many(put)(&AT(k, j), lane, many(get)(&AT(pivot, j), lane));
                     many(put)(&AT(pivot, j), lane, upper);

@@ -10,13 +10,17 @@
 #endif
 
 #if SHUFFLES
-/* Trades with the lane of an NVIDIA warp whose index differs in the bits of `distance`. */
-INLINE void shuffle_words(uint *words, int count, int distance)
-{
-    typedef uint word __attribute__((may_alias));
-    UNROLL for (int k = 0; k < count; k++)
-        asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(((word *)words)[k]) : "r"(distance));
-}
+/* Gives `to` the value of `from` in the lane of an NVIDIA warp whose index differs in the bits of `distance`. */
+#define SHUFFLE(type, to, from, distance)                                                                         \
+    do {                                                                                                          \
+        union {                                                                                                   \
+            type value;                                                                                           \
+            uint words[sizeof(type) / 4];                                                                         \
+        } traded = {from};                                                                                        \
+        UNROLL for (int word = 0; word < sizeof(type) / 4; word++)                                                \
+            asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(traded.words[word]) : "r"(distance));    \
+        to = traded.value;                                                                                        \
+    } while (0)
 
 INLINE uint votes_of_warp(int vote)
 {

@@ -7,9 +7,11 @@
 #if TEAMED
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define TEAM_BITS ((int)team_bits)
+#define SCALAR_LOOP
 #else
 #define SYNC
 #define TEAM_BITS 0
+#define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)") /* gathers and scatters are slower */
 #endif
 
 typedef struct {
@@ -62,7 +64,7 @@ INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global st
     EACH_CELL(i, j, lines, length) {
 #else
     for (int i = 0; i < lines; i++)
-        _Pragma("clang loop vectorize(disable) unroll_count(4)") for (int j = 0; j < length; j++) {
+        SCALAR_LOOP for (int j = 0; j < length; j++) {
 #endif
         if (loads)
             many(put)(tile + i * line_pitch + j * pitch, lane, matrix[i * line_step + j * step]);
@@ -77,6 +79,16 @@ INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global st
     EACH_LANE(lane) MOVE(true, tile, lane, name, MATRIX(name, UNIT(lane)), rows, columns)
 #define STORE(tile, name, rows, columns) \
     EACH_LIVE_LANE(lane) MOVE(false, tile, lane, name, MATRIX(name, UNIT(lane)), rows, columns)
+
+/* While it computes, a CPU fetches a row of the matrices that it will load next (1), or store to (0). */
+#if !TEAMED && defined(EVCL_CLANG_VECTORS)
+#define FETCH_ROW(name, ahead, row, columns)                                                           \
+    for (int lane = 0; lane < LANES && name##_across == 1 && (columns) * sizeof(stored_t) >= 64; lane++) \
+        for (int at = 0; at < (columns); at += 64 / sizeof(stored_t))                                  \
+            __builtin_prefetch((const void *)(size_t)ELEMENT(name, UNIT((ahead) * LANES + lane), row, at), 0, 2)
+#else
+#define FETCH_ROW(name, ahead, row, columns)
+#endif
 
 #define DOTS 4
 

@@ -10,7 +10,7 @@ enum {
 
 static evi_tile tile_for(const evi_operand *a)
 {
-    return (evi_tile){a->view.dtype, evi_rows(a), evi_rows(a), evi_rows(a)};
+    return (evi_tile){a->view.dtype, evi_rows(a), evi_rows(a), .members = evi_rows(a)};
 }
 
 static bool factor_in_tiles(evi_call *call, const evi_operand *a, const evi_operand *factor, int64_t first,

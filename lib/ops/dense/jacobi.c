@@ -34,7 +34,7 @@ typedef struct iteration {
         *vectors; /* a is square. `vectors` may be its transpose unless it is Hermitian */
     bool is_hermitian, conjugates;
     const evi_verdicts *verdicts;
-    evi_operand g, notes, state, busy; /* of a large one */
+    evi_operand g, notes, state, busy; /* of a large one. g, which is rotated, may be given */
 } iteration;
 
 static void add_problem(evi_routine *routine, const iteration *it)
@@ -53,6 +53,7 @@ static bool iterate_in_tiles(const iteration *it, const evi_tile *tile)
     const int64_t groups =
         evi_tiles_begin(&routine, it->call, "dense/small_jacobi.cl", tile, evi_matrix_count(it->a));
     evi_routine_constant(&routine, "MOST_SWEEPS", MOST_SWEEPS);
+    evi_routine_constant(&routine, "LARGEST_TILE", LARGEST_TILE);
     add_problem(&routine, it);
     evi_routine_number(&routine, "order", tile->rows);
     return evi_routine_launch(&routine, groups);
@@ -115,7 +116,7 @@ static bool sweep_until_orthogonal(const iteration *it)
 
 static evi_tile tile_for(evcl_dtype dtype, int64_t n)
 {
-    return (evi_tile){dtype, n, n + 2, (n + 1) / 2};
+    return (evi_tile){dtype, n, n + 2, (n + 1) / 2, .iterates = true};
 }
 
 static bool is_small(const evi_call *call, evcl_dtype dtype, int64_t n)
@@ -132,14 +133,15 @@ static bool iterate(iteration *it)
     const evi_tile tile = tile_for(dtype, n);
     if (is_small(call, dtype, n))
         return iterate_in_tiles(it, &tile);
-    const bool done = evi_new_stack(call, it->a, dtype, n, n, &it->g) &&
+    const bool owns_g = !evi_is_present(&it->g);
+    const bool done = (!owns_g || evi_new_stack(call, it->a, dtype, n, n, &it->g)) &&
                       evi_new_stack(call, it->a, evi_dtype_real(dtype), n, NOTE_COUNT, &it->notes) &&
                       evi_new_stack(call, it->a, EVCL_INT32, 2, 1, &it->state) &&
                       evi_call_temporary(call, EVCL_INT32, &EVCL_SHAPE_0D, &it->busy) &&
                       run_stage(it, FIND_LARGEST) && run_stage(it, SCALE) &&
                       (!it->is_hermitian || (run_stage(it, MEASURE) && run_stage(it, SHIFT))) &&
                       sweep_until_orthogonal(it) && run_stage(it, EVALUATE) && run_stage(it, PLACE);
-    if (done)
+    if (done && owns_g)
         evi_call_discard(call, it->g.buffer);
     return done;
 }
@@ -152,6 +154,14 @@ bool evi_eigh(evi_call *call, const evi_operand *a, const evi_operand *values, c
     return iterate(&it);
 }
 
+/* The first square of a stack, turned so that its columns are contiguous; or else absent. */
+static evi_operand as_columns(const evi_operand *stack, int64_t n)
+{
+    const evi_operand square = evi_block_of(stack, 0, n, 0, n);
+    const int64_t *strides = square.view.strides + square.view.ndim - 2;
+    return strides[0] == 1 ? square : strides[1] == 1 ? evi_transposed(&square) : (evi_operand){0};
+}
+
 static bool svd_of_tall(evi_call *call, const evi_operand *a, const evi_operand *u, const evi_operand *values,
                         const evi_operand *vh, const evi_verdicts *verdicts)
 {
@@ -161,8 +171,14 @@ static bool svd_of_tall(evi_call *call, const evi_operand *a, const evi_operand 
     const bool reduces = m > n || (evi_is_present(vh) && !is_small(call, a->view.dtype, n));
     evi_operand r = *vh;
     iteration it = {call, reduces ? &r : a, values, &vectors, .verdicts = verdicts};
-    if (reduces && !((evi_is_present(&r) || evi_new_stack(call, a, a->view.dtype, n, n, &r)) &&
-                     evi_qr(call, a, NULL, &r, false)))
+    if (evi_is_present(u)) {
+        it.g = as_columns(u, n);
+    } else if (reduces) { /* g starts as R's transpose, so the two can share memory */
+        if (!evi_new_stack(call, a, a->view.dtype, n, n, &it.g))
+            return false;
+        r = evi_transposed(&it.g);
+    }
+    if (reduces && !evi_qr(call, a, NULL, &r, false))
         return false;
     if (!iterate(&it) || !evi_is_present(u))
         return evi_call_ok(call);

@@ -175,7 +175,8 @@ bool evi_lu(evi_call *call, const evi_operand *a, const evi_lu_results *results,
     const evi_operand *x = &results->x;
     const int64_t m = evi_rows(a), n = evi_columns(a), sides = evi_is_present(x) ? evi_columns(x) : 0;
     const bool shared = evi_is_present(x) && evi_matrix_count(x) != evi_matrix_count(a);
-    const evi_tile alone = {a->view.dtype, m, n, n}, whole = {a->view.dtype, m, n + sides, n};
+    const evi_tile alone = {a->view.dtype, m, n, .members = n},
+                   whole = {a->view.dtype, m, n + sides, .members = n};
     if (!shared && evi_has_registers(call) && n <= EVI_PANEL && sides && sides <= evi_register_team(n))
         return solve_in_registers(call, a, results, verdicts);
     if (!shared && evi_tile_fits(call, &whole))

@@ -1,5 +1,7 @@
-/* Householder's QR. A large matrix is factored in a copy with contiguous columns. Each panel of it then hands
- * over its part of R, so that the reflectors V stand whole in the copy and go into products as they are.
+/* Householder's QR. A large matrix is factored block by block, each in a copy with contiguous columns. A
+ * panel then hands over its part of R, so that the reflectors V stand whole in that copy and go into products
+ * as they are. The columns after the block wait in Q or R if they fit, and Q keeps the reflectors until it is
+ * built.
  *
  * Reflectors in a row are I - V T V^H. The inverse of T is the upper triangle of V^H V, with 1 / tau on its
  * diagonal, so a substitution takes the place of T. */
@@ -23,10 +25,19 @@ static bool factor_in_tiles(evi_call *call, const evi_tile *tile, const evi_oper
 
 typedef struct factoring {
     evi_call *call;
-    evi_operand work;
+    const evi_operand *q, *r;
+    evi_operand rest;  /* in the shape of the matrix */
+    evi_operand block; /* with all its rows, and the columns from `start` on */
+    int64_t start;
     evi_operand notes; /* for each reflector, its tau and the sign of R's diagonal */
-    const evi_operand *r;
+    evi_operand overlaps, weights;
 } factoring;
+
+/* From row `top` down. */
+static evi_operand in_block(const factoring *f, int64_t top, int64_t left, int64_t right)
+{
+    return evi_block_of(&f->block, top, evi_rows(&f->block), left - f->start, right - f->start);
+}
 
 static void begin_panel(evi_routine *routine, const factoring *f, const char *file, const evi_operand *panel,
                         int64_t first)
@@ -39,28 +50,31 @@ static void begin_panel(evi_routine *routine, const factoring *f, const char *fi
     evi_routine_number(routine, "rows", evi_rows(panel));
 }
 
-/* Moves R's columns from `first` to `last` out of the copy. */
-static bool hand_over(const factoring *f, int64_t first, int64_t last, int64_t block)
+static bool give_to_r(const factoring *f, const evi_operand *columns, int64_t first)
 {
-    if (evi_is_present(f->r)) {
-        const evi_operand to = evi_block_of(f->r, 0, evi_rows(f->r), first, last);
-        const evi_operand from = evi_block_of(&f->work, 0, evi_rows(f->r), first, last);
-        evi_copy_parts(f->call, &to, &from, EVI_UPPER | EVI_DIAGONAL, first);
-    }
-    const evi_operand top = evi_block_of(&f->work, block, last, first, last);
-    return first >= evi_rows(&f->notes) ? evi_call_ok(f->call)
-                                        : evi_copy_parts(f->call, &top, &top, EVI_LOWER, first - block);
+    if (!evi_is_present(f->r))
+        return evi_call_ok(f->call);
+    const evi_operand to = evi_block_of(f->r, 0, evi_rows(f->r), first, first + evi_columns(columns));
+    const evi_operand from = evi_rows_of(columns, 0, evi_rows(f->r));
+    return evi_copy_parts(f->call, &to, &from, EVI_UPPER | EVI_DIAGONAL, first);
+}
+
+/* Moves R's columns from `first` to `last` out of the block. */
+static bool hand_over(const factoring *f, int64_t first, int64_t last)
+{
+    const evi_operand columns = in_block(f, 0, first, last), top = evi_rows_of(&columns, f->start, last);
+    return give_to_r(f, &columns, first) && evi_copy_parts(f->call, &top, &top, EVI_LOWER, first - f->start);
 }
 
 static bool factor_panel(const factoring *f, int64_t first, int64_t last)
 {
-    const int64_t m = evi_rows(&f->work), count = evi_matrix_count(&f->work);
-    const evi_operand whole = evi_block_of(&f->work, first, m, first, last);
+    const int64_t count = evi_matrix_count(&f->block);
+    const evi_operand whole = in_block(f, first, first, last);
     const int64_t step = evi_cached_columns(f->call, &whole);
     evi_routine routine;
     for (int64_t begin = first; begin < last && evi_call_ok(f->call); begin += step) {
         const int64_t end = EVI_MIN(begin + step, last);
-        const evi_operand panel = evi_block_of(&f->work, begin, m, begin, last);
+        const evi_operand panel = in_block(f, begin, begin, last);
         begin_panel(&routine, f, "dense/qr_panel.cl", &panel, begin);
         evi_routine_number(&routine, "columns", end - begin);
         evi_routine_launch(&routine, count);
@@ -78,63 +92,89 @@ static bool factor_panel(const factoring *f, int64_t first, int64_t last)
 static bool reflect(const factoring *f, int64_t first, int64_t last, bool adjoint, const evi_operand *target)
 {
     evi_call *call = f->call;
-    const evi_operand v = evi_block_of(&f->work, first, evi_rows(&f->work), first, last),
-                      turned = evi_transposed(&v);
-    evi_operand overlaps, weights;
     if (!evi_columns(target))
         return evi_call_ok(call);
-    if (!evi_new_stack(call, &v, v.view.dtype, last - first, last - first, &overlaps) ||
-        !evi_new_stack(call, &v, v.view.dtype, last - first, evi_columns(target), &weights))
-        return false;
+    const evi_operand v = in_block(f, first, first, last), turned = evi_transposed(&v);
+    const evi_operand overlaps = evi_block_of(&f->overlaps, 0, last - first, 0, last - first);
+    const evi_operand weights = evi_block_of(&f->weights, 0, last - first, 0, evi_columns(target));
     const evi_triangle inverse = {adjoint ? evi_transposed(&overlaps) : overlaps, .is_lower = adjoint,
                                   .conjugates = adjoint,
                                   .reciprocals = evi_block_of(&f->notes, first, last, 0, 1)};
-    const bool reflected = evi_multiply_stacks(call, &overlaps, &turned, &v, EVI_CONJUGATE_X) &&
-                           evi_multiply_stacks(call, &weights, &turned, target, EVI_CONJUGATE_X) &&
-                           evi_substitute(call, &inverse, &weights, &weights) &&
-                           evi_multiply_stacks(call, target, &v, &weights, EVI_SUBTRACT);
-    evi_call_discard(call, overlaps.buffer);
-    evi_call_discard(call, weights.buffer);
-    return reflected;
+    return evi_multiply_stacks(call, &overlaps, &turned, &v, EVI_CONJUGATE_X) &&
+           evi_multiply_stacks(call, &weights, &turned, target, EVI_CONJUGATE_X) &&
+           evi_substitute(call, &inverse, &weights, &weights) &&
+           evi_multiply_stacks(call, target, &v, &weights, EVI_SUBTRACT);
 }
 
-/* Narrow enough that a block's weights are a small share of the matrix. */
-static int64_t block_of(const factoring *f)
+static int64_t end_of_block(const factoring *f)
 {
-    return evi_clamp(evi_rows(&f->work) / 8 / EVI_PANEL * EVI_PANEL, EVI_PANEL, evi_block_columns(f->call));
+    return EVI_MIN(f->start + evi_columns(&f->block), evi_rows(&f->notes));
 }
 
-static bool factor_in_place(const factoring *f)
+/* The block's columns in a whole matrix. */
+static evi_operand place_of_block(const factoring *f, const evi_operand *matrix)
 {
-    const int64_t m = evi_rows(&f->work), n = evi_columns(&f->work), steps = evi_rows(&f->notes);
-    for (int64_t block = 0, stop; block < steps; block = stop) {
-        stop = EVI_MIN(block + block_of(f), steps);
-        for (int64_t first = block, last; first < stop; first = last) {
-            last = EVI_MIN(first + EVI_PANEL, stop);
-            const evi_operand in_block = evi_block_of(&f->work, first, m, last, stop);
-            if (!factor_panel(f, first, last) || !hand_over(f, first, last, block) ||
-                !reflect(f, first, last, true, &in_block))
-                return false;
-        }
-        const evi_operand rest = evi_block_of(&f->work, block, m, stop, n);
-        if (!reflect(f, block, stop, true, &rest))
+    return evi_block_of(matrix, 0, evi_rows(matrix), f->start, end_of_block(f));
+}
+
+static bool take_block(const factoring *f, const evi_operand *matrix)
+{
+    const evi_operand to = in_block(f, 0, f->start, end_of_block(f)), from = place_of_block(f, matrix);
+    return evi_copy_stack(f->call, &to, &from);
+}
+
+static bool factor_block(const factoring *f)
+{
+    const int64_t stop = end_of_block(f);
+    for (int64_t first = f->start, last; first < stop; first = last) {
+        last = EVI_MIN(first + EVI_PANEL, stop);
+        const evi_operand later = in_block(f, first, last, stop);
+        if (!factor_panel(f, first, last) || !hand_over(f, first, last) ||
+            !reflect(f, first, last, true, &later))
             return false;
     }
-    return steps == n || hand_over(f, steps, n, steps);
+    const evi_operand rest =
+        evi_block_of(&f->rest, f->start, evi_rows(&f->rest), stop, evi_columns(&f->rest));
+    return reflect(f, f->start, stop, true, &rest);
+}
+
+/* It ends with the last block in the copy. */
+static bool factor(factoring *f, const evi_operand *a)
+{
+    const int64_t m = evi_rows(a), n = evi_columns(a), steps = evi_rows(&f->notes),
+                  width = evi_columns(&f->block);
+    const evi_operand given = evi_block_of(a, 0, m, width, n), rest = evi_block_of(&f->rest, 0, m, width, n);
+    if (!evi_copy_stack(f->call, &rest, &given))
+        return false;
+    while (take_block(f, f->start ? &f->rest : a) && factor_block(f) && end_of_block(f) < steps) {
+        if (evi_is_present(f->q)) {
+            const evi_operand kept = place_of_block(f, f->q);
+            evi_copy_stack(f->call, &kept, &f->block);
+        }
+        f->start += width;
+    }
+    const evi_operand beyond = evi_block_of(&f->rest, 0, m, steps, n);
+    return give_to_r(f, &beyond, steps);
 }
 
 /* From the last block to the first, so that each only meets the columns from its own on. */
-static bool build_q(const factoring *f, const evi_operand *q, bool positive)
+static bool build_q(factoring *f, bool positive)
 {
-    const int64_t steps = evi_rows(&f->notes), block = block_of(f);
-    const evi_operand signs = evi_block_of(&f->notes, 0, steps, 1, 2);
-    evi_operand diagonal = evi_block_of(q, 0, steps, 0, 1);
-    diagonal.view.strides[q->view.ndim - 2] += q->view.strides[q->view.ndim - 1];
-    if (!evi_copy_parts(f->call, q, q, 0, 0) || (positive && !evi_copy_stack(f->call, &diagonal, &signs)))
-        return false;
-    for (int64_t first = (steps - 1) / block * block; first >= 0 && evi_call_ok(f->call); first -= block) {
+    const evi_operand *q = f->q;
+    for (int64_t right = evi_columns(q); evi_call_ok(f->call); take_block(f, q)) {
+        const int64_t first = f->start, stop = end_of_block(f);
+        const evi_operand fresh = evi_block_of(q, 0, evi_rows(q), first, right);
         const evi_operand target = evi_block_of(q, first, evi_rows(q), first, evi_columns(q));
-        reflect(f, first, EVI_MIN(first + block, steps), false, &target);
+        const evi_operand signs = evi_block_of(&f->notes, first, stop, 1, 2);
+        evi_operand diagonal = evi_block_of(q, first, stop, first, first + 1);
+        diagonal.view.strides[q->view.ndim - 2] += q->view.strides[q->view.ndim - 1];
+        evi_copy_parts(f->call, &fresh, &fresh, 0, first);
+        if (positive)
+            evi_copy_stack(f->call, &diagonal, &signs);
+        if (!reflect(f, first, stop, false, &target) || !first)
+            break;
+        right = first;
+        f->start -= evi_columns(&f->block);
     }
     return evi_call_ok(f->call);
 }
@@ -142,18 +182,28 @@ static bool build_q(const factoring *f, const evi_operand *q, bool positive)
 bool evi_qr(evi_call *call, const evi_operand *a, const evi_operand *q, const evi_operand *r, bool positive)
 {
     const evcl_dtype dtype = a->view.dtype;
-    const int64_t m = evi_rows(a), n = evi_columns(a),
-                  width = EVI_MAX(n, evi_is_present(q) ? evi_columns(q) : 0);
-    const evi_tile tile = {dtype, m + 1, width, width};
+    const int64_t m = evi_rows(a), n = evi_columns(a), steps = EVI_MIN(m, n);
+    const int64_t widest = EVI_MAX(n, evi_is_present(q) ? evi_columns(q) : 0);
+    const evi_tile tile = {dtype, m + 1, widest, .members = widest};
     if (evi_tile_fits(call, &tile))
         return factor_in_tiles(call, &tile, a, q, r, positive);
-    factoring f = {.call = call, .r = r};
-    if (!evi_new_stack(call, a, dtype, m, n, &f.work) ||
-        !evi_new_stack(call, a, dtype, EVI_MIN(m, n), 2, &f.notes))
+
+    /* Narrow enough that the weights are a small share of the matrix. */
+    const int64_t width =
+        EVI_MIN(evi_clamp(m / 8 / EVI_PANEL * EVI_PANEL, EVI_PANEL, evi_block_columns(call)), steps);
+    const evi_operand *home = m < n || (m == n && !evi_is_present(q)) ? r : q;
+    factoring f = {.call = call, .q = q, .r = r};
+    evi_operand copy;
+    if (!evi_new_stack(call, a, dtype, m, evi_is_present(home) ? width : n, &copy) ||
+        !evi_new_stack(call, a, dtype, steps, 2, &f.notes) ||
+        !evi_new_stack(call, a, dtype, width, width, &f.overlaps) ||
+        !evi_new_stack(call, a, dtype, width, widest, &f.weights))
         return false;
-    const bool factored = evi_copy_stack(call, &f.work, a) && factor_in_place(&f) &&
-                          (!evi_is_present(q) || build_q(&f, q, positive));
-    evi_call_discard(call, f.work.buffer);
-    evi_call_discard(call, f.notes.buffer);
+    f.block = evi_block_of(&copy, 0, m, 0, width);
+    f.rest = evi_is_present(home) ? evi_block_of(home, 0, m, 0, n) : copy;
+    const bool factored = factor(&f, a) && (!evi_is_present(q) || build_q(&f, positive));
+    const evi_operand *temporaries[] = {&copy, &f.notes, &f.overlaps, &f.weights};
+    for (size_t i = 0; i < EVI_COUNT(temporaries); i++)
+        evi_call_discard(call, temporaries[i]->buffer);
     return factored;
 }

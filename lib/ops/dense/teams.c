@@ -23,9 +23,15 @@ static int lanes_of(evcl_dtype dtype)
     return VECTOR_BYTES / (int)evi_dtype_size(evi_dtype_real(dtype));
 }
 
-static int64_t private_capacity(evcl_dtype dtype)
+static int tile_lanes(const evi_call *call, const evi_tile *tile)
 {
-    return PRIVATE_BYTES / lanes_of(dtype) / (int64_t)evi_dtype_size(dtype);
+    const bool widens = tile->iterates && call->context->device.target.register_bytes > VECTOR_BYTES;
+    return evi_is_teamed(call) ? 1 : lanes_of(tile->dtype) * (widens ? 2 : 1);
+}
+
+static int64_t private_capacity(const evi_call *call, const evi_tile *tile)
+{
+    return PRIVATE_BYTES / tile_lanes(call, tile) / (int64_t)evi_dtype_size(tile->dtype);
 }
 
 /* Odd, so that a column lies in all banks. */
@@ -37,7 +43,7 @@ static int64_t pitch_of(const evi_tile *tile)
 bool evi_tile_fits(const evi_call *call, const evi_tile *tile)
 {
     const int64_t capacity = evi_is_teamed(call) ? largest_class->bytes / (int64_t)evi_dtype_size(tile->dtype)
-                                                 : private_capacity(tile->dtype);
+                                                 : private_capacity(call, tile);
     return tile->rows <= LONGEST_SIDE && tile->columns <= LONGEST_SIDE &&
            tile->rows * pitch_of(tile) <= capacity;
 }
@@ -56,7 +62,7 @@ int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, 
 {
     const evi_target *target = &call->context->device.target;
     const int64_t size = (int64_t)evi_dtype_size(tile->dtype);
-    int64_t group_size = 1, team = 1, capacity = private_capacity(tile->dtype), each = lanes_of(tile->dtype);
+    int64_t group_size = 1, team = 1, capacity = private_capacity(call, tile), each = tile_lanes(call, tile);
     if (evi_is_teamed(call)) {
         const bool few = units <= 2 * (int64_t)target->compute_units; /* so that only the latency counts */
         const struct size_class *chosen = few || target->slow_barriers ? largest_class : classes;
@@ -69,8 +75,7 @@ int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, 
             team *= 2;
         each = group_size / team;
     }
-    evi_dense_begin(routine, call, file, tile->dtype, (int)group_size,
-                    evi_is_teamed(call) ? 1 : lanes_of(tile->dtype));
+    evi_dense_begin(routine, call, file, tile->dtype, (int)group_size, tile_lanes(call, tile));
     evi_routine_constant(routine, "CAPACITY", (int32_t)capacity);
     evi_routine_include(routine, "dense/team.cl");
     evi_routine_number(routine, "units", units);

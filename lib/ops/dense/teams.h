@@ -18,6 +18,7 @@ typedef struct evi_tile {
     evcl_dtype dtype;
     int64_t rows, columns;
     int64_t members; /* that it can keep busy */
+    bool iterates;   /* so long that a CPU's widest vectors pay, though the tile then outgrows its cache */
 } evi_tile;
 
 bool evi_tile_fits(const evi_call *call, const evi_tile *tile);

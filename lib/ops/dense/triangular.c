@@ -10,7 +10,7 @@ enum {
 static evi_tile tile_for(const evi_call *call, const evi_operand *x)
 {
     int64_t sides = EVI_MIN(evi_columns(x), WIDEST_STRIP);
-    evi_tile tile = {x->view.dtype, evi_rows(x), evi_rows(x) + sides, EVI_MAX(evi_rows(x), sides)};
+    evi_tile tile = {x->view.dtype, evi_rows(x), evi_rows(x) + sides, .members = EVI_MAX(evi_rows(x), sides)};
     if (!evi_tile_fits(call, &tile))
         tile.columns = tile.rows + EVI_MIN(sides, NARROW_STRIP);
     return tile;
