@@ -124,6 +124,7 @@ test_programs = {
   'random': ['cpu', 'gpu'],
   'fft': ['cpu', 'lanes'],
   'linalg': ['cpu', 'lanes'],
+  'dense': ['gpu'],
   'convolution': ['cpu', 'gpu'],
 }
 
@@ -137,6 +138,7 @@ endif
 many_kernels = ['edge_cases', 'large', 'properties', 'eval', 'user_elementwise', 'user_reductions', 'user_arithmetic']
 many_kernels += ['device_library', 'tiles', 'scans', 'scan_kernels', 'selection', 'sorting', 'runs', 'indexing']
 many_kernels += ['kept_programs', 'accuracy', 'narrowing', 'refused_programs', 'counting', 'shaping', 'random', 'convolution']
+many_kernels += ['dense']
 
 # They are named after the folders of lib/.
 test_folders = ['layout', 'runtime', 'graph', 'ops', 'lang', 'user', 'files', 'interop', 'multi']
@@ -167,6 +169,11 @@ foreach name, variants : test_programs
       test('properties-more-' + variant, program, env: environment, suite: 'long', timeout: 3600)
     endif
   endforeach
+endforeach
+
+dense_large = executable('test_dense_large', 'ops/test_dense_large.c', link_with: test_support, dependencies: test_dependencies)
+foreach variant : ['cpu', 'gpu']
+  test('dense_large-' + variant, dense_large, env: test_settings + test_variants[variant], suite: 'long', timeout: 1200)
 endforeach
 
 # For programs that have the linker replace functions of the static library.

@@ -62,6 +62,7 @@ evcl_command = executable(
     'cli/options.c',
     'cli/progress.c',
     'selftest/check.c',
+    'selftest/dense.c',
     'selftest/facts.c',
     'selftest/isolation.c',
     'selftest/kernels.c',

@@ -163,6 +163,45 @@ static void a_product_in_tiles_and_parts(void)
         assert_ramp(out[1], 100000, 0);
 }
 
+static void small_systems(void)
+{
+    const evcl_array a = evcl_slice(in.matrix, 1, 0, 2, 1);
+    evcl_solve_triangular(q, &out[0], a, evcl_index(a, 1, 1),
+                          EVCL_PARAMS(solve_triangular, .status = &out[1]), NULL);
+    evcl_solve(q, &out[2], a, evcl_index(a, 1, 0), NULL, NULL);
+    if (!finished(q))
+        return;
+    assert_values(out[0], 0, 1);
+    assert_values(out[1], 0);
+    assert_values(out[2], 1, 0);
+}
+
+static void a_blocked_factorisation(void)
+{
+    evcl_eye(q, &out[0], F32, 130, 130, 0, NULL);
+    evcl_solve(q, &out[1], evcl_slice(out[0], 0, EVCL_NONE, EVCL_NONE, -1),
+               part(in.falling, LAST - 129, LAST + 1), NULL, NULL);
+    if (finished(q))
+        assert_ramp(out[1], 0, 1);
+}
+
+static void sweeps_of_jacobi(void)
+{
+    evcl_eye(q, &out[0], F32, 66, 66, 0, NULL);
+    evcl_svdvals(q, &out[1], out[0], NULL, NULL);
+    if (finished(q))
+        assert_ramp(out[1], 1, 0);
+}
+
+static void a_step_on_the_host(void)
+{
+    evcl_eigvals(q, &out[0], evcl_reshape(in.x, EVCL_SHAPE(6, 1, 1)), NULL, NULL);
+    skip_if_missing(q, "needs LAPACKE");
+    evcl_real(q, &out[1], out[0], NULL);
+    if (finished(q))
+        assert_ramp(out[1], 1, 1);
+}
+
 static void convolution_and_interpolation(void)
 {
     evcl_convolve(q, &out[0], in.x, part(in.x, 0, 2), NULL, NULL);
@@ -188,6 +227,10 @@ const scenario array_scenarios[] = {
     {SCENARIO(an_fft_of_a_prime_length), .is_long = true},
     {SCENARIO(small_products)},
     {SCENARIO(a_product_in_tiles_and_parts), .is_long = true},
+    {SCENARIO(small_systems), .is_long = true},
+    {SCENARIO(a_blocked_factorisation), .is_long = true},
+    {SCENARIO(sweeps_of_jacobi), .is_long = true},
+    {SCENARIO(a_step_on_the_host), .is_long = true},
     {SCENARIO(convolution_and_interpolation), .is_long = true},
     {0},
 };

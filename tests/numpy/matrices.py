@@ -1,7 +1,5 @@
 """Matrices for the tests of dense linear algebra, and LAPACK's scaled residuals to judge the results by."""
 
-import os
-
 import binding
 import expressions
 import numpy as np
@@ -11,11 +9,9 @@ LIMIT = 30
 DTYPES = [np.dtype(name) for name in ("float32", "float64", "complex64", "complex128")]
 
 
-def dtypes(*quick):
-    """Each dtype has its own kernels, so a quick run takes one of `quick` for each schedule."""
-    usable = [dtype for dtype in DTYPES if dtype in support.device().dtypes]
-    chosen = np.dtype(quick[-(os.environ.get("EVCL_SCHEDULE") == "gpu")])
-    return usable if support.FULL else [chosen if chosen in usable else usable[0]]
+def dtypes():
+    """Each dtype has its own kernels, so a quick run takes one."""
+    return [dtype for dtype in DTYPES if dtype in support.device().dtypes][: None if support.FULL else 1]
 
 
 def run(text, outputs="z", **inputs):
@@ -63,7 +59,7 @@ def of_any_rank(rng, dtype, m, n):
     holed = normal(rng, dtype, m, n)
     holed[m // 2] = holed[:, n // 2] = 0
     more = [with_values(rng, dtype, m, n, 1.0 + np.arange(k) % 2), with_values(rng, dtype, m, n, np.ones((k + 1) // 2))]
-    return np.concatenate([regular(rng, dtype, m, n), np.array([*more, holed, np.ones((m, n)), np.zeros((m, n))], dtype)])
+    return np.array([*regular(rng, dtype, m, n), *more, holed, np.ones((m, n)), np.zeros((m, n))], dtype)
 
 
 def definite(rng, dtype, n):
@@ -71,7 +67,8 @@ def definite(rng, dtype, n):
     eps, vectors = float(np.finfo(dtype).eps), np.linalg.qr(wide(normal(rng, dtype, n, n))).Q
     plain, ill = ((vectors * np.geomspace(1, least, n)) @ adjoint(vectors) for least in (0.1, 1000 * eps))
     grades = np.geomspace(1, eps, n)
-    batch = np.array([plain, ill, plain * grades * grades[:, None], *(plain * scale for scale in extremes(dtype))], dtype)
+    scaled = [plain * scale for scale in (grades * grades[:, None], *extremes(dtype))]
+    batch = np.array([plain, ill, *scaled], dtype)
     return (batch + adjoint(batch)) / 2
 
 
@@ -89,7 +86,8 @@ class TestCase(expressions.TestCase):
     def assert_small(self, error, size, dtype, length):
         """LAPACK's ratio, for each matrix."""
         allowed = LIMIT * max(length, 1) * float(np.finfo(dtype).eps) / 2 * size
-        self.assertTrue(np.all(error <= allowed), f"ratios {np.round(LIMIT * error / allowed, 1)}")
+        if not np.all(error <= allowed):
+            self.fail(f"ratios {np.round(LIMIT * error / allowed, 1)}")
 
     def assert_gives(self, product, a):
         self.assertEqual(product.shape, a.shape)

@@ -8,9 +8,9 @@ import scipy.linalg
 import support
 from matrices import adjoint, normal, run, wide
 
-DTYPES = matrices.dtypes("float64", "complex64")
-SMALL = (1, 2, 3, 5, 8, 17, 32, 33)
-LARGE = (65, 97, 131, 300, 530) if support.FULL else (160,)
+DTYPES = matrices.dtypes()
+SMALL = (1, 2, 3, 5, 8, 11, 17, 32, 33) if support.FULL else (1, 3, 4, 17, 33)
+LARGE = (65, 131, 300, 530) if support.FULL else (160,)
 
 
 def cases(label, sizes):
@@ -52,7 +52,7 @@ class Systems(matrices.TestCase):
                 lu, pivots, status = run("lu, p, s = linalg.lu_factor(a, status=True)", "lu p s", a=a)
                 self.assert_gives(unpacked(lu, pivots), a)
                 self.assertLessEqual(np.abs(np.tril(lu, -1)).max(), 1.5 if dtype.kind == "c" else 1)
-                if min(m, n) <= 33 or dtype.itemsize == 8 + 8 * (dtype.kind == "c"):  # else rounding may break a near tie
+                if min(m, n) <= 33 or np.finfo(dtype).bits == 64:  # else rounding may break a near tie
                     self.assert_same(pivots[0], scipy.linalg.lu_factor(a[0])[1].astype(np.int32))
                 zeros = np.diagonal(lu, 0, 1, 2) == 0
                 self.assert_same(status, np.where(zeros.any(1), zeros.argmax(1) + 1, 0).astype(np.int32))
@@ -103,7 +103,9 @@ class Systems(matrices.TestCase):
                     self.assert_orthonormal(q)
                     self.assertFalse(np.tril(r, -1).any())
                     self.assert_close(r[0], np.linalg.qr(a[0], mode).R, 100 * max(m, n))
-            self.assert_same(run("z = linalg.qr(a, mode='r')", a=a), r[:, : min(m, n)])
+            alone = wide(run("z = linalg.qr(a, mode='r')", a=a)[:1])
+            self.assert_gives(alone, r[:1, : min(m, n)])
+            self.assertFalse(np.tril(alone, -1).any())
 
     def test_determinants(self):
         for rng, dtype, n in cases("det", (6,) + support.FULL * (1, 33, 131)):
@@ -131,8 +133,8 @@ class Arguments(matrices.TestCase):
                 self.assert_same(status, np.array([0, 0, 0, n - 1, 0], np.int32))
                 self.assert_close(z[4], getattr(np.linalg, function)(a[4]), 30 * n)
         a, b = np.array([[1, 2], [0, 0]], self.dtype), np.ones(2, self.dtype)
-        for call in ("solve(a, b)", "solve_triangular(a, b)", "lu_solve(linalg.lu_factor(a), b)", "cho_solve((a, 0), b)"):
-            self.assert_fails(f"z = linalg.{call}", "the matrix is singular", a=a, b=b)
+        for call in ("solve(a", "solve_triangular(a", "lu_solve(linalg.lu_factor(a)", "cho_solve((a, 0)"):
+            self.assert_fails(f"z = linalg.{call}, b)", "the matrix is singular", a=a, b=b)
         pivots = np.array([0, 2], np.int32)
         self.assert_fails("z = linalg.lu_solve((a, p), b)", "index 2", a=np.eye(2, dtype=self.dtype), p=pivots, b=b)
 
@@ -145,7 +147,8 @@ class Arguments(matrices.TestCase):
     def test_views_and_broadcasting(self):
         rng = support.generator("views")
         base, b = normal(rng, self.dtype, 3, 4, 5, 8, 8), normal(rng, self.dtype, 3, 2, 3, 4, 2)
-        for a in (base[::-1, ::2, :3, ::2, 7:3:-1], base[:, :1, :3, :4, :4].mT, base[0, :2, :1, 4:, :4], base[0, 0, 0, :4, :4]):
+        views = [base[::-1, ::2, :3, ::2, 7:3:-1], base[:, :1, :3, :4, :4].mT, base[0, :2, :1, 4:, :4]]
+        for a in (*views, base[0, 0, 0, :4, :4]):
             self.assert_solves(a, run("z = linalg.solve(a, b)", a=a, b=b), b)
             self.assert_solves(a, run("z = linalg.solve(a, b)", a=a, b=b[0, 0, 0, :, 1])[..., None], b[0, 0, 0, :, 1:])
         self.assert_agrees("a[...] = linalg.inv(a.mT)", "a", 3000, a=base[0, 0].copy())

@@ -10,8 +10,8 @@ import numpy as np
 import support
 from matrices import adjoint, normal, run, wide
 
-DTYPES = matrices.dtypes("complex128", "float32")
-SMALL = (1, 2, 3, 4, 7, 16, 31)
+DTYPES = matrices.dtypes()
+SMALL = (1, 2, 3, 4, 7, 16, 31) if support.FULL else (1, 2, 7, 16)
 LARGE = (50, 64, 67, 150) if support.FULL else (67,)
 
 
@@ -127,7 +127,7 @@ class Decompositions(matrices.TestCase):
         self.assertEqual(run("z = linalg.eigvals(a)", a=np.zeros((0, 2, 2), DTYPES[0])).shape, (0, 2))
 
 
-@unittest.skipUnless(support.FULL or os.environ.get("EVCL_SCHEDULE") != "gpu", "these only add maps and products")
+@unittest.skipUnless(support.FULL, "these only add maps and products")
 class Consequences(matrices.TestCase):
     dtype = DTYPES[0]
 

@@ -14,9 +14,9 @@ enum {
     LONGEST_TIMEOUT = 86400
 };
 
-static const check *const groups[] = {transfer_checks,  runtime_checks,    number_checks,
-                                      primitive_checks, statistics_checks, kernel_checks,
-                                      signal_checks,    sparse_checks,     NULL};
+static const check *const groups[] = {
+    transfer_checks, runtime_checks, number_checks, primitive_checks, statistics_checks,
+    kernel_checks,   signal_checks,  dense_checks,  sparse_checks,    NULL};
 
 #define EACH_CHECK(item)                                      \
     for (const check *const *group = groups; *group; group++) \
