@@ -10,6 +10,7 @@ foreach name : [
   'monte_carlo',
   'neighbours',
   'networks',
+  'pca',
   'poisson',
   'prefix_sum',
   'quickstart',

@@ -1,5 +1,6 @@
 """The examples that run kernels of their own, against NumPy. EVCL_BUILD names the build folder."""
 
+import os
 import re
 import struct
 import tempfile
@@ -158,8 +159,22 @@ class Examples(unittest.TestCase):
         found = np.array(re.findall(r"found \((.*?), (.*?)\)", self.output_of("kmeans")), float)
         np.testing.assert_allclose(found, [[-4, -3], [-2, 4], [3, -4], [5, 2]], atol=0.05)
 
+    @unittest.skipUnless(os.environ.get("EVCL_TEST_FULL"), "it compiles many kernels")
+    def test_pca(self):
+        rng = np.random.default_rng(1)
+        x = (rng.standard_normal((500, 6)) * np.geomspace(9, 1, 6)) @ np.linalg.qr(rng.standard_normal((6, 6))).Q + 1e4
+        variances, axes = (part[..., ::-1] for part in np.linalg.eigh(np.cov(x.T)))
+        axes = axes * np.sign(axes[abs(axes).argmax(axis=0), range(6)])
+        with tempfile.TemporaryDirectory() as folder:
+            table, scores = Path(folder) / "x.csv", Path(folder) / "scores.npy"
+            np.savetxt(table, x, delimiter=",")
+            shares = np.array(re.findall(r"([\d.]+)%", self.output_of("pca", table, 3, scores)), float)
+            np.testing.assert_allclose(shares, 100 * variances[:3] / variances.sum(), atol=1e-3)
+            np.testing.assert_allclose(np.load(scores), (x - x.mean(axis=0)) @ axes[:, :3], atol=1e-8)
+            self.assertIn("at least 7 rows and columns", run("examples/pca", table, "7", scores).stderr)
+
     def test_bad_usage(self):
-        for command in (["mandelbrot"], ["mandelbrot", "x.png", "0", "5"], ["recurrence", "1x"], ["fdtd", "7"]):
+        for command in (["mandelbrot"], ["mandelbrot", "x.png", "0", "5"], ["recurrence", "1x"], ["fdtd", "7"], ["pca"]):
             result = run(f"examples/{command[0]}", *command[1:])
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn("usage", result.stderr)
