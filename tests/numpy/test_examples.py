@@ -171,10 +171,11 @@ class Examples(unittest.TestCase):
             shares = np.array(re.findall(r"([\d.]+)%", self.output_of("pca", table, 3, scores)), float)
             np.testing.assert_allclose(shares, 100 * variances[:3] / variances.sum(), atol=1e-3)
             np.testing.assert_allclose(np.load(scores), (x - x.mean(axis=0)) @ axes[:, :3], atol=1e-8)
+            self.assertEqual(run("examples/pca", table, "0", scores).returncode, 2)
             self.assertIn("at least 7 rows and columns", run("examples/pca", table, "7", scores).stderr)
 
     def test_bad_usage(self):
-        for command in (["mandelbrot"], ["mandelbrot", "x.png", "0", "5"], ["recurrence", "1x"], ["fdtd", "7"], ["pca"]):
+        for command in (["mandelbrot"], ["mandelbrot", "x.png", "0", "5"], ["recurrence", "1x"], ["fdtd", "7"]):
             result = run(f"examples/{command[0]}", *command[1:])
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn("usage", result.stderr)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 import matrices
 import numpy as np
@@ -55,7 +56,8 @@ class Decompositions(matrices.TestCase):
 
     def test_svd(self):
         shapes = [(n, n) for n in SMALL + LARGE * support.FULL] + [(16, 7), (7, 16)]
-        for rng, dtype, (m, n) in cases("svd", shapes + support.FULL * [(1, 5), (5, 1), (300, 9), (70, 140), (140, 70)]):
+        shapes += support.FULL * [(1, 5), (5, 1), (300, 9), (70, 140), (140, 70)]
+        for rng, dtype, (m, n) in cases("svd", shapes):
             for full in (False, True)[: 1 + (m != n)]:
                 with self.subTest(dtype=dtype.name, m=m, n=n, full=full):
                     self.check_svd(matrices.of_any_rank(rng, dtype, m, n), full)
@@ -93,10 +95,11 @@ class Decompositions(matrices.TestCase):
         self.assertEqual(run(text, a=a), 6)
 
     def test_only_eig_needs_lapacke(self):
-        script = "from matrices import *\na = np.eye(2, dtype='f4')\nrun('z = linalg.svdvals(a)', a=a[:0])\nrun('z = linalg.eigvals(a)', a=a)"
+        script = "from matrices import *\na = np.eye(2, dtype='f4')\n"
+        script += "run('z = linalg.svdvals(a)', a=a[:0])\nrun('z = linalg.eigvals(a)', a=a)"
         done = subprocess.run(
             [sys.executable, "-c", script],
-            cwd=os.path.dirname(__file__),
+            cwd=Path(__file__).parent,
             env=os.environ | {"EVCL_LAPACKE": "none"},
             capture_output=True,
             text=True,

@@ -60,8 +60,8 @@ def residual(job: Job, inputs: Arrays, results: Arrays) -> float:
     def last(x: NDArray[Any], *shape: int) -> NDArray[Any]:
         return x.reshape(job.count, *shape)[-DISTINCT:].astype(np.result_type(x, float))
 
-    def size(x: NDArray[Any]) -> Any:
-        return np.abs(x).sum(axis=1).max(axis=1)
+    def size(x: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(np.abs(x).sum(axis=1).max(axis=1))
 
     n = job.side
     a, x = last(inputs["a"], n, n), last(results["x"], n, -1)
