@@ -57,6 +57,16 @@ INLINE void prefetch_factors(csr_t a, long k, global const void *x, size_t row_b
 #endif
 }
 
+/* A CPU's own prefetching falls behind when a row has so little work. */
+INLINE void prefetch_entries(csr_t a, long k, global const void *data, size_t value_bytes)
+{
+#ifdef EVCL_CLANG_VECTORS
+    const size_t ahead = k + 256;
+    __builtin_prefetch((const void *)((size_t)data + ahead * value_bytes));
+    __builtin_prefetch((const void *)((size_t)a.indices + ahead * (a.wide ? 8 : 4)));
+#endif
+}
+
 INLINE bool find_row(csr_t a, long row, long *begin, long *end)
 {
     *begin = row_start(a, row);
@@ -119,6 +129,7 @@ INLINE T FN(sum_entries)(csr_t a, global const STORED *data, long begin, long en
     ulong highest = 0;
     long k = begin;
 #if GROUP == 1
+    prefetch_entries(a, k, data, sizeof *data);
     /* A CPU predicts the branch. More unrolling would cost short rows more than it saves. */
     _Pragma("nounroll") for (; k < end - 1; k += 2) {
         const ulong first = index_at(a.indices, a.wide, k), second = index_at(a.indices, a.wide, k + 1);
@@ -128,7 +139,13 @@ INLINE T FN(sum_entries)(csr_t a, global const STORED *data, long begin, long en
         ADD_PRODUCT(k, first);
         ADD_PRODUCT(k + 1, second);
     }
-    _Pragma("nounroll")
+    if (k == end)
+        return sum;
+    prefetch_factors(a, k, x, sizeof *x * width);
+    const ulong odd = index_at(a.indices, a.wide, k);
+    if (k == end - 1 && odd < (ulong)a.columns)
+        return ADD_PRODUCT(k, odd);
+    _Pragma("nounroll") /* only a row with a bad index gets here */
 #endif
     for (; k < end; k++)
         ADD_PRODUCT(k, column_of(a, k, &highest));

@@ -407,8 +407,10 @@ static evi_access choose_access(const evi_target *target, const evi_loop *loop, 
         kernel->form.width == 1 || (stream->role == EVI_ROLE_WRITE && lane_axis >= loop->kept);
     if (evi_access_is_tiled(stream->access))
         return stream->access;
+    /* A callee's pointer that stays put then takes no addition for each element. */
+    const bool is_pointer = stream->role == EVI_ROLE_READ_ANYWHERE || stream->role == EVI_ROLE_WRITE_ANYWHERE;
     if (one_at_a_time)
-        return EVI_ACCESS_STRIDED;
+        return is_pointer && !loop->walks[s].strides[lane_axis] ? EVI_ACCESS_REPEATED : EVI_ACCESS_STRIDED;
     if (stride != 0 && stride != 1)
         return !target->gpu_schedule && stream->role == EVI_ROLE_READ && evi_schedule_is_large(loop)
                    ? evi_stepped_access(stride)

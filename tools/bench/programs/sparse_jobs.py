@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from systems import Array, Binding, Bindings, Evcl, Prepared
 
 Matrix = Any  # SciPy's csr_array
+Clock = Callable[[], float]
 Tensor = Any  # PyTorch's
 sparse: Any = importlib.import_module("scipy.sparse")
 PRODUCTS = 20  # that are enqueued for each wait
@@ -51,6 +52,7 @@ def power_law(rows: int) -> Matrix:
 
 @functools.cache
 def banded(rows: int, width: int) -> Matrix:
+    """Rows of one length, in runs of three columns, as finite elements give them."""
     offsets = np.arange(width) - width // 2
     columns = (np.arange(rows)[:, None] + offsets // 3 * 100 + offsets % 3) % rows
     indptr = np.arange(rows + 1, dtype=np.int32) * width
@@ -154,28 +156,28 @@ def in_torch(a: Matrix, x: NDArray[Any], rounds: int) -> Prepared:
 SYSTEMS = {"evcl": in_evcl, "scipy": in_scipy, "cupy": in_cupy, "torch": in_torch}
 
 
-def measure(prepared: Prepared, job: Job, patience: float) -> tuple[float, NDArray[Any]]:
+def measure(prepared: Prepared, job: Job, patience: float, clock: Clock) -> tuple[float, NDArray[Any]]:
     """The median time of a product or a round, and the result."""
     (result,) = prepared.fetch(prepared.call())
-    start = time.perf_counter()
+    start = clock()
     prepared.wait(prepared.call())
-    times = [time.perf_counter() - start]
+    times = [clock() - start]
     calls = 1 if job.rounds or times[0] > 0.002 else PRODUCTS
     times = times if calls == 1 else []
     while len(times) < 15 and sum(times) * calls < patience:
-        start = time.perf_counter()
+        start = clock()
         for _ in range(calls):
             last = prepared.call()
         prepared.wait(last)
-        times.append((time.perf_counter() - start) / calls)
+        times.append((clock() - start) / calls)
     return 1e6 * statistics.median(times) / max(job.rounds, 1), result
 
 
-def compare(job: Job, peers: list[str], patience: float) -> bool:
+def compare(job: Job, peers: list[str], patience: float, clock: Clock) -> bool:
     a = job.matrix()
     a = sparse.csr_array((a.data.astype(job.dtype, copy=False), a.indices, a.indptr), shape=a.shape)
     x = np.random.default_rng(2).random(a.shape[1]).astype(job.dtype)
-    runs = [measure(SYSTEMS[name](a, x, job.rounds), job, patience) for name in ("evcl", *peers)]
+    runs = [measure(SYSTEMS[name](a, x, job.rounds), job, patience, clock) for name in ("evcl", *peers)]
     (ours, result), *others = runs
     # A peer's sums of long rows in float32 are too inexact to check against.
     expected, tolerance = (a @ x.astype(float), 1e-4) if job.dtype == "float32" else (others[0][1], 1e-9)
@@ -191,12 +193,20 @@ def main() -> bool:
     parser.add_argument("--peers", nargs="+", default=["scipy"], choices=list(SYSTEMS)[1:])
     parser.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN")
     parser.add_argument("--patience", type=float, default=1, metavar="SECONDS", help="for the repeats of one timing")
+    parser.add_argument(
+        "--cpu-time",
+        dest="clock",
+        action="store_const",
+        const=time.process_time,
+        default=time.perf_counter,
+        help="of the whole process, for a busy machine; give each system one thread",
+    )
     given = parser.parse_args()
     print(
         f"{'':24}{'entries':>10}" + "".join(f"{name:>12}" for name in ("evcl", *given.peers)) + "  times the best peer"
     )
     chosen = [job for job in JOBS if any(fnmatch.fnmatch(job.name, pattern) for pattern in given.only)]
-    wrong = [job for job in chosen if not compare(job, given.peers, given.patience)]
+    wrong = [job for job in chosen if not compare(job, given.peers, given.patience, given.clock)]
     return not wrong
 
 
