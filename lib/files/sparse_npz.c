@@ -80,7 +80,10 @@ static bool read_member(evi_file *file, const char *name, host_array *array, evi
 
 static bool read_indices(evi_checked_indices rules, evi_file *file, host_array *array, evi_error *error)
 {
-    return evi_checked_indices_begin(file, &rules, &array->layout, error) && read_whole(array, error);
+    const bool read =
+        evi_checked_indices_begin(file, &rules, &array->layout, error) && read_whole(array, error);
+    array->layout.source = NULL;
+    return read;
 }
 
 static int64_t index_in(const host_array *array, int64_t k)

@@ -282,7 +282,7 @@ static void cache_entry(const char *data, size_t bytes)
     static path folder;
     if (!*folder.text)
         folder = scratch_folder();
-    const evi_disk_cache cache = {folder.text, UINT64_MAX};
+    const evi_disk_cache cache = {folder.text, UINT64_MAX, NULL};
     const path file = path_of("%s/%032d.kernel", folder.text, 0);
     loads(&cache, file.text, data, bytes);
     if (bytes < 4)

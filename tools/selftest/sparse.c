@@ -26,7 +26,7 @@ static void products(void)
     expect_values("a sparse product", result, expected, ROWS, EXACTLY);
 }
 
-static void solvers(void)
+static void expect_solve(const char *name, __typeof__(evcl_cg) *solve)
 {
     enum {
         LENGTH = 3001
@@ -42,15 +42,24 @@ static void solvers(void)
     const evcl_solver_params *params = EVCL_PARAMS(solver, .rtol = 1e-6, .maxiter = 100);
 
     evcl_event gate = evcl_gate_create(ctx);
-    expect_held("cg", evcl_cg(q, fresh(), evcl_csr_operator(&a), side, params, EVCL_AFTER(gate)));
+    expect_held(name, solve(q, fresh(), evcl_csr_operator(&a), side, params, EVCL_AFTER(gate)));
     evcl_gate_open(gate);
-    expect_values("cg", result, x, LENGTH, WITHIN(2e-3));
-    evcl_gmres(q, fresh(), evcl_csr_operator(&a), side, params, NULL);
-    expect_values("gmres", result, x, LENGTH, WITHIN(2e-3));
+    expect_values(name, result, x, LENGTH, WITHIN(2e-3));
+}
+
+static void conjugate_gradients(void)
+{
+    expect_solve("cg", evcl_cg);
+}
+
+static void least_residuals(void)
+{
+    expect_solve("gmres", evcl_gmres);
 }
 
 const check sparse_checks[] = {
     {"sparse", "a sparse matrix with uneven rows times a vector", products},
-    {"krylov", "cg behind a gate, and gmres", solvers},
+    {"cg", "conjugate gradients behind a gate", conjugate_gradients},
+    {"gmres", "GMRES behind a gate", least_residuals},
     {0},
 };

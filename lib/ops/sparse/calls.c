@@ -54,7 +54,7 @@ bool evi_csr_input(evi_call *call, const char *name, const evcl_csr *given, evcl
 static void give_all(evi_call *call, const char *const *names, evcl_array *const *outputs,
                      const evcl_array *results, int count)
 {
-    const evi_term *copies[EVI_MAX_OUTPUTS];
+    const evi_term *copies[EVI_MAX_OUTPUTS] = {0};
     evi_operand targets[EVI_MAX_OUTPUTS];
     for (int i = 0; i < count && evi_call_ok(call); i++) {
         const evcl_shape shape = evi_array_shape(&results[i]);
@@ -197,8 +197,9 @@ evcl_event evcl_csr_from_diagonals(evcl_queue *q, evcl_csr *out, const evcl_argu
     if (begin_making(&m, __func__, q, out, false, params, wait_for) &&
         (!diagonals || !diagonals->values || !offsets))
         evi_error_set(&m.call->error, EVCL_ERROR_ARGUMENT, "%s is NULL", offsets ? "diagonals" : "offsets");
-    evcl_array *taken =
-        evi_call_ok(m.call) ? evi_graph_allocate(&m.c.graph, diagonals->count * sizeof *taken) : NULL;
+    evcl_array *taken = diagonals && evi_call_ok(m.call)
+                            ? evi_graph_allocate(&m.c.graph, diagonals->count * sizeof *taken)
+                            : NULL;
     for (size_t i = 0; taken && i < diagonals->count; i++)
         taken[i] = evi_input(m.call, "a diagonal", &diagonals->values[i]);
     if (taken && evi_call_ok(m.call))

@@ -100,10 +100,9 @@ static bool plan_verdict(evi_call *call, const evi_request *request)
 static const evi_operation verdict = {"convergence check", plan_verdict, .parameters = evi_any_operands};
 
 static void run(evi_solver *s, evi_method *method, const evcl_operator *a, const evcl_array *b,
-                const evcl_solver_params *params)
+                const evcl_solver_params *params, recorded recordings[2])
 {
     evi_call *call = s->call;
-    recorded recordings[2];
     if (params->restart && method != evi_gmres)
         evi_error_set(&call->error, EVCL_ERROR_ARGUMENT, "params.restart does not apply to this call");
     if (!take_operator(call, "a", a, &s->a, &recordings[0]) ||
@@ -128,12 +127,13 @@ static evcl_event solve(const char *name, evi_method *method, evcl_queue *q, evc
 {
     static const char *const names[] = {"x", "params.info", "params.rounds", "params.residual"};
     evi_sparse_call c;
+    recorded recordings[2];
     evcl_solver_params params = {0};
     evi_solver s = {.call = &c.call, .cut = cut, .apply = replay};
     if (evi_sparse_begin(&c, name, q, x, wait_for) &&
         evi_params_read(&params, sizeof params, given, &c.call.error) &&
         (x || evi_fail(&c.call.error, EVCL_ERROR_ARGUMENT, "x is NULL")))
-        run(&s, method, a, b, &params);
+        run(&s, method, a, b, &params, recordings);
     return evi_sparse_end(&c, names, (evcl_array *[]){x, params.info, params.rounds, params.residual},
                           (evcl_array[]){s.x, s.info, s.rounds, s.residual}, EVI_COUNT(names));
 }
