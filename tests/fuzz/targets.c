@@ -135,6 +135,8 @@ static void load_entries(const char *data, size_t bytes, const evcl_file_params 
 {
     evcl_file *file;
     evcl_file_entry entry = {.size = sizeof entry};
+    const path changed =
+        path_of("evcl_file_load: '%s': the file has changed since it was opened", scratch_file());
     write_file(scratch_file(), data, bytes);
     if (!accepted(evcl_file_open(&file, scratch_file(), params), NULL))
         return;
@@ -142,7 +144,7 @@ static void load_entries(const char *data, size_t bytes, const evcl_file_params 
     for (size_t i = 0; i < MOST_ENTRIES && evcl_file_describe(file, i, &entry) == EVCL_OK; i++) {
         evcl_array x = {0};
         evcl_file_load(q, &x, file, entry.name, NULL);
-        require(!strstr(evcl_message(q), "has changed"));
+        require(strcmp(evcl_message(q), changed.text) != 0); /* as when the passes over a table disagree */
         check_outcome(x);
         if (x.dtype) {
             require(!entry.problem && x.dtype == entry.dtype && evcl_nbytes(x) <= most_growth * bytes);
