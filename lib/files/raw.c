@@ -38,6 +38,12 @@ static bool read_elements(void *source, void *data, size_t bytes, evi_error *err
     return true;
 }
 
+static void move_to(void *source, int64_t offset)
+{
+    evi_file *file = source;
+    file->next = file->first + offset;
+}
+
 bool evi_file_begin_raw(evi_file *file, const evi_member *member, evi_element_stream *stream,
                         evi_error *error)
 {
@@ -47,6 +53,7 @@ bool evi_file_begin_raw(evi_file *file, const evi_member *member, evi_element_st
     stream->fortran_order = file->layout.fortran_order;
     stream->is_checked = file->in.bytes >= 0;
     stream->read = read_elements;
+    stream->move_to = file->in.bytes >= 0 ? move_to : NULL;
     return evi_file_check_length(file, member->position, error);
 }
 

@@ -13,6 +13,7 @@
 enum {
     MOST_WHOLE_BYTES = 16 << 20,
     PIECE_BYTES = 4 << 20,
+    SHORTEST_RUN_BYTES = 4 << 10,
     TURNS = 2 /* one piece is read while the other is uploaded */
 };
 
@@ -92,10 +93,31 @@ static evi_ticket upload_piece(uploading *u, evi_block *memory, evi_block *targe
     return ticket;
 }
 
+/* Pieces in Fortran's order would each write a little of every row of a tall array. So its pieces are whole
+ * rows, for which a run is read from each column. */
+static bool goes_by_rows(const evi_element_stream *stream)
+{
+    return stream->fortran_order && stream->move_to && stream->shape.ndim > 1 &&
+           evi_shape_count(&stream->shape) / stream->shape.dims[0] <= PIECE_BYTES / SHORTEST_RUN_BYTES;
+}
+
+static bool read_rows(const uploading *u, int64_t first_row, int64_t rows, char *data)
+{
+    const evi_element_stream *stream = u->stream;
+    const int64_t size = (int64_t)evi_dtype_size(stream->dtype), count = evi_shape_count(&stream->shape);
+    for (int64_t first = first_row; first < count; first += stream->shape.dims[0], data += rows * size) {
+        stream->move_to(stream->source, first * size);
+        if (!read_unlocked(u->call, stream, data, (size_t)(rows * size)))
+            return false;
+    }
+    return true;
+}
+
 static bool fill(uploading *u, const evi_operand *target)
 {
     evi_call *call = u->call;
-    const evcl_array whole = in_stream_order(u->stream, *target).view;
+    const bool by_rows = goes_by_rows(u->stream);
+    const evcl_array whole = by_rows ? target->view : in_stream_order(u->stream, *target).view;
     size_t size = evi_dtype_size(u->stream->dtype);
     const evi_pieces pieces = evi_pieces_of(&whole, PIECE_BYTES / size * evi_dtype_size(whole.dtype));
     for (int turn = 0; turn < TURNS; turn++) {
@@ -104,9 +126,14 @@ static bool fill(uploading *u, const evi_operand *target)
         u->memory[turn] = call->buffers.items[call->buffers.count - 1].block;
     }
     for (int64_t i = 0; i < pieces.count && wait_for(call, u->uploads[i % TURNS]); i++) {
-        const evcl_array piece = evi_piece_view(&pieces, i, &whole);
+        evcl_array piece = evi_piece_view(&pieces, i, &whole);
         evi_block *memory = u->memory[i % TURNS];
-        if (read_unlocked(call, u->stream, memory->host, (size_t)evi_array_size(&piece) * size))
+        bool read = by_rows
+                        ? read_rows(u, i * pieces.length, piece.shape[0], memory->host)
+                        : read_unlocked(call, u->stream, memory->host, (size_t)evi_array_size(&piece) * size);
+        if (by_rows)
+            piece = evcl_permute_dims(piece, EVCL_DEFAULT_AXES);
+        if (read)
             u->uploads[i % TURNS] =
                 upload_piece(u, memory, call->buffers.items[target->buffer].block, &piece);
     }

@@ -4,7 +4,7 @@
 
 #include "runtime/submit/call.h"
 
-/* An array whose elements are read once, in order. */
+/* An array whose elements are read once. */
 typedef struct evi_element_stream {
     evcl_dtype dtype;
     evcl_shape shape;
@@ -14,6 +14,7 @@ typedef struct evi_element_stream {
     /* Gives exactly `bytes`, which are whole elements. The context is not locked. */
     bool (*read)(void *source, void *data, size_t bytes, evi_error *error);
     void *source;
+    void (*move_to)(void *source, int64_t offset); /* among the elements' bytes; NULL if it cannot */
 } evi_element_stream;
 
 /* Reads all of the stream now, and makes it an output of the call. It never waits for the call's edges. */

@@ -28,6 +28,13 @@ class Files(support.TestCase):
             with self.subTest(dtype=byte_order + dtype.name, order=order, version=version, shape=shape):
                 self.assert_same(self.device.evaluate("load", bytes(self.path)), x)
 
+    def test_large_arrays_in_fortran_order(self):
+        for shape, dtype in (((300007, 3, 5), ">i4"), ((2111, 2113), "<i4")):
+            x = np.arange(np.prod(shape), dtype="i4").reshape(shape)
+            np.save(self.path, x.astype(dtype, "F"))
+            with self.subTest(shape=shape):
+                np.testing.assert_array_equal(self.device.evaluate("load", bytes(self.path)), x, strict=True)
+
     def test_save_writes_numpys_bytes(self):
         for dtype, shape in itertools.product(self.device.dtypes, [(), (0,), (1200, 2), (3, 4, 5)]):
             x = support.random_values(support.generator(), dtype, shape).T
