@@ -53,6 +53,8 @@ embedded_kernels = custom_target(
     'evcl/device.h',
     'evcl/group.cl',
     'evcl/indices.cl',
+    'fft/butterflies.cl',
+    'fft/lines.cl',
     'fft/pass.cl',
     'gpu/census.cl',
     'gpu/draw.cl',

@@ -245,6 +245,7 @@ library_sources = files(
   'ops/fft/frequencies.c',
   'ops/fft/hermitian.c',
   'ops/fft/launch.c',
+  'ops/fft/lines.c',
   'ops/fft/passes.c',
   'ops/fft/plan.c',
   'ops/fft/plan_cache.c',

@@ -122,7 +122,7 @@ test_programs = {
   'counting': ['cpu', 'gpu'],
   'shaping': ['gpu'],
   'random': ['cpu', 'gpu'],
-  'fft': ['cpu', 'lanes'],
+  'fft': ['gpu', 'lanes'],
   'linalg': ['cpu', 'lanes'],
   'dense': ['gpu'],
   'convolution': ['cpu', 'gpu'],

@@ -145,7 +145,7 @@ static void an_fft(void)
 
 static void an_fft_of_a_prime_length(void)
 {
-    there_and_back(17);
+    there_and_back(211);
 }
 
 static void small_products(void)

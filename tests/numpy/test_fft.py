@@ -31,7 +31,7 @@ def has_vkfft():
 
 
 def once(test):
-    """For what no schedule affects."""
+    """For what is only cheap under the CPU schedule, which has one kernel for all shapes."""
     return unittest.skipIf(os.environ.get("EVCL_SCHEDULE") == "gpu" and not support.FULL, "run once")(test)
 
 
@@ -88,7 +88,6 @@ class Transforms(expressions.TestCase):
         self.check("irfft(x, axis=0)", values("complex64", 4, 8))
         self.check("irfftn(x, (6, 15), (0, 1), 'backward')", values("complex64", 6, 9))
 
-    @once
     def test_a_nan_stays_in_its_row(self):
         x = values("float32", 6, 15)
         x[2, 3] = np.nan
@@ -96,7 +95,7 @@ class Transforms(expressions.TestCase):
 
     @once
     def test_a_prime_length_in_double_precision(self):
-        self.check("fft(x)", values("int16", 2, 17))
+        self.check("fft(x)", values("int16", 2, 211))
 
     @once
     def test_a_long_axis_takes_scratch_memory(self):
@@ -126,6 +125,15 @@ class Transforms(expressions.TestCase):
             dtype = rng.choice(["float32", "float64"] if name == "rfft" else ["complex64", "complex128"])
             outer, inner = rng.choice([1, 2, 3] if n > 5000 else [1, 6, 37]), rng.choice([1, 1, 3 if n > 5000 else 19])
             self.check(f"{name}(x, n, 1)", values(dtype, outer, n // 2 + 1 if name == "irfft" else n, inner), n=n)
+
+    @once
+    def test_lengths_with_small_factors(self):
+        if os.environ.get("EVCL_SCHEDULE") != "cpu":
+            self.skipTest("VkFFT would compile for each")
+        rng = support.generator("smooth")
+        for n in (*range(2, 35), 199, 427, 640, 2048, 2060, 2187, 199 * 199, 65536, 100_000):
+            self.check_length(n, rng)
+        self.check("ifft(x)", values("complex64", 2**22 + 2**20))
 
     @only_in_full
     def test_short_lengths(self):

@@ -28,11 +28,16 @@ static bool has_vkfft(void)
     return evcl_finish(q) != EVCL_ERROR_UNSUPPORTED;
 }
 
-/* No schedule changes VkFFT's kernels. */
 static void skip_unless_transforming(void)
 {
-    const char *schedule = getenv("EVCL_SCHEDULE");
-    if (!has_vkfft() || (schedule && strcmp(schedule, "gpu") == 0))
+    if (!has_vkfft())
+        skip();
+}
+
+/* The CPU schedule has a kernel of its own for these lengths. */
+static void skip_unless_planning(void)
+{
+    if (!has_vkfft() || evcl_context_schedule(ctx) == EVCL_SCHEDULE_CPU)
         skip();
 }
 
@@ -196,7 +201,7 @@ TEST(threads_make_one_plan_and_share_it)
         require(pthread_create(&workers[i].thread, NULL, transform_often, &workers[i]) == 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(workers[i].thread, NULL);
-    require(kernels_made() == 2);
+    require(kernels_made() == (evcl_context_schedule(ctx) == EVCL_SCHEDULE_CPU ? 1 : 2));
     for (int i = 0; i < THREADS; i++) {
         assert_finishes(workers[i].queue);
         assert_spectrum(workers[i].out, i);
@@ -215,7 +220,7 @@ static uint64_t kernels_for_batch(evcl_array rows, int64_t number)
 
 TEST(old_plans_make_way_unless_a_recording_or_pending_work_has_them)
 {
-    skip_unless_transforming();
+    skip_unless_planning();
     evcl_array rows = samples(0, EVCL_SHAPE(INT64_C(128) * (MOST_PLANS + 1), COLUMNS), 0);
     evcl_array x = samples(1, GRID, 0), y = samples(2, EVCL_SHAPE(1, COLUMNS), 0);
     begin_recording();
@@ -240,7 +245,7 @@ TEST(old_plans_make_way_unless_a_recording_or_pending_work_has_them)
 
 TEST(a_decimal_comma_changes_nothing)
 {
-    skip_unless_transforming();
+    skip_unless_planning();
     if (!setlocale(LC_ALL, "de_DE.UTF-8"))
         skip();
     evcl_array x = samples(1, GRID, 0);
@@ -264,7 +269,7 @@ static void transform_in_tiny_work_groups(void)
 
 TEST(devices_too_small_for_vkfft_still_transform)
 {
-    skip_unless_transforming();
+    skip_unless_planning();
     assert_child_succeeds("transform_in_tiny_work_groups", "POCL_MAX_WORK_GROUP_SIZE=12", "EVCL_NO_FP64=1");
 }
 
@@ -289,7 +294,7 @@ static void plan_with_little_memory(void)
 
 TEST(tables_that_do_not_fit_are_an_error)
 {
-    skip_unless_transforming();
+    skip_unless_planning();
     assert_child_succeeds("plan_with_little_memory", "POCL_MEMORY_LIMIT=1");
 }
 

@@ -86,7 +86,7 @@ static void interpolation(void)
 }
 
 const check signal_checks[] = {
-    {"fft", "real transforms there and back, by VkFFT's kernels", transforms},
+    {"fft", "real transforms there and back", transforms},
     {"matmul", "a small matrix product behind a gate", small_products},
     {"matrix_units", "a product of float16, on the matrix units if there are any", half_products},
     {"convolution", "an image and a small kernel", convolution},

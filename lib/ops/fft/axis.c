@@ -73,6 +73,8 @@ bool evi_fft_complex(evi_call *call, const evi_operand *target, const evi_operan
     const evi_fft_form form = form_of(&target->view, axis, target->view.dtype, direction);
     if (form.length == 1)
         return evi_fft_copy_scaled(call, target, source, 1);
+    if (evi_fft_suits_lines(call, form.length))
+        return evi_fft_in_lines(call, target, source, &form);
     const evi_fft_plan *plan = evi_fft_plan_for(call, &form);
     if (!plan)
         return evi_call_ok(call);
@@ -135,6 +137,9 @@ bool evi_fft_real(evi_call *call, const evi_operand *target, const evi_operand *
     const evi_operand *signal = direction.inverse ? target : source;
     const evi_operand *spectrum = direction.inverse ? source : target;
     const evi_fft_form form = form_of(&signal->view, axis, spectrum->view.dtype, direction);
+    if (form.length > 1 && evi_fft_suits_lines(call, form.length))
+        return evi_fft_is_one_line(form.length) ? evi_fft_in_lines(call, target, source, &form)
+                                                : run_as_complex(call, target, source, axis, &form);
     const evi_fft_plan *plan = form.inner == 1 && form.length > 1 ? evi_fft_plan_for(call, &form) : NULL;
     if (!plan || !plan->launch_count)
         return run_as_complex(call, target, source, axis, &form);

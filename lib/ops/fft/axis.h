@@ -17,6 +17,15 @@ bool evi_fft_complex(evi_call *call, const evi_operand *target, const evi_operan
 bool evi_fft_real(evi_call *call, const evi_operand *target, const evi_operand *source, int axis,
                   evi_fft_direction direction);
 
+/* Whether evi_fft_in_lines() takes this length on the call's device; and whether it takes a real signal of
+ * it. */
+bool evi_fft_suits_lines(const evi_call *call, int64_t length);
+bool evi_fft_is_one_line(int64_t length);
+
+/* A CPU's own transform, of at least two points. */
+bool evi_fft_in_lines(evi_call *call, const evi_operand *target, const evi_operand *source,
+                      const evi_fft_form *form);
+
 /* A complex transform without VkFFT, for what that cannot do. Any device can run it, at any length. */
 bool evi_fft_in_passes(evi_call *call, const evi_operand *target, const evi_operand *source,
                        const evi_fft_form *form);
