@@ -449,6 +449,7 @@ library_sources = files(
   'user/snippets/list_kernel.c',
   'user/snippets/list_run.c',
   'user/snippets/lower.c',
+  'user/snippets/macro_expansion.c',
   'user/snippets/macros.c',
   'user/snippets/parameters.c',
   'user/snippets/prepared.c',

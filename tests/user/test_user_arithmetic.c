@@ -157,10 +157,45 @@ TEST(math_is_accurate_either_way)
     }
 }
 
+/* Returns how many kernels that made. */
+static uint64_t assert_maps_ramp(const char *preamble, const char *body, double first, double step)
+{
+    evcl_array x = ramp(F32, EVCL_SHAPE(ELEMENTS), 0, 1), z = {0};
+    const uint64_t before = counters().compiles + counters().cache_loads;
+    note_case("%s", body);
+    RUN(ELEMENTWISE("float x, out float z", body, .preamble = preamble), x, evcl_output(&z));
+    const uint64_t made = counters().compiles + counters().cache_loads - before;
+    assert_ramp(z, first, step);
+    return made;
+}
+
+TEST(macros_mean_what_they_do_in_c)
+{
+    const char *const plain[][2] = {
+        {"#define SUM(a, b) a + b\n", "z = SUM(x, 1) * 3"},
+        {"#define N 1\n#define ADD(a, N) ((a) + N)\n#define APPLY(f, v) f(v, N * 3)", "z = APPLY(ADD, (x))"},
+        {"#define K (1) \\\n * 3 // three\n#define SAME(v) v\nfloat more(float v) { return v + K; }",
+         "z = SAME(SAME(more(x)))"},
+    };
+    assert_maps_ramp(NULL, "z = x + 1 * 3", 3, 1);
+    for (size_t i = 0; i < COUNT(plain); i++)
+        require(assert_maps_ramp(plain[i][0], plain[i][1], 3, 1) == 0);
+
+    const char *const others[][2] = {
+        {"#define K 1\n#undef K\n#define K 3", "z = x + K"},
+        {"#if 0\n#define K 1\n#else\n#define K 3\n#endif", "z = x + K"},
+        {"float up(float v) { return v + 1; }\n#define up(v) up(v + 2)", "z = up(x)"},
+        {"float up(float v) { return v; }\n#define up(v) (v + 3)\n#define STEP up", "z = STEP(x)"},
+    };
+    for (size_t i = 0; i < COUNT(others); i++)
+        assert_maps_ramp(others[i][0], others[i][1], 3, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(lowered_and_compiled_snippets_agree),
+        DEVICE_TEST(macros_mean_what_they_do_in_c),
         DEVICE_TEST(math_is_accurate_either_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

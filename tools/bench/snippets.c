@@ -30,7 +30,7 @@ typedef struct snippet {
 #define POINTERS "const float *x, const float *y, float *z"
 #define INPUTS "const float *x, const float *y"
 
-/* Those with a macro, a neighbour or a complex number are compiled as text, and called for each lane. */
+/* Those with a neighbour or a complex number are compiled as text, and called for each lane. */
 static const snippet snippets[] = {
     {"add", ADD, POINTERS, .code = "z[i] = x[i] + y[i]"},
     {"add_generic", ADD, "T x, T y, out T z", .code = "z = x + y"},

@@ -1,6 +1,7 @@
 #include "user/snippets/lower.h"
 
 #include "user/snippets/c_parser.h"
+#include "user/snippets/macro_expansion.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,7 @@ static evi_lowered *harvest(evi_c_parser *p, const evi_snippet_part *part)
 /* Reads it only to learn its functions, and that it has no fault. */
 static bool take_preamble(evi_c_parser *p, const char *preamble)
 {
-    p->reader = evi_c_read(preamble ? preamble : "");
+    p->reader = evi_c_read(preamble);
     p->c.literal_limit = EVI_MAX_LITERALS;
     evi_c_definitions(p);
     bool plain = !p->c.refused && !p->c.body.overflowed;
@@ -59,15 +60,15 @@ static bool take_preamble(evi_c_parser *p, const char *preamble)
     return plain;
 }
 
-/* A macro can change what any word means. And a preamble that is not plain must reach the compiler, or its
- * faults would go unreported, so the first part stays text then. */
-evi_lowered *evi_lower(const evi_snippet *snippet, int index, const evi_type_table *types, bool doubles)
+/* A preamble that is not plain must reach the compiler, or its faults would go unreported, so the first part
+ * stays text then. */
+static evi_lowered *lower_text(const evi_snippet_part *part, bool is_first, const char *preamble,
+                               const char *text, const evi_type_table *types, bool doubles)
 {
-    const evi_snippet_part *part = &snippet->parts[index];
     evi_c_parser p = {.c = {.body.shares = true, .doubles = doubles}, .types = types};
-    if (!part->text || part->uses_macros || (!take_preamble(&p, snippet->text.preamble) && index == 0))
+    if (!take_preamble(&p, preamble) && is_first)
         return NULL;
-    p.reader = evi_c_read(part->text);
+    p.reader = evi_c_read(text);
     p.c.literal_limit = part->form->scope == EVI_SCOPE_NOTHING ? 0 : EVI_MAX_LITERALS;
     enter_slots(&p, part);
     if (part->form->result) {
@@ -78,4 +79,22 @@ evi_lowered *evi_lower(const evi_snippet *snippet, int index, const evi_type_tab
     }
     bool whole = evi_c_peek(p.reader).kind == EVI_C_END;
     return whole && !p.c.refused && !p.c.body.overflowed ? harvest(&p, part) : NULL;
+}
+
+/* A macro can change what any word means, so a part that has one is only lowered once it is expanded. */
+evi_lowered *evi_lower(const evi_snippet *snippet, int index, const evi_type_table *types, bool doubles)
+{
+    const evi_snippet_part *part = &snippet->parts[index];
+    const char *preamble = snippet->text.preamble ? snippet->text.preamble : "";
+    if (!part->text)
+        return NULL;
+    evi_text plain[2] = {0};
+    evi_lowered *lowered = NULL;
+    if (evi_expand_macros(&plain[0], &plain[1], preamble, part->text))
+        lowered = lower_text(part, index == 0, plain[0].data, plain[1].data, types, doubles);
+    else if (!part->uses_macros)
+        lowered = lower_text(part, index == 0, preamble, part->text, types, doubles);
+    evi_text_free(&plain[0]);
+    evi_text_free(&plain[1]);
+    return lowered;
 }
