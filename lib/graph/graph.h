@@ -78,6 +78,7 @@ typedef struct evi_opaque {
     const void *key;     /* all that its results depend on besides those; NULL if it is never shared */
     size_t key_bytes;
     bool can_fail; /* on the device */
+    bool picks;    /* as in a descriptor */
 } evi_opaque;
 
 /* It reads everything before it writes anything. */

@@ -2,6 +2,8 @@
 
 #include "graph/passes.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -51,6 +53,33 @@ static void add_work(evi_graph *graph, const evi_statement *statement)
     evi_text_add(&graph->summary->text, list.has_more ? ", ...: " : ": ");
 }
 
+/* Of an opaque statement that picks elements: the array that it picks from or stores into. */
+static const evi_operand *indexed_array(const evi_statement *statement)
+{
+    if (!statement->opaque || !statement->opaque->picks || !statement->read_count)
+        return NULL;
+    return statement->reads[statement->writes->in_place ? statement->read_count - 1 : 0];
+}
+
+static bool stores_by_index(const evi_statement *statement)
+{
+    return indexed_array(statement) && statement->writes->in_place;
+}
+
+/* For a store by index, that of its largest other operand. */
+static evcl_shape shape_of(const evi_statement *statement)
+{
+    if (!statement->opaque || !statement->write_count)
+        return statement->shape;
+    if (!stores_by_index(statement))
+        return evi_array_shape(&statement->writes->target.view);
+    evcl_shape largest = EVCL_SHAPE_0D;
+    for (int i = 0; i < statement->read_count - 1; i++)
+        if (evi_array_size(&statement->reads[i]->view) > evi_shape_count(&largest))
+            largest = evi_array_shape(&statement->reads[i]->view);
+    return largest;
+}
+
 static void add_kind(evi_text *text, const evi_statement *statement)
 {
     const char *name = statement->opaque       ? statement->opaque->name
@@ -58,28 +87,33 @@ static void add_kind(evi_text *text, const evi_statement *statement)
                        : !statement->reduces   ? "map"
                        : statement->sweeps     ? "row kernel"
                                                : "reduction";
-    name = name ? name : "indexing";
+    name = name ? name : stores_by_index(statement) ? "store by index" : "indexing";
     evi_text_append(text, name, strcspn(name, "|"));
-    const evcl_shape shape = statement->opaque && statement->write_count
-                                 ? evi_array_shape(&statement->writes->target.view)
-                                 : statement->shape;
+    const evcl_shape shape = shape_of(statement);
     evi_text_printf(text, " of shape %s", EVI_SHAPE_TEXT(&shape));
     for (int axis = 0, listed = 0; statement->reduces && axis < shape.ndim; axis++)
         if (evi_has_axis(statement->axes, axis))
             evi_text_printf(text, listed++ ? ",%d" : " over axes %d", axis);
 }
 
-/* Views of one array that overlap, as in a stencil, count once. */
+/* Views of one array that overlap, as in a stencil, count once. Of an array that is indexed, no more elements
+ * count than the statement has. */
 static double bytes_moved(const evi_statement *statement)
 {
+    const evcl_shape shape = shape_of(statement);
     double bytes = 0;
     for (int i = 0; i < statement->read_count; i++) {
-        bool counted = statement->reads[i]->buffer < 0;
+        const evi_operand *read = statement->reads[i];
+        const evcl_array view = evi_in_normal_form(read).view;
+        const bool is_indexed = evi_is_gathered(read) || read == indexed_array(statement);
+        const int64_t elements =
+            EVI_MIN(evi_array_size(&view), is_indexed ? evi_shape_count(&shape) : INT64_MAX);
+        bool counted = read->buffer < 0;
         for (int k = 0; k < EVI_MIN(i, EVI_MAX_STREAMS); k++)
-            counted |= evi_operands_overlap(statement->reads[k], statement->reads[i]);
-        bytes += counted ? 0 : (double)evcl_nbytes(evi_in_normal_form(statement->reads[i]).view);
+            counted |= evi_operands_overlap(statement->reads[k], read);
+        bytes += counted ? 0 : (double)elements * (double)evi_dtype_size(view.dtype);
     }
-    for (int i = 0; i < statement->write_count; i++)
+    for (int i = 0; !stores_by_index(statement) && i < statement->write_count; i++)
         bytes += (double)evcl_nbytes(statement->writes[i].target.view);
     return bytes;
 }
@@ -129,19 +163,36 @@ void evi_summarise(evi_graph *graph, const evi_statement *statement, const evi_s
         kernels += graph->call->commands.items[i].kind == EVI_COMMAND_KERNEL;
     summary->kernels += kernels;
     summary->bytes += bytes;
-    evi_text_printf(&summary->text, "%zu. ", ++summary->steps);
+    summary->steps++;
+    if (summary->muted)
+        return;
+    evi_text_printf(&summary->text, "%*s%zu. ", 2 * summary->depth, "", summary->steps);
     add_work(graph, statement);
     add_kind(&summary->text, statement);
     evi_text_add(&summary->text, "; ");
     add_cost(&summary->text, kernels, bytes);
     if (next)
-        evi_text_printf(&summary->text, "\n   not fused with the next: %s", why_apart(statement, next));
+        evi_text_printf(&summary->text, "\n%*s   not fused with the next: %s", 2 * summary->depth, "",
+                        why_apart(statement, next));
     evi_text_add(&summary->text, "\n");
+}
+
+void evi_summary_note(evi_graph_summary *summary, const char *format, ...)
+{
+    if (!summary || summary->muted)
+        return;
+    char note[120];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    evi_text_printf(&summary->text, "%*s%s\n", 2 * summary->depth, "", note);
 }
 
 void evi_summarise_totals(evi_graph_summary *summary)
 {
     evi_text_add(&summary->text, "In all: ");
     add_cost(&summary->text, summary->kernels, summary->bytes);
-    evi_text_add(&summary->text, " read and written\n");
+    evi_text_add(&summary->text, summary->has_loops ? " read and written, with one round of each loop\n"
+                                                    : " read and written\n");
 }

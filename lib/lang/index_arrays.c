@@ -1,5 +1,6 @@
 /* x[index] and x[index] = value, where the index has arrays among its items. */
 #include "lang/functions.h"
+#include "lang/windows.h"
 
 #include "operations.h"
 #include "ops/indexing/picks.h"
@@ -112,15 +113,31 @@ static bool pick(evi_machine *m, const evi_request *request, const split_index *
     return evi_perform(m->call, &whole);
 }
 
+/* Whether each array is a number that a loop counts, and needs no check. */
+static bool stay_inside(evi_machine *m, const split_index *index, evi_value *const *items, int count)
+{
+    evi_axis_set left = index->axes;
+    for (int i = 0; i < count; i++)
+        if (is_array(items[i])) {
+            if (!evi_is_weak_integer(&items[i]->view) ||
+                !evi_stays_inside(m, items[i], index->view->view.shape[__builtin_ctz(left)]))
+                return false;
+            left &= left - 1;
+        }
+    return true;
+}
+
 evi_value *evi_get_by_arrays(evi_machine *m, evi_value *x, evi_value *const *indices, int count)
 {
     split_index index;
     evcl_array view, out = {0};
-    evi_request request = {.operation = &evi_indexed_load, .out = {&out}, .in = {&view}};
-    return split(m, x, indices, count, &index) && evi_as_array(m, index.view, "x", &view) &&
-                   pick(m, &request, &index, indices, count)
-               ? evi_result_value(m, out)
-               : NULL;
+    if (!split(m, x, indices, count, &index) || !evi_as_array(m, index.view, "x", &view))
+        return NULL;
+    const bool is_safe =
+        !evi_is_scalar(&view) && evi_array_size(&view) && stay_inside(m, &index, indices, count);
+    const evi_request request = {
+        .operation = is_safe ? &evi_unchecked_load : &evi_indexed_load, .out = {&out}, .in = {&view}};
+    return pick(m, &request, &index, indices, count) ? evi_result_value(m, out) : NULL;
 }
 
 bool evi_set_by_arrays(evi_machine *m, const evi_operation *operation, const evi_value *whole, evi_value *x,

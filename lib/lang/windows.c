@@ -135,6 +135,19 @@ static bool find_form(evi_machine *m, evi_value *value, linear *form)
     }
 }
 
+bool evi_stays_inside(evi_machine *m, evi_value *index, int64_t length)
+{
+    const derivation *made = index->derivation;
+    linear form;
+    const bool wraps = made && !made->counter && made->op == EVI_OP_REMAINDER;
+    if (!made || !find_form(m, wraps ? made->operands[1] : index, &form))
+        return false;
+    evi_wide_integer ends[] = {form.offset, form.offset};
+    for (int i = 0; i < MOST_COUNTERS && form.counters[i]; i++)
+        ends[form.scales[i] > 0] += form.scales[i] * (form.counters[i]->rounds - 1);
+    return wraps ? ends[0] > 0 && ends[1] <= length : ends[0] >= -length && ends[1] < length;
+}
+
 /* As a position from the axis's start. *shift is what a negative one has had added. */
 static bool find_bound(evi_machine *m, evi_value *bound, int64_t length, linear *form, int64_t *shift)
 {

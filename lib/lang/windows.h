@@ -20,6 +20,9 @@ evi_value *evi_counted(evi_machine *m, const evi_value *value, evi_counter *coun
 /* Notes how a new weak number was computed, if that may matter. `y` is `x` for a unary operator. */
 void evi_derive(evi_machine *m, evi_value *result, evi_op op, evi_value *x, evi_value *y);
 
+/* Whether the index is valid for an axis of that length in every round. */
+bool evi_stays_inside(evi_machine *m, evi_value *index, int64_t length);
+
 /* If the tuple has such slices, and no array with axes, replaces each by an index and ':', and *x by a view
  * of its windows. Otherwise it leaves both alone. False after an error. */
 bool evi_pick_windows(evi_machine *m, evi_value **x, evi_value **indices);

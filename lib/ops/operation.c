@@ -75,6 +75,7 @@ static void copy_request(evi_graph *graph, deferred *work, const evi_request *gi
     memcpy(&work->key, own, sizeof *own);
     work->opaque = (evi_opaque){.plan = plan_deferred,
                                 .name = given->operation->names,
+                                .picks = given->operation->picks,
                                 .key = &work->key,
                                 .key_bytes = sizeof work->key};
 }

@@ -106,6 +106,7 @@ typedef struct evi_operation {
     bool lowers;  /* the plan launches nothing itself: it only adds statements and other operations */
     bool keeps_plans;  /* of C calls; it may take nothing but arrays */
     bool gives_arrays; /* also without axes, where most of NumPy's functions give a scalar */
+    bool picks;        /* it only touches the elements of its first array that indices name */
     bool unstacks;     /* a program gets the rows of the first result as a tuple */
 } evi_operation;
 

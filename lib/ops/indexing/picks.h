@@ -60,6 +60,8 @@ bool evi_scatter_add(evi_call *call, const evi_picks *picks, const evi_operand *
 /* x[indices], x[indices] = values and add.at(), for programs. The list and the first two integers of a
  * request are the indices, axes and place of evi_picks_on_axes(). */
 extern const struct evi_operation evi_indexed_load, evi_indexed_store, evi_indexed_add;
+/* The first, for indices without axes that are known to be in range. It takes no kernel of its own. */
+extern const struct evi_operation evi_unchecked_load;
 bool evi_picks_of_subscript(evi_picks *picks, evi_call *call, const evi_request *request,
                             const evcl_array *x);
 

@@ -30,6 +30,7 @@ static bool plan_store(evi_call *call, const evi_request *request)
                                        : evi_scatter(call, &picks, &values, false);
 }
 
-const evi_operation evi_indexed_store = {.plan = plan_store, .parameters = TAKES(ARGUMENT(TARGET, "x"))};
+const evi_operation evi_indexed_store = {
+    .plan = plan_store, .parameters = TAKES(ARGUMENT(TARGET, "x")), .picks = true};
 const evi_operation evi_indexed_add = {
-    .plan = plan_store, .variant = true, .parameters = TAKES(ARGUMENT(TARGET, "x"))};
+    .plan = plan_store, .variant = true, .parameters = TAKES(ARGUMENT(TARGET, "x")), .picks = true};

@@ -104,14 +104,40 @@ static bool lower_take(evi_call *call, const evi_request *request)
     return evi_graph_store(graph, &output, evi_term_gather(graph, &picks.array, offsets));
 }
 
+static bool lower_unchecked(evi_call *call, const evi_request *request)
+{
+    evi_graph *graph = call->graph;
+    evi_picks picks;
+    evi_operand output;
+    if (!find_picks(call, request, &picks) ||
+        !evi_call_output(call, picks.array.view.dtype, &picks.shape, &output))
+        return false;
+    const evcl_dtype dtype = evi_dtype_of_offsets(&picks.array.view);
+    const evi_term *offsets = evi_term_positions(graph, &picks.shape, &picks.walk, dtype);
+    for (const evi_pick *pick = picks.picks; pick < picks.picks + picks.count; pick++) {
+        const evi_term *index = evi_term_cast(graph, evi_term_load(graph, &pick->indices), dtype);
+        const evi_term *from_end =
+            evi_term_of(graph, EVI_OP_ADD, index, evi_term_integer(graph, pick->length, dtype));
+        const evi_term *is_negative =
+            evi_term_of(graph, EVI_OP_LESS, index, evi_term_integer(graph, 0, dtype));
+        index = evi_term_map(graph, EVI_OP_WHERE, (const evi_term *[]){is_negative, from_end, index});
+        offsets = evi_term_of(
+            graph, EVI_OP_ADD, offsets,
+            evi_term_of(graph, EVI_OP_MULTIPLY, index, evi_term_integer(graph, pick->stride, dtype)));
+    }
+    return evi_graph_store(graph, &output, evi_term_gather(graph, &picks.array, offsets));
+}
+
 const evi_operation evi_indexed_load = {
-    .plan = lower_take, .parameters = TAKES(ARGUMENT(ARRAY, "x")), .lowers = true};
+    .plan = lower_take, .parameters = TAKES(ARGUMENT(ARRAY, "x")), .lowers = true, .picks = true};
+const evi_operation evi_unchecked_load = {
+    .plan = lower_unchecked, .parameters = TAKES(ARGUMENT(ARRAY, "x")), .lowers = true};
 
 #define PARAMS evcl_take_params
 EVI_OPERATION(take, "take|.take", lower_take, false,
               TAKES(ARGUMENT(ARRAY, "x|a"), ARGUMENT(INDICES, "indices"), FIELD(AXIS, "?axis", axes),
                     CHOICE("*mode", mode, EVI_INDEX_MODES)),
-              .example = "take(v, n)", .lowers = true);
+              .example = "take(v, n)", .lowers = true, .picks = true);
 EVI_OPERATION(take_along_axis, "take_along_axis", plan_take, true,
               TAKES(ARGUMENT(ARRAY, "x|arr"), ARGUMENT(INDICES, "indices"),
                     FIELD(AXIS_OR_NONE, "?axis", axes)),
