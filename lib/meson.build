@@ -128,6 +128,7 @@ library_sources = files(
   'lang/convert.c',
   'lang/cuts.c',
   'lang/definitions.c',
+  'lang/dicts.c',
   'lang/dtype_names.c',
   'lang/dtypes.c',
   'lang/eval.c',
@@ -138,9 +139,11 @@ library_sources = files(
   'lang/homes.c',
   'lang/index_arrays.c',
   'lang/index_tricks.c',
+  'lang/inspection.c',
   'lang/iterables.c',
   'lang/keywords.c',
   'lang/left_out.c',
+  'lang/library.c',
   'lang/lists.c',
   'lang/literals.c',
   'lang/loops.c',
@@ -484,6 +487,23 @@ operations = custom_target(
   depfile: 'operations.d',
 )
 
+language_library = custom_target(
+  output: 'language_library.c',
+  input: files(
+    'lang/library/arrays.py',
+    'lang/library/distributions.py',
+    'lang/library/functional.py',
+    'lang/library/histograms.py',
+    'lang/library/keywords.py',
+    'lang/library/padding.py',
+    'lang/library/polynomials.py',
+    'lang/library/python.py',
+    'lang/library/testing.py',
+    'lang/library/ufuncs.py',
+  ),
+  command: [python3, '-B', files('../tools/api/library.py'), '@OUTPUT@', '@INPUT@'],
+)
+
 # For every library that is installed.
 exports = meson.current_source_dir() / 'exports.map'
 library_settings = {
@@ -498,6 +518,7 @@ libevcl = both_libraries(
   'evcl',
   library_sources,
   embedded_kernels,
+  language_library,
   operations,
   include_directories: [public_headers, private_headers],
   dependencies: library_dependencies,

@@ -69,6 +69,19 @@ static bool parse_assert(reader *r, const evi_lexeme *header)
     return true;
 }
 
+/* Nothing catches an exception, so its type is only a word in the message. */
+static bool parse_raise(reader *r, const evi_lexeme *header)
+{
+    evi_parser *p = &r->p;
+    if (!evi_parser_expect_name(p) || !evi_emit_word(p, EVI_CODE_STRING, p->at - 1))
+        return false;
+    const bool is_called = evi_parser_accept(p, "(");
+    return (is_called && !evi_lexeme_is(p->at, ")") ? evi_parse_expression(p)
+                                                    : evi_emit(p, EVI_CODE_NONE, 0, header)) &&
+           (!is_called || expect(r, ")", "')'")) && evi_emit_intrinsic(p, EVI_INTRINSIC_RAISE, 2, header) &&
+           evi_emit(p, p->in_function ? EVI_CODE_RETURN : EVI_CODE_DROP, 0, header);
+}
+
 /* A name lets go of its value at its last use anyway. */
 static bool parse_del(evi_parser *p)
 {
@@ -97,6 +110,9 @@ static bool parse_simple(reader *r, bool *leaves_value)
             return false;
     } else if (evi_parser_accept(p, "assert") || evi_parser_accept(p, "del")) {
         if (!(*first->text == 'a' ? parse_assert(r, first) : parse_del(p)))
+            return false;
+    } else if (evi_parser_accept(p, "raise")) {
+        if (!parse_raise(r, first))
             return false;
     } else if (!evi_parser_accept(p, "pass")) {
         return evi_parse_statement(p, leaves_value);
@@ -187,7 +203,10 @@ static bool parse_loop_body(reader *r, const evi_lexeme *header, size_t at)
     bool parsed = parse_block(r, header);
     r->loops--;
     instruction_at(r, at)->length = evi_emitted_after(&r->p, at);
-    return parsed;
+    const bool has_else = parsed && find_line(r) && evi_lexeme_is(r->p.at, "else") &&
+                          indentation(r->p.at) == indentation(header);
+    return has_else ? refuse(r, r->p.at, "a loop cannot have an 'else'; set a flag before its 'break'")
+                    : parsed;
 }
 
 static bool parse_while(reader *r, const evi_lexeme *header)

@@ -37,6 +37,7 @@ bool evi_parse_for_head(evi_parser *p, const evi_lexeme *header, bool (*parse_it
 
 typedef struct comprehension {
     const evi_lexeme *element, *clauses;
+    bool (*parse_item)(evi_parser *);
     int list;
     size_t first_loop;
 } comprehension;
@@ -45,7 +46,7 @@ static bool parse_element(evi_parser *p, const comprehension *c)
 {
     const evi_lexeme *end = p->at;
     p->at = c->element;
-    bool parsed = evi_emit(p, EVI_CODE_LOAD, c->list, c->element) && evi_parse_expression(p) &&
+    bool parsed = evi_emit(p, EVI_CODE_LOAD, c->list, c->element) && c->parse_item(p) &&
                   (p->at == c->clauses || evi_parser_fail_expecting(p, "an operator or 'for'")) &&
                   evi_emit_intrinsic(p, EVI_INTRINSIC_APPEND, 2, c->element) &&
                   evi_emit(p, EVI_CODE_DROP, 0, c->element);
@@ -108,9 +109,10 @@ const evi_lexeme *evi_find_clauses(const evi_lexeme *first)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-bool evi_parse_comprehension(evi_parser *p, const evi_lexeme *clauses, bool is_generator)
+bool evi_parse_comprehension(evi_parser *p, const evi_lexeme *clauses, bool (*parse_item)(evi_parser *),
+                             bool is_generator)
 {
-    comprehension c = {p->at, clauses, evi_parser_add_name(p, "the list"), 0};
+    comprehension c = {p->at, clauses, parse_item, evi_parser_add_name(p, "the list"), 0};
     p->at = clauses;
     if (c.list < 0 || !evi_emit(p, EVI_CODE_LIST, 0, c.element) ||
         !evi_emit(p, EVI_CODE_STORE, c.list, c.element) || !parse_clauses(p, &c) ||

@@ -65,7 +65,7 @@ static size_t symbol_length(const char *text)
 {
     if (strncmp(text, "...", 3) == 0)
         return 3;
-    if (is_one_of(*text, "()[],:.~"))
+    if (is_one_of(*text, "()[]{},:.~"))
         return 1;
     size_t length = is_one_of(*text, "*/<>") && text[1] == *text ? 2 : is_one_of(*text, "+-*/%@&|^<>=!");
     length += length && text[length] == '=';
@@ -109,8 +109,6 @@ static bool classify(lexer *l, evi_lexeme *next)
         next->kind = EVI_LEXEME_NAME;
     } else if ((length = symbol_length(text))) {
         next->kind = EVI_LEXEME_SYMBOL;
-    } else if (*text == '{') {
-        return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX, "programs have no dicts or sets");
     } else if (*text > ' ' && *text < 0x7f) {
         return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX, "unexpected character '%c'", *text);
     } else {
@@ -127,14 +125,14 @@ static bool match_brackets(lexer *l, evi_lexeme *next)
     if (open && next->kind == EVI_LEXEME_END)
         return evi_fail_at(l->error, open->place, EVCL_ERROR_SYNTAX, "this '%c' is never closed",
                            *open->text);
-    if (is_one_of(*next->text, ")]")) {
-        if (!open || *open->text != (*next->text == ')' ? '(' : '['))
+    if (is_one_of(*next->text, ")]}")) {
+        if (!open || *open->text != (*next->text == ')' ? '(' : *next->text == ']' ? '[' : '{'))
             return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX, "this '%c' matches no open bracket",
                                *next->text);
         l->depth--;
     }
     next->depth = l->depth;
-    if (!is_one_of(*next->text, "(["))
+    if (!is_one_of(*next->text, "([{"))
         return true;
     if (l->depth == EVCL_MAX_PROGRAM_NESTING)
         return evi_fail_at(l->error, next->place, EVCL_ERROR_SYNTAX,

@@ -86,16 +86,16 @@ static bool is_among(const evi_lexeme *lexeme, const char *const *words)
 /* One of Python's keywords that programs do not have. */
 static bool is_missing(const evi_lexeme *lexeme)
 {
-    static const char *const words[] = {"global", "nonlocal", "class", "try",
-                                        "except", "raise",    "yield", NULL};
+    static const char *const words[] = {"global", "nonlocal", "class", "try", "except", "yield", NULL};
     return is_among(lexeme, words);
 }
 
 static bool is_keyword(const evi_lexeme *lexeme)
 {
-    static const char *const words[] = {
-        "and",   "or",       "not",  "if",     "elif", "else", "for",    "while", "in",     "def",  "return",
-        "break", "continue", "pass", "import", "from", "is",   "lambda", "del",   "assert", "with", NULL};
+    static const char *const words[] = {"and",      "or",     "not",    "if",    "elif",   "else",
+                                        "for",      "while",  "in",     "def",   "return", "break",
+                                        "continue", "pass",   "import", "from",  "is",     "lambda",
+                                        "del",      "assert", "with",   "raise", NULL};
     return is_among(lexeme, words) || is_missing(lexeme);
 }
 
@@ -193,7 +193,7 @@ bool evi_parser_descend(parser *p, const evi_lexeme *symbol)
 static bool ends_list(const parser *p)
 {
     return p->at->kind == EVI_LEXEME_END || evi_lexeme_is(p->at, ")") || evi_lexeme_is(p->at, "]") ||
-           evi_lexeme_is(p->at, "=");
+           evi_lexeme_is(p->at, "}") || evi_lexeme_is(p->at, "=");
 }
 
 /* Items between commas, of which there may be one more at the end. */
@@ -239,9 +239,29 @@ bool evi_parse_tuple(parser *p)
 
 static bool close_bracket(parser *p, const char *bracket)
 {
-    return evi_parser_accept(p, bracket) ||
-           evi_parser_fail_expecting(p,
-                                     *bracket == ')' ? "an operator, ',' or ')'" : "an operator, ',' or ']'");
+    char expected[] = "an operator, ',' or '?'";
+    *strchr(expected, '?') = *bracket;
+    return evi_parser_accept(p, bracket) || evi_parser_fail_expecting(p, expected);
+}
+
+static bool parse_pair(parser *p)
+{
+    const evi_lexeme *first = p->at;
+    return evi_parse_expression(p) &&
+           (evi_parser_accept(p, ":") ||
+            evi_fail_at(p->error, first->place, EVCL_ERROR_SYNTAX, "programs have no sets; use a list")) &&
+           evi_parse_expression(p) && evi_emit(p, EVI_CODE_TUPLE, 2, first);
+}
+
+static bool parse_dict(parser *p, const evi_lexeme *brace)
+{
+    const evi_lexeme *clauses = p->at->depth > brace->depth ? evi_find_clauses(p->at) : NULL;
+    int count;
+    bool has_comma;
+    return (clauses ? evi_parse_comprehension(p, clauses, parse_pair, false)
+                    : parse_items(p, parse_pair, &count, &has_comma) &&
+                          evi_emit(p, EVI_CODE_LIST, count, brace)) &&
+           close_bracket(p, "}") && evi_emit_intrinsic(p, EVI_INTRINSIC_DICT, 1, brace);
 }
 
 static bool parse_atom(parser *p)
@@ -255,7 +275,8 @@ static bool parse_atom(parser *p)
                                     : NULL;
     if (clauses) {
         p->at++;
-        return evi_parse_comprehension(p, clauses, is_round) && close_bracket(p, is_round ? ")" : "]");
+        return evi_parse_comprehension(p, clauses, evi_parse_expression, is_round) &&
+               close_bracket(p, is_round ? ")" : "]");
     }
     if (first->kind == EVI_LEXEME_STRING)
         return evi_parse_strings(p);
@@ -265,6 +286,8 @@ static bool parse_atom(parser *p)
     if (evi_parser_accept(p, "["))
         return parse_items(p, parse_starred, &count, &has_comma) && close_bracket(p, "]") &&
                evi_emit(p, EVI_CODE_LIST, count, first);
+    if (evi_parser_accept(p, "{"))
+        return parse_dict(p, first);
     if (evi_parser_accept(p, "...") || evi_parser_accept(p, "None"))
         return evi_emit(p, *first->text == '.' ? EVI_CODE_ELLIPSIS : EVI_CODE_NONE, 0, first);
     if (first->kind == EVI_LEXEME_SYMBOL || first->kind == EVI_LEXEME_END || is_keyword(first))
@@ -300,7 +323,7 @@ static bool parse_argument(parser *p)
     const evi_lexeme *clauses = keyword ? NULL : evi_find_clauses(first);
     p->at += keyword ? 2 : 0;
     return keyword   ? evi_parse_expression(p) && evi_emit_word(p, EVI_CODE_KEYWORD, first)
-           : clauses ? evi_parse_comprehension(p, clauses, true)
+           : clauses ? evi_parse_comprehension(p, clauses, evi_parse_expression, true)
                      : parse_starred(p);
 }
 

@@ -67,7 +67,8 @@ bool evi_parse_for_head(evi_parser *p, const evi_lexeme *header, bool (*parse_it
                         size_t *at);
 /* The first `for` of the comprehension that starts there, or NULL if none does. */
 const evi_lexeme *evi_find_clauses(const evi_lexeme *first);
-bool evi_parse_comprehension(evi_parser *p, const evi_lexeme *clauses, bool is_generator);
+bool evi_parse_comprehension(evi_parser *p, const evi_lexeme *clauses, bool (*parse_item)(evi_parser *),
+                             bool is_generator);
 
 /* functions.c */
 

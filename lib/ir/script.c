@@ -35,8 +35,46 @@ int evi_script_add_private_word(evi_script *script, const char *text)
     return evi_vector_push(&script->words, (evi_word){.text = text}) ? (int)script->words.count - 1 : -1;
 }
 
+static bool has_word(evi_code code)
+{
+    return code == EVI_CODE_STRING || code == EVI_CODE_LOAD || code == EVI_CODE_IMPORT ||
+           code == EVI_CODE_STORE || code == EVI_CODE_ATTRIBUTE || code == EVI_CODE_KEYWORD ||
+           code == EVI_CODE_FOR;
+}
+
+bool evi_script_link(evi_script *script, const char *text, const void *key, evi_error *error)
+{
+    evi_script *other = evi_arena_allocate(&script->memory, sizeof *other);
+    if (!other || !evi_vector_push(&script->linked, (evi_linked){key, other, NULL}))
+        return evi_fail_host_memory(error);
+    if (!evi_script_compile(other, text, error))
+        return false;
+    const int first = (int)script->words.count;
+    for (int i = 0; i < (int)other->words.count; i++) {
+        const char *word = other->words.items[i].text;
+        const evi_word own = {.text = word,
+                              .is_foreign = evi_script_find_word(other, word, strlen(word)) == i};
+        if (!evi_vector_push(&script->words, own))
+            return evi_fail_host_memory(error);
+    }
+    for (size_t i = 0; i < other->instructions.count; i++) {
+        evi_instruction *instruction = &other->instructions.items[i];
+        instruction->operand += has_word(instruction->code) ? first : 0;
+        if (instruction->code == EVI_CODE_DEFINE) {
+            instruction->definition->first_local += first;
+            instruction->definition->is_linked = true;
+            script->linked.items[script->linked.count - 1].definition = instruction;
+        }
+    }
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a linked script has no links */
 void evi_script_release(evi_script *script)
 {
+    for (size_t i = 0; i < script->linked.count; i++)
+        evi_script_release(script->linked.items[i].script);
+    evi_vector_free(&script->linked);
     evi_vector_free(&script->instructions);
     evi_vector_free(&script->words);
     evi_vector_free(&script->starred);

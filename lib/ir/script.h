@@ -59,6 +59,8 @@ typedef enum evi_intrinsic {
     EVI_INTRINSIC_STAR,      /* *value, which the tuple, the list or the call that takes it spreads */
     EVI_INTRINSIC_APPEND,    /* a list and an item */
     EVI_INTRINSIC_GENERATOR, /* the list of its items */
+    EVI_INTRINSIC_DICT,      /* pairs of a key and its value */
+    EVI_INTRINSIC_RAISE,     /* the name of an exception, and its message or None */
     EVI_INTRINSIC_FAIL       /* an assertion, with its message or None */
 } evi_intrinsic;
 
@@ -66,6 +68,10 @@ typedef enum evi_intrinsic {
 typedef struct evi_definition {
     const char *name;
     int first_local, local_count, parameter_count, default_count;
+    int positional_count; /* of the parameters; the others only have keywords */
+    bool has_rest;        /* the name after the parameters takes all further arguments */
+    bool captures;        /* it reads names of a function around it */
+    bool is_linked;
 } evi_definition;
 
 typedef struct evi_instruction {
@@ -76,7 +82,7 @@ typedef struct evi_instruction {
     bool last_use;    /* of a load or a store: no later instruction loads this value of the name */
     bool final_value; /* and it may be the last that the name has */
     const evi_number *number;
-    const evi_definition *definition;
+    evi_definition *definition;
 } evi_instruction;
 
 /* A name, an attribute, a keyword or a string. */
@@ -86,11 +92,19 @@ typedef struct evi_word {
     evi_place last_store; /* zero if there is none */
     int local;            /* the word that stands for it in the last function that had one */
     bool captured;        /* a function reads it, whenever that is called */
+    bool is_foreign;      /* a linked function reads it, and means no name of the program's */
 } evi_word;
 
 enum {
     EVI_WORD_BUCKETS = 256
 };
+
+/* A function from another text. Its instructions are those of its defaults, then the definition. */
+typedef struct evi_linked {
+    const void *key;
+    struct evi_script *script;
+    const evi_instruction *definition;
+} evi_linked;
 
 /* A last statement that is a bare expression leaves its value on the stack. */
 typedef struct evi_script {
@@ -98,6 +112,8 @@ typedef struct evi_script {
     EVI_VECTOR(evi_word) words;
     EVI_VECTOR(const char *) starred; /* the modules of `from ... import *` */
     bool imports_numpy;               /* as a module, so that a bare `sum` is Python's */
+    EVI_VECTOR(evi_linked) linked;
+    int generator; /* a private word, for the stream of numpy.random's functions */
     int buckets[EVI_WORD_BUCKETS];
     evi_arena memory;
 } evi_script;
@@ -105,6 +121,9 @@ typedef struct evi_script {
 /* Release the script whatever this returns. */
 bool evi_script_compile(evi_script *script, const char *text, evi_error *error);
 void evi_script_release(evi_script *script);
+
+/* Compiles a text that is one `def`, and gives its names private words of the script. */
+bool evi_script_link(evi_script *script, const char *text, const void *key, evi_error *error);
 
 /* The index of a word, or -1: if it is not there, or if memory ran out. */
 int evi_script_find_word(const evi_script *script, const char *text, size_t length);

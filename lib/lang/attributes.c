@@ -42,10 +42,11 @@ static evi_value *array_attribute(evi_machine *m, evi_value *x, const char *name
         ITEMSIZE,
         NBYTES,
         FLAT,
-        DEVICE
+        DEVICE,
+        STRIDES
     };
     const int which = evi_find_choice(name, EVI_ARRAY_ATTRIBUTES);
-    const evcl_shape shape = evi_array_shape(&x->view);
+    evcl_shape shape = evi_array_shape(&x->view);
     switch (which) {
     case TRANSPOSE:
         return x->immutable ? x : evi_view(m, x, evcl_permute_dims(x->view, EVCL_DEFAULT_AXES));
@@ -69,6 +70,10 @@ static evi_value *array_attribute(evi_machine *m, evi_value *x, const char *name
         return flat(m, x);
     case DEVICE: /* a program has one */
         return evi_value_create(&m->graph, EVI_VALUE_NONE);
+    case STRIDES:
+        for (int axis = 0; axis < shape.ndim; axis++)
+            shape.dims[axis] = x->view.strides[axis] * (int64_t)evi_dtype_size(x->view.dtype);
+        return evi_shape_value(m, &shape);
     default:
         return NULL;
     }
@@ -81,6 +86,8 @@ static const char *owner_of_methods(const evi_value *x)
                           evi_op_describe((evi_op)x->operation->variant)->arity == 2;
     return x->kind == EVI_VALUE_ARRAY    ? ""
            : x->kind == EVI_VALUE_LIST   ? "builtins.list"
+           : x->kind == EVI_VALUE_TUPLE  ? "builtins.tuple"
+           : x->kind == EVI_VALUE_DICT   ? "builtins.dict"
            : x->kind == EVI_VALUE_STRING ? "builtins.str"
            : is_ufunc                    ? "ufunc"
                                          : NULL;

@@ -34,9 +34,9 @@ evi_value *evi_truth(evi_machine *m, evi_value *value, bool negated)
     } else if (value->kind == EVI_VALUE_ARRAY) {
         return truth_on_device(m, value, negated);
     } else {
-        truth = value->kind == EVI_VALUE_RANGE    ? value->number.integer > 0
-                : evi_value_is_sequence(value)    ? value->count > 0
-                : value->kind == EVI_VALUE_STRING ? *value->text != '\0'
+        truth = value->kind == EVI_VALUE_RANGE                                  ? value->number.integer > 0
+                : evi_value_is_sequence(value) || value->kind == EVI_VALUE_DICT ? value->count > 0
+                : value->kind == EVI_VALUE_STRING                               ? *value->text != '\0'
                                                   : value->kind != EVI_VALUE_NONE;
     }
     truth ^= negated;

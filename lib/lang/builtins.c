@@ -230,6 +230,8 @@ extern const evi_builtin evi_generator_builtins[];
 const evi_builtin *const evi_builtin_tables[] = {
     evi_builtins,
     evi_dtype_builtins,
+    evi_dict_builtins,
+    evi_inspection_builtins,
     evi_format_builtins,
     evi_index_builtins,
     evi_iterable_builtins,

@@ -6,8 +6,10 @@ evi_value *evi_define(evi_machine *m, const evi_instruction *header)
     evi_value *function = evi_value_sequence(
         &m->graph, EVI_VALUE_FUNCTION, m->stack.items + m->stack.count - header->operand, header->operand);
     m->branches = true;
-    if (function)
+    if (function) {
         function->definition = header;
+        function->maker = header->definition->captures ? m->scope->call : 0;
+    }
     return function;
 }
 
@@ -28,43 +30,87 @@ static bool bind_keyword(evi_machine *m, const evi_definition *function, const e
     return true;
 }
 
-static bool bind_arguments(evi_machine *m, const evi_value *callee, evi_value *const *given, int count)
+static bool bind_arguments(evi_machine *m, const evi_definition *function, evi_value *const *given, int count,
+                           evi_value *const *defaults)
 {
-    const evi_definition *function = callee->definition->definition;
     evi_slot *parameters = m->slots + function->first_local;
-    int at = 0, required = function->parameter_count - function->default_count;
-    for (; at < count && given[at]->kind != EVI_VALUE_KEYWORD; at++) {
-        if (at == function->parameter_count)
-            return refuse(m, "it takes at most %d arguments, not %d", at, count);
+    int plain = 0, required = function->parameter_count - function->default_count;
+    while (plain < count && given[plain]->kind != EVI_VALUE_KEYWORD)
+        plain++;
+    const int placed = EVI_MIN(plain, function->positional_count);
+    if (placed < plain && !function->has_rest)
+        return refuse(m, "it takes at most %d arguments, not %d", placed, count);
+    for (int at = 0; at < placed; at++)
         parameters[at].value = given[at];
-    }
-    for (; at < count; at++)
+    if (function->has_rest && !(parameters[function->parameter_count].value = evi_value_sequence(
+                                    &m->graph, EVI_VALUE_TUPLE, given + placed, plain - placed)))
+        return false;
+    for (int at = plain; at < count; at++)
         if (!bind_keyword(m, function, given[at]))
             return false;
-    for (at = 0; at < function->parameter_count; at++) {
+    for (int at = 0; at < function->parameter_count; at++) {
         if (!parameters[at].value && at < required)
             return refuse(m, "it needs the argument '%.100s'", parameters[at].name->text);
         if (!parameters[at].value)
-            parameters[at].value = callee->items[at - required];
+            parameters[at].value = defaults[at - required];
     }
     return true;
 }
 
+/* Its first arguments come with it, and it computes its defaults at each call. `base` is the callee's place
+ * on the stack. */
+static bool bind_linked(evi_machine *m, const evi_scope *own, size_t base, int count)
+{
+    const evi_value *callee = m->stack.items[base];
+    const evi_instruction *first = callee->linked->script->instructions.items;
+    evi_value **given = evi_graph_allocate(&m->graph, (size_t)(callee->count + count) * sizeof(evi_value *));
+    if (!given || evi_run_block(m, own, first, (int)(callee->definition - first)) != EVI_GOES_ON)
+        return false;
+    for (int i = 0; i < callee->count + count; i++)
+        given[i] =
+            i < callee->count ? callee->items[i] : m->stack.items[base + 1 + (size_t)(i - callee->count)];
+    return bind_arguments(m, own->function, given, callee->count + count, m->stack.items + base + 1 + count);
+}
+
+bool evi_is_running(const evi_scope *scope, const evi_definition *function)
+{
+    while (scope && scope->function != function)
+        scope = scope->caller;
+    return scope;
+}
+
+static bool is_within(const evi_scope *scope, uint64_t call)
+{
+    while (scope && scope->call != call)
+        scope = scope->caller;
+    return scope;
+}
+
 evi_flow evi_run_call(evi_machine *m, const evi_scope *scope, const evi_instruction *call)
 {
-    evi_value *const *operands = m->stack.items + m->stack.count - call->operand - 1;
-    const evi_instruction *header = operands[0]->definition;
+    const size_t base = m->stack.count - (size_t)call->operand - 1, origin = m->graph.origin;
+    const evi_value *callee = m->stack.items[base];
+    const evi_instruction *header = callee->definition;
     evi_join end = {.source = header, .subject = "the returns of the function"};
-    const evi_scope own = {.after_call = &end, .function = header->definition, .caller = scope};
+    const evi_scope own = {
+        .after_call = &end, .function = header->definition, .call = ++m->graph.last_stamp, .caller = scope};
     m->subject = own.function->name;
-    for (; scope; scope = scope->caller)
-        if (scope->function == own.function)
-            return evi_goes_on_if(
-                refuse(m, "it is called while it runs, but there is no recursion; use a loop"));
-    if (!bind_arguments(m, operands[0], operands + 1, call->operand))
-        return EVI_STOPS;
-    m->stack.count -= (size_t)call->operand + 1;
-    return evi_pass_join(m, &end, evi_run_block(m, &own, header + 1, header->length));
+    evi_flow flow = EVI_STOPS;
+    if (evi_is_running(scope, own.function)) {
+        (void)refuse(m, "it is called while it runs, but there is no recursion; use a loop");
+    } else if (callee->maker && !is_within(scope, callee->maker)) {
+        (void)refuse(m, "it reads the names of a function that has returned; pass them as defaults, as in "
+                        "`lambda x, a=a:`");
+    } else if (callee->linked ? bind_linked(m, &own, base, call->operand)
+                              : bind_arguments(m, own.function, m->stack.items + base + 1, call->operand,
+                                               callee->items)) {
+        m->stack.count = base;
+        flow = evi_pass_join(m, &end, evi_run_block(m, &own, header + 1, header->length));
+    }
+    m->graph.origin = origin;
+    if (callee->linked)
+        m->subject = callee->text;
+    return flow;
 }
 
 evi_flow evi_run_return(evi_machine *m, const evi_scope *scope)

@@ -3,7 +3,7 @@
 #include "base/params.h"
 #include "graph/plan_cache.h"
 #include "io/array_text.h"
-#include "lang/machine.h"
+#include "lang/library.h"
 #include "lang/sparse.h"
 
 #include <stdlib.h>
@@ -131,7 +131,7 @@ evcl_event evcl_eval(evcl_queue *q, const char *text, const evcl_names *names, c
     evi_call call;
     evi_script script = {0};
     evi_call_begin(&call, __func__, q, NULL, wait_for);
-    bool compiled = evi_script_compile(&script, text, &call.error);
+    bool compiled = evi_compile_with_library(&script, text, &call.error);
     evi_ticket ticket = run(&call, compiled ? &script : NULL, false, names, params);
     evi_script_release(&script);
     return evi_call_conclude(&call, ticket);
@@ -150,7 +150,7 @@ evcl_status evcl_program_create(evcl_program **program, evcl_context *ctx, const
         return evi_error_report(&error);
     }
     bool compiled =
-        evi_script_compile(&created->script, text, &error) &&
+        evi_compile_with_library(&created->script, text, &error) &&
         (evi_script_list_inputs(&created->script, &created->inputs) || evi_fail_host_memory(&error));
     evi_context *context = compiled ? evi_context_enter(evi_id_of(ctx), &error) : NULL;
     if (context) {

@@ -48,6 +48,7 @@ typedef struct evi_path {
 typedef struct evi_scope {
     evi_join *after_loop, *after_round, *after_call;
     const evi_definition *function;
+    uint64_t call; /* the identity of its call */
     const struct evi_scope *caller;
 } evi_scope;
 
@@ -55,6 +56,22 @@ typedef struct evi_scope {
 static inline bool evi_is_dry(const evi_machine *m)
 {
     return m->rehearsing || m->probes;
+}
+
+static inline bool evi_is_librarys(const evi_scope *scope)
+{
+    return scope && scope->function && scope->function->is_linked;
+}
+
+static inline bool evi_in_library(const evi_machine *m)
+{
+    return evi_is_librarys(m->scope);
+}
+
+/* NULL unless one is wanted, and steps are being launched. */
+static inline struct evi_graph_summary *evi_summary_of(const evi_machine *m)
+{
+    return evi_is_dry(m) ? NULL : m->graph.summary;
 }
 
 /* machine.c */
@@ -79,6 +96,7 @@ evi_flow evi_run_loop(evi_machine *m, const evi_scope *scope, const evi_instruct
 evi_value *evi_define(evi_machine *m, const evi_instruction *header);
 /* The function and its arguments are on the stack, and its result takes their place. */
 evi_flow evi_run_call(evi_machine *m, const evi_scope *scope, const evi_instruction *call);
+bool evi_is_running(const evi_scope *scope, const evi_definition *function);
 evi_flow evi_run_return(evi_machine *m, const evi_scope *scope);
 
 /* paths.c */

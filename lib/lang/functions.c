@@ -109,7 +109,7 @@ static evi_value *call_listed(evi_machine *m, const evi_value *function, evi_val
 {
     const evi_operation *operation = function->operation;
     const char *names = operation ? operation->names : function->function->names;
-    const bool is_numpys = strncmp(names, "builtins.", strlen("builtins.")) != 0 &&
+    const bool is_numpys = strncmp(names, "builtins.", strlen("builtins.")) != 0 && !evi_is_private(names) &&
                            strncmp(names, "math.", strlen("math.")) != 0;
     for (int i = 0; is_numpys && i < count; i++) {
         const char *keyword = keyword_after_parameters(operation, i);
@@ -138,7 +138,11 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
     if (function->kind != EVI_VALUE_FUNCTION)
         return evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "%s cannot be called",
                                           evi_value_kind_name(function));
+    if (function->definition)
+        return evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "this function cannot be called here");
     m->subject = function->text;
+    if (function->function && function->function == evi_dict_builtins)
+        return evi_dict_of_arguments(m, arguments, count);
     evi_value *result = function->is_pythons ? evi_call_as_python(m, function->text, arguments, count) : NULL;
     if (result || !evi_call_ok(m->call))
         return result;

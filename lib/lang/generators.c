@@ -1,5 +1,7 @@
 /* numpy.random.default_rng(). A generator is a stream, and its methods are operations. */
+#include "lang/flow.h"
 #include "lang/functions.h"
+#include "lang/names.h"
 
 #include "base/os.h"
 #include "operations.h"
@@ -31,7 +33,27 @@ static evi_value *default_rng(evi_machine *m, const evi_builtin *self, evi_value
     return evi_call_operation(m, &evi_operation_random_seed, &seed);
 }
 
+evi_value *evi_global_stream(evi_machine *m)
+{
+    evi_value **stream = &m->slots[m->script->generator].value;
+    if (!*stream)
+        *stream = default_rng(m, NULL, (evi_value *const[]){NULL});
+    return *stream && evi_check_usable(m, *stream) ? *stream : NULL;
+}
+
+/* In place, since functions that were imported hold the stream. */
+static evi_value *seed(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
+{
+    evi_value **stream = &m->slots[m->script->generator].value, *seeded = default_rng(m, self, arguments);
+    if (seeded && (!*stream || (*stream)->kind == EVI_VALUE_CONFLICT))
+        *stream = evi_converted(m, seeded, EVCL_UINT64);
+    else if (seeded)
+        evi_assign(m, *stream, seeded);
+    return evi_call_ok(m->call) ? evi_value_create(&m->graph, EVI_VALUE_NONE) : NULL;
+}
+
 const evi_builtin evi_generator_builtins[] = {
-    {"random.default_rng", TAKES(ARGUMENT(ARRAY, "?seed")), default_rng, 0},
+    {"random.default_rng|random.RandomState", TAKES(ARGUMENT(ARRAY, "?seed")), default_rng, 0},
+    {"random.seed", TAKES(ARGUMENT(ARRAY, "?seed")), seed, 0},
     {0},
 };

@@ -19,7 +19,7 @@ static bool is_data(const evi_value *value)
 /* Whose items get homes one by one. */
 static bool has_parts(const evi_value *value)
 {
-    return evi_value_is_sequence(value) || value->kind == EVI_VALUE_SPARSE;
+    return evi_value_is_sequence(value) || value->kind == EVI_VALUE_DICT || value->kind == EVI_VALUE_SPARSE;
 }
 
 static bool is_weak(const evi_value *value)
@@ -45,7 +45,8 @@ static bool is_same(const evi_value *a, const evi_value *b)
         return a == b;
     if (a->kind != EVI_VALUE_NUMBER && a->kind != EVI_VALUE_ARRAY)
         return x->dtype == y->dtype && a->function == b->function && a->operation == b->operation &&
-               a->definition == b->definition && a->text == b->text;
+               a->definition == b->definition && a->maker == b->maker &&
+               (a->text == b->text || (a->kind == EVI_VALUE_STRING && strcmp(a->text, b->text) == 0));
     if (x->dtype != y->dtype || x->flags != y->flags || a->taped != b->taped)
         return false;
     return evi_is_scalar(x)
@@ -98,7 +99,9 @@ typedef struct description {
 static description describe(const evi_machine *m, const evi_value *value)
 {
     description d;
-    if (!is_data(value))
+    if (evi_value_is_sequence(value))
+        snprintf(d.text, sizeof d.text, "%s of length %d", evi_value_kind_name(value), value->count);
+    else if (!is_data(value))
         snprintf(d.text, sizeof d.text, "%s", evi_value_kind_name(value));
     else if (is_weak(value))
         snprintf(d.text, sizeof d.text, "a Python number (%s)",
@@ -167,11 +170,17 @@ evi_value *evi_unite(evi_machine *m, evi_join *join, const char *name, evi_value
 {
     if (!a || !b || !evi_take_step(m))
         return NULL;
+    if (a->is_raised || b->is_raised)
+        return a->is_raised ? b : a;
     if (a->kind == EVI_VALUE_CONFLICT || b->kind == EVI_VALUE_CONFLICT || is_same(a, b))
         return b->kind == EVI_VALUE_CONFLICT ? b : a;
     if (is_data(a) && is_data(b))
         return unite_data(m, join, name, a, b);
-    if (!has_parts(a) || a->kind != b->kind || a->count != b->count || !evi_same_layout(&a->view, &b->view))
+    bool alike =
+        has_parts(a) && a->kind == b->kind && a->count == b->count && evi_same_layout(&a->view, &b->view);
+    for (int i = 0; alike && a->kind == EVI_VALUE_DICT && i < a->count; i += 2)
+        alike = is_same(a->items[i], b->items[i]);
+    if (!alike)
         return mismatch(m, join, name, a, b);
     for (int i = 0; a && i < a->count; i++) {
         evi_value *item = evi_unite(m, join, name, a->items[i], b->items[i]);
@@ -220,7 +229,8 @@ typedef EVI_VECTOR(move) moves;
 
 static bool prepare_move(evi_machine *m, const evi_value *home, const evi_value *value, moves *all)
 {
-    if (!home || !value || home->kind == EVI_VALUE_CONFLICT || is_same(home, value) || !evi_take_step(m))
+    if (!home || !value || value->is_raised || home->kind == EVI_VALUE_CONFLICT || is_same(home, value) ||
+        !evi_take_step(m))
         return evi_call_ok(m->call);
     for (int i = 0; has_parts(home) && i < home->count; i++)
         prepare_move(m, home->items[i], value->items[i], all);

@@ -64,9 +64,9 @@ static evi_value *joined(evi_machine *m, const evi_builtin *self, evi_value *con
 
 static evi_value *itself(evi_machine *m, const evi_builtin *self, evi_value *const *arguments)
 {
-    (void)m;
-    (void)self;
-    return arguments[0];
+    return self->variant && arguments[0]->kind != EVI_VALUE_TUPLE
+               ? evi_value_sequence(&m->graph, EVI_VALUE_TUPLE, arguments, 1)
+               : arguments[0];
 }
 
 static const evi_parameter subscript[] = {ARGUMENT(UNUSED, "[index]"), {0}};
@@ -77,6 +77,11 @@ bool evi_takes_subscript(const evi_value *value)
 }
 
 const evi_builtin evi_index_builtins[] = {
-    {"mgrid", subscript, grid, true}, {"ogrid", subscript, grid, false}, {"r_", subscript, joined, false},
-    {"c_", subscript, joined, true},  {"s_", subscript, itself, 0},      {0},
+    {"mgrid", subscript, grid, true},
+    {"ogrid", subscript, grid, false},
+    {"r_", subscript, joined, false},
+    {"c_", subscript, joined, true},
+    {"s_", subscript, itself, false},
+    {"index_exp", subscript, itself, true},
+    {0},
 };

@@ -13,12 +13,13 @@ enum {
 bool evi_length_of(evi_machine *m, const evi_value *iterable, int64_t *length)
 {
     const bool is_lazy = iterable->kind == EVI_VALUE_RANGE || iterable->kind == EVI_VALUE_ZIP,
-               has_rows = iterable->kind == EVI_VALUE_ARRAY && iterable->view.ndim;
+               has_rows = iterable->kind == EVI_VALUE_ARRAY && iterable->view.ndim,
+               is_dict = iterable->kind == EVI_VALUE_DICT;
     *length = is_lazy    ? (int64_t)iterable->number.integer
               : has_rows ? iterable->view.shape[0]
-                         : iterable->count;
+                         : iterable->count / (is_dict ? 2 : 1);
     m->graph.lengths_decide_form = true;
-    return is_lazy || has_rows || evi_value_is_sequence(iterable) ||
+    return is_lazy || has_rows || is_dict || evi_value_is_sequence(iterable) ||
            evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
                     "it takes a tuple, a list or an array with axes, not %s",
                     iterable->kind == EVI_VALUE_ARRAY ? "one without" : evi_value_kind_name(iterable));
@@ -37,6 +38,9 @@ evi_value *evi_item_at(evi_machine *m, evi_value *iterable, evi_value *position)
                    ? evi_operate(m, EVI_OP_ADD, (evi_value *const[]){start, position})
                    : position;
     }
+    int64_t at = 0;
+    if (iterable->kind == EVI_VALUE_DICT)
+        return evi_as_integer(m, position, "a position", &at) ? iterable->items[2 * at] : NULL;
     if (iterable->kind != EVI_VALUE_ZIP)
         return evi_get_item(m, iterable, position);
     evi_value **items = evi_graph_allocate(&m->graph, (size_t)iterable->count * sizeof(evi_value *));

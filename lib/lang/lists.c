@@ -65,7 +65,7 @@ bool evi_list_extend(evi_machine *m, evi_value *list, evi_value *const *items, i
     if (total > EVI_MOST_LISTED)
         return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "lists can hold at most %d items",
                         EVI_MOST_LISTED);
-    evi_value *longer = evi_value_sequence(&m->graph, EVI_VALUE_LIST, items, count);
+    evi_value *longer = evi_value_sequence(&m->graph, list->kind, items, count);
     if (!longer)
         return false;
     const bool has_room = count && total <= list->capacity && !list->items[list->count];
@@ -86,7 +86,7 @@ bool evi_list_extend(evi_machine *m, evi_value *list, evi_value *const *items, i
 bool evi_list_set(evi_machine *m, evi_value *list, int position, evi_value *item)
 {
     m->steps += (size_t)list->count / 16; /* for the copy */
-    evi_value *other = evi_value_sequence(&m->graph, EVI_VALUE_LIST, &item, 1);
+    evi_value *other = evi_value_sequence(&m->graph, list->kind, &item, 1);
     if (!other ||
         !(other->items = evi_graph_copy(&m->graph, list->items, (size_t)list->count * sizeof(evi_value *))))
         return false;

@@ -6,14 +6,18 @@
  */
 #include "lang/flow.h"
 
+#include "graph/summary.h"
 #include "lang/objects.h"
 #include "lang/windows.h"
 #include "runtime/submit/control.h"
 
+#include <inttypes.h>
+
 enum {
     FEW_ROUNDS = 4,     /* which are not worth rolling, and fuse if they are not */
     MANY_ROUNDS = 1024, /* which are not unrolled by choice */
-    MOST_TRIES = 3
+    MOST_TRIES = 3,
+    LISTED_ROUNDS = 2
 };
 
 typedef struct loop {
@@ -27,7 +31,10 @@ typedef struct loop {
     uint64_t round, rounds;
     evi_wide_integer start, step;
     evi_counter *counter; /* while it is being rolled */
+    size_t origin;
     int tries;
+    bool muted; /* in the summary, after `listed` steps */
+    size_t listed;
     evi_error *obstacle; /* to rolling it */
 } loop;
 
@@ -67,7 +74,7 @@ static bool advance_counter(const loop *l)
     if (*items_of(l) && (uint64_t)length != l->rounds)
         return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT,
                         "the list grows while the loop goes through it");
-    m->graph.origin = (size_t)(l->header - m->script->instructions.items);
+    m->graph.origin = l->origin;
     if (*counter && *items_of(l))
         value = evi_item_at(m, *items_of(l), value);
     if (!step || !value || !(evi_vector_push(&m->stack, value) || evi_fail_host_memory(&m->call->error)))
@@ -90,6 +97,7 @@ static evi_flow run_condition(const loop *l, evi_value **flag)
 {
     evi_machine *m = l->m;
     evi_flow flow = evi_run_block(m, &l->scope, l->header + 1, l->header->operand);
+    m->graph.origin = l->origin;
     if (flow != EVI_GOES_ON)
         return flow;
     if (!evi_can_see_on(m) || !(*flag = evi_truth(m, m->stack.items[--m->stack.count], false)))
@@ -253,6 +261,37 @@ static uint64_t rounds_left(const loop *l)
     return l->rounds - l->round;
 }
 
+static int line_of(const loop *l)
+{
+    return l->m->script->instructions.items[l->origin].place.line;
+}
+
+static void summarise_start(const loop *l, evi_graph_summary *summary)
+{
+    if (l->counts)
+        evi_summary_note(summary, "line %d: a loop of %" PRIu64 " rounds, each with these steps:", line_of(l),
+                         l->counter->rounds);
+    else
+        evi_summary_note(summary, "line %d: a loop, each round with these steps:", line_of(l));
+    summary->depth++;
+    summary->has_loops = true;
+}
+
+/* A summary only lists the first rounds that are unrolled. */
+static void mute(loop *l, bool muted)
+{
+    evi_graph_summary *summary = evi_summary_of(l->m);
+    if (!summary || muted == l->muted)
+        return;
+    l->muted = muted;
+    summary->muted += muted ? 1 : -1;
+    if (!muted && summary->steps > l->listed)
+        evi_summary_note(summary,
+                         "%zu to %zu. more rounds of the loop in line %d, which is planned round by round",
+                         l->listed + 1, summary->steps, line_of(l));
+    l->listed = summary->steps;
+}
+
 static evi_flow roll(const loop *l, evi_join *join, evi_path *head)
 {
     evi_machine *m = l->m;
@@ -264,6 +303,9 @@ static evi_flow roll(const loop *l, evi_join *join, evi_path *head)
     if (!dry && !(evi_call_add_count(call, l->counter->rounds) &&
                   (l->counts || evi_call_add_counted(call, EVI_COMMAND_LIMIT, count))))
         return EVI_STOPS;
+    evi_graph_summary *summary = evi_summary_of(m);
+    if (summary)
+        summarise_start(l, summary);
     evi_value *flag = NULL;
     evi_flow flow = run_rolled_round(l, join, head, &flag, &changed);
     if (flow == EVI_STOPS)
@@ -278,6 +320,8 @@ static evi_flow roll(const loop *l, evi_join *join, evi_path *head)
         if (!dry)
             evi_call_aim(call, call->commands.count - 1, count + 1);
     }
+    if (summary)
+        summary->depth--;
     evi_vector_splice(&m->paths, own_path, 1, 0);
     return l->counts ? flow : EVI_LEAVES;
 }
@@ -292,6 +336,7 @@ static bool try_to_roll(loop *l, evi_flow *flow)
     const evi_counter counter = {l->start + l->step * l->round, l->step, rounds_left(l), false};
     if ((l->counter = evi_graph_copy(&m->graph, &counter, sizeof counter)) && find_homes(l, &join, &head)) {
         l->counter->settled = true;
+        mute(l, false);
         *flow = roll(l, &join, &head);
         l->round += l->counter->rounds;
         l->counter = NULL;
@@ -302,7 +347,7 @@ static bool try_to_roll(loop *l, evi_flow *flow)
     l->counter = NULL;
     thaw(m, frozen);
     if (!m->located)
-        evi_error_locate(&m->call->error, l->header->place, NULL);
+        evi_error_locate(&m->call->error, m->script->instructions.items[l->origin].place, NULL);
     m->located = true;
     const evi_error error = m->call->error;
     *flow = EVI_STOPS;
@@ -363,8 +408,10 @@ static evi_flow run_rounds(loop *l, evi_value *flag)
         if (l->tries == MOST_TRIES && !l->counts && (flag || (device_may_leave && l->round > MANY_ROUNDS)))
             return give_up(l);
         /* Rounds that are not fused with each other have the same kernels. */
-        if ((l->tries || l->round > FEW_ROUNDS) && m->graph.statements.count && !evi_cut(m, NULL))
+        const bool cuts = l->tries || l->round > FEW_ROUNDS;
+        if (cuts && m->graph.statements.count && !evi_cut(m, NULL))
             return EVI_STOPS;
+        mute(l, l->muted || (cuts && l->round >= LISTED_ROUNDS && rounds_left(l) > LISTED_ROUNDS));
         flow = run_round(l, &flag);
         l->round++;
     }
@@ -397,6 +444,7 @@ evi_flow evi_run_loop(evi_machine *m, const evi_scope *scope, const evi_instruct
               .length = header->length - condition,
               .counts = header->code == EVI_CODE_FOR,
               .scope = *scope,
+              .origin = m->graph.origin,
               .end = {.source = header, .subject = "the ways out of the loop", .broadcasts = true},
               .outer_paths = m->paths.count,
               .rounds = m->params.max_rounds ? m->params.max_rounds : UINT64_MAX};
@@ -405,6 +453,7 @@ evi_flow evi_run_loop(evi_machine *m, const evi_scope *scope, const evi_instruct
     evi_flow flow = l.counts ? evi_goes_on_if(read_iterable(&l)) : run_condition(&l, &flag);
     if (flow == EVI_GOES_ON)
         flow = run_rounds(&l, flag && flag->kind == EVI_VALUE_ARRAY ? flag : NULL);
+    mute(&l, false);
     if (flow == EVI_GOES_ON && !l.counts)
         flow = exceed_limit(&l);
     for (int word = header->operand; l.counts && word < header->operand + 2;

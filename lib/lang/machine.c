@@ -2,6 +2,7 @@
  * live. */
 #include "graph/summary.h"
 #include "lang/flow.h"
+#include "lang/library.h"
 #include "lang/names.h"
 #include "lang/objects.h"
 
@@ -37,7 +38,7 @@ static evi_value *load(evi_machine *m, const evi_instruction *instruction)
     evi_value *value = slot->first_value ? evi_bindings_load(m, slot) : slot->value;
     if (value && !evi_check_usable(m, value))
         return NULL;
-    if (!value && !slot->first_value &&
+    if (!value && !slot->first_value && !slot->name->is_foreign &&
         evi_script_find_word(m->script, name, strlen(name)) != instruction->operand)
         return evi_refuse(m, EVCL_ERROR_ARGUMENT, "the function's own '%.100s' has no value yet", name);
     if (value)
@@ -215,8 +216,11 @@ static evi_flow steer(evi_machine *m, const evi_scope *scope, const evi_instruct
 
 static evi_flow run_instruction(evi_machine *m, const evi_scope *scope, const evi_instruction *instruction)
 {
-    size_t index = (size_t)(instruction - m->script->instructions.items);
+    /* The library's work counts as that of the program's call. */
+    const size_t index =
+        evi_is_librarys(scope) ? m->graph.origin : (size_t)(instruction - m->script->instructions.items);
     m->subject = NULL;
+    m->instruction = instruction;
     m->scope = scope;
     m->graph.origin = index;
     m->older_buffers = m->graph.buffers.count;
@@ -233,9 +237,12 @@ static evi_flow run_instruction(evi_machine *m, const evi_scope *scope, const ev
     if (instruction->code >= EVI_CODE_IF ||
         (instruction->code == EVI_CODE_CALL && (*top(m, instruction->operand + 1))->definition))
         return steer(m, scope, instruction);
+    const size_t height = m->stack.count;
     bool ran = m->rehearsing ? evi_rehearse(m, instruction)
                              : evi_execute(m, instruction) && evi_call_ok(m->call) &&
                                    (index + 1 != m->waits_end || evi_release_writes(m));
+    if (!ran && instruction->code == EVI_CODE_CALL && evi_hand_to_extension(m, height, instruction->operand))
+        return steer(m, scope, instruction);
     m->subject = ran ? NULL : m->subject;
     return evi_goes_on_if(ran);
 }
@@ -250,6 +257,8 @@ evi_flow evi_run_block(evi_machine *m, const evi_scope *scope, const evi_instruc
     m->depth++;
     for (int at = 0; flow == EVI_GOES_ON && at < count; at += 1 + first[at].length) {
         flow = run_instruction(m, scope, &first[at]);
+        if (evi_is_librarys(scope))
+            continue;
         if (!evi_call_ok(m->call) && !m->located)
             evi_error_locate(&m->call->error, first[at].place, m->subject);
         m->located = !evi_call_ok(m->call);

@@ -43,6 +43,7 @@ typedef struct evi_machine {
     EVI_VECTOR(evi_storage *) frozen;
     size_t steps, cuts;
     int probes, depth;
+    const evi_instruction *instruction; /* the latest, which may be the library's */
     const struct evi_scope *scope; /* of the instruction, for a builtin that calls the program's functions */
     bool branches;                 /* so instructions do not run in the order of their indices */
     bool moved_numbers;            /* a rolled loop has put one of Python's numbers on the device */
@@ -63,6 +64,12 @@ void evi_pin(evi_machine *m, evi_value *value);
 
 #define evi_refuse_for_any_lengths(m, ...) \
     ((void)evi_fail_for_any_lengths(&(m)->call->error, __VA_ARGS__), NULL)
+
+/* Of the program's text. */
+static inline int evi_present_line(const evi_machine *m)
+{
+    return m->script->instructions.items[m->graph.origin].place.line;
+}
 
 /* Runs one instruction. */
 bool evi_execute(evi_machine *m, const evi_instruction *instruction);

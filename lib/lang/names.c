@@ -4,7 +4,9 @@
  * keep where NumPy has another function of that name. A module is whatever such a name has before a dot. */
 #include "lang/names.h"
 
+#include "lang/flow.h"
 #include "lang/functions.h"
+#include "lang/library.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,7 +18,9 @@
 #define PYTHON_TYPES "bool_|int|float|complex"
 #define CONSTANTS "pi|e|inf|nan|euler_gamma"
 
-const char evi_other_names[] = PYTHON_TYPES "|" CONSTANTS "|newaxis|" EVI_DTYPE_ALIASES "|" EVI_DTYPE_CLASSES;
+const char evi_other_names[] =
+    PYTHON_TYPES "|" CONSTANTS "|newaxis|True_|False_|little_endian|__array_api_version__|" EVI_GLOBAL_DRAWS
+                 "|" EVI_DTYPE_ALIASES "|" EVI_DTYPE_CLASSES;
 
 const char *evi_names_of_function(size_t *position)
 {
@@ -25,6 +29,9 @@ const char *evi_names_of_function(size_t *position)
         for (const evi_builtin *row = *table; row->names; row++)
             if (!at--)
                 return row->names;
+    for (const evi_library_function *row = evi_library; row->names; row++)
+        if (!row->extends_for && !at--)
+            return row->names;
     return evi_operations[at] ? evi_operations[at]->names : NULL;
 }
 
@@ -41,9 +48,13 @@ evi_value *evi_find_function(evi_machine *m, const char *dotted, const char *sho
 {
     const evi_builtin *builtin = find_builtin(dotted);
     const evi_operation *operation = builtin ? NULL : evi_find_operation(dotted);
-    evi_value *value =
-        builtin || operation ? evi_value_sequence(&m->graph, EVI_VALUE_FUNCTION, &self, self != NULL) : NULL;
+    const evi_linked *linked = builtin || operation ? NULL : evi_find_linked(m->script, dotted);
+    evi_value *value = builtin || operation || linked
+                           ? evi_value_sequence(&m->graph, EVI_VALUE_FUNCTION, &self, self != NULL)
+                           : NULL;
     if (value) {
+        value->linked = linked;
+        value->definition = linked ? linked->definition : NULL;
         value->function = builtin;
         value->operation = operation;
         value->text = shown;
@@ -93,6 +104,16 @@ static evi_value *find_listed(evi_machine *m, const char *name, const char *show
     evi_value *value = evi_find_function(m, name, shown, NULL);
     if (value || (value = find_constant(m, name)))
         return value;
+    if (evi_find_choice(name, EVI_GLOBAL_DRAWS) >= 0) {
+        evi_value *stream = evi_global_stream(m);
+        return stream ? evi_find_function(m, strchr(name, '.'), shown, stream) : NULL;
+    }
+    if (evi_find_choice(name, "True_|False_") >= 0)
+        return evi_as_typed_scalar(m, evi_bool_value(m, *name == 'T'), EVCL_BOOL);
+    if (strcmp(name, "little_endian") == 0)
+        return evi_bool_value(m, true);
+    if (strcmp(name, "__array_api_version__") == 0)
+        return evi_string_value(m, "2025.12");
     if (strcmp(name, "newaxis") == 0)
         return evi_value_create(&m->graph, EVI_VALUE_NONE);
     evcl_dtype dtype = evi_dtype_named(name, m->call->context->default_float);
@@ -115,6 +136,8 @@ const char *evi_listed_name(const char *path)
 static evi_value *find_path(evi_machine *m, const char *path, const char *shown)
 {
     const char *listed = evi_listed_name(path);
+    if (evi_is_private(listed) && !evi_in_library(m))
+        return NULL;
     bool of_scipy = starts_with(path, "scipy."), is_root = !strchr(listed, '.');
     char in_scipy[EVI_PATH_BYTES + sizeof "scipy."];
     snprintf(in_scipy, sizeof in_scipy, "scipy.%s", listed);
@@ -140,7 +163,7 @@ evi_value *evi_find_builtin(evi_machine *m, const char *name)
 {
     const evi_script *script = m->script;
     evi_value *value = NULL;
-    for (size_t i = script->starred.count; !value && i-- > 0;)
+    for (size_t i = evi_in_library(m) ? 0 : script->starred.count; !value && i-- > 0;)
         if (strcmp(script->starred.items[i], "numpy") != 0)
             value = find_member(m, script->starred.items[i], name);
     char own[EVI_PATH_BYTES];

@@ -8,7 +8,27 @@ enum {
     EVI_PATH_BYTES = 128 /* of a dotted name; a longer one is cut short, and so is unknown */
 };
 
-#define EVI_ARRAY_ATTRIBUTES "T|mT|real|imag|shape|ndim|size|dtype|itemsize|nbytes|flat|device"
+#define EVI_ARRAY_ATTRIBUTES "T|mT|real|imag|shape|ndim|size|dtype|itemsize|nbytes|flat|device|strides"
+
+/* Each is the method of that name, of a generator that the program need not make. */
+#define EVI_GLOBAL_DRAWS                                                                                     \
+    "random.beta|random.binomial|random.chisquare|random.choice|random.dirichlet|random.exponential|random." \
+    "f|random.gamma|random.geometric|random.gumbel|random.laplace|random.logistic|random.lognormal|random."  \
+    "multinomial|random.multivariate_normal|random.negative_binomial|random.normal|random.pareto|random."    \
+    "permutation|random.poisson|random.power|random.rand|random.randint|random.randn|random.random|random."  \
+    "random_sample|random.rayleigh|random.shuffle|random.standard_cauchy|random.standard_exponential|"       \
+    "random.standard_gamma|random.standard_normal|random.standard_t|random.triangular|random.uniform|"       \
+    "random.wald|random.weibull"
+
+/* Of a function that only the library may call. */
+static inline bool evi_is_private(const char *name)
+{
+    return name[0] == '_' && name[1] != '_';
+}
+
+/* generators.c */
+
+evi_value *evi_global_stream(evi_machine *m);
 
 /* names.c */
 

@@ -17,7 +17,7 @@ static evcl_dtype dtype_meant(const evi_machine *m, const evi_value *value)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a value has a bounded depth */
-static bool are_equal(evi_machine *m, evi_value *x, evi_value *y)
+bool evi_are_equal(evi_machine *m, evi_value *x, evi_value *y)
 {
     evcl_array a, b;
     evi_number truth;
@@ -41,10 +41,12 @@ static bool are_equal(evi_machine *m, evi_value *x, evi_value *y)
         return false;
     if (x->kind == EVI_VALUE_STRING || x->kind == EVI_VALUE_MODULE)
         return strcmp(x->text, y->text) == 0;
+    if (x->kind == EVI_VALUE_DICT)
+        return evi_fail(&m->call->error, EVCL_ERROR_ARGUMENT, "dicts cannot be compared");
     bool equal = x->function == y->function && x->operation == y->operation &&
                  x->definition == y->definition && x->number.integer == y->number.integer;
     for (int i = 0; equal && i < x->count; i++)
-        equal = are_equal(m, x->items[i], y->items[i]);
+        equal = evi_are_equal(m, x->items[i], y->items[i]);
     return equal;
 }
 
@@ -90,7 +92,7 @@ evi_value *evi_operate_on_objects(evi_machine *m, evi_op op, evi_value *x, evi_v
     if (x->kind == EVI_VALUE_ARRAY || y->kind == EVI_VALUE_ARRAY)
         return NULL;
     if (op == EVI_OP_EQUAL || op == EVI_OP_NOT_EQUAL)
-        return evi_bool_value(m, are_equal(m, x, y) == (op == EVI_OP_EQUAL));
+        return evi_bool_value(m, evi_are_equal(m, x, y) == (op == EVI_OP_EQUAL));
     if (op == EVI_OP_ADD && has_items(x) && x->kind == y->kind)
         return joined(m, (evi_value *const[]){x, y}, 2, 1);
     return evi_value_is_sequence(x) || evi_value_is_sequence(y)
@@ -107,7 +109,7 @@ static evi_value *is_same_object(evi_machine *m, evi_value *x, evi_value *y)
         x->kind == EVI_VALUE_NUMBER
             ? y->kind == EVI_VALUE_NUMBER && y->number.kind == EVI_KIND_BOOL
             : x->kind == EVI_VALUE_NONE || x->kind == EVI_VALUE_ELLIPSIS || x->kind == EVI_VALUE_DTYPE;
-    return has_one_of_each ? evi_bool_value(m, x->number.kind == y->number.kind && are_equal(m, x, y))
+    return has_one_of_each ? evi_bool_value(m, x->number.kind == y->number.kind && evi_are_equal(m, x, y))
                            : evi_refuse(m, EVCL_ERROR_ARGUMENT,
                                         "'is' only tests for None, True, False or a dtype; use ==");
 }
@@ -115,6 +117,8 @@ static evi_value *is_same_object(evi_machine *m, evi_value *x, evi_value *y)
 static evi_value *contains(evi_machine *m, evi_value *whole, evi_value *item)
 {
     evcl_array scalar;
+    if (whole->kind == EVI_VALUE_DICT)
+        return evi_bool_value(m, evi_dict_find(m, whole, item) >= 0);
     if (!(whole = evi_without_iterators(m, whole)))
         return NULL;
     if (whole->kind == EVI_VALUE_STRING && item->kind == EVI_VALUE_STRING && !whole->count && !item->count)
@@ -129,13 +133,13 @@ static evi_value *contains(evi_machine *m, evi_value *whole, evi_value *item)
     }
     bool found = false;
     for (int i = 0; !found && i < whole->count; i++)
-        found = are_equal(m, item, whole->items[i]);
+        found = evi_are_equal(m, item, whole->items[i]);
     return evi_bool_value(m, found);
 }
 
 evi_value *evi_run_intrinsic(evi_machine *m, evi_intrinsic intrinsic, evi_value *const *operands, int count)
 {
-    evi_value *list;
+    evi_value *list, *none;
     switch (intrinsic) {
     case EVI_INTRINSIC_IS:
         return is_same_object(m, operands[0], operands[1]);
@@ -154,8 +158,15 @@ evi_value *evi_run_intrinsic(evi_machine *m, evi_intrinsic intrinsic, evi_value 
     case EVI_INTRINSIC_APPEND:
         evi_list_extend(m, operands[0], operands + 1, 1);
         break;
+    case EVI_INTRINSIC_DICT:
+        return evi_dict_of(m, operands[0]);
+    case EVI_INTRINSIC_RAISE:
+        if ((none = evi_raise(m, operands[0]->text, operands[1]) ? evi_value_create(&m->graph, EVI_VALUE_NONE)
+                                                                 : NULL))
+            none->is_raised = true;
+        return none;
     default:
-        evi_fail_assertion(m, operands[0]);
+        evi_raise(m, "an assertion failed", operands[0]);
     }
     return evi_call_ok(m->call) ? evi_value_create(&m->graph, EVI_VALUE_NONE) : NULL;
 }

@@ -26,12 +26,26 @@ evi_value *evi_starred(evi_machine *m, evi_value *iterable);
 /* Replaces each *value among the top of the stack by its items, and changes the count to match. */
 bool evi_spread_stars(evi_machine *m, int *count);
 
-/* lists.c. A list that is changed becomes a new value, which takes its place wherever the program has it. */
+/* lists.c. A list or a dict that is changed becomes a new value, which takes its place wherever the program
+ * has it. */
 
 bool evi_list_extend(evi_machine *m, evi_value *list, evi_value *const *items, int count);
 bool evi_list_set(evi_machine *m, evi_value *list, int position, evi_value *item);
 
+/* dicts.c. The items of a dict are its keys and values in turn. */
+
+evi_value *evi_dict_of(evi_machine *m, evi_value *pairs);
+/* dict(), whose keywords are its keys. */
+evi_value *evi_dict_of_arguments(evi_machine *m, evi_value *const *arguments, int count);
+/* The position of the key among the items, or -1. */
+int evi_dict_find(evi_machine *m, const evi_value *dict, evi_value *key);
+evi_value *evi_dict_get(evi_machine *m, const evi_value *dict, evi_value *key);
+bool evi_dict_set(evi_machine *m, evi_value *dict, evi_value *key, evi_value *value);
+
 /* object_operators.c */
+
+/* Python's ==, for what the host knows. */
+bool evi_are_equal(evi_machine *m, evi_value *x, evi_value *y);
 
 /* Python's operator, where NumPy has no say. NULL without an error if it has. */
 evi_value *evi_operate_on_objects(evi_machine *m, evi_op op, evi_value *x, evi_value *y);
@@ -60,8 +74,8 @@ evi_value *evi_format_by_percent(evi_machine *m, const evi_value *format, evi_va
 
 bool evi_print(evi_machine *m, const evi_value *string);
 
-/* Of an assertion: at once, or when the device gets there. */
-bool evi_fail_assertion(evi_machine *m, evi_value *message);
+/* Fails the program: at once, or when the device gets there. */
+bool evi_raise(evi_machine *m, const char *what, evi_value *message);
 
 /* dtypes.c */
 
@@ -90,6 +104,6 @@ evi_value *evi_call_as_python(evi_machine *m, const char *name, evi_value *const
 
 extern const evi_builtin evi_iterable_builtins[], evi_list_builtins[], evi_format_builtins[],
     evi_print_builtins[], evi_dtype_builtins[], evi_index_builtins[], evi_math_builtins[],
-    evi_ufunc_builtins[];
+    evi_ufunc_builtins[], evi_dict_builtins[], evi_inspection_builtins[];
 
 #endif

@@ -2,6 +2,8 @@
  * is planned. So a `break` or a `return` that the host decides costs nothing. */
 #include "lang/flow.h"
 
+#include "graph/summary.h"
+
 #include "runtime/submit/control.h"
 
 bool evi_path_take(evi_machine *m, evi_path *path)
@@ -49,6 +51,8 @@ bool evi_fork(evi_machine *m, evi_value *flag, const evi_join *join)
         return false;
     if (evi_is_dry(m))
         return true;
+    evi_summary_note(evi_summary_of(m), "line %d: the device's condition is read; nothing fuses across that",
+                     evi_present_line(m));
     const evi_operand unplaced = evi_value_operand(flag), placed = evi_graph_place(&m->graph, &unplaced);
     return evi_call_add_test(m->call, &placed);
 }

@@ -1,5 +1,5 @@
 /* Functions that give any number of views: the splits, and atleast_1d() and its kin. */
-#include "lang/functions.h"
+#include "lang/objects.h"
 
 #include "ops/compose.h"
 
@@ -43,6 +43,8 @@ static evi_value *split(evi_machine *m, const evi_builtin *self, evi_value *cons
 {
     const evi_value *x = evi_as_array_value(m, arguments[0], "ary", 0);
     evi_value *cuts = arguments[1];
+    if (cuts->kind == EVI_VALUE_ARRAY && cuts->view.ndim && !(cuts = evi_items_of(m, cuts, EVI_VALUE_LIST)))
+        return NULL;
     const bool listed = evi_value_is_sequence(cuts);
     int64_t count = cuts->count + 1;
     int axis;

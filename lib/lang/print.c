@@ -1,4 +1,5 @@
-/* print() and failed assertions. Their text is put together as the program runs, so the caller never waits.
+/* print(), `raise` and failed assertions. Their text is put together as the program runs, so the caller never
+ * waits.
  */
 #include "lang/flow.h"
 #include "lang/objects.h"
@@ -59,14 +60,15 @@ bool evi_print(evi_machine *m, const evi_value *string)
             add_pieces(m, string, &(evi_print_piece){.print = m->params.print, .user = m->params.user}));
 }
 
-bool evi_fail_assertion(evi_machine *m, evi_value *message)
+bool evi_raise(evi_machine *m, const char *what, evi_value *message)
 {
     const bool on_device = m->paths.count || m->probes;
     evi_text start = {0};
     if (on_device)
-        evi_text_printf(&start, "line %d: ", m->script->instructions.items[m->graph.origin].place.line);
-    evi_text_add(&start, message->kind == EVI_VALUE_NONE ? "an assertion failed" : "an assertion failed: ");
-    evi_value *parts[] = {start.failed ? NULL : evi_string_value(m, start.data),
+        evi_text_printf(&start, "line %d: ", evi_present_line(m));
+    if (!evi_in_library(m))
+        evi_text_printf(&start, "%s%s", what, message->kind == EVI_VALUE_NONE ? "" : ": ");
+    evi_value *parts[] = {start.failed ? NULL : evi_string_value(m, start.length ? start.data : ""),
                           message->kind == EVI_VALUE_NONE
                               ? evi_string_value(m, "")
                               : evi_string_of(m, message, &(evi_placeholder){.as_repr = false})};

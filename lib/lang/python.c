@@ -1,5 +1,7 @@
-/* min, max, sum, abs, round, pow and divmod are NumPy's in a program, except where only Python's can be
- * meant: in max(a, b) of two numbers, on a generator, and in a script that imports NumPy as a module. */
+/* min, max, sum, any, all, abs, round, pow and divmod are NumPy's in a program, except where only Python's
+ * can be meant: in max(a, b) of two numbers, on a generator, and in a script that imports NumPy as a module.
+ */
+#include "lang/flow.h"
 #include "lang/objects.h"
 #include "lang/windows.h"
 
@@ -79,25 +81,41 @@ static evi_value *rounded(evi_machine *m, evi_value *x)
     return evi_call_by_name(m, "int", evi_value_number(&m->graph, whole, x->literal));
 }
 
+/* NULL if the device has one of the items. */
+static evi_value *any_or_all(evi_machine *m, const evi_value *list, bool all)
+{
+    bool found = false;
+    for (int i = 0; i < list->count; i++) {
+        const evi_value *truth =
+            list->items[i]->kind == EVI_VALUE_ARRAY ? NULL : evi_truth(m, list->items[i], all);
+        if (!truth)
+            return NULL;
+        found |= truth->number.integer != 0;
+    }
+    return evi_bool_value(m, found != all);
+}
+
 evi_value *evi_call_as_python(evi_machine *m, const char *name, evi_value *const *arguments, int count)
 {
     enum {
         MIN,
         MAX,
         SUM,
+        ANY,
+        ALL,
         ABS,
         ROUND,
         POW,
         DIVMOD
     };
-    const int which = evi_find_choice(name, "min|max|sum|abs|round|pow|divmod");
+    const int which = evi_find_choice(name, "min|max|sum|any|all|abs|round|pow|divmod");
     if (which < 0 || !count || arguments[count - 1]->kind == EVI_VALUE_KEYWORD)
         return NULL;
     evi_value *x = arguments[0], *y = count == 2 ? arguments[1] : NULL;
     const evi_op beats = which == MIN ? EVI_OP_LESS : EVI_OP_GREATER;
     if (which <= MAX && count > 1 && is_single(x))
         return extreme(m, beats, arguments, count);
-    if (!m->script->imports_numpy && !(x->kind == EVI_VALUE_LIST && x->is_pythons))
+    if (!m->script->imports_numpy && !evi_in_library(m) && !(x->kind == EVI_VALUE_LIST && x->is_pythons))
         return NULL;
     switch (which) {
     case MIN:
@@ -105,6 +123,9 @@ evi_value *evi_call_as_python(evi_machine *m, const char *name, evi_value *const
         return count == 1 && evi_value_is_sequence(x) ? extreme(m, beats, x->items, x->count) : NULL;
     case SUM:
         return count <= 2 && !is_single(x) && (x->kind != EVI_VALUE_ARRAY || !y) ? sum(m, x, y) : NULL;
+    case ANY:
+    case ALL:
+        return count == 1 && evi_value_is_sequence(x) ? any_or_all(m, x, which == ALL) : NULL;
     case ABS:
         return count == 1 && is_weak(x) ? absolute(m, x) : NULL;
     case ROUND:

@@ -127,6 +127,13 @@ static void add_value(builder *b, evi_value *value, bool as_repr)
         evi_text_add(&b->text, is_list ? "]" : value->count == 1 ? ",)" : ")");
     } else if (value->kind == EVI_VALUE_SPARSE) {
         add_sparse(b, value);
+    } else if (value->kind == EVI_VALUE_DICT) {
+        evi_text_add(&b->text, "{");
+        for (int i = 0; i < value->count && has_room(b); i++) {
+            evi_text_add(&b->text, i % 2 ? ": " : i ? ", " : "");
+            add_value(b, value->items[i], true);
+        }
+        evi_text_add(&b->text, "}");
     } else if (value->kind == EVI_VALUE_DTYPE && value->view.dtype) {
         evi_text_printf(&b->text, as_repr ? "dtype('%s')" : "%s", evcl_dtype_name(value->view.dtype));
     } else if (value->kind == EVI_VALUE_NONE || value->kind == EVI_VALUE_ELLIPSIS) {

@@ -148,8 +148,8 @@ static evi_value *get_by_arrays(evi_machine *m, evi_value *x, const evi_value *i
 {
     evi_value *copy = evi_get_by_arrays(m, x, indices->items, indices->count);
     /* `x[i] += y` ends by storing the copy. */
-    const evi_instruction *present = &m->script->instructions.items[m->graph.origin];
-    bool is_stored = m->graph.origin && present[-1].code == EVI_CODE_DUPLICATE && present[-1].operand == 2;
+    const evi_instruction *before = m->instruction->code == EVI_CODE_GET_ITEM ? m->instruction - 1 : NULL;
+    bool is_stored = before && before->code == EVI_CODE_DUPLICATE && before->operand == 2;
     if (copy && !copy->immutable && !is_stored && stands_for_view(m, indices)) {
         copy->storage->copy_of = x->storage->copy_of ? x->storage->copy_of : x->storage;
         copy->storage->copied_version = copy->storage->copy_of->version;
@@ -162,6 +162,8 @@ evi_value *evi_get_item(evi_machine *m, evi_value *x, evi_value *index)
     index_style style = BASIC;
     if (index && evi_value_is_sequence(x))
         return get_from_sequence(m, x, index);
+    if (index && x->kind == EVI_VALUE_DICT)
+        return evi_dict_get(m, x, index);
     if (index && evi_takes_subscript(x)) {
         m->subject = x->text;
         return evi_call_placed(m, x, &index);
@@ -221,6 +223,11 @@ bool evi_set_item(evi_machine *m)
     index_style style = BASIC;
     if (x->kind == EVI_VALUE_LIST)
         return set_in_list(m, x, operands[2], operands[0]);
+    if (x->kind == EVI_VALUE_DICT) {
+        const bool set = evi_dict_set(m, x, operands[2], operands[0]);
+        m->stack.count -= 3;
+        return set;
+    }
     const evi_value *indices = read_index(m, &x, operands[2], &style);
     evi_value *value = !indices ? NULL
                        : evi_value_is_sequence(operands[0])

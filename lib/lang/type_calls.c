@@ -1,5 +1,6 @@
 /* Calling a type: NumPy's dtypes give arrays and typed scalars, and Python's int, float and complex give weak
  * numbers. */
+#include "lang/flow.h"
 #include "lang/functions.h"
 
 #include <math.h>
@@ -83,5 +84,8 @@ evi_value *evi_call_type(evi_machine *m, const evi_value *type, evi_value *const
         return complex_of_parts(m, arguments);
     if (count != 1)
         return evi_refuse(m, EVCL_ERROR_ARGUMENT, "it takes one argument, not %d", count);
+    if (dtype == EVCL_BOOL && arguments[0]->kind != EVI_VALUE_ARRAY && !arguments[0]->view.dtype &&
+        !evi_value_is_sequence(arguments[0]))
+        return evi_truth(m, arguments[0], false);
     return (is_pythons ? call_python_type : call_dtype)(m, dtype, arguments[0]);
 }

@@ -38,7 +38,7 @@ static int edit_distance(const char *a, size_t a_length, const char *b, size_t b
 /* Only the part after the last dot is compared. Another module than `module` counts as half a letter. */
 static void consider(search *s, const char *module, const char *name, size_t length)
 {
-    if (length >= EVI_PATH_BYTES || strncmp(name, "ufunc.", strlen("ufunc.")) == 0 ||
+    if (length >= EVI_PATH_BYTES || evi_is_private(name) || strncmp(name, "ufunc.", strlen("ufunc.")) == 0 ||
         (module && !*module) != (*name == '.'))
         return;
     size_t start = length;

@@ -15,6 +15,7 @@ const char *evi_value_kind_name(const evi_value *value)
                                         [EVI_VALUE_STRING] = "a string",
                                         [EVI_VALUE_TUPLE] = "a tuple",
                                         [EVI_VALUE_LIST] = "a list",
+                                        [EVI_VALUE_DICT] = "a dict",
                                         [EVI_VALUE_SLICE] = "a slice",
                                         [EVI_VALUE_KEYWORD] = "a keyword",
                                         [EVI_VALUE_FUNCTION] = "a function",

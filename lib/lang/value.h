@@ -35,11 +35,12 @@ typedef enum evi_value_kind {
     EVI_VALUE_STRING,
     EVI_VALUE_TUPLE, /* its items may have names, in `text` and split by '|' */
     EVI_VALUE_LIST,
+    EVI_VALUE_DICT,     /* its items are keys and values in turn */
     EVI_VALUE_SLICE,    /* its items are start, stop and step */
     EVI_VALUE_RANGE,    /* its items are start and step, and `number` is its length */
     EVI_VALUE_ZIP,      /* of its items, with its length in `number` */
     EVI_VALUE_KEYWORD,  /* an argument, which is its one item, with the name in `text` */
-    EVI_VALUE_FUNCTION, /* its items are a method's array, or the defaults of the program's own */
+    EVI_VALUE_FUNCTION, /* its items are its first arguments, or the defaults of the program's own */
     EVI_VALUE_MODULE,
     EVI_VALUE_SPARSE, /* for these two, see sparse.h */
     EVI_VALUE_OPERATOR,
@@ -62,12 +63,15 @@ typedef struct evi_value {
     bool immutable;  /* an array that NumPy would give as a scalar, which `+=` replaces rather than changes */
     bool literal;    /* a number that the program's text alone decides */
     bool is_pythons; /* a function that was named without a module, or the list of a generator's items */
+    bool is_raised;  /* the None that a function gives after `raise`, when the device has failed already */
     evi_number number;
     evi_tape_ref taped; /* of a number that another run may change */
     const char *text;
     const struct evi_builtin *function;
     const struct evi_operation *operation;
     const struct evi_instruction *definition;
+    uint64_t maker;                            /* the call of the function whose names this one reads, or 0 */
+    const struct evi_linked *linked;           /* of a function of the library */
     const struct evi_placeholder *placeholder; /* of an array in a string */
     const struct evi_derivation *derivation;   /* see windows.h */
     evcl_status status;

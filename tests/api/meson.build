@@ -22,6 +22,9 @@ list_operations = executable(
 operations_page = files('../../docs/operations.md')
 run_target('update-operations', command: ['sh', '-c', '"$0" > "$1"', list_operations, operations_page])
 test('api-operations', find_program('sh'), args: ['-c', '"$0" | diff "$1" -', list_operations, operations_page], suite: 'api')
+names_page = files('../../docs/numpy-names.md')
+run_target('update-numpy-names', command: ['sh', '-c', '"$0" numpy > "$1"', list_operations, names_page])
+test('api-numpy-names', find_program('sh'), args: ['-c', '"$0" numpy | diff "$1" -', list_operations, names_page], suite: 'api')
 
 library_files = []
 foreach name, library : public_libraries

@@ -4,7 +4,9 @@ import re
 
 import expressions
 import numpy as np
-import numpy.fft  # NumPy only loads it on demand
+import numpy.fft  # NumPy only loads these on demand
+import numpy.polynomial
+import numpy.testing
 import support
 
 

@@ -41,6 +41,22 @@ class OnTheHost(Case):
         """)
         self.agrees("def bump(a):\n\ta += 1\nbump(x); bump(x[2:]); z = x")
 
+    def test_functions_inside_functions(self):
+        self.agrees("""
+            def outer(a, t):
+                def middle(b):
+                    t = b + 1
+                    return [(lambda c: a * c + t + i)(2) for i in range(2)]
+                a = a + 1
+                return middle(a)[1] + middle(t)[0] + t
+            def scaler(by): return lambda v, by=by: v * by
+            z = scaler(3)(outer(x, 5)) + outer(1, 2)
+        """)
+        self.refused(
+            ("def f(a): return lambda: a\nf(1)()", "reads the names of a function that has returned"),
+            ("def f(a, g): return g() if g else lambda: a\nf(2, f(1, None))", "a function that has returned"),
+        )
+
     def test_conditions_and_loops_on_numbers(self):
         self.agrees("""
             def steps(n):
@@ -77,7 +93,7 @@ class OnTheHost(Case):
             ("for i of x: pass", "expected 'in'"),
             ("def f(a, a): pass", "column 10: the parameter 'a' is there twice"),
             ("def f(a=1, b): pass", "column 12: a parameter without a default"),
-            ("def f():\n  def g(): pass", "line 2, column 3: a function cannot be defined inside"),
+            ("while 0: pass\nelse: pass", "line 2, column 1: a loop cannot have an 'else'"),
             ("z = " + "not " * 300 + "1", "nested deeper than the limit"),
             ("z = " + "1 if 1 else " * 300 + "1", "nested deeper than the limit"),
             ("".join(" " * i + "if 1:\n" for i in range(300)), "nested deeper than the limit"),
@@ -116,6 +132,13 @@ class OnTheDevice(Case):
         fresh, skipped, drawn = (expressions.with_evcl(text, {"c": c}, ["z"])["z"] for c in (False, NO, YES))
         self.assert_same(skipped, fresh)
         self.assertFalse(np.array_equal(drawn, fresh))
+
+    def test_raise_needs_no_result(self):
+        text = "def f(a):\n  if c: return a + 1, 2\n  raise ValueError('no')\nz, n = f(x); z = z + n"
+        self.agrees(text, c=YES)
+        self.assert_refused(text, "line 3: ValueError: no", x=X, c=NO)
+        text = "def f(a):\n  if not c: raise ValueError\n  a += 1\n  return a\nz = f(x + 1); z += 1"
+        self.agrees(text, c=YES)
 
     def test_while(self):
         for start in (0, 100):
@@ -166,6 +189,21 @@ class OnTheDevice(Case):
         self.agrees("for i in range(-5, 9): x[i:i + 2] += 1", "x")
         self.agrees("for i in range(6): w = x[i:i + 2]; w += 1", "x")
 
+    def test_what_the_counter_picks_is_loaded_by_the_kernel_that_uses_it(self):
+        w = np.arange(50 * 40, dtype=np.float32).reshape(50, 40)
+        for body, kernels in (
+            ("z += w[i - 1] * w[(i + 1) % 50] - w[-i]", 2),  # and one that counts
+            ("z[:] = w[i:i + 2, i, None].sum() + w[:40, i] + w[i, 39 - i]", 3),
+        ):
+            text, sources = f"for i in range(40): {body}", []
+            self.agrees(text, w=w, z=w[0])
+            expressions.with_evcl(text, {"w": w, "z": w[0]}, [], sources)
+            self.assertLessEqual(sources[0].count("==== kernel"), 1 + kernels, text)
+
+    def test_an_index_that_leaves_the_axis_is_checked(self):
+        self.refused(("z = 0\nfor i in range(7): z = z + x[i]", "index 6 is out of range"))
+        self.agrees("z = 0\nfor i in range(99):\n  if x[i] == 6: break\n  z = z + x[i + 1]")
+
     def test_shapes_that_change_need_no_kernel_for_each_round(self):
         def distinct_kernels(rounds):
             sources = []
@@ -202,6 +240,7 @@ class OnTheDevice(Case):
             ("if c: x = x > 0\nz = x", "line 2, column 5: 'x' differs between the branches at line 1: it is float32"),
             ("if c: y = x\nz = y", "line 2, column 5: 'y' may have no value"),
             ("while max(x) > 0: x = x[1:]", "'x' differs between the rounds of the loop at line 1"),
+            ("a = []\nwhile x[0] < 9: x += 1; a.append(1)\na", "it is a list of length 1 or a list of length 2"),
             ("if c: z = x[x > 0]", "column 12: the result's shape depends on data, which it cannot in a branch"),
             ("y = x if c else x + 1\nx += 1\nz = y", "line 2, column 3: add: x has two names"),
         )

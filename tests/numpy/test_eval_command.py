@@ -84,6 +84,17 @@ class Command(support.TestCase):
             r"In all: \d kernels, 16 kB read and written\n$",
         )
 
+    def test_explain_shows_loops(self):
+        text = "for i in range(1, 90): x[i] = 2 * x[i - 1]\nfor i in range(1, 200): x[:i] += 1"
+        result = self.evaluate("--explain", text, self.file("x", np.ones((200, 8), np.float32)), "-o", self.file("x"))
+        self.assertRegex(
+            result.stdout,
+            r"line 1: a loop of 89 rounds, each with these steps:\n  \d\. line 1: map of shape \(8,\); 1 kernel, 72 B\n"
+            r".*\n  \d\. line 1: store by index of shape \(8,\)",
+        )
+        self.assertRegex(result.stdout, r"\d+ to \d+\. more rounds of the loop in line 2")
+        self.assertLess(result.stdout.count("\n"), 24)
+
     def test_source_and_time(self):
         result = self.evaluate(
             "--source",

@@ -78,7 +78,8 @@ class Names(Case):
             def f():
                 import numpy as xp
                 return xp.e
-            print(single(pi), f(), math.tau, numpy.inf, single(la.norm(x)), np.linalg.norm(x), special.expit(x[3]), fftfreq(2))
+            print(single(pi), f(), math.tau, numpy.inf, single(la.norm(x)), np.linalg.norm(x))
+            print(special.expit(x[3]), fftfreq(2))
         """)
 
     def test_unknown_names(self):
@@ -105,7 +106,8 @@ class Names(Case):
     def test_math(self):
         self.prints("""
             import math
-            print(math.sqrt(2), math.floor(-2.5), math.ceil(3), math.log(8, 2), math.log(3), math.gamma(5), math.atan2(1, 2))
+            print(math.sqrt(2), math.floor(-2.5), math.ceil(3), math.log(8, 2), math.log(3))
+            print(math.gamma(5), math.atan2(1, 2))
             print(math.factorial(20), math.prod(m.shape), math.isnan(1), math.degrees(1), math.isinf(float('-inf')))
             print((x / math.sqrt(4)).dtype, math.sqrt(x[4]), math.floor(x[0]), math.isfinite(x[0]))
         """)
@@ -117,7 +119,8 @@ class Dtypes(Case):
         codes = [*"?bBhHiIlLqQefdFD", "f4", "<f8", "=i2", "|u1", "b1", "c8", "float", "int", "double", "intc", "bool"]
         self.shows(*(f"dtype('{code}')" for code in codes), "[dtype(t).name for t in (half, intp, uint, csingle, int)]")
         self.shows("x.dtype == 'f4', x.dtype != float32, x.dtype.kind, x.dtype.itemsize, m.nbytes, x.dtype.type(1)")
-        self.refused(("zeros(1, '>f4')", "'>f4' is no dtype"), ("zeros(1, 'U3')", "is no dtype"), ("floating(1)", "class"))
+        self.refused(("zeros(1, '>f4')", "'>f4' is no dtype"), ("zeros(1, 'U3')", "is no dtype"))
+        self.refused(("floating(1)", "class"))
 
     def test_limits(self):
         floats = "bits eps epsneg max min smallest_normal tiny smallest_subnormal resolution precision nmant nexp"
@@ -256,7 +259,8 @@ class Syntax(Case):
     def test_sequences(self):
         self.shows(
             "m.shape + (1,), (0,) * 2, 2 * [None], m.shape == (3, 4), [1] != [1.0], (*m.shape, *range(2)), ()",
-            "1 < 2 <= 2 != 3, 1 < 0 < 1 / 0, 0 < x[0] < 2, x is None, m is not None, 3 in m.shape, 9 not in x, 'a' in 'b'",
+            "1 < 2 <= 2 != 3, 1 < 0 < 1 / 0, 0 < x[0] < 2, x is None, m is not None",
+            "3 in m.shape, 9 not in x, 'a' in 'b'",
             "list(zip(range(9), reversed([1, 2]))), tuple(enumerate('a' * 0 or [5], 1)), len(range(9, 0, -2))",
             "reshape(*(x, (2, 3))).shape, array(range(40))[range(2)], transpose(m, range(2)).shape",
         )
@@ -296,6 +300,50 @@ class Syntax(Case):
             if __name__ == '__main__':
                 print(twice(lambda v: v * v), y, 'a\\tb' "'" r'\\n')
         ''')
+
+    def test_dicts(self):
+        self.prints("""
+            import numpy as np
+            def grow(p): p['n'] += 1; p[3, 4] = None
+            p = {'w': x, 'n': 1, 2: [],
+                 'n': 5}
+            alias = p; grow(p)
+            print(alias, len(p), 'w' in p, 7 not in p, p.get('z', 0), list(p), bool({}) or not {})
+            print({k: v * 2 for k, v in zip(['a', 'b'], x)}, dict(p, n=0)['n'], dict([(1, 2)], a=1))
+            for key, value in p.items(): print(key, value)
+            print(max(dict(a=1, b=3, c=3).values()), max(range(5), key=lambda i: i % 3), min(4, -2, 2, key=abs))
+        """)
+        self.agrees("p = {'w': x, 'k': 0}\nwhile max(p['w']) < 12:\n  p['w'] = p['w'] + 1; p['k'] += 1\nz = p['w']")
+        self.refused(
+            ("p = {}; p['a']", "the dict has no key 'a'"),
+            ("{x: 1}", "an array cannot be a key"),
+            ("{1, 2}", "programs have no sets"),
+            ("p = {'a': 1} if x[0] else {'b': 1}", "differs between the branches"),
+        )
+
+    def test_parameters(self):
+        self.prints("""
+            def f(a: float, /, b=2, *rest, scale: int = 1) -> tuple: return a, b, rest, scale
+            def g(*, k): return k
+            print(f(1), f(1, 2, 3, 4, scale=5), g(k=1), (lambda *all: len(all))(1, 2))
+        """)
+        self.refused(("def g(a, *, k=1): pass\ng(1, 2)", "it takes at most 1 arguments"))
+
+    def test_types(self):
+        self.prints("""
+            import numpy as np
+            types = int, float, bool, complex, np.ndarray, np.floating, np.integer, np.float32, (list, tuple), str, dict
+            for v in 1, 2.5, True, x, x[0], n[0], float(x[0]), np.float64(1), [], (), 'a', {}, None:
+                print([isinstance(v, t) for t in types], callable(v))
+            print(any(v > 1 for v in (1, 2)), all([1, 0]), all([]), m.strides)
+        """)
+
+    def test_raise(self):
+        self.refused(
+            ("if x.ndim != 2: raise ValueError(f'{x.ndim} axes')", "column 17: ValueError: 1 axes"),
+            ("raise NotImplementedError", "NotImplementedError"),
+            ("\nif x[0] > 0: raise RuntimeError('large')", "line 2: RuntimeError: large"),
+        )
 
     def test_assert(self):
         self.prints("assert x.ndim == 1\nassert all(x < 9), 'no'\nprint('past')")

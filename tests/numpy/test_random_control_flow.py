@@ -10,7 +10,7 @@ import numpy as np
 
 NAMES = "abc"
 # What a program may be refused for, rather than get another result than Python's.
-ALIASING = ("has two names", "no view")
+ALIASING = ("has two names", "no view", "is the caller's")
 
 
 def simple(rng, counters):

@@ -124,7 +124,7 @@ static bool plan_ravel(evi_call *call, const evi_request *request)
 }
 
 #define PARAMS view_params
-#define OF(...) TAKES(ARGUMENT(VIEWED, "x|a"), __VA_ARGS__)
+#define OF(...) TAKES(ARGUMENT(VIEWED, "x|a|array"), __VA_ARGS__)
 #define VIEWS .lowers = true, .gives_arrays = true
 #define COPY FIELD(INTEGER, "*copy=None", copy)
 static const evi_parameter alone[] = {ARGUMENT(VIEWED, "x|a"), {0}};
