@@ -74,7 +74,7 @@ class Statistics(one_liners.TestCase):
             * digitize(n, [2, 5, 5, 9]), digitize(n, [9, 5, 5, 2], right=True)
             digitize(n, [2, 5, 9], True), digitize(k, [5, 0.5, -3]), digitize(odd, [0, 1]), digitize(0.5, [0, 1])
             digitize(v, []), digitize(v, [0]), digitize(n, [3, 3]), digitize(none, [1, 2])
-            * histogram2d(u, w, (4, 7))
+            histogram2d(u, w, (4, 7))
             histogram2d(v, m[0]), histogram2d(v, u, 3)
             histogram2d(n, k[0], [[0, 3, 11], [-9, 0, 8]]), histogram2d(n, n, [1, 5, 9])
             histogram2d(v, m[0], 5, [[-1, 1], [0, 2]]), histogram2d(u, n, [3, [0, 4, 9]], [(-1, 1), None])
