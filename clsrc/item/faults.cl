@@ -43,11 +43,13 @@ INLINE void FN(check_index)(T *index, const T *length, global int *faults, const
     if (EVERY(inside))
         return;
     *index = inside ? from_start : (T)(SCALAR)-1;
-    for (int k = 0; k < LANES && FN(lane)(*reports, 0); k++)
-        if (FN(lane)(*index, k) == (SCALAR)-1) {
-            report_fault(faults, kind, FN(lane)(given, k), FN(lane)(*length, 0));
-            return;
-        }
+    if (!FN(lane)(*reports, 0))
+        return;
+    /* Unrolled, since a lane that is chosen at run time would take the vectors out of a GPU's registers. */
+    SCALAR first_outside = 0;
+    UNROLL for (int k = LANES - 1; k >= 0; k--)
+        first_outside = FN(lane)(*index, k) == (SCALAR)-1 ? FN(lane)(given, k) : first_outside;
+    report_fault(faults, kind, first_outside, FN(lane)(*length, 0));
 }
 
 #if LANES == 1

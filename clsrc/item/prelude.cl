@@ -32,6 +32,22 @@
 
 #define KERNEL __attribute__((reqd_work_group_size(GROUP, 1, 1))) kernel
 
+/* For a struct of vectors. AMD's compiler would keep the padding in memory, and copy it. */
+#ifdef __AMDGCN__
+#define UNPADDED __attribute__((packed, aligned(4)))
+#else
+#define UNPADDED
+#endif
+
+/* Goes before a KERNEL that would spill on Intel's GPUs. */
+#if defined(EVCL_REGISTERS_ON_REQUEST)
+#define ROOMY __attribute__((annotate("num-thread-per-eu 4")))
+#elif defined(EVCL_FEW_REGISTERS) && defined(cl_intel_required_subgroup_size)
+#define ROOMY __attribute__((intel_reqd_sub_group_size(8)))
+#else
+#define ROOMY
+#endif
+
 /* As lib/runtime/submit/launch.c lays them out. Drivers limit each dimension, so a large launch has a second. */
 #ifdef EVCL_GROUPS_IN_DEPTH
 #define GROUP_ID ((count_t)get_group_id(2))

@@ -7,6 +7,19 @@ typedef union {
     SCALAR at[LANES];
 } FN(lanes);
 
+/* AMD's compiler would move the union to memory for a lane that is chosen at run time. */
+#if defined(__AMDGCN__) && LANES > 1
+INLINE T1 FN(lane)(T x, int k)
+{
+    return x[k];
+}
+
+INLINE T FN(with_lane)(T x, int k, T1 value)
+{
+    x[k] = value;
+    return x;
+}
+#else
 INLINE T1 FN(lane)(T x, int k)
 {
     FN(lanes) lanes;
@@ -21,6 +34,7 @@ INLINE T FN(with_lane)(T x, int k, T1 value)
     lanes.at[k] = value;
     return lanes.all;
 }
+#endif
 
 INLINE T FN(splat)(T1 value)
 {

@@ -21,7 +21,7 @@ INLINE local number_t *row_of(local uint4 *tile, int i)
     return (local number_t *)(tile + (ITEM_ROW + SIDE * i) * PITCH);
 }
 
-KERNEL void evcl_kernel(PARAMETERS)
+ROOMY KERNEL void evcl_kernel(PARAMETERS)
 {
     local uint4 left[BLOCK * PITCH], right[SPAN * PITCH];
     BEGIN_ATTENTION(BLOCK, SPAN)

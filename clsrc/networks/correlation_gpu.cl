@@ -2,7 +2,7 @@
 
 #define ITEM_COLUMNS (TILE_COLUMNS / SIDE)
 
-KERNEL void evcl_kernel(PARAMETERS)
+ROOMY KERNEL void evcl_kernel(PARAMETERS)
 {
     local uint4 filters[TILE_ROWS * PITCH], windows[TILE_COLUMNS * PITCH];
     BEGIN_TILE(TILE_ROWS, TILE_COLUMNS)

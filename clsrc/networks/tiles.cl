@@ -2,7 +2,9 @@
  * tile against every SIDE-th row of another. */
 
 #define SIDE 16
+#ifndef ITEM_ROWS
 #define ITEM_ROWS 4
+#endif
 #define ITEM_ROW ((int)get_local_id(0) / SIDE)
 #define ITEM_COLUMN ((int)get_local_id(0) % SIDE)
 

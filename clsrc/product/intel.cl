@@ -32,7 +32,7 @@ INLINE y_fragment_t load_y_fragment(local const uchar *tile, uint column, uint t
 
 #if !MODEL
 #undef KERNEL
-#define KERNEL __attribute__((intel_reqd_sub_group_size(TEAM_LANES), reqd_work_group_size(GROUP, 1, 1))) kernel
+#define KERNEL ROOMY __attribute__((intel_reqd_sub_group_size(TEAM_LANES), reqd_work_group_size(GROUP, 1, 1))) kernel
 
 INLINE void multiply_unit(total_t *sums, x_fragment_t x, y_fragment_t y)
 {

@@ -36,7 +36,9 @@ KERNEL void evcl_kernel(PARAMETERS)
     long begin = entry_from(a, start, first_row);
     const long limit = clamp(entry_from(a, stop, last_row), begin, begin + length);
     for (long row = first_row; row <= last_row; row++) {
-        const long end = row < last_row ? clamp(row_start(a, row + 1), begin, limit) : limit;
+        /* As a step, since Intel's compiler crashes on a loop's variable that is clamped by its own last value. */
+        const long room = limit - begin;
+        const long end = begin + (row < last_row ? clamp((long)((ulong)row_start(a, row + 1) - begin), 0L, room) : room);
         VALUE(store_some)((row < last_row ? sums + row * stride : tails + share * stride) + column, count,
                           VALUE(sum_entries)(a, data, begin, end, x + column, stride, count));
         begin = end;

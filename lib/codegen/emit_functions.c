@@ -258,7 +258,8 @@ static void emit_state_function(const evi_emitter *e, const char *name, const ch
 
 static void emit_state_type(const evi_emitter *e)
 {
-    evi_text_add(e->source, "typedef struct {\n");
+    bool may_have_gaps = e->lanes > 1 && e->kernel->form.field_count > 1;
+    evi_text_add(e->source, may_have_gaps ? "typedef struct UNPADDED {\n" : "typedef struct {\n");
     for (int f = 0; f < e->kernel->form.field_count; f++)
         if (e->kernel->fields[f].sweep == e->sweep)
             evi_text_printf(e->source, "    %s field%d;\n", EVI_TYPE(e, evi_field_dtype(e->kernel, f)), f);

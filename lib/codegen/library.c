@@ -36,6 +36,9 @@ void evi_library_add_target(evi_text *source, const evi_target *target, int grou
     evi_text_add(source, target->clang_vectors ? "#define EVCL_CLANG_VECTORS\n" : "");
     evi_text_add(source, target->guard_vector_math ? "#define EVCL_GUARD_VECTOR_MATH\n" : "");
     evi_text_add(source, target->own_math ? "#define EVCL_OWN_MATH\n" : "");
+    evi_text_add(source, target->registers == EVI_REGISTERS_FEW ? "#define EVCL_FEW_REGISTERS\n" : "");
+    evi_text_add(source,
+                 target->registers == EVI_REGISTERS_ON_REQUEST ? "#define EVCL_REGISTERS_ON_REQUEST\n" : "");
     evi_text_printf(source, "#define GROUP %d\n", group_size);
 }
 

@@ -198,12 +198,21 @@ static void try_tile(search *s, evi_product_plan *plan)
     }
 }
 
+/* Even the fewest sums of the portable tiles, with their bank, are too many for Intel if they are wide. */
+static bool halves_sums(const evi_target *target, const evi_product_layout *layout)
+{
+    return target->registers != EVI_REGISTERS_ENOUGH && layout->instruction == EVI_INSTRUCTION_PORTABLE &&
+           evi_product_layout_types(layout).cell_bytes >= 8;
+}
+
 static void try_form(search *s, evi_product_plan plan)
 {
     for (const evi_product_tile *tile = evi_product_forms[plan.form].tiles; tile->rows; tile++) {
-        if (!fits(s->target, &plan.layout, tile))
-            continue;
         plan.layout.tile = *tile;
+        if (halves_sums(s->target, &plan.layout))
+            plan.layout.tile.down *= 2;
+        if (!fits(s->target, &plan.layout, &plan.layout.tile))
+            continue;
         if (!plan.layout.async && tile->stages > 2) { /* the registers then hold a stage */
             plan.layout.tile.stages = 2;
             plan.layout.tile.resident = (uint16_t)evi_divide_up(tile->resident, 2);

@@ -25,8 +25,10 @@ int evi_scan_depth(const evi_target *target, const evi_kernel *kernel)
     int bytes = evi_kernel_padded_state_bytes(kernel);
     int affordable = EVI_MIN(GPU_HELD_BYTES / (bytes * kernel->form.width), GPU_CELL_BYTES / bytes);
     /* A CPU gains nothing from depth, and takes seconds to compile it. One pass gains from more groups at
-     * once. */
-    int useful = target->slow_barriers ? 2 : kernel->form.skeleton == EVI_SKELETON_SCAN_ONCE ? 4 : 8;
+     * once, and Intel's registers hold half as much. */
+    bool shallow =
+        kernel->form.skeleton == EVI_SKELETON_SCAN_ONCE || target->registers != EVI_REGISTERS_ENOUGH;
+    int useful = target->slow_barriers ? 2 : shallow ? 4 : 8;
     return (int)evi_power_of_two_below(EVI_MIN(affordable, useful));
 }
 

@@ -25,6 +25,13 @@ typedef enum evi_matrix_units {
     EVI_UNITS_RDNA4
 } evi_matrix_units;
 
+/* Intel's work-items share the 128 registers of a thread, so a kernel that needs many must ask. */
+typedef enum evi_registers {
+    EVI_REGISTERS_ENOUGH,
+    EVI_REGISTERS_FEW,       /* it can only take narrow sub-groups, and smaller tiles */
+    EVI_REGISTERS_ON_REQUEST /* it can have twice as many */
+} evi_registers;
+
 typedef struct evi_target {
     evi_family family;
     bool gpu_schedule;
@@ -35,6 +42,7 @@ typedef struct evi_target {
     bool slow_barriers;     /* a CPU: long code between barriers takes seconds to compile */
     int gpu_group;          /* the work-group size of the GPU schedule, a power of two */
     int look_back_polls;    /* how often a work-group may poll for an earlier one's result; 0 for never */
+    evi_registers registers;
     evi_matrix_units matrix_units;
     bool models_matrix_units; /* in plain C, for tests */
     int register_bytes;       /* of a CPU's vectors */

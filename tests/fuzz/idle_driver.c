@@ -176,7 +176,9 @@ ANSWER(clGetProgramBuildInfo, reply_text(build_log, strlen(build_log), room, val
 QUERY(clGetPlatformInfo, 0, cl_platform_id platform)
 QUERY(clGetMemObjectInfo, 0, cl_mem buffer)
 QUERY(clGetEventInfo, CL_COMPLETE, cl_event event)
-QUERY(clGetKernelWorkGroupInfo, what == CL_KERNEL_WORK_GROUP_SIZE ? 128 : 0, cl_kernel kernel, cl_device_id device)
+ANSWER(clGetKernelWorkGroupInfo, what == CL_KERNEL_WORK_GROUP_SIZE
+    ? clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, room, value, used) : reply_number(0, room, value, used),
+    cl_kernel kernel, cl_device_id device, cl_uint what, REPLY)
 CREATE(clCreateContext, cl_context, const cl_context_properties *properties, cl_uint count,
     const cl_device_id *devices, void(CL_CALLBACK *callback)(const char *, const void *, size_t, void *), void *data)
 CREATE(clCreateCommandQueue, cl_command_queue, cl_context context, cl_device_id device, cl_bitfield properties)
@@ -188,6 +190,10 @@ ENQUEUE(clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kernel, cl_uin
 ENQUEUE(clEnqueueWriteBuffer, cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
     const void *host)
 ACCEPT(clSetKernelArg, cl_kernel kernel, cl_uint index, size_t bytes, const void *value)
+ACCEPT(clSetMemObjectDestructorCallback, cl_mem buffer, void(CL_CALLBACK *callback)(cl_mem, void *), void *data)
+ACCEPT(clWaitForEvents, cl_uint count, const cl_event *events)
+ACCEPT(clRetainEvent, cl_event event)
+ACCEPT(clRetainCommandQueue, cl_command_queue queue)
 ACCEPT(clFlush, cl_command_queue queue)
 ACCEPT(clFinish, cl_command_queue queue)
 ACCEPT(clRetainMemObject, cl_mem buffer)

@@ -22,7 +22,7 @@ TEST(every_bit_of_every_dtype_survives_a_strided_round_trip)
         evcl_upload(q, &x, dtype, EVCL_SHAPE(LENGTH), sent, LENGTH * item, NULL);
         unsigned char *backwards = fetch(HERE, evcl_flip(x, EVCL_DEFAULT_AXES));
         for (size_t i = 0; i < LENGTH; i++)
-            assert_memory_equal(backwards + i * item, sent + (LENGTH - 1 - i) * item, item);
+            require_values(memcmp(backwards + i * item, sent + (LENGTH - 1 - i) * item, item) == 0);
         free(backwards);
     }
 }
@@ -80,7 +80,7 @@ TEST(transfers_over_one_host_range_are_ordered)
     evcl_gate_open(gate);
     assert_values(meeting, 4, 5, 6);
     assert_ok(evcl_wait(overwrite));
-    require(host[3] == 4 && host[5] == 9);
+    require_values(host[3] == 4 && host[5] == 9);
 }
 
 /* NVIDIA's driver would read the host memory while the long sum still holds up the download. */
@@ -123,7 +123,8 @@ static void assert_text(evcl_array x, const evcl_format_params *params, const ch
 {
     char *text = NULL;
     assert_ok(evcl_format(q, &text, x, params, NULL));
-    assert_string_equal(text, expected);
+    if (has_values())
+        assert_string_equal(text, expected);
     free(text);
 }
 

@@ -43,7 +43,7 @@ TEST(each_callback_runs_once_after_its_event_on_another_thread)
 
     evcl_gate_open(gate);
     await_call(&reports[0]);
-    require(host[0] == 3 && host[1] == 4);
+    require_values(host[0] == 3 && host[1] == 4);
     evcl_context_destroy(ctx);
     for (report *r = reports; r < reports + COUNT(reports); r++)
         require(atomic_load(&r->calls) == 1 && r->status == EVCL_OK &&

@@ -49,7 +49,7 @@ TEST(the_work_lies_between_earlier_and_later_uses)
         swap(to, from);
         evcl_gate_open(work.gate);
         assert_finishes(q);
-        require(seen[0] == 4 && seen[1] == 3);
+        require_values(seen[0] == 4 && seen[1] == 3);
     }
 }
 

@@ -35,7 +35,7 @@ TEST(pinned_memory_is_aligned_and_transfers_from_any_offset)
     evcl_upload(q, &x, F32, EVCL_SHAPE(3), sent + 101, 12, NULL);
     evcl_download(q, received + 1, 12, x, NULL);
     assert_finishes(q);
-    require(received[0] == 0 && received[1] == 101 && received[3] == 103 && received[4] == 4);
+    require_values(received[0] == 0 && received[1] == 101 && received[3] == 103 && received[4] == 4);
     assert_ok(evcl_host_free(ctx, sent)); /* the other is left to the context's end */
 }
 
@@ -89,12 +89,13 @@ TEST(a_mirror_copies_nothing_where_memory_is_shared)
             evcl_add(q, &x, x, evcl_int(10), NULL);
             evcl_download(q, host, bytes, x, NULL);
             assert_finishes(q);
-            require(host[0] == (round == 1 ? start + 10 : 110) && host[99] == start + 99 + 10 * round);
+            require_values(host[0] == (round == 1 ? start + 10 : 110) && host[99] == start + 99 + 10 * round);
             host[0] = 100;
             evcl_upload(q, &x, F32, shape, host, bytes, NULL);
         }
         assert_finishes(q);
-        bool shared = device_info().shares_host_memory;
+        /* A GPU's driver is told of each transfer, and sees for itself that there is nothing to copy. */
+        bool shared = device_info().shares_host_memory && device_info().type == EVCL_DEVICE_CPU;
         assert_int_equal(counters().upload_bytes - before.upload_bytes, shared ? 0 : 3 * bytes);
         assert_int_equal(counters().download_bytes - before.download_bytes, shared ? 0 : 2 * bytes);
         require(start == 0 || host[-1] == start - 1);
@@ -115,12 +116,12 @@ TEST(transfers_of_a_mirror_keep_their_order)
     evcl_download(q, elsewhere, BYTES, x, NULL);
     evcl_gate_open(gate);
     assert_finishes(q);
-    require(host[0] == 8 && host[2] == 3);
-    assert_memory_equal(elsewhere, host, BYTES);
+    require_values(host[0] == 8 && host[2] == 3);
+    require_values(memcmp(elsewhere, host, BYTES) == 0);
 
     evcl_download(q, host, BYTES, evcl_flip(x, EVCL_AXES(0)), NULL);
     assert_finishes(q);
-    require(host[0] == LENGTH && host[LENGTH - 1] == 8);
+    require_values(host[0] == LENGTH && host[LENGTH - 1] == 8);
 }
 
 TEST(a_mirror_outlives_the_free_of_its_memory)
@@ -159,7 +160,7 @@ TEST(views_are_mapped_at_their_strides)
         for (int64_t i = 0; i < view->shape[0]; i++)
             for (int64_t j = 0; j < view->shape[1]; j++) {
                 int64_t distance = i * view->strides[0] + j * view->strides[1];
-                require(first[distance] == (float)(view->offset + distance));
+                require_values(first[distance] == (float)(view->offset + distance));
             }
         assert_ok(evcl_event_status(evcl_unmap(q, first, NULL)));
     }
@@ -170,7 +171,7 @@ TEST(writes_through_a_mapping_reach_later_work)
     evcl_array x = FLOATS(0, 1, 2, 3, 4, 5);
     evcl_add(q, &x, x, evcl_int(10), NULL);
     float *first = map(evcl_slice(x, 0, 4, 0, -2), EVCL_MAP_READ_WRITE);
-    require(first[0] == 14 && first[-2] == 12);
+    require_values(first[0] == 14 && first[-2] == 12);
     first[0] = 40;
     first[-2] = 20;
     uint64_t waits = counters().host_waits;
@@ -201,7 +202,8 @@ TEST(mapping_waits_for_its_wait_list_and_its_array_only)
             use_queue(EXPLICIT);
         void *first;
         assert_ok(evcl_map(q, &first, x, EVCL_MAP_READ, listing ? EVCL_AFTER(add) : NULL));
-        require(evcl_done(add) && *(float *)first == 2 + listing);
+        require(evcl_done(add));
+        require_values(*(float *)first == 2 + listing);
         assert_ok(evcl_wait(evcl_unmap(q, first, NULL)));
     }
 }
@@ -232,7 +234,7 @@ TEST(a_mapping_outlives_the_free_of_its_array)
     evcl_free(&x);
     assert_ok(evcl_pool_trim(ctx));
     evcl_array next = FLOATS(8, 9);
-    require(first[1] == 2);
+    require_values(first[1] == 2);
     first[0] = -1;
     assert_ok(evcl_wait(evcl_unmap(q, first, NULL)));
     assert_values(next, 8, 9);

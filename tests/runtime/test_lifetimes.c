@@ -39,7 +39,8 @@ static void use_and_destroy(evcl_context *own)
     evcl_record_end(queue, &recording);
     evcl_on_complete(evcl_replay(queue, recording, NULL, NULL), count_call, &calls);
     evcl_context_destroy(own);
-    require(received[1] == 2 && calls == 1);
+    require(calls == 1);
+    require_values(received[1] == 2);
 }
 
 static void cycle(int contexts, cl_context wrapped)

@@ -232,7 +232,7 @@ TEST(destroying_a_context_opens_its_gates_and_waits)
     static float host[2];
     evcl_download(q, host, sizeof host, FLOATS(3, 4), EVCL_AFTER(evcl_gate_create(ctx)));
     evcl_context_destroy(ctx);
-    require(host[0] == 3 && host[1] == 4);
+    require_values(host[0] == 3 && host[1] == 4);
 }
 
 enum {

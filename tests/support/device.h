@@ -38,6 +38,12 @@ evcl_array ramp(evcl_dtype dtype, evcl_shape shape, double first, double step);
 /* The elements of x in C order, downloaded through `q`. The caller frees them. */
 void *fetch(place at, evcl_array x);
 
+/* False under EVCL_TEST_NO_VALUES, for a driver that runs no kernel and no transfer. The two assertions below
+ * then only download. So require_values() is for any other condition on what the device has computed or
+ * moved. */
+bool has_values(void);
+#define require_values(condition) require(!has_values() || (condition))
+
 /* The values in C order, exactly; and those of ramp(). */
 #define assert_values(x, ...) check_values(HERE, x, DOUBLES(__VA_ARGS__))
 #define assert_ramp(x, first, step) check_ramp(HERE, x, first, step)

@@ -120,11 +120,15 @@ static bool launch_by_tiles(evi_call *call, const evi_attention *attention)
     evi_routine routine;
     evi_layer_begin(&routine, call, "networks/attention_gpu.cl", EVI_TILE_GROUP,
                     evi_attention_dtype(attention));
+    const bool small = call->context->device.target.registers == EVI_REGISTERS_FEW;
+    if (small)
+        evi_routine_constant(&routine, "ITEM_ROWS", 2);
     evi_layer_add_tiles(&routine, 8);
-    const int span =
-        evi_attention_length(attention, EVI_VALUE, EVI_COLUMNS) > GPU_BLOCK ? 2 * GPU_BLOCK : GPU_BLOCK;
+    const int span = !small && evi_attention_length(attention, EVI_VALUE, EVI_COLUMNS) > GPU_BLOCK
+                         ? 2 * GPU_BLOCK
+                         : GPU_BLOCK;
     evi_routine_constant(&routine, "SPAN", span);
-    return evi_attention_add_kernel(&routine, attention, GPU_BLOCK, span);
+    return evi_attention_add_kernel(&routine, attention, small ? GPU_BLOCK / 2 : GPU_BLOCK, span);
 }
 
 bool evi_attention_launch(evi_call *call, evi_attention *attention)

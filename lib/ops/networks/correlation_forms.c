@@ -131,11 +131,16 @@ static bool choose_tiles(evi_call *call, evi_correlation *c, evi_correlation_for
 {
     const evcl_array *filter = &c->filter.view;
     const evcl_dtype dtype = filter->dtype;
+    const bool few_registers = call->context->device.target.registers == EVI_REGISTERS_FEW;
     if (evi_layer_has_units(call, EVI_INSTRUCTION_MMA, dtype))
         *form = (evi_correlation_form){"networks/correlation_mma.cl", 128, 64, 64, 4, .on_units = true};
     else
-        *form = (evi_correlation_form){
-            "networks/correlation_gpu.cl", EVI_TILE_GROUP, 64, 128, 2, .on_units = false};
+        *form = (evi_correlation_form){"networks/correlation_gpu.cl",
+                                       EVI_TILE_GROUP,
+                                       64,
+                                       few_registers ? 64 : 128,
+                                       2,
+                                       .on_units = false};
     form->define = define_tiles;
     form->run = 16 / (int)evi_dtype_size(form->on_units ? dtype : evi_dtype_widened(dtype));
     form->steps = evi_blocks_of(filter->shape[EVI_OUTER] * filter->shape[EVI_MIDDLE] *

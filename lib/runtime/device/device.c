@@ -114,6 +114,13 @@ static void choose_workarounds(evi_device *device)
     };
 }
 
+static evi_registers registers_of(const evi_device *device)
+{
+    if (device->target.family != EVI_FAMILY_INTEL_GPU)
+        return EVI_REGISTERS_ENOUGH;
+    return device->target.matrix_units ? EVI_REGISTERS_ON_REQUEST : EVI_REGISTERS_FEW;
+}
+
 static const char *find_defect(const evcl_device_info *info)
 {
     if (!evi_contains_ignoring_case(info->platform, "rusticl"))
@@ -165,6 +172,7 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
     device->lanes = evi_device_lanes(device);
     device->target.compute_units = evi_device_cores(device);
     device->target.matrix_units = evi_matrix_units_of(device);
+    device->target.registers = registers_of(device);
     /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
     uint64_t polls = (uint64_t)device->target.look_back_polls;
     if (!evi_setting_number(&polls, "EVCL_SCAN_POLLS", error))
