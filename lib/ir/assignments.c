@@ -69,6 +69,9 @@ static bool parse_targets(evi_parser *p, const evi_lexeme *end, bool unpacks)
     if (unpacks && !evi_emit(p, EVI_CODE_UNPACK, 0, end))
         return false;
     do {
+        evi_instruction *head = &p->script->instructions.items[unpack];
+        if (unpacks && !head->starred && evi_parser_accept(p, "*"))
+            head->starred = head->operand + 1;
         if (!parse_target(p, end))
             return false;
         p->script->instructions.items[unpack].operand += unpacks;
@@ -98,9 +101,11 @@ static bool parse_assignment(evi_parser *p)
     const evi_lexeme *end = p->at;
     for (p->at = first; p->at < value; p->at++) {
         const evi_lexeme *equals = evi_find_lexeme(p->at, "=");
-        if ((equals + 1 < value && !evi_emit(p, EVI_CODE_DUPLICATE, 1, p->at)) ||
-            !evi_parse_targets(p, equals))
+        const evi_lexeme *stop =
+            evi_lexeme_is(p->at + 1, ":") ? p->at + 1 : equals; /* a type means nothing */
+        if ((equals + 1 < value && !evi_emit(p, EVI_CODE_DUPLICATE, 1, p->at)) || !evi_parse_targets(p, stop))
             return false;
+        p->at = equals;
     }
     p->at = end;
     return true;

@@ -78,6 +78,7 @@ typedef struct evi_instruction {
     evi_code code;
     int operand, length;
     evi_intrinsic intrinsic;
+    int starred; /* of an unpacking: the position of the target with a '*', plus 1 */
     evi_place place;
     bool last_use;    /* of a load or a store: no later instruction loads this value of the name */
     bool final_value; /* and it may be the last that the name has */

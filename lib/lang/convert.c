@@ -94,20 +94,30 @@ bool evi_as_dtype(evi_machine *m, const evi_value *value, const char *name, evcl
     return *result ? evi_call_check_dtype(m->call, *result) : fail_kind(m, value, name, "a dtype");
 }
 
-/* The items of a tuple or a list, or else the value as the only one. */
+static bool is_vector(const evi_value *value)
+{
+    return value->kind == EVI_VALUE_ARRAY && value->view.ndim == 1;
+}
+
+/* The items of a tuple, a list or a vector, or else the value as the only one. */
 static int count_items(evi_machine *m, const evi_value *value, const char *name)
 {
-    int count = evi_value_is_sequence(value) ? value->count : 1;
+    const int64_t count = is_vector(value)               ? value->view.shape[0]
+                          : evi_value_is_sequence(value) ? value->count
+                                                         : 1;
+    m->graph.lengths_decide_form |= is_vector(value);
     if (count <= EVCL_MAX_DIMS)
-        return count;
-    evi_error_set(&m->call->error, EVCL_ERROR_SHAPE, "%s has %d items, but an array has at most %d axes",
-                  name, count, EVCL_MAX_DIMS);
+        return (int)count;
+    evi_error_set(&m->call->error, EVCL_ERROR_SHAPE, "%s has %lld items, but an array has at most %d axes",
+                  name, (long long)count, EVCL_MAX_DIMS);
     return -1;
 }
 
-static const evi_value *item_of(const evi_value *value, int i)
+static const evi_value *item_of(evi_machine *m, const evi_value *value, int i)
 {
-    return evi_value_is_sequence(value) ? value->items[i] : value;
+    return is_vector(value)               ? evi_view(m, value, evcl_index(value->view, 0, i))
+           : evi_value_is_sequence(value) ? value->items[i]
+                                          : value;
 }
 
 bool evi_as_shape(evi_machine *m, const evi_value *value, const char *name, evcl_shape *result)
@@ -115,7 +125,7 @@ bool evi_as_shape(evi_machine *m, const evi_value *value, const char *name, evcl
     if (value)
         *result = (evcl_shape){.ndim = count_items(m, value, name)};
     for (int i = 0; value && i < result->ndim; i++)
-        evi_as_integer(m, item_of(value, i), name, &result->dims[i]);
+        evi_as_integer(m, item_of(m, value, i), name, &result->dims[i]);
     return evi_call_ok(m->call);
 }
 
@@ -126,7 +136,7 @@ bool evi_as_axes(evi_machine *m, const evi_value *value, const char *name, evcl_
     int count = count_items(m, value, name);
     *result = count > 0 ? (evcl_axes){.count = count} : EVCL_NO_AXES;
     for (int i = 0; i < count; i++)
-        evi_as_axis(m, item_of(value, i), name, &result->axis[i]);
+        evi_as_axis(m, item_of(m, value, i), name, &result->axis[i]);
     return evi_call_ok(m->call);
 }
 

@@ -57,7 +57,14 @@ static evi_value *with_text(const evi_machine *m, evi_value *value, int word)
     return value;
 }
 
-static bool unpack(evi_machine *m, int count)
+/* The items from `first` on that the target with a '*' gets. */
+static evi_value *rest_of(evi_machine *m, evi_value *whole, int first, int64_t count)
+{
+    const evi_value *all = evi_items_of(m, whole, EVI_VALUE_LIST);
+    return all ? evi_value_sequence(&m->graph, EVI_VALUE_LIST, all->items + first, (int)count) : NULL;
+}
+
+static bool unpack(evi_machine *m, int count, int starred)
 {
     evi_value *whole = *top(m, 1);
     int64_t length;
@@ -67,15 +74,19 @@ static bool unpack(evi_machine *m, int count)
                         whole->kind == EVI_VALUE_ARRAY ? "an array without axes"
                                                        : evi_value_kind_name(whole));
     }
-    if (length != count)
+    const int64_t more = length - count;
+    if (starred < 0 ? more != 0 : more < -1)
         return evi_fail(&m->call->error, EVCL_ERROR_SHAPE, "%lld values cannot be unpacked into %d",
                         (long long)length, count);
-    m->graph.lengths_decide_form = false; /* the text does */
+    m->graph.lengths_decide_form = starred >= 0; /* or else the text does */
     size_t at = m->stack.count - 1;
-    while (count-- > 0)
+    while (count-- > 0) {
+        const evi_number position = evi_number_integer(count > starred ? count + more : count);
         if (!replace(m, 0,
-                     evi_item_at(m, whole, evi_value_number(&m->graph, evi_number_integer(count), true))))
+                     count == starred ? rest_of(m, whole, count, more + 1)
+                                      : evi_item_at(m, whole, evi_value_number(&m->graph, position, true))))
             return false;
+    }
     evi_vector_splice(&m->stack, at, 1, 0);
     return true;
 }
@@ -171,7 +182,7 @@ bool evi_execute(evi_machine *m, const evi_instruction *instruction)
     case EVI_CODE_DEFINE:
         return replace(m, operand, evi_define(m, instruction));
     case EVI_CODE_UNPACK:
-        return unpack(m, operand);
+        return unpack(m, operand, instruction->starred - 1);
     default:
         return shuffle(m, instruction);
     }

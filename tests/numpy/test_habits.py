@@ -251,6 +251,7 @@ class Methods(Case):
     def test_a_number_from_the_device_takes_a_wait(self):
         self.prints("print(x[:argmax(x)], zeros(n.max()).shape, arange(x[0], 4), [7, 8][n[0]], range(n[1])[-1])", True)
         self.prints("print(zeros(prod(m.shape)).shape)")
+        self.prints("print(m.reshape(n[1:3] + [0, 4]).shape, m.transpose(array([1, 0])).shape)", True)
         with self.assertRaisesRegex(binding.RefusedError, "params.allow_wait must permit"):
             printed_by_evcl("x[:n[1]]", {"x": X, "n": N}, False)
 
@@ -265,6 +266,8 @@ class Syntax(Case):
             "reshape(*(x, (2, 3))).shape, array(range(40))[range(2)], transpose(m, range(2)).shape",
         )
         self.prints("(a, [b, c]), d = (1, m[:2, 0]), 2; [e] = [3]; f, = m[:1, 0]; del a, d; print(b, c, e, f)")
+        self.prints("a, *b, c = range(5); *d, e = m.shape; f, *g = 1,; h: int = 3; print(a, b, c, d, e, g, h)")
+        self.refused(("a, b, *c = 1,", "1 values cannot be unpacked"), ("*a, *b = 1, 2", "expected an expression"))
         self.refused(("[1] - [2]", "use asarray()"), ("0 < x < 1", "neither true nor false"), ("x is x", "use =="))
 
     def test_lists_are_shared(self):
