@@ -64,7 +64,7 @@ static evi_value *array_attribute(evi_machine *m, evi_value *x, const char *name
         return evi_dtype_value(m, x->view.dtype, NULL);
     case ITEMSIZE:
     case NBYTES:
-        return evi_integer_value(m, (int64_t)evi_dtype_size(x->view.dtype) *
+        return evi_integer_value(m, (evi_wide_integer)evi_dtype_size(x->view.dtype) *
                                         (which == NBYTES ? evi_shape_count(&shape) : 1));
     case FLAT:
         return flat(m, x);

@@ -4,6 +4,8 @@
 #include "ir/promote.h"
 #include "lang/names.h"
 
+#include <evcl/view.h>
+
 static bool fail_kind(evi_machine *m, const evi_value *value, const char *name, const char *expected)
 {
     return evi_fail_for_any_lengths(&m->call->error, EVCL_ERROR_ARGUMENT, "%s must be %s, not %s", name,

@@ -141,7 +141,7 @@ evi_value *evi_call_function(evi_machine *m, const evi_value *function, evi_valu
     if (function->definition)
         return evi_refuse_for_any_lengths(m, EVCL_ERROR_ARGUMENT, "this function cannot be called here");
     m->subject = function->text;
-    if (function->function && function->function == evi_dict_builtins)
+    if (function->function == evi_dict_builtins)
         return evi_dict_of_arguments(m, arguments, count);
     evi_value *result = function->is_pythons ? evi_call_as_python(m, function->text, arguments, count) : NULL;
     if (result || !evi_call_ok(m->call))

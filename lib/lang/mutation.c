@@ -42,8 +42,8 @@ bool evi_make_writable(evi_machine *m, const evi_value *target)
                         "cannot be changed "
                         "in place; start with a copy(), or set params.donates_inputs",
                         storage->seen_as);
-    const char *fault = target->kind != EVI_VALUE_ARRAY || target->immutable ? "is a scalar"
-                        : target->view.flags & EVCL_ARRAY_READ_ONLY          ? "is read-only"
+    const char *fault = !storage || target->immutable               ? "is a scalar"
+                        : target->view.flags & EVCL_ARRAY_READ_ONLY ? "is read-only"
                         : evi_may_overlap_itself(&target->view) ? "has elements that may overlap each other"
                         : storage->copy_of ? "is x[i] with an i that the device counts, so is no view"
                         : frozen ? "has two names on some paths through a branch or a loop (use copy())"

@@ -11,9 +11,9 @@ typedef struct search {
     char best[EVI_PATH_BYTES];
 } search;
 
-static char lower(char c)
+static int lower(char c)
 {
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 /* In letters that are added, dropped, changed or swapped, whatever their case. */

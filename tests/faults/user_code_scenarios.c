@@ -25,6 +25,14 @@ static void a_program_with_loops(void)
         assert_ramp(out[0], 6, 1);
 }
 
+static void a_program_with_the_library(void)
+{
+    evcl_eval(q, "p = {'x': x}; z, *none = map(lambda v: v + 5, p.values())", X_AND(evcl_bind("z", &out[0])),
+              NULL, NULL);
+    if (finished(q))
+        assert_ramp(out[0], 6, 1);
+}
+
 static void a_program_of_several_steps(void)
 {
     evcl_program *program;
@@ -165,6 +173,7 @@ static void images(void)
 const scenario user_code_scenarios[] = {
     {SCENARIO(an_expression)},
     {SCENARIO(a_program_with_loops), .is_long = true},
+    {SCENARIO(a_program_with_the_library), .is_long = true},
     {SCENARIO(a_program_of_several_steps), .is_long = true},
     {SCENARIO(an_elementwise_snippet)},
     {SCENARIO(a_prepared_reduction), .is_long = true},
