@@ -222,10 +222,13 @@ gated_commands += [
   [executable('test_wait_lists_collectives', 'multi/test_wait_lists_collectives.c', link_with: test_support, dependencies: test_dependencies)],
 ]
 
-# Only that runs this one by default.
+# By default only that runs this one, and only its gated tests.
 sparse = executable('test_sparse', 'ops/test_sparse.c', link_with: test_support, dependencies: test_dependencies)
 gated_commands += [[sparse]]
-test('sparse-gpu', sparse, env: test_settings + test_variants['gpu'], suite: 'long', timeout: 1200)
+foreach variant : ['cpu', 'gpu']
+  environment = test_settings + test_variants[variant] + {'EVCL_TEST_FULL': '1'}
+  test('sparse-' + variant, sparse, env: environment, suite: 'long', timeout: 1200)
+endforeach
 
 # The random graphs again, with the library's write-after-read edges taken out, to show that they notice.
 if can_wrap

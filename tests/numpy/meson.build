@@ -17,7 +17,7 @@ numpy_tests = {
   'selection': ['cpu', 'gpu'],
   'solvers': ['cpu'],
   'sorting': ['cpu', 'gpu'],
-  'sparse': ['cpu', 'gpu'],
+  'sparse': ['gpu'],
   'sparse_files': ['cpu'],
   'indexing': ['cpu', 'gpu'],
   'shaping': ['cpu', 'gpu'],
