@@ -26,7 +26,8 @@ opencl = dependency('OpenCL', required: false)
 if not opencl.found()
   opencl = cc.find_library('OpenCL', has_headers: 'CL/cl.h')
 endif
-mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
+mpi_option = get_option('mpi').require(not is_windows, error_message: 'libevcl-mpi is not available on Windows')
+mpi = dependency('mpi', language: 'c', required: mpi_option, include_type: 'system')
 threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 python3 = find_program('python3')
@@ -48,6 +49,8 @@ if cmocka.found() or not meson.is_subproject()
 endif
 if cmocka.found()
   subdir('tests')
+endif
+if cmocka.found() and not is_windows
   subdir('tests/mpi')
   subdir('tests/api')
   subdir('tests/packaging')

@@ -7,6 +7,7 @@ foreach name : ['evcl-config.cmake', 'evcl-config-version.cmake']
       'version': meson.project_version(),
       'format_libraries': ' '.join(format_libraries),
       'libdir': get_option('prefix') / get_option('libdir'),
+      'bindir': get_option('prefix') / get_option('bindir'),
       'includedir': get_option('prefix') / get_option('includedir'),
     },
     format: 'cmake@',

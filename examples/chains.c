@@ -2,12 +2,13 @@
  * all. Every edge is listed, and the queues check that none is missing.
  *
  * `chains ROUNDS` sets their length. `EVCL_TRACE=chains.dot chains 1` draws them. */
+#include "system.h"
+
 #include <evcl/evcl.h>
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     CHAINS = 10,
@@ -57,13 +58,6 @@ static bool results_are_right(long rounds)
     return right;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    timespec_get(&time, TIME_UTC);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
-
 static bool time_chains(evcl_context *ctx, const char *label, bool in_order, bool replayed, long rounds)
 {
     evcl_queue *q;
@@ -77,14 +71,14 @@ static bool time_chains(evcl_context *ctx, const char *label, bool in_order, boo
     enqueue_all(q, rounds);
     evcl_record_end(q, &recording);
 
-    double start = now();
+    double start = now_in_milliseconds();
     if (replayed)
         evcl_replay(q, recording, NULL, NULL);
     else
         enqueue_all(q, rounds);
     if (evcl_finish(q) != EVCL_OK)
         return fprintf(stderr, "%s\n", evcl_message(q)), false;
-    printf("%-10s %8.2f ms\n", label, now() - start);
+    printf("%-10s %8.2f ms\n", label, now_in_milliseconds() - start);
     evcl_recording_destroy(recording);
     evcl_queue_destroy(q);
     return results_are_right(rounds) || (fprintf(stderr, "chains: wrong results %s\n", label), false);

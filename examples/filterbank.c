@@ -4,13 +4,14 @@
  * The filter has 257 taps, so the output lags by 128 samples. It is applied by overlap-save: overlapping
  * frames go through one batched FFT, a product with the filter's response, and the inverse. The file goes
  * through in chunks, several at once, so that reading and writing overlap with the device's work. */
+#include "system.h"
+
 #include <evcl/evcl.h>
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     HISTORY = 256, /* one less than the taps */
@@ -113,14 +114,9 @@ static bool pump(filterbank *bank, FILE *input, FILE *output)
 
 static bool filter_file(filterbank *bank)
 {
-    struct stat source, target;
-    if (stat(bank->input_path, &source) != 0)
-        return complain(bank->input_path, strerror(errno));
-    if (stat(bank->output_path, &target) == 0 && source.st_dev == target.st_dev &&
-        source.st_ino == target.st_ino)
+    if (is_same_file(bank->input_path, bank->output_path))
         return complain(bank->output_path, "it would overwrite the input");
-    errno = EISDIR;
-    FILE *input = S_ISDIR(source.st_mode) ? NULL : fopen(bank->input_path, "rb");
+    FILE *input = open_input(bank->input_path);
     if (!input)
         return complain(bank->input_path, strerror(errno));
     FILE *output = fopen(bank->output_path, "wb");

@@ -21,7 +21,7 @@ foreach name : [
   'waveform',
   'wordcount',
 ]
-  examples += executable(name, name + '.c', dependencies: [evcl_dep, libm])
+  examples += executable(name, name + '.c', utf8_manifest, dependencies: [evcl_dep, libm])
 endforeach
 if mpi.found()
   data_parallel = executable('data_parallel', 'data_parallel.c', dependencies: [evcl_mpi_dep, libm])

@@ -2,13 +2,14 @@
  * them does that sum, k, visit the host. Each is timed, and checked against a plain loop.
  *
  * recurrence [ROUNDS [LENGTH]] */
+#include "system.h"
+
 #include <evcl/evcl.h>
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define FAC1 1.25F
 #define FAC2 0.75F
@@ -134,13 +135,6 @@ typedef struct method {
     void (*enqueue)(problem *p, long rounds);
 } method;
 
-static double now(void)
-{
-    struct timespec time;
-    timespec_get(&time, TIME_UTC);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
-
 static bool finish(evcl_queue *q)
 {
     return evcl_finish(q) == EVCL_OK || (fprintf(stderr, "%s\n", evcl_message(q)), false);
@@ -155,11 +149,11 @@ static bool time_method(evcl_context *ctx, problem *p, method how, long rounds)
         return false;
     evcl_counters before = {.size = sizeof before}, after = before;
     evcl_context_counters(ctx, &before);
-    double start = now();
+    double start = now_in_milliseconds();
     how.enqueue(p, rounds);
     if (!finish(p->q))
         return false;
-    double elapsed = now() - start;
+    double elapsed = now_in_milliseconds() - start;
     evcl_context_counters(ctx, &after);
     printf("%-10s %9.2f ms %7llu launches %llu transfers", how.label, elapsed,
            (unsigned long long)(after.launches - before.launches),

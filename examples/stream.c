@@ -2,12 +2,13 @@
  *
  * The file goes through in chunks. Several are on their way at once, so reading, uploading, computing,
  * downloading and writing all overlap. */
+#include "system.h"
+
 #include <evcl/evcl.h>
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     CHUNK_BYTES = 2 << 20,
@@ -73,13 +74,9 @@ static bool pump(evcl_queue *q, slot *slots, FILE *input, FILE *output, char **p
 
 static bool convert(evcl_queue *q, slot *slots, char **paths)
 {
-    struct stat source, target;
-    if (stat(paths[0], &source) != 0)
-        return fail_on_file("read", paths[0]);
-    if (stat(paths[1], &target) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+    if (is_same_file(paths[0], paths[1]))
         return fputs("stream: the output would overwrite the input\n", stderr), false;
-    errno = EISDIR;
-    FILE *input = S_ISDIR(source.st_mode) ? NULL : fopen(paths[0], "rb");
+    FILE *input = open_input(paths[0]);
     if (!input)
         return fail_on_file("read", paths[0]);
     FILE *output = fopen(paths[1], "wb");

@@ -1,5 +1,7 @@
 /* Counts the words of a text file, as `LC_ALL=C wc -w` does: a word starts wherever a blank is followed by
  * something else. */
+#include "system.h"
+
 #include <evcl/evcl.h>
 
 #include <errno.h>
@@ -11,7 +13,7 @@
 /* The file's bytes after one leading blank, which makes the first word start like all the others. */
 static unsigned char *read_text(const char *path, size_t *size)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = open_input(path);
     unsigned char *text = NULL;
     *size = 1;
     for (size_t capacity = 1 << 20; file; capacity *= 2) {

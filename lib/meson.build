@@ -469,13 +469,15 @@ system_folder = 'base' / (is_windows ? 'windows' : 'posix')
 foreach name : ['draft.c', 'files.c', 'library.c', 'process.c', 'thread.c']
   library_sources += files(system_folder / name)
 endforeach
+library_sources += is_windows ? files('base/windows/private_folder.c', 'base/windows/win32.c') : []
 has_regions = host_machine.system() == 'linux' and cc.has_header_symbol('sys/mman.h', 'MFD_ALLOW_SEALING', args: '-D_GNU_SOURCE')
 library_sources += files(has_regions ? 'base/posix/region_linux.c' : 'base/os_no_region.c')
 
 private_headers = include_directories('.')
 
 # Each may add to these.
-library_dependencies = [opencl, threads, cc.find_library('dl', required: false), libm]
+library_dependencies = [opencl, libm]
+library_dependencies += is_windows ? cc.find_library('bcrypt') : [threads, cc.find_library('dl', required: false)]
 subdir('ops/fft')
 subdir('files')
 
@@ -513,6 +515,18 @@ library_settings = {
   'version': meson.project_version(),
   'install': true,
 }
+
+if is_windows
+  # It is installed for MSVC's lib.exe, which makes an import library of it.
+  dll_exports = custom_target(
+    output: 'evcl.def',
+    depfile: 'evcl.def.d',
+    command: [python3, '-B', files('../tools/api/exports.py'), '@OUTPUT@', '@DEPFILE@'],
+    install: true,
+    install_dir: get_option('libdir'),
+  )
+  library_settings += {'vs_module_defs': dll_exports, 'link_args': '-static-libgcc'}
+endif
 
 libevcl = both_libraries(
   'evcl',

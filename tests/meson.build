@@ -14,7 +14,7 @@ api_tool_settings = {'PYTHONPATH': meson.project_source_root() / 'tools/api', 'P
 
 # A locale with a decimal comma, which few machines have installed. Without one its tests are skipped.
 localedef = find_program('localedef', required: false)
-if localedef.found()
+if localedef.found() and not is_windows
   german = meson.current_build_dir() / 'de_DE.UTF-8'
   if run_command(localedef, '-i', 'de_DE', '-f', 'UTF-8', german, check: false).returncode() == 0
     test_settings += {'LOCPATH': meson.current_build_dir()}
@@ -34,7 +34,7 @@ endforeach
 
 test_dependencies = [evcl_dep, cmocka, threads, libm, cc.find_library('dl', required: false)]
 support_sources = files('support/check.c', 'support/device.c', 'support/gated.c', 'support/host.c', 'support/system.c')
-support_sources += files('support/members.c')
+support_sources += files('support/members.c', is_windows ? 'support/system_windows.c' : 'support/system_posix.c')
 test_support = static_library('support', support_sources, dependencies: test_dependencies)
 
 # What each run of a program adds to the environment. Lanes are what devices without a working out-of-order
@@ -48,6 +48,11 @@ test_variants = {
   'staging': {'EVCL_STAGING': '1'},
   'staging-lanes': {'EVCL_STAGING': '1', 'EVCL_LANES': '16'},
 }
+
+if is_windows
+  subdir('windows')
+  subdir_done()
+endif
 
 # A program that lists one schedule has the other in the suite "long", which ci/matrix runs and ci/test does not.
 test_programs = {

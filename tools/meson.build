@@ -14,6 +14,12 @@ quickstart_function = static_library(
   dependencies: opencl,
 )
 
+# With it a program's arguments and paths are UTF-8 on Windows.
+utf8_manifest = []
+if is_windows
+  utf8_manifest = import('windows').compile_resources('os/utf8.rc', depend_files: 'os/utf8.manifest', include_directories: 'os')
+endif
+
 # Linked statically, so that it runs from any prefix without a library path.
 evcl_command = executable(
   'evcl',
@@ -78,10 +84,12 @@ evcl_command = executable(
     'tune/trials.c',
     'tune/tune.c',
   ),
+  is_windows ? 'os/windows.c' : 'os/posix.c',
+  utf8_manifest,
   ceiling_kernels,
   include_directories: [public_headers, private_headers],
   link_with: [quickstart_function, libevcl.get_static_lib()],
-  dependencies: [opencl, threads, libm],
+  dependencies: [opencl, libm],
   install: true,
 )
 
@@ -89,6 +97,7 @@ if mpi.found()
   mpi_bench = executable(
     'evcl-mpi-bench',
     files('bench/mpi.c', 'bench/report.c'),
+    include_directories: private_headers,
     dependencies: [evcl_mpi_dep, libm],
   )
 endif

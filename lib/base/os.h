@@ -5,12 +5,6 @@
 
 #include "base/text.h"
 
-#ifdef _WIN32
-#define EVI_OS_IS_WINDOWS true
-#else
-#define EVI_OS_IS_WINDOWS false
-#endif
-
 /* The variable's value, or NULL if it is unset or empty. */
 const char *evi_os_environment(const char *name);
 
@@ -20,7 +14,7 @@ bool evi_os_default_environment(const char *name, const char *value);
 /* Adds the path of evcl's folder among the user's caches, or nothing if the user has none. */
 void evi_os_add_cache_folder(evi_text *path);
 
-unsigned evi_os_user(void);
+bool evi_os_is_wine(void);
 
 /* The processors that are online; at least 1. */
 unsigned evi_os_processors(void);
@@ -58,10 +52,6 @@ bool evi_os_is_absolute(const char *path);
 /* Opens a file or a pipe for reading, or returns -1. *bytes is -1 where the size is not known. */
 int evi_os_open(const char *path, int64_t *bytes);
 
-enum {
-    EVI_OS_LARGEST_TRANSFER = 1 << 30 /* of one read or write */
-};
-
 /* Reads up to `bytes`, fewer only at the end of the file. Returns the count, or -1. */
 int64_t evi_os_read(int file, void *data, size_t bytes);
 
@@ -69,21 +59,10 @@ int64_t evi_os_read(int file, void *data, size_t bytes);
 int64_t evi_os_position(int file);
 bool evi_os_seek(int file, int64_t position);
 
-/* False unless all the bytes are there. */
-bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset);
-
 bool evi_os_close(int file);
 
-bool evi_os_exists(const char *path);
-bool evi_os_can_write_in(const char *folder);
-
-/* Whether the folder's disk, and the process's limits, allow a file of that size. */
-bool evi_os_has_disk_space(const char *folder, uint64_t bytes);
-
-/* Creates the folder and its parents, private to the user, as far as it can. */
-void evi_os_make_folder(const char *path);
-
-/* The same. False if that fails, if another user owns it, root aside, or if others may write to it. */
+/* Creates the folder and its parents, private to the user. False if that fails, if another user owns it, or
+ * if others may write to it; root and administrators aside. */
 bool evi_os_make_private_folder(const char *path);
 
 typedef struct evi_file_entry {
@@ -95,12 +74,30 @@ typedef struct evi_file_entry {
 /* Calls `visit` for each regular file in the folder. */
 void evi_os_list_files(const char *folder, void (*visit)(const evi_file_entry *, void *), void *argument);
 
-/* Calls `visit` with the path of each regular file, down to `depth` folders below this one. */
-void evi_os_walk(const char *folder, int depth, void (*visit)(const char *path, void *), void *argument);
-
 void evi_os_touch(const char *path);
 
 /* True if the file is gone. */
 bool evi_os_remove(const char *path);
+
+#ifndef _WIN32
+
+unsigned evi_os_user(void);
+
+/* False unless all the bytes are there. */
+bool evi_os_read_at(int file, void *data, size_t bytes, uint64_t offset);
+
+bool evi_os_exists(const char *path);
+bool evi_os_can_write_in(const char *folder);
+
+/* Whether the folder's disk, and the process's limits, allow a file of that size. */
+bool evi_os_has_disk_space(const char *folder, uint64_t bytes);
+
+/* Creates the folder and its parents, private to the user, as far as it can. */
+void evi_os_make_folder(const char *path);
+
+/* Calls `visit` with the path of each regular file, down to `depth` folders below this one. */
+void evi_os_walk(const char *folder, int depth, void (*visit)(const char *path, void *), void *argument);
+
+#endif
 
 #endif

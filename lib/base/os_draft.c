@@ -109,6 +109,7 @@ void evi_draft_close(evi_draft *draft)
     }
     evi_text_free(&draft->target);
     evi_text_free(&draft->name);
+    evi_text_free(&draft->passing_name);
     errno = cause;
 }
 

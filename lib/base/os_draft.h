@@ -16,6 +16,7 @@ typedef struct evi_piece {
 typedef struct evi_draft {
     evi_text target; /* the path behind any symbolic links */
     evi_text name;
+    evi_text passing_name; /* on Windows, where a file needs one even if it is to go with the process */
     int file;
     int spool;      /* see evi_draft_allow_seeking(); or -1 */
     int descriptor; /* which the path stands for, as /dev/stdout does; or -1 */

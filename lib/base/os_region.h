@@ -4,9 +4,14 @@
 #ifndef EVI_OS_REGION_H
 #define EVI_OS_REGION_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifndef ESTALE /* Windows lacks it, and regions too */
+#define ESTALE ENOSYS
+#endif
 
 /* Where other processes find a region, for as long as one process has it open. */
 typedef struct evi_region_address {

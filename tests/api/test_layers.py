@@ -14,6 +14,11 @@ ROOT = Path(__file__).resolve().parents[2]
 SECTION = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
 ROWS = [line.split("|")[1:-1] for line in SECTION.splitlines() if line.startswith("| `lib/")]
 FOLDERS = sorted(folder.name for folder in (ROOT / "lib").iterdir() if folder.is_dir())
+OS_LAYER = re.compile(r"lib/base/(os[._]|posix/|windows/)|tools/os/|examples/system\.h")
+STANDARD_HEADER = re.compile(
+    r"(assert|complex|ctype|errno|fenv|float|inttypes|limits|locale|math|std[a-z]+|string|time)\.h|initializer_list"
+)
+LIBRARY_HEADER = re.compile(r"(evcl|CL|OpenCL)/.*|(mpi|zip|jansson|vkFFT)\.h")
 
 
 def row_of(folder):
@@ -86,8 +91,23 @@ class Layers(unittest.TestCase):
 
     def test_programs_use_the_public_headers(self):
         allowed = re.findall(r"`([\w/]+\.h)`", SECTION.split("\n|")[0])
-        wrong = [pair for pair in library_includes("tools") if str(pair[1]) not in allowed]
+        wrong = [
+            pair
+            for pair in library_includes("tools")
+            if str(pair[1]) not in allowed and not OS_LAYER.match(f"lib/{pair[1]}")
+        ]
         self.assertEqual([*wrong, *library_includes("examples"), *library_includes("include")], [])
+
+    def test_only_the_os_layer_includes_the_system(self):
+        wrong = [
+            f"{source.relative_to(ROOT)} includes {name}"
+            for folder in ("include", "lib", "tools", "examples")
+            for source in sorted((ROOT / folder).rglob("*.[ch]"))
+            for name in re.findall(r"^#\s*include <(.*)>", source.read_text(), re.MULTILINE)
+            if not OS_LAYER.match(source.relative_to(ROOT).as_posix())
+            and not (STANDARD_HEADER.fullmatch(name) or LIBRARY_HEADER.fullmatch(name))
+        ]
+        self.assertEqual(wrong, [])
 
     def test_one_public_header_includes_opencl(self):
         self.assertEqual({source.name for source, name in includes("include") if name.startswith("CL/")}, {"interop.h"})

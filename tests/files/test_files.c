@@ -4,7 +4,9 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -143,6 +145,7 @@ TEST(a_view_is_saved_in_c_order)
     assert_same_contents(file.text, npy_file(1, HEADER("<i2", "False", "(0, 2)"), BYTES("")).text);
 }
 
+#ifndef _WIN32
 TEST(a_save_replaces_the_file_and_keeps_its_mode_and_links_to_it)
 {
     path folder = scratch_folder(), file = path_of("%s/saved.npy", folder.text);
@@ -157,6 +160,7 @@ TEST(a_save_replaces_the_file_and_keeps_its_mode_and_links_to_it)
     require(stat(file.text, &facts) == 0 && (facts.st_mode & 0777) == 0640);
     assert_int_equal(list_folder(folder.text).count, 3);
 }
+#endif
 
 TEST(a_failed_save_leaves_the_old_file)
 {
@@ -164,6 +168,7 @@ TEST(a_failed_save_leaves_the_old_file)
     evcl_array big = ramp(EVCL_FLOAT32, EVCL_SHAPE(MIB), 0, 1);
     assert_ok(evcl_save(q, file.text, FLOATS(1, 2), NULL));
 
+#ifndef _WIN32
     /* A limit on file sizes stands in for a full disk. */
     struct rlimit usual;
     require(getrlimit(RLIMIT_FSIZE, &usual) == 0);
@@ -172,6 +177,7 @@ TEST(a_failed_save_leaves_the_old_file)
     require(setrlimit(RLIMIT_FSIZE, &usual) == 0);
     assert_int_equal(status, EVCL_ERROR_IO);
     check_status(HERE, evcl_take_error(q), EVCL_ERROR_IO, q, "saved.npy");
+#endif
 
     assert_int_equal(evcl_save(q, file.text, evcl_index(big, 1, 0), NULL), EVCL_ERROR_SHAPE);
     assert_int_equal(evcl_save(q, file.text, big, NULL), EVCL_ERROR_SHAPE); /* which is not taken yet */
@@ -182,6 +188,30 @@ TEST(a_failed_save_leaves_the_old_file)
     assert_int_equal(list_folder(folder.text).count, 1);
 }
 
+#ifdef _WIN32
+static void save_until_killed(void)
+{
+    use_context(NULL);
+    evcl_array big = ramp(EVCL_FLOAT32, EVCL_SHAPE(4 * MIB), 0, 1);
+    for (;;)
+        assert_ok(evcl_save(q, getenv("SAVED_FILE"), big, NULL));
+}
+
+/* A draft shows in the folder here. It only outlasts its process if it was complete. */
+TEST(a_kill_during_a_save_leaves_a_whole_file)
+{
+    path folder = scratch_folder(), file = path_of("%s/saved.npy", folder.text);
+    assert_ok(evcl_save(q, file.text, FLOATS(0, 1), NULL));
+    pid_t child = start_child("save_until_killed", path_of("SAVED_FILE=%s", file.text).text);
+    while (list_folder(folder.text).count < 2)
+        require(!has_ended(child));
+    kill_child(child);
+    assert_int_equal(wait_for_child(child), KILLED);
+    const listing left = list_folder(folder.text);
+    for (size_t i = 0; i < left.count; i++)
+        assert_ramp(load(path_of("%s/%s", folder.text, left.names[i]).text), 0, 1);
+}
+#else
 static void die(int number)
 {
     (void)number;
@@ -204,7 +234,7 @@ TEST(a_kill_during_a_save_leaves_a_whole_file)
     path file = path_of("%s/saved.npy", scratch_folder().text);
     assert_ok(evcl_save(q, file.text, FLOATS(0, 1), NULL));
     pid_t child = start_child("save_until_killed", path_of("SAVED_FILE=%s", file.text).text);
-    assert_int_equal(wait_for_child(child), 128 + SIGKILL);
+    assert_int_equal(wait_for_child(child), KILLED);
     assert_ramp(load(file.text), 0, 1);
 }
 
@@ -252,6 +282,7 @@ TEST(an_open_descriptor_is_written_as_a_stream)
     assert_kept(evcl_save(q, path_of("/dev/fd/%d", ends[1]).text, FLOATS(3), NULL), EVCL_ERROR_IO, "pipe");
     close(ends[1]);
 }
+#endif
 
 TEST(several_files_are_replaced_together_or_not_at_all)
 {
@@ -274,6 +305,7 @@ TEST(several_files_are_replaced_together_or_not_at_all)
     assert_int_equal(list_folder(folder.text).count, 2);
 }
 
+#ifndef _WIN32
 TEST(more_files_than_descriptors_are_saved_together)
 {
     enum {
@@ -298,6 +330,7 @@ TEST(more_files_than_descriptors_are_saved_together)
     assert_values(load(paths[0]), 0);
     assert_values(load(paths[FILES - 1]), FILES - 1);
 }
+#endif
 
 int main(int argc, char **argv)
 {
@@ -311,14 +344,16 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_file_cut_anywhere_is_refused),
         DEVICE_TEST(foreign_files_are_refused),
         DEVICE_TEST(a_view_is_saved_in_c_order),
-        DEVICE_TEST(a_save_replaces_the_file_and_keeps_its_mode_and_links_to_it),
         DEVICE_TEST(a_failed_save_leaves_the_old_file),
         DEVICE_TEST(a_kill_during_a_save_leaves_a_whole_file),
+        DEVICE_TEST(several_files_are_replaced_together_or_not_at_all),
+#ifndef _WIN32
+        DEVICE_TEST(a_save_replaces_the_file_and_keeps_its_mode_and_links_to_it),
         DEVICE_TEST(a_dangling_link_gets_its_target),
         DEVICE_TEST(the_owner_stays),
         DEVICE_TEST(an_open_descriptor_is_written_as_a_stream),
-        DEVICE_TEST(several_files_are_replaced_together_or_not_at_all),
         DEVICE_TEST(more_files_than_descriptors_are_saved_together),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

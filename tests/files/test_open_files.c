@@ -2,7 +2,9 @@
 #include "support/formats.h"
 
 #include <locale.h>
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 #include <unistd.h>
 
 static path table_file(const char *text)
@@ -94,7 +96,7 @@ TEST(the_locale_changes_nothing)
     static const char text[] = "0.5\n1.25e-300\n5e-324\n";
     evcl_array x = {0};
     size_t bytes;
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+    if (!setlocale(LC_ALL, COMMA_LOCALE))
         skip();
     evcl_load(q, &x, table_file("0.500000000000000000000\n1.25e-300\n5e-324\n").text, NULL);
     assert_values(x, 0.5, 1.25e-300, 5e-324);
@@ -116,12 +118,14 @@ static void check_failed_saves(const char *name)
     assert_kept(evcl_save_files(q, arrays, 2, NULL, NULL), EVCL_ERROR_ARGUMENT, "needs a name");
     arrays[1].name = "b";
 
+#ifndef _WIN32
     struct rlimit usual;
     require(getrlimit(RLIMIT_FSIZE, &usual) == 0 &&
             setrlimit(RLIMIT_FSIZE, &(struct rlimit){30000, usual.rlim_max}) == 0);
     evcl_status status = evcl_save_files(q, arrays, 2, NULL, NULL);
     require(setrlimit(RLIMIT_FSIZE, &usual) == 0);
     assert_kept(status, EVCL_ERROR_IO, name);
+#endif
 
     evcl_event gate = evcl_gate_create(ctx);
     evcl_gate_fail(gate, EVCL_ERROR_PEER, "no data");

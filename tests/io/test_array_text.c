@@ -361,7 +361,7 @@ static void options_out_of_range_are_refused(void **state)
 
 static void a_decimal_comma_changes_nothing(void **state)
 {
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+    if (!setlocale(LC_ALL, COMMA_LOCALE))
         skip();
     assert_string_equal(localeconv()->decimal_point, ",");
     positional_floats(state);

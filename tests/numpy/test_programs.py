@@ -16,7 +16,8 @@ BUILD = Path(os.environ["EVCL_BUILD"])
 
 
 def run(program, *arguments, **environment):
-    command = [BUILD / program, *arguments]
+    for_windows = BUILD / f"{program}.exe"
+    command = [*(["wine", for_windows] if for_windows.exists() else [BUILD / program]), *arguments]
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
 
 

@@ -246,7 +246,7 @@ TEST(old_plans_make_way_unless_a_recording_or_pending_work_has_them)
 TEST(a_decimal_comma_changes_nothing)
 {
     skip_unless_planning();
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+    if (!setlocale(LC_ALL, COMMA_LOCALE))
         skip();
     evcl_array x = samples(1, GRID, 0);
     evcl_fftn(q, &x, x, NULL, NULL);

@@ -3,9 +3,7 @@
 #include "support/system.h"
 
 #include <locale.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <utime.h>
@@ -148,7 +146,8 @@ TEST(a_file_under_another_kernels_name_is_not_run)
     run_kernel(0);
     use_cache(second.text);
     run_kernel(1);
-    require(rename(only_file(first.text).text, only_file(second.text).text) == 0);
+    const path other = only_file(second.text);
+    require(remove(other.text) == 0 && rename(only_file(first.text).text, other.text) == 0);
     use_cache(second.text);
     run_kernel(1);
     assert_built(1, 0);
@@ -175,6 +174,7 @@ TEST(a_folder_that_cannot_be_used_only_costs_time)
     run_kernel(0);
 }
 
+#ifndef _WIN32
 static mode_t mode_of(const char *name)
 {
     struct stat facts;
@@ -206,6 +206,7 @@ TEST(the_folder_is_private_and_one_that_others_can_write_is_not_used)
         only_file(folder.text);
     }
 }
+#endif
 
 static void make_old(const char *name)
 {
@@ -253,6 +254,7 @@ static void run_one_kernel(void)
     evcl_context_destroy(ctx);
 }
 
+#ifndef _WIN32
 TEST(the_environment_places_the_folder)
 {
     path root = scratch_folder(), own = path_of("EVCL_CACHE_DIR=%s/own/nested", root.text);
@@ -268,6 +270,7 @@ TEST(the_environment_places_the_folder)
     assert_child_succeeds("run_one_kernel", "EVCL_CACHE_DIR", "XDG_CACHE_HOME", home.text);
     only_file(path_of("%s/.cache/evcl", root.text).text);
 }
+#endif
 
 static void run_all_kernels(void)
 {
@@ -281,7 +284,8 @@ static void run_all_kernels(void)
 static void run_until_killed(void)
 {
     run_all_kernels();
-    pause();
+    for (;;)
+        sleep(1);
 }
 
 TEST(processes_share_a_folder_and_one_may_be_killed)
@@ -290,10 +294,11 @@ TEST(processes_share_a_folder_and_one_may_be_killed)
     pid_t victim = start_child("run_until_killed", setting.text), others[3];
     for (size_t i = 0; i < COUNT(others); i++)
         others[i] = start_child("run_all_kernels", setting.text);
-    while (list_folder(folder.text).count == 0 && waitpid(victim, NULL, WNOHANG) == 0)
+    while (list_folder(folder.text).count == 0 && !has_ended(victim))
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    require(list_folder(folder.text).count > 0 && kill(victim, SIGKILL) == 0);
-    assert_int_equal(wait_for_child(victim), 128 + SIGKILL);
+    require(list_folder(folder.text).count > 0);
+    kill_child(victim);
+    assert_int_equal(wait_for_child(victim), KILLED);
     for (size_t i = 0; i < COUNT(others); i++)
         assert_int_equal(wait_for_child(others[i]), 0);
 
@@ -307,7 +312,7 @@ TEST(processes_share_a_folder_and_one_may_be_killed)
 
 TEST(a_decimal_comma_changes_neither_kernels_nor_files)
 {
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+    if (!setlocale(LC_ALL, COMMA_LOCALE))
         skip();
     assert_string_equal(localeconv()->decimal_point, ",");
     path folders[] = {scratch_folder(), scratch_folder()};
@@ -348,11 +353,13 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_damaged_file_is_compiled_again_and_replaced),
         DEVICE_TEST(a_file_under_another_kernels_name_is_not_run),
         DEVICE_TEST(a_folder_that_cannot_be_used_only_costs_time),
-        DEVICE_TEST(the_folder_is_private_and_one_that_others_can_write_is_not_used),
         DEVICE_TEST(the_bound_evicts_the_longest_unused_and_only_our_own_files),
-        DEVICE_TEST(the_environment_places_the_folder),
         DEVICE_TEST(processes_share_a_folder_and_one_may_be_killed),
         DEVICE_TEST(a_decimal_comma_changes_neither_kernels_nor_files),
+#ifndef _WIN32
+        DEVICE_TEST(the_folder_is_private_and_one_that_others_can_write_is_not_used),
+        DEVICE_TEST(the_environment_places_the_folder),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

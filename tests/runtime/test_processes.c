@@ -6,6 +6,7 @@
 
 #define F32 EVCL_FLOAT32
 
+#ifndef _WIN32
 static bool everything_fails_after_a_fork(evcl_array x, evcl_event pending)
 {
     evcl_context *other;
@@ -36,6 +37,7 @@ TEST(a_forked_child_gets_errors_and_the_parent_goes_on)
     evcl_gate_open(gate);
     assert_values(x, 2, 3);
 }
+#endif
 
 static void queue_work(const evcl_wait_list *wait_for)
 {
@@ -113,6 +115,7 @@ static void add_in_millions_of_groups(void)
     assert_values(evcl_index(x, 0, -1), 1, 2, 3);
 }
 
+#ifndef _WIN32
 TEST(devices_with_small_work_groups)
 {
     int index;
@@ -122,6 +125,7 @@ TEST(devices_with_small_work_groups)
     assert_child_succeeds("reduce_on_pocl", "POCL_MAX_WORK_GROUP_SIZE=12");
     assert_child_succeeds("add_in_millions_of_groups", "POCL_MAX_WORK_GROUP_SIZE=1");
 }
+#endif
 
 int main(int argc, char **argv)
 {
@@ -134,9 +138,11 @@ int main(int argc, char **argv)
     if (play_role(argc, argv, roles, COUNT(roles)))
         return 0;
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(a_forked_child_gets_errors_and_the_parent_goes_on),
         cmocka_unit_test(returning_from_main_with_live_arrays_and_queued_work),
+#ifndef _WIN32
+        DEVICE_TEST(a_forked_child_gets_errors_and_the_parent_goes_on),
         cmocka_unit_test(devices_with_small_work_groups),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

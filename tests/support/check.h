@@ -13,6 +13,15 @@
 
 #include <cmocka.h>
 
+#ifdef _WIN32
+#include "windows_posix.h"
+#define PRINTF(format_index) __attribute__((format(__MINGW_PRINTF_FORMAT, format_index, (format_index) + 1)))
+#define COMMA_LOCALE "German"
+#else
+#define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define COMMA_LOCALE "de_DE.UTF-8"
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* A test function. */
@@ -25,10 +34,10 @@ typedef struct place {
 } place;
 #define HERE ((place){__FILE__, __LINE__})
 
-_Noreturn void fail_at(place at, const char *format, ...) __attribute__((format(printf, 2, 3)));
+_Noreturn void fail_at(place at, const char *format, ...) PRINTF(2);
 
 /* Names the current row or round in the failures of fail_at(), until the next call or the next fixture. */
-void note_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void note_case(const char *format, ...) PRINTF(1);
 
 /* As assert_true(), but it names the case, and analysers know that it does not return on a failure. */
 #define require(condition) ((condition) ? (void)0 : fail_at(HERE, "%s is false", #condition))

@@ -1,19 +1,8 @@
-#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for syscall() */
 #include "system.h"
 
 #include <dirent.h>
-#include <ftw.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#ifdef __linux__
-#include <linux/capability.h>
-#include <sys/syscall.h>
-#endif
-
-extern char **environ;
 
 static path scratch_root;
 static char *program;
@@ -33,25 +22,16 @@ path path_of(const char *format, ...)
     return result;
 }
 
-static int remove_entry(const char *name, const struct stat *facts, int kind, struct FTW *walk)
-{
-    (void)facts, (void)kind, (void)walk;
-    remove(name);
-    return 0;
-}
-
 static void remove_scratch(void)
 {
-    nftw(scratch_root.text, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(scratch_root.text);
 }
 
 path scratch_folder(void)
 {
     static int made;
     if (!made) {
-        const char *temporary = getenv("TMPDIR");
-        scratch_root = path_of("%s/evcl-test-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
-        require(mkdtemp(scratch_root.text));
+        scratch_root = make_scratch_root();
         atexit(remove_scratch);
     }
     path folder = path_of("%s/%d", scratch_root.text, made++);
@@ -84,19 +64,6 @@ bool file_exists(const char *name)
     return access(name, F_OK) == 0;
 }
 
-bool obey_permissions(bool obey)
-{
-#ifdef __linux__
-    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
-    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-    require(syscall(SYS_capget, &header, sets) == 0);
-    sets[0].effective = sets[0].permitted & ~(obey ? CAP_TO_MASK(CAP_DAC_OVERRIDE) : 0);
-    return syscall(SYS_capset, &header, sets) == 0;
-#else
-    return (void)obey, geteuid() != 0;
-#endif
-}
-
 static int by_name(const void *a, const void *b)
 {
     return strcmp(a, b);
@@ -109,9 +76,10 @@ listing list_folder(const char *folder)
     require(entries);
     for (const struct dirent *entry; (entry = readdir(entries));) {
         struct stat facts;
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-            lstat(path_of("%s/%s", folder, entry->d_name).text, &facts) != 0)
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
+        if (stat(path_of("%s/%s", folder, entry->d_name).text, &facts) != 0) /* gone, or a dangling link */
+            facts.st_size = 0;
         require(found.count < COUNT(found.names));
         snprintf(found.names[found.count++], sizeof *found.names, "%s", entry->d_name);
         found.bytes += (size_t)facts.st_size;
@@ -154,20 +122,12 @@ void start_again_as(const char *role_name)
 
 pid_t spawn_self(const char *const *arguments)
 {
-    char *argv[16] = {program};
+    char *argv[MOST_CHILD_ARGUMENTS] = {program};
     for (size_t i = 0; arguments[i]; i++) {
         require(i + 2 < COUNT(argv));
         argv[i + 1] = (char *)arguments[i];
     }
     restore_driver_list();
-    pid_t child;
-    require(program && posix_spawnp(&child, program, NULL, NULL, argv, environ) == 0);
-    return child;
-}
-
-int wait_for_child(pid_t child)
-{
-    int status;
-    require(waitpid(child, &status, 0) == child);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    require(program);
+    return spawn(argv);
 }

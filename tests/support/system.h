@@ -10,7 +10,7 @@ typedef struct path {
     char text[1024];
 } path;
 
-path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+path path_of(const char *format, ...) PRINTF(1);
 
 /* A new, empty folder, which is removed when the program exits. */
 path scratch_folder(void);
@@ -55,5 +55,19 @@ void start_again_as(const char *role_name);
 
 /* The exit status, or 128 plus the number of the signal that ended it. */
 int wait_for_child(pid_t child);
+
+/* It can still be waited for. */
+bool has_ended(pid_t child);
+
+enum {
+    KILLED = 128 + 9, /* what wait_for_child() then gives */
+    MOST_CHILD_ARGUMENTS = 16
+};
+void kill_child(pid_t child);
+
+/* For system.c, from the file for each system. */
+path make_scratch_root(void);
+void remove_tree(const char *name);
+pid_t spawn(char **argv);
 
 #endif

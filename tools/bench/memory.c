@@ -1,20 +1,13 @@
 /* Memory over long loops: what is resident, and what the pool holds. */
+#include "../os/system.h"
 #include "areas.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static double resident_mebibytes(void)
 {
-    char line[256] = "", *second;
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (file && !fgets(line, sizeof line, file))
-        line[0] = '\0';
-    if (file)
-        fclose(file);
-    strtol(line, &second, 10);
-    return (double)strtol(second, NULL, 10) * (double)sysconf(_SC_PAGESIZE) / (1 << 20);
+    return (double)resident_bytes() / (1 << 20);
 }
 
 /* A chain that allocates and frees its results, and never waits. */

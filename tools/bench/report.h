@@ -2,6 +2,8 @@
 #ifndef REPORT_H
 #define REPORT_H
 
+#include "base/error.h"
+
 #include <evcl/evcl.h>
 
 /* Whatever is left zero is not printed. */
@@ -22,6 +24,6 @@ void report_begin(bool json, const evcl_context *ctx, int log2_count, int repeat
 void report_area(const char *name);
 
 /* The job's name is formatted as by printf, and no other job may have it. */
-void report(finding found, const char *job, ...) __attribute__((format(printf, 2, 3)));
+void report(finding found, const char *job, ...) EVI_PRINTF(2);
 
 #endif

@@ -3,17 +3,14 @@
 #include "startup.h"
 
 #include "../cli/commands.h"
+#include "../os/system.h"
 #include "areas.h"
+#include "base/os_draft.h"
 #include "stopwatch.h"
 
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-extern char **environ;
 
 /* The main() of examples/quickstart.c. */
 int quickstart(void);
@@ -88,7 +85,7 @@ static bool print_compiles(void)
 
 int startup_child(int argc, char **argv)
 {
-    if (argc == 3 && setenv("EVCL_DEVICE", argv[1], true) == 0) {
+    if (argc == 3 && set_environment("EVCL_DEVICE", argv[1])) {
         if (strcmp(argv[0], role_names[EXAMPLE]) == 0)
             return quickstart();
         if (strcmp(argv[0], role_names[BARE_CONTEXT]) == 0)
@@ -115,38 +112,26 @@ typedef struct children {
 } children;
 
 /* Runs a child to its end, and gives the number that it printed, or 0. */
-static bool run_child(const children *work, role played, long *printed)
+static bool play(const children *work, role played, long *printed)
 {
-    char *const arguments[] = {"evcl",
-                               "bench",
-                               CHILD_OPTION,
-                               (char *)role_names[played],
-                               (char *)work->device,
-                               (char *)work->info.driver,
-                               NULL};
+    const char *const arguments[] = {"bench",      CHILD_OPTION,      role_names[played],
+                                     work->device, work->info.driver, NULL};
     char output[TEXT_BYTES] = "";
-    int ends[2], status = -1;
-    pid_t child;
-    posix_spawn_file_actions_t actions;
-    if (pipe(ends) != 0)
-        return perror("evcl bench: pipe"), false;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    bool started = posix_spawn(&child, "/proc/self/exe", &actions, NULL, arguments, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    bool was_read = read(ends[0], output, sizeof output - 1) >= 0;
-    if (started)
-        waitpid(child, &status, 0);
-    close(ends[0]);
+    const int file = evi_os_temporary_file();
+    if (file < 0)
+        return fprintf(stderr, "evcl bench: cannot make a temporary file: %s\n", evi_os_error_text()), false;
+    const child_ending ending = run_child(arguments, file, -1, 0);
+    const bool was_read = evi_os_seek(file, 0) && evi_os_read(file, output, sizeof output - 1) >= 0;
+    evi_os_close(file);
     *printed = strtol(output, NULL, 10);
-    return (was_read && status == 0) || (fputs("evcl bench: a child process failed\n", stderr), false);
+    return (was_read && ending.how == CHILD_EXITED && ending.status == 0) ||
+           (fputs("evcl bench: a child process failed\n", stderr), false);
 }
 
 static bool run_process(const void *subject, int played)
 {
     long printed;
-    return run_child(subject, (role)played, &printed) &&
+    return play(subject, (role)played, &printed) &&
            check_result(played != EXAMPLE || printed == 15000, "the example");
 }
 
@@ -160,11 +145,11 @@ bool bench_startup(const ceiling *kernels, int repeats)
         !check_unqueued(evcl_device_describe(index, &work.info)))
         return false;
     if (driver_list)
-        setenv(DRIVER_LIST, driver_list, true);
+        set_environment(DRIVER_LIST, driver_list);
     snprintf(work.device, sizeof work.device, "%d", index);
     const entrant entrants[] = {{run_process, &work, EXAMPLE}, {run_process, &work, BARE_CONTEXT}};
     if (!race(entrants, 2, repeats, seconds) || !run_process(&work, COUNT_COMPILES) ||
-        !run_child(&work, COUNT_COMPILES, &compiles))
+        !play(&work, COUNT_COMPILES, &compiles))
         return false;
     report((finding){.seconds = seconds[0],
                      .rival = "bare context",

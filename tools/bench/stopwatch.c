@@ -1,7 +1,8 @@
 #include "stopwatch.h"
 
+#include "base/os_thread.h"
+
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     WARM_UP_ROUNDS = 2,
@@ -11,9 +12,7 @@ enum {
 
 double stopwatch_now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return 1e-9 * (double)evi_os_now();
 }
 
 static double paused_seconds;

@@ -4,7 +4,6 @@
 #include "stopwatch.h"
 #include "sweep_check.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +14,21 @@ enum {
 
 static bool selected[MOST_CASES], selective;
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the name and the pattern are long */
+static bool fits_pattern(const char *name, const char *pattern)
+{
+    if (*pattern == '*')
+        return fits_pattern(name, pattern + strspn(pattern, "*")) ||
+               (*name && fits_pattern(name + 1, pattern));
+    return *name ? (*pattern == '?' || *pattern == *name) && fits_pattern(name + 1, pattern + 1) : !*pattern;
+}
+
 bool sweep_select(const char *word)
 {
     static const char prefix[] = "sweep:";
     bool matches = false;
     for (int i = 0; strncmp(word, prefix, strlen(prefix)) == 0 && sweep_cases[i].name; i++)
-        if (fnmatch(word + strlen(prefix), sweep_cases[i].name, 0) == 0)
+        if (fits_pattern(sweep_cases[i].name, word + strlen(prefix)))
             selected[i] = selective = matches = true;
     return matches;
 }

@@ -1,4 +1,6 @@
 /* `evcl eval`: runs a program over files and numbers. */
+#include "../os/system.h"
+#include "base/os_thread.h"
 #include "commands.h"
 #include "eval_inputs.h"
 #include "eval_options.h"
@@ -10,9 +12,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     MOST_PRINTED_VALUES = 1 << 16
@@ -37,11 +36,8 @@ static bool finish(evcl_queue *q)
 /* Text must then stay out of the way of the array. A terminal shows both anyway. */
 static bool saves_to_standard_output(const eval_options *options)
 {
-    struct stat standard, file;
     for (int i = 0; i < options->output_count; i++)
-        if (is_dash(options->outputs[i].text) ||
-            (fstat(STDOUT_FILENO, &standard) == 0 && stat(options->outputs[i].text, &file) == 0 &&
-             !S_ISCHR(file.st_mode) && file.st_dev == standard.st_dev && file.st_ino == standard.st_ino))
+        if (is_dash(options->outputs[i].text) || is_standard_output(options->outputs[i].text))
             return true;
     return false;
 }
@@ -73,13 +69,6 @@ static bool bind_names(session *s)
     return bound && finish(s->q);
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static bool report_time(const session *s, evcl_event event, double elapsed)
 {
     double on_device;
@@ -98,7 +87,7 @@ static bool report_time(const session *s, evcl_event event, double elapsed)
 static void print_text(const char *text, void *user)
 {
     const session *s = user;
-    if (isatty(fileno(s->text)))
+    if (is_terminal(s->text))
         progress_clear();
     if (fputs(text, s->text) < 0 || fflush(s->text) != 0)
         evcl_interrupt_loops(s->ctx, NULL);
@@ -112,7 +101,7 @@ static bool run_program(session *s)
     progress line;
     progress_begin(&line, s->ctx);
     interrupt_begin(s->ctx);
-    double start = now();
+    const int64_t start = evi_os_now();
     evcl_event event =
         evcl_program_run(s->q, s->program, &names,
                          EVCL_PARAMS(eval, .result = s->results, .result_capacity = MOST_PRINTED_VALUES,
@@ -123,7 +112,8 @@ static bool run_program(session *s)
     evcl_wait(event);
     interrupt_end();
     progress_end(&line);
-    bool ran = finish(s->q) && (!options->time || report_time(s, event, now() - start));
+    bool ran =
+        finish(s->q) && (!options->time || report_time(s, event, 1e-9 * (double)(evi_os_now() - start)));
     if (ran && explanation)
         fputs(explanation, s->text);
     if (ran && summary)

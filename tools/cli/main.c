@@ -1,3 +1,4 @@
+#include "../os/system.h"
 #include "commands.h"
 #include "options.h"
 
@@ -47,6 +48,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    system_begin(argv[0]);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         return fputs("evcl: cannot write the output\n", stderr), EXIT_FAILURE;

@@ -2,6 +2,8 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,7 +11,7 @@
 extern const char *command_name;
 
 /* Prints a line on stderr, and returns false. */
-bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool complain(const char *format, ...) EVI_PRINTF(1);
 
 /* A message of the library's without the C function that it starts with, which means nothing here. */
 const char *without_function(const char *message);

@@ -1,9 +1,9 @@
 #include "progress.h"
 
-#include <poll.h>
+#include "../os/system.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
 
@@ -19,18 +19,28 @@ void progress_bar(double share, const char *label)
 {
     static const char bar[] = "##############################";
     const int width = sizeof bar - 1, percent = share < 1 ? (int)(100 * share) : 100;
-    if (!isatty(STDERR_FILENO))
+    if (!is_terminal(stderr))
         return;
     fprintf(stderr, CLEAR_LINE "[%-*.*s] %3d%% %s", width, width * percent / 100, bar, percent, label);
     is_shown = true;
 }
 
+static bool runs_for_another_second(progress *p)
+{
+    const int64_t end = evi_os_now() + 1000000000;
+    evi_mutex_lock(&p->lock);
+    for (int64_t left; p->running && (left = end - evi_os_now()) > 0;)
+        evi_condition_wait_for(&p->stopped, &p->lock, left);
+    const bool running = p->running;
+    evi_mutex_unlock(&p->lock);
+    return running;
+}
+
 static void *show(void *argument)
 {
-    const progress *p = argument;
-    struct pollfd stop = {.fd = p->stop[0], .events = POLLIN};
+    progress *p = argument;
     int seconds = 0;
-    while (poll(&stop, 1, 1000) == 0) {
+    while (runs_for_another_second(p)) {
         evcl_counters counters = {.size = sizeof counters};
         evcl_context_counters(p->ctx, &counters);
         fprintf(stderr, CLEAR_LINE "%d s: %llu kernels compiled, %llu launched", ++seconds,
@@ -43,19 +53,22 @@ static void *show(void *argument)
 
 void progress_begin(progress *p, const evcl_context *ctx)
 {
-    *p = (progress){.ctx = ctx};
-    if (!isatty(STDERR_FILENO) || pipe(p->stop) != 0)
-        return;
-    p->running = pthread_create(&p->thread, NULL, show, p) == 0;
-    for (int i = 0; !p->running && i < 2; i++)
-        close(p->stop[i]);
+    *p = (progress){.ctx = ctx, .running = is_terminal(stderr)};
+    evi_mutex_init(&p->lock);
+    evi_condition_init(&p->stopped);
+    if (p->running && !evi_thread_start(&p->thread, show, p))
+        p->running = false;
 }
 
 void progress_end(progress *p)
 {
-    if (!p->running)
-        return;
-    close(p->stop[1]);
-    pthread_join(p->thread, NULL);
-    close(p->stop[0]);
+    evi_mutex_lock(&p->lock);
+    const bool was_running = p->running;
+    p->running = false;
+    evi_condition_signal(&p->stopped);
+    evi_mutex_unlock(&p->lock);
+    if (was_running)
+        evi_thread_join(&p->thread);
+    evi_condition_destroy(&p->stopped);
+    evi_mutex_destroy(&p->lock);
 }

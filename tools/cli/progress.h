@@ -2,14 +2,15 @@
 #ifndef PROGRESS_H
 #define PROGRESS_H
 
-#include <evcl/context.h>
+#include "base/os_thread.h"
 
-#include <pthread.h>
+#include <evcl/context.h>
 
 typedef struct progress {
     const evcl_context *ctx;
-    pthread_t thread;
-    int stop[2]; /* a pipe, which is closed to stop the thread */
+    evi_thread thread;
+    evi_mutex lock;
+    evi_condition stopped;
     bool running;
 } progress;
 

@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 evcl_context *ctx;
 evcl_queue *q;
@@ -24,7 +23,7 @@ static block *blocks;
 static _Noreturn void end_with(verdict found)
 {
     fflush(stdout);
-    _exit((int)found);
+    _Exit((int)found);
 }
 
 void fail_check(const char *format, ...)

@@ -2,6 +2,8 @@
 #ifndef CHECK_H
 #define CHECK_H
 
+#include "base/error.h"
+
 #include <evcl/evcl.h>
 
 #include <float.h>
@@ -28,7 +30,7 @@ void reopen_with_cache(const char *folder);
 
 evcl_queue *new_queue(evcl_dependencies dependencies);
 
-_Noreturn void fail_check(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fail_check(const char *format, ...) EVI_PRINTF(1);
 _Noreturn void skip_check(const char *reason);
 
 #define require(condition, ...) ((condition) ? (void)0 : fail_check(__VA_ARGS__))

@@ -1,13 +1,11 @@
 #include "facts.h"
 
+#include "../os/system.h"
 #include "check.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
-
-extern char **environ;
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__
@@ -29,11 +27,11 @@ static bool is_setting(const char *variable)
 
 void print_host_facts(void)
 {
-    struct utsname host = {0};
-    uname(&host);
     printf("evcl        %s, built by %s\n", evcl_version(), COMPILER);
-    printf("system      %s %s, %s\n", host.sysname, host.release, host.machine);
-    for (char **variable = environ; *variable; variable++)
+    printf("system      ");
+    print_system_name();
+    putchar('\n');
+    for (char **variable = environment_entries(); *variable; variable++)
         if (is_setting(*variable))
             printf("setting     %s\n", *variable);
 }

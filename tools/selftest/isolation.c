@@ -1,41 +1,17 @@
 #include "isolation.h"
 
-#include <errno.h>
-#include <signal.h>
+#include "../os/system.h"
+#include "base/os_draft.h"
+#include "base/os_thread.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
-    SECONDS_TO_DIE = 2, /* a process that is stuck in a driver can outlast even SIGKILL */
     ROOM_FOR_THE_CAUSE = 128
 };
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-static bool ends_within(pid_t child, int seconds, int *status)
-{
-    for (double deadline = seconds_now() + seconds; seconds_now() < deadline;) {
-        if (waitpid(child, status, WNOHANG) == child)
-            return true;
-        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
-    }
-    return false;
-}
-
-__attribute__((format(printf, 3, 4))) static void conclude(outcome *result, verdict found, const char *format,
-                                                           ...)
+EVI_PRINTF(3) static void conclude(outcome *result, verdict found, const char *format, ...)
 {
     size_t used = strlen(result->output);
     va_list arguments;
@@ -45,63 +21,41 @@ __attribute__((format(printf, 3, 4))) static void conclude(outcome *result, verd
     result->verdict = found;
 }
 
-static void read_end(FILE *log, outcome *result)
+static void read_end(int log, outcome *result)
 {
-    const long room = sizeof result->output - ROOM_FOR_THE_CAUSE;
-    if (fseek(log, -room, SEEK_END) != 0)
-        rewind(log);
-    size_t length = fread(result->output, 1, room, log);
-    for (size_t i = 0; i < length; i++)
+    const int64_t room = sizeof result->output - ROOM_FOR_THE_CAUSE, written = evi_os_position(log);
+    const int64_t length = evi_os_seek(log, written > room ? written - room : 0)
+                               ? evi_os_read(log, result->output, (size_t)room)
+                               : 0;
+    for (int64_t i = 0; i < length; i++)
         if (!result->output[i])
             result->output[i] = ' ';
 }
 
-static void prepare_child(FILE *log, int most_seconds)
-{
-    dup2(fileno(log), STDOUT_FILENO);
-    dup2(fileno(log), STDERR_FILENO);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    alarm((unsigned)most_seconds + 10 * SECONDS_TO_DIE); /* in case its parent is killed */
-}
-
-outcome run_isolated(void (*run)(const void *subject), const void *subject, int most_seconds)
+outcome run_isolated(const char *const *arguments, int most_seconds)
 {
     outcome result = {0};
-    double start = seconds_now();
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to wait for */
+    const int64_t start = evi_os_now();
     fflush(NULL);
-    FILE *log = tmpfile();
-    pid_t child = log ? fork() : -1;
-    if (child < 0) {
-        conclude(&result, FAILED, "cannot %s: %s\n", log ? "start a process" : "make a temporary file",
-                 strerror(errno));
-        if (log)
-            fclose(log);
+    const int log = evi_os_temporary_file();
+    if (log < 0) {
+        conclude(&result, FAILED, "cannot make a temporary file: %s\n", evi_os_error_text());
         return result;
     }
-    if (child == 0) {
-        prepare_child(log, most_seconds);
-        run(subject);
-        exit(PASSED);
-    }
-
-    int status = 0;
-    bool has_ended = ends_within(child, most_seconds, &status);
-    if (!has_ended) {
-        kill(child, SIGKILL);
-        ends_within(child, SECONDS_TO_DIE, &status);
-    }
-    result.seconds = seconds_now() - start;
-    read_end(log, &result);
-    fclose(log);
-    if (!has_ended)
+    const child_ending ending = run_child(arguments, log, log, most_seconds);
+    result.seconds = 1e-9 * (double)(evi_os_now() - start);
+    if (ending.how != CHILD_NOT_STARTED)
+        read_end(log, &result);
+    if (ending.how == CHILD_NOT_STARTED)
+        conclude(&result, FAILED, "cannot start a process: %s\n", evi_os_error_text());
+    else if (ending.how == CHILD_STOPPED)
         conclude(&result, HUNG, "\nstopped after %d s; --timeout allows more\n", most_seconds);
-    else if (WIFSIGNALED(status))
-        conclude(&result, CRASHED, "\nended by signal %d (%s)\n", WTERMSIG(status),
-                 strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) < PASSED || WEXITSTATUS(status) > FAILED)
-        conclude(&result, CRASHED, "\nexited with status %d\n", WEXITSTATUS(status));
+    else if (ending.how == CHILD_CRASHED)
+        conclude(&result, CRASHED, "\nended by %s\n", ending.cause);
+    else if (ending.status < PASSED || ending.status > FAILED)
+        conclude(&result, CRASHED, "\nexited with status %d\n", ending.status);
     else
-        result.verdict = (verdict)WEXITSTATUS(status);
+        result.verdict = (verdict)ending.status;
+    evi_os_close(log);
     return result;
 }

@@ -1,5 +1,4 @@
-/* Runs a function in a process of its own, so that a driver's crash or hang ends only that. The calling
- * process must not have used OpenCL. */
+/* Runs a check in a process of its own, so that a driver's crash or hang ends only that. */
 #ifndef ISOLATION_H
 #define ISOLATION_H
 
@@ -18,7 +17,7 @@ typedef struct outcome {
     char output[8192]; /* the end of what it printed, and then how it died */
 } outcome;
 
-/* `run` passes by returning, and else exits with its verdict. */
-outcome run_isolated(void (*run)(const void *subject), const void *subject, int most_seconds);
+/* Runs the command with the arguments up to a NULL. It must exit with its verdict. */
+outcome run_isolated(const char *const *arguments, int most_seconds);
 
 #endif

@@ -1,13 +1,12 @@
 /* Checks of ordering, failures and caches. They share one kernel, which adds a scalar to floats. */
+#include "../os/system.h"
+#include "base/os_draft.h"
+#include "base/os_thread.h"
 #include "check.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
 enum {
     LENGTH = 4096,
@@ -141,14 +140,14 @@ static void *count_up(void *array)
 
 static void threads(void)
 {
-    pthread_t thread[BRANCHES];
+    evi_thread thread[BRANCHES];
     evcl_array x[BRANCHES];
     for (int k = 0; k < BRANCHES; k++) {
         x[k] = zeros(LENGTH);
-        require(pthread_create(&thread[k], NULL, count_up, &x[k]) == 0, "cannot start a thread");
+        require(evi_thread_start(&thread[k], count_up, &x[k]), "cannot start a thread");
     }
     for (int k = 0; k < BRANCHES; k++) {
-        pthread_join(thread[k], NULL);
+        evi_thread_join(&thread[k]);
         EXPECT("a thread's own chain", x[k], LENGTH, EXACTLY, 100);
     }
 }
@@ -183,42 +182,44 @@ static uint64_t compiles_with_cache(const char *folder, const char *what)
     return done.compiles;
 }
 
-static void halve_file(int folder, const char *name)
+static const char *path_in(const char *folder, const evi_file_entry *entry)
 {
-    struct stat facts;
-    int file = openat(folder, name, O_WRONLY);
-    if (file < 0)
-        return;
-    require(fstat(file, &facts) == 0 && ftruncate(file, facts.st_size / 2) == 0, "cannot shorten %s", name);
-    close(file);
+    const size_t bytes = strlen(folder) + strlen(entry->name) + 2;
+    char *path = scratch(1, bytes);
+    snprintf(path, bytes, "%s/%s", folder, entry->name);
+    return path;
 }
 
-static void remove_file(int folder, const char *name)
+static void halve_file(const evi_file_entry *entry, void *folder)
 {
-    unlinkat(folder, name, 0);
+    const char *path = path_in(folder, entry);
+    int64_t bytes;
+    const int file = evi_os_open(path, &bytes);
+    require(file >= 0, "cannot open %s", path);
+    const size_t half = (size_t)bytes / 2;
+    void *kept = scratch(1, half);
+    require(evi_os_read(file, kept, half) >= 0 && evi_os_close(file) &&
+                evi_os_replace_file(path, &(evi_piece){kept, half}, 1, false),
+            "cannot shorten %s", path);
 }
 
-static void for_each_file(const char *path, void (*act)(int folder, const char *name))
+static void remove_file(const evi_file_entry *entry, void *folder)
 {
-    DIR *folder = opendir(path);
-    require(folder, "cannot list %s", path);
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        act(dirfd(folder), entry->d_name);
-    closedir(folder);
+    evi_os_remove(path_in(folder, entry));
 }
 
 static void kernel_cache(void)
 {
-    char folder[4096];
-    const char *temporary = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/evcl-selftest-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    require(mkdtemp(folder), "cannot make %s", folder);
+    evi_text path = {0};
+    require(make_temporary_folder(&path), "cannot make a temporary folder: %s", evi_os_error_text());
+    char *folder = path.data;
     compiles_with_cache(folder, "a kernel from source");
     uint64_t from_whole = compiles_with_cache(folder, "a kernel from the cache");
-    for_each_file(folder, halve_file);
+    evi_os_list_files(folder, halve_file, folder);
     uint64_t from_damaged = compiles_with_cache(folder, "a kernel whose entry was cut short");
-    for_each_file(folder, remove_file);
-    rmdir(folder);
+    evi_os_list_files(folder, remove_file, folder);
+    remove_empty_folder(folder);
+    evi_text_free(&path);
     require(from_whole == 0, "the driver did not take back its own binary, so every run will compile");
     require(from_damaged > 0, "a damaged entry was used");
 }

@@ -1,6 +1,7 @@
 /* `evcl selftest`: its options and its report. */
 #include "../cli/commands.h"
 #include "../cli/options.h"
+#include "../os/system.h"
 #include "check.h"
 #include "facts.h"
 #include "isolation.h"
@@ -84,11 +85,29 @@ static bool parse_options(int argc, char **argv)
     return true;
 }
 
-static void run_on_device(const void *subject)
+/* The command starts itself with these arguments: CHILD_OPTION NAME TIMEOUT [DEVICE] */
+#define CHILD_OPTION "--child"
+static const check device_facts = {.name = "facts", .run = print_device_facts};
+
+static int run_as_child(int argc, char **argv)
 {
-    open_device(chosen.device);
-    ((const check *)subject)->run();
+    const check *named = &device_facts;
+    EACH_CHECK (listed)
+        if (strcmp(listed->name, argv[1]) == 0)
+            named = listed;
+    become_expendable((int)strtol(argv[2], NULL, 10));
+    open_device(argc > 3 ? argv[3] : NULL);
+    named->run();
     close_device();
+    return PASSED;
+}
+
+static outcome run_in_child(const check *item)
+{
+    char timeout[16];
+    snprintf(timeout, sizeof timeout, "%d", chosen.timeout);
+    return run_isolated((const char *[]){"selftest", CHILD_OPTION, item->name, timeout, chosen.device, NULL},
+                        chosen.timeout);
 }
 
 static void print_outcome(const char *name, const outcome *found)
@@ -106,11 +125,13 @@ int selftest_command(int argc, char **argv)
 {
     if (argc > 0 && (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0))
         return print_usage(stdout), EXIT_SUCCESS;
+    if (argc >= 3 && strcmp(argv[0], CHILD_OPTION) == 0)
+        return run_as_child(argc, argv);
     if (!parse_options(argc, argv))
         return print_usage(stderr), EXIT_USAGE;
 
     print_host_facts();
-    outcome found = run_isolated(run_on_device, &(check){.run = print_device_facts}, chosen.timeout);
+    outcome found = run_in_child(&device_facts);
     if (found.verdict != PASSED)
         return print_outcome("opening a device", &found), EXIT_FAILURE;
     printf("%s\n", found.output);
@@ -119,7 +140,7 @@ int selftest_command(int argc, char **argv)
     double seconds = found.seconds;
     EACH_CHECK (listed)
         if (is_chosen(listed)) {
-            found = run_isolated(run_on_device, listed, chosen.timeout);
+            found = run_in_child(listed);
             print_outcome(listed->name, &found);
             passed += found.verdict == PASSED;
             skipped += found.verdict == SKIPPED;

@@ -43,6 +43,11 @@ void evi_os_add_cache_folder(evi_text *path)
         evi_text_printf(path, "%s/.cache/evcl", home);
 }
 
+bool evi_os_is_wine(void)
+{
+    return false;
+}
+
 unsigned evi_os_user(void)
 {
     return geteuid();

@@ -5,6 +5,10 @@
 #include <poll.h>
 #include <stdbool.h>
 
+enum {
+    EVI_OS_LARGEST_TRANSFER = 1 << 30 /* of one read or write */
+};
+
 /* After a failed read or write: whether to try again. It waits until the file is ready. */
 static inline bool evi_os_can_retry(int file, bool writing)
 {

@@ -53,6 +53,9 @@ typedef struct evi_quirks {
     /* CPU drivers allocate small pages, lazily, and some abort when that fails. We allocate for them. */
     bool buffers_in_host_pages;
 
+    /* Wine's OpenCL.dll cannot call back when a buffer goes, so none can own memory of ours. */
+    bool lacks_destructors;
+
     /* A driver may work on a copy of such pages. PoCL and Intel's CPU runtime are known not to, so their
      * kernels can read the pages of another context's buffer. */
     bool computes_in_host_pages;

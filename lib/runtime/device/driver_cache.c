@@ -1,5 +1,28 @@
 #include "runtime/device/driver_cache.h"
 
+#ifdef _WIN32 /* where PoCL's cache has other files, in another place, and is left alone */
+
+void evi_driver_cache_prepare(void)
+{
+}
+
+bool evi_driver_cache_check_room(evi_error *error)
+{
+    return (void)error, true;
+}
+
+bool evi_driver_cache_check(evi_error *error)
+{
+    return (void)error, true;
+}
+
+bool evi_driver_cache_check_binary(const unsigned char *binary, size_t bytes, evi_error *error)
+{
+    return (void)binary, (void)bytes, (void)error, true;
+}
+
+#else
+
 #include "base/os.h"
 #include "base/os_draft.h"
 #include "base/os_thread.h"
@@ -182,3 +205,5 @@ bool evi_driver_cache_check_binary(const unsigned char *binary, size_t bytes, ev
     /* With its bitcode, a library for any local size and one for its own, it has nothing to unpack. */
     return error->status == EVCL_OK && (s.whole_files >= 3 || evi_driver_cache_check_room(error));
 }
+
+#endif

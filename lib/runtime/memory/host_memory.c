@@ -43,7 +43,7 @@ static cl_mem create_buffer(evi_context *context, size_t bytes, void **host, cl_
 {
     /* Intel's GPU driver works on a copy of memory that ends within a cache line. */
     const size_t whole_lines = (bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
-    if (context->device.info.shares_host_memory)
+    if (context->device.info.shares_host_memory && !context->device.quirks.lacks_destructors)
         return evi_pool_buffer_in_pages(
             context, EVI_MIN(whole_lines, context->device.info.largest_buffer_bytes), host, code);
     cl_command_queue *queue = &context->host_memory.mapping_queue;
