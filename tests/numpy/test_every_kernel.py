@@ -68,6 +68,16 @@ PROGRAMS = [
     ("z = evcl.max_pool2d(x, 3, 2, 1)", (2, 9, 11), 0),
     ("z = fft.fft(x, axis=0)", (17, 3), 16),
     ("z = fft.rfft(x)", (3, 64), 16),
+    ("z = linalg.inv(x + 99 * eye(5, dtype=float32)[::-1])", (3, 5, 5), 16),
+    ("z = linalg.inv(x + 999 * eye(33, dtype=float32)[::-1])", (33, 33), 16),
+    ("z = linalg.solve(x + 999 * eye(97, dtype=float32)[::-1], x[:, :17])", (97, 97), 16),
+    ("z = linalg.cholesky(x + 999 * eye(37, dtype=float32))", (37, 37), 16),
+    ("z = linalg.cholesky(x + 999 * eye(67, dtype=float32))", (67, 67), 16),
+    ("z = linalg.qr(x).Q", (3, 7, 5), 64),
+    ("z = linalg.qr(x, mode='r')", (8201, 9), 64),
+    ("import scipy.linalg\nz = scipy.linalg.lu_factor(x + 99 * eye(8201, 9, dtype=float32)[::-1])[0]", (8201, 9), 16),
+    ("z = linalg.eigvalsh(x)", (3, 5, 5), 64),
+    ("z = linalg.eigvalsh(diag(x) + outer(x == 7, x == 7) * (arange(65) < 9))", (65,), 64),
 ]
 
 
@@ -90,6 +100,12 @@ def unreached_layers(tiled):
     names += ["attention_cpu", "attention_lone"] if tiled else ["attention_gpu", "correlation_gpu"]
     names += ["correlation_cpu"] if OTHER_SCHEDULE == "cpu" else ["correlation_direct", "correlation_teams"]
     return {f"networks/{name}.cl" for name in names}
+
+
+def unreached_dense(run):
+    """Matrices are in registers with the GPU schedule, and work-groups of at least 64."""
+    in_registers = OTHER_SCHEDULE == "cpu" and "work-groups of 256" in run
+    return set() if in_registers else {f"dense/register_{name}.cl" for name in ("solve", "substitute", "cholesky")}
 
 
 class EveryKernel(expressions.TestCase):
@@ -116,6 +132,7 @@ class EveryKernel(expressions.TestCase):
             for path, source in sources.items()
             if "void evcl_kernel(" in source and source.splitlines()[0] not in run
         }
+        missed -= unreached_dense(run)
         self.assertEqual(missed - UNREACHED - unreached_layers(tiled="work-groups of 256" in run), set())
 
 

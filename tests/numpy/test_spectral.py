@@ -69,7 +69,7 @@ class Decompositions(matrices.TestCase):
 
     @unittest.skipUnless(support.FULL, "slow")
     def test_one_large_matrix(self):
-        """Which goes to the host on a CPU with a tuned LAPACK."""
+        """Which goes to the host on a CPU, where LAPACK is faster."""
         for rng, dtype, n in cases("one", (140,)):
             a = normal(rng, dtype, n, n + 20)
             for triangle in "LU":
