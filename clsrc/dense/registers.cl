@@ -4,7 +4,7 @@
  * A team of TEAM work-items shares a tile of as many rows in local memory. The rows are aligned for wide loads, and
  * start in different banks. */
 
-#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE) /* results may replace what others have loaded */
 #define PITCH (ORDER + 16 / (int)sizeof(one_t))
 #define AT(row, column) tile[(row) * PITCH + (column)]
 #define ONE one(of_real)(1)

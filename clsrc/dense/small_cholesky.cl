@@ -5,11 +5,11 @@ KERNEL void evcl_kernel(PARAMETERS)
 {
     BEGIN_TEAM
     const int n = order;
-    LOAD(tile, a, n, n);
+    LOAD_LOWER(a, n);
     SYNC;
     reals_t info = 0;
     for (int k = 0; k < n; k++) {
-        FETCH_ROW(a, 1, k, n);
+        FETCH_ROW(a, 1, k, k + 1);
         FETCH_ROW(factor, 0, k, n);
         CATCH_UP_COLUMN(k, k, n, 0, k);
         SYNC;

@@ -3,6 +3,13 @@
 #define ITEM ((int)get_local_id(0))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
+/* A CPU's gathers and scatters are slower than plain loads and stores. */
+#if TEAMED
+#define SCALAR_LOOP
+#else
+#define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)")
+#endif
+
 #if LANES == 1
 #define ANY(condition) (condition)
 #else

@@ -24,7 +24,7 @@ KERNEL void evcl_kernel(PARAMETERS)
 #if GROUP == 1
     for (long step = begin; step < end; step++) {
         const int k = ROW(step), other = PARTNER(step);
-        for (long j = start; j < LESSER(start + SPAN, columns) && other != k; j++) {
+        SCALAR_LOOP for (long j = start; j < LESSER(start + SPAN, columns) && other != k; j++) {
             const stored_t upper = COLUMN(j)[k * a_down];
             COLUMN(j)[k * a_down] = COLUMN(j)[other * a_down];
             COLUMN(j)[other * a_down] = upper;

@@ -5,13 +5,11 @@
  * never by branching, and keep indices that depend on data as reals. */
 
 #if TEAMED
-#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE) /* results may replace what others have loaded */
 #define TEAM_BITS ((int)team_bits)
-#define SCALAR_LOOP
 #else
 #define SYNC
 #define TEAM_BITS 0
-#define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(4)") /* gathers and scatters are slower */
 #endif
 
 typedef struct {
@@ -52,9 +50,10 @@ INLINE grid_t grid_for(team_t team, int columns)
     for (grid_t grid = grid_for(team, columns); grid.column < (columns); grid.column += grid.width) \
         for (int i = grid.row, j = grid.column; i < (rows); i += grid.height)
 
-/* Copies one lane's matrix in or out, with neighbouring members at neighbouring addresses. */
+/* Copies one lane's matrix in or out, with neighbouring members at neighbouring addresses. With `lower` it may leave
+ * out what is above the diagonal. */
 INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global stored_t *matrix, long down, long across,
-                 int rows, int columns)
+                 int rows, int columns, bool lower)
 {
     const bool turns = columns == 1 || (rows > 1 && abs(down) < abs(across));
     const int lines = turns ? columns : rows, length = turns ? rows : columns;
@@ -64,7 +63,7 @@ INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global st
     EACH_CELL(i, j, lines, length) {
 #else
     for (int i = 0; i < lines; i++)
-        SCALAR_LOOP for (int j = 0; j < length; j++) {
+        SCALAR_LOOP for (int j = lower && turns ? i : 0; j < (lower && !turns ? i + 1 : length); j++) {
 #endif
         if (loads)
             many(put)(tile + i * line_pitch + j * pitch, lane, matrix[i * line_step + j * step]);
@@ -74,7 +73,9 @@ INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global st
 }
 
 #define MOVE(loads, tile, lane, name, first, rows, columns) \
-    move(team, loads, tile, lane, (global stored_t *)(first), name##_down, name##_across, rows, columns)
+    move(team, loads, tile, lane, (global stored_t *)(first), name##_down, name##_across, rows, columns, false)
+#define LOAD_LOWER(name, order) \
+    EACH_LANE(lane) move(team, true, tile, lane, MATRIX(name, UNIT(lane)), name##_down, name##_across, order, order, true)
 #define LOAD(tile, name, rows, columns) \
     EACH_LANE(lane) MOVE(true, tile, lane, name, MATRIX(name, UNIT(lane)), rows, columns)
 #define STORE(tile, name, rows, columns) \
@@ -90,7 +91,9 @@ INLINE void move(team_t team, bool loads, FAST many_t *tile, int lane, global st
 #define FETCH_ROW(name, ahead, row, columns)
 #endif
 
-#define DOTS 4
+/* A CPU takes several sums at once, to hide the latency of each. */
+#define MOST_DOTS (sizeof(one_t) == sizeof(part_t) ? 8 : 4)
+#define EACH_DOT(k) UNROLL for (int k = 0; k < MOST_DOTS; k++) if (k < dots)
 
 /* out[c] -= sum of shared[p] * others[p, c] over p < depth, for each c < count, all in the tile. Both `out` and `others`
  * take `step` from one c to the next. */
@@ -98,16 +101,17 @@ INLINE void subtract_dots(team_t team, FAST many_t *out, int count, int step, FA
                           FAST const many_t *others, int others_step, int depth)
 {
     int c = team.member;
-    for (; !TEAMED && c + DOTS <= count; c += DOTS) {
-        many_t sums[DOTS];
-        UNROLL for (int k = 0; k < DOTS; k++)
-            sums[k] = out[(c + k) * step];
-        _Pragma("unroll 1") for (int p = 0; p < depth; p++)
-            UNROLL for (int k = 0; k < DOTS; k++)
-                sums[k] = many(minus_product)(sums[k], shared[p * shared_step], others[p * others_step + (c + k) * step]);
-        UNROLL for (int k = 0; k < DOTS; k++)
-            out[(c + k) * step] = sums[k];
-    }
+    UNROLL for (int dots = TEAMED ? 0 : MOST_DOTS; dots >= 4; dots /= 2)
+        for (; c + dots <= count; c += dots) {
+            many_t sums[MOST_DOTS];
+            EACH_DOT(k)
+                sums[k] = out[(c + k) * step];
+            _Pragma("unroll 1") for (int p = 0; p < depth; p++)
+                EACH_DOT(k)
+                    sums[k] = many(minus_product)(sums[k], shared[p * shared_step], others[p * others_step + (c + k) * step]);
+            EACH_DOT(k)
+                out[(c + k) * step] = sums[k];
+        }
     for (; c < count; c += 1 << team.bits) {
         many_t sum = out[c * step];
         _Pragma("unroll 4") for (int p = 0; p < depth; p++)

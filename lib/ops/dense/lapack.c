@@ -42,11 +42,12 @@ bool evi_lapack_check(evi_call *call, int64_t side)
                "it needs LAPACKE, which could not be loaded: install liblapacke, or name it in EVCL_LAPACKE");
 }
 
-bool evi_lapack_is_faster(const evi_call *call, const evi_operand *a)
+bool evi_lapack_is_faster(const evi_call *call, const evi_operand *a, int cores)
 {
     const int64_t m = evi_rows(a), n = evi_columns(a);
     return !evi_is_teamed(call) && evi_matrix_count(a) == 1 && EVI_MIN(m, n) >= SHORTEST_WORTHWHILE &&
-           EVI_MAX(m, n) <= LONGEST_SIDE && m * n <= MOST_ELEMENTS && evi_lapacke_is_tuned();
+           EVI_MAX(m, n) <= LONGEST_SIDE && m * n <= MOST_ELEMENTS && evi_lapacke_load() &&
+           (evi_lapacke_is_tuned() || call->context->device.target.compute_units <= cores);
 }
 
 /* How many real numbers the input and each result have, for one matrix. */

@@ -7,8 +7,8 @@
 /* Refuses the call unless LAPACKE is there, and can count the elements of a square of that side. */
 bool evi_lapack_check(evi_call *call, int64_t side);
 
-/* For eigh and svd. */
-bool evi_lapack_is_faster(const evi_call *call, const evi_operand *a);
+/* For eigh and svd. LAPACK's reference code does the job as fast as Jacobi on `cores`. */
+bool evi_lapack_is_faster(const evi_call *call, const evi_operand *a, int cores);
 
 bool evi_lapack_eig(evi_call *call, const evi_operand *a, const evi_operand *values,
                     const evi_operand *vectors, const evi_verdicts *verdicts);

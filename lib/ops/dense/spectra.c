@@ -38,8 +38,9 @@ static bool give_eigenpairs(evi_call *call, const evi_request *request, evi_step
 static bool run_eigh(const evi_job *job)
 {
     const evi_operand a = job->options ? evi_transposed(&job->in[0]) : job->in[0];
-    return (evi_lapack_is_faster(job->call, &a) ? evi_lapack_eigh : evi_eigh)(
-        job->call, &a, &job->out[0], &job->out[1], job->options, &job->verdicts);
+    return (evi_lapack_is_faster(job->call, &a, evi_is_present(&job->out[1]) ? 2 : 8)
+                ? evi_lapack_eigh
+                : evi_eigh)(job->call, &a, &job->out[0], &job->out[1], job->options, &job->verdicts);
 }
 
 EVI_METHOD(of_hermitian, "linalg.eigh", run_eigh);
@@ -85,8 +86,9 @@ EVI_OPERATION(eigvals, "linalg.eigvals", plan_eig, VALUES_ONLY, plain, "linalg.e
 
 static bool run_svd(const evi_job *job)
 {
-    return (evi_lapack_is_faster(job->call, &job->in[0]) ? evi_lapack_svd : evi_svd)(
-        job->call, &job->in[0], &job->out[0], &job->out[1], &job->out[2], &job->verdicts);
+    return (evi_lapack_is_faster(job->call, &job->in[0], evi_is_present(&job->out[0]) ? 1 : 4)
+                ? evi_lapack_svd
+                : evi_svd)(job->call, &job->in[0], &job->out[0], &job->out[1], &job->out[2], &job->verdicts);
 }
 
 EVI_METHOD(by_svd, "linalg.svd", run_svd);
