@@ -1,9 +1,24 @@
 /* Dicts, whose keys the host knows. */
 #include "lang/objects.h"
 
+/* One that only the device has takes a wait. */
+static evi_value *on_host(evi_machine *m, evi_value *key)
+{
+    evi_operand scalar = {.buffer = EVI_NO_BUFFER};
+    if (!key || !evi_may_fetch(m, key))
+        return key;
+    if (!evi_fetch(m, key, &scalar.view))
+        return NULL;
+    return key->view.flags & EVCL_ARRAY_WEAK
+               ? evi_value_number(&m->graph, evi_number_from_scalar(&scalar.view), false)
+               : evi_value_over(&m->graph, &scalar);
+}
+
 int evi_dict_find(evi_machine *m, const evi_value *dict, evi_value *key)
 {
     evcl_array scalar;
+    if (!(key = on_host(m, key)))
+        return -1;
     if ((key->kind == EVI_VALUE_ARRAY && !evi_known_scalar(key, &scalar)) || key->kind == EVI_VALUE_LIST) {
         evi_error_set(&m->call->error, EVCL_ERROR_ARGUMENT, "%s cannot be a key of a dict",
                       evi_value_kind_name(key));
@@ -18,7 +33,7 @@ int evi_dict_find(evi_machine *m, const evi_value *dict, evi_value *key)
 
 evi_value *evi_dict_get(evi_machine *m, const evi_value *dict, evi_value *key)
 {
-    const int at = evi_dict_find(m, dict, key);
+    const int at = evi_dict_find(m, dict, key = on_host(m, key));
     if (at >= 0)
         return dict->items[at + 1];
     const evi_value *shown =
@@ -28,7 +43,7 @@ evi_value *evi_dict_get(evi_machine *m, const evi_value *dict, evi_value *key)
 
 bool evi_dict_set(evi_machine *m, evi_value *dict, evi_value *key, evi_value *value)
 {
-    const int at = evi_dict_find(m, dict, key);
+    const int at = evi_dict_find(m, dict, key = on_host(m, key));
     return evi_call_ok(m->call) && (at >= 0 ? evi_list_set(m, dict, at + 1, value)
                                             : evi_list_extend(m, dict, (evi_value *const[]){key, value}, 2));
 }
@@ -36,7 +51,7 @@ bool evi_dict_set(evi_machine *m, evi_value *dict, evi_value *key, evi_value *va
 /* Nothing has the dict yet, and its items have room. */
 static bool put(evi_machine *m, evi_value *dict, evi_value *key, evi_value *value)
 {
-    int at = key ? evi_dict_find(m, dict, key) : -1;
+    int at = evi_dict_find(m, dict, key = on_host(m, key));
     if (!evi_call_ok(m->call))
         return false;
     if (at < 0) {

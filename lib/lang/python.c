@@ -6,6 +6,8 @@
 #include "lang/windows.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static bool is_single(const evi_value *value)
 {
@@ -81,6 +83,23 @@ static evi_value *rounded(evi_machine *m, evi_value *x)
     return evi_call_by_name(m, "int", evi_value_number(&m->graph, whole, x->literal));
 }
 
+/* Python rounds the exact decimal value, as printf() does. */
+static evi_value *rounded_to(evi_machine *m, evi_value *x, evi_value *digits)
+{
+    enum {
+        MOST_DIGITS = 330
+    };
+    if (x->kind != EVI_VALUE_NUMBER || x->number.kind != EVI_KIND_FLOAT || digits->kind != EVI_VALUE_NUMBER ||
+        digits->number.kind != EVI_KIND_SIGNED || digits->number.integer < 0)
+        return evi_call_by_name(m, ".item", evi_call_by_name(m, "round", x, digits));
+    char text[2 * MOST_DIGITS];
+    evi_pin(m, x);
+    evi_pin(m, digits);
+    snprintf(text, sizeof text, "%.*f", (int)EVI_MIN(digits->number.integer, MOST_DIGITS), x->number.real);
+    return evi_value_number(&m->graph, (evi_number){.kind = EVI_KIND_FLOAT, .real = strtod(text, NULL)},
+                            x->literal && digits->literal);
+}
+
 /* NULL if the device has one of the items. */
 static evi_value *any_or_all(evi_machine *m, const evi_value *list, bool all)
 {
@@ -129,7 +148,7 @@ evi_value *evi_call_as_python(evi_machine *m, const char *name, evi_value *const
     case ABS:
         return count == 1 && is_weak(x) ? absolute(m, x) : NULL;
     case ROUND:
-        return count == 1 && is_single(x) ? rounded(m, x) : NULL;
+        return count == 1 && is_single(x) ? rounded(m, x) : y && is_weak(x) ? rounded_to(m, x, y) : NULL;
     case POW:
         return y && is_weak(x) && is_weak(y) ? operate(m, EVI_OP_POW, x, y) : NULL;
     default:

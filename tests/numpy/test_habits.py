@@ -99,6 +99,7 @@ class Names(Case):
             import numpy as np
             print(max(-3, 0), min(2, 1.5, 7), max(x.shape), abs(-3), abs(-2.5), round(2.5), round(-3.5), pow(2, -1))
             print(divmod(7, -2), sum([x, x]), sum(m), sum(range(5)), max(x[1], x[3]), round(x[0]), min([x[0], x[1]]))
+            print(round(2.675, 2), round(-1e300, 400), (x * round(0.5, 1)).dtype, round(float('inf'), 1))
             print(np.zeros(round(7 / 2)).shape, sum(row * 2 for row in m))
         """)
         self.shows("sum(m)")
@@ -251,6 +252,7 @@ class Methods(Case):
     def test_a_number_from_the_device_takes_a_wait(self):
         self.prints("print(x[:argmax(x)], zeros(n.max()).shape, arange(x[0], 4), [7, 8][n[0]], range(n[1])[-1])", True)
         self.prints("print(zeros(prod(m.shape)).shape)")
+        self.prints("d = dict(zip(n, range(6))); d[int(n[0])] = 7; print(d, d[n[1]], d[5], n[3] in d)", True)
         self.prints("print(m.reshape(n[1:3] + [0, 4]).shape, m.transpose(array([1, 0])).shape)", True)
         with self.assertRaisesRegex(binding.RefusedError, "params.allow_wait must permit"):
             printed_by_evcl("x[:n[1]]", {"x": X, "n": N}, False)

@@ -12,7 +12,7 @@ import support
 class Tables(one_liners.TestCase):
     def test_arrays(self):
         self.check_table("""
-            * block([[m, m[:, :2]], [k, k[:, :2]]])
+            block([[m, m[:, :2]], [k, k[:, :2]]])
             block([1, 2.5, v])
             block([[[t]], [[t]]])
             block(v)
@@ -58,7 +58,7 @@ class Tables(one_liners.TestCase):
     def test_functions_of_functions(self):
         self.check_table("""
             * fromfunction(lambda i, j: 10 * i + j, (2, 3), dtype=int)
-            * apply_along_axis(lambda r, a: r.max() - a, 0, m, 2)
+            apply_along_axis(lambda r, a: r.max() - a, 0, m, 2)
             apply_along_axis(sort, 1, t)
             apply_along_axis(diag, -2, t)
             apply_over_axes(max, t, [0, -1])
@@ -76,7 +76,7 @@ class Tables(one_liners.TestCase):
     def test_polynomials(self):
         self.check_table(
             """
-            * (polyadd([1, 2], n[:3]), polysub([1, 2], [3.5]))
+            (polyadd([1, 2], n[:3]), polysub([1, 2], [3.5]))
             polymul([0, 1, 2], u[:3])
             polydiv(w[:9], [2, 1])
             polydiv([1, -3, 2], [1, -1])
@@ -140,7 +140,7 @@ class Tables(one_liners.TestCase):
     def test_padding(self):
         self.check_table(
             """
-            * pad(k, ((1, 0), (0, 2)), constant_values=((1, 2), (3, 4)))
+            pad(k, ((1, 0), (0, 2)), constant_values=((1, 2), (3, 4)))
             (pad(v, 2, constant_values=(1, 2)), pad(v, 2, 'empty').shape)
             (pad(k, 2, 'maximum'), pad(k, (1, 2), 'mean', stat_length=(2, 3)), pad(d, 1, 'median'))
             (pad(u, (3, 0), 'linear_ramp'), pad(k, 3, 'linear_ramp', end_values=(5, -4)), pad(v, 1, 'minimum'))
@@ -156,7 +156,7 @@ class Tables(one_liners.TestCase):
 
     def test_ufuncs(self):
         self.check_table("""
-            * bitwise_or.reduce(n[:3])
+            bitwise_or.reduce(n[:3])
             (bitwise_xor.reduce(k, None), bitwise_and.reduce(b, 1, keepdims=True), logical_xor.reduce(n))
             (gcd.reduce(n * 6), lcm.reduce([4, 6, 10]), gcd.reduce([-4]), bitwise_and.reduce(b[:0]))
             (fmax.reduce(holes, 1), fmin.reduce(holes, initial=0), subtract.reduce(u), divide.reduce(b + 1))
