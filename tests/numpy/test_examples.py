@@ -180,6 +180,15 @@ class Examples(unittest.TestCase):
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn("usage", result.stderr)
 
+    def test_the_program_of_the_readme(self):
+        root = Path(__file__).parents[2]
+        program, sample = root / "examples/direction.txt", root / "examples/sample.npy"
+        self.assertIn(program.read_text(), (root / "README.md").read_text())
+        result = run("tools/evcl", "eval", "-f", program, f"x={sample}")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        largest = np.linalg.eigvalsh(np.cov(np.load(sample), rowvar=False))[-1]
+        np.testing.assert_allclose(float(result.stdout.split()[-1]), largest, rtol=1e-6)
+
 
 if __name__ == "__main__":
     unittest.main()
