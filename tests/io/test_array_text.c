@@ -1,15 +1,10 @@
 /* The expected texts are what NumPy 2.5 prints. */
 #include "base/dtype.h"
 #include "io/array_text.h"
+#include "support/check.h"
 
 #include <limits.h>
 #include <locale.h>
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 #define OPTIONS(...) EVCL_PARAMS(format, __VA_ARGS__)
 #define PRINT OPTIONS(.repr = false)
