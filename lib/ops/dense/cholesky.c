@@ -33,10 +33,10 @@ static bool factor_in_registers(evi_call *call, const evi_operand *a, const evi_
                                 int64_t first, const evi_verdicts *verdicts)
 {
     const int64_t n = evi_rows(a), width = EVI_MIN(n, EVI_PANEL);
-    const int team = n > width ? EVI_REGISTER_GROUP : evi_register_team(n);
+    const int team = n > width ? 2 * EVI_PANEL : evi_register_team(n);
     const evi_register_tile tile = {a->view.dtype, width, team};
-    const int64_t strips = first == ALL_CORNERS ? evi_divide_up(n, width)
-                                                : EVI_MAX(evi_divide_up(n - first - width, team - width), 1);
+    const int64_t rows = first == ALL_CORNERS ? n : n - first - width,
+                  strips = EVI_MAX(evi_divide_up(rows, width), 1);
     evi_routine routine;
     const int64_t groups =
         evi_registers_begin(&routine, call, "dense/register_cholesky.cl", &tile, evi_matrix_count(a), strips);

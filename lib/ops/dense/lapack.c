@@ -114,14 +114,16 @@ static void compute(evi_host_work *work)
     double **const buffers[] = {&problem.a, &problem.results[0], &problem.results[1], &problem.results[2]};
     size_t counts[1 + RESULTS];
     count_reals(&problem, counts);
-    for (int i = 0; i <= RESULTS && work->arrays[i]; i++)
-        if (problem.driver == EVI_SYEVD && i == 2) /* which leaves the vectors in the matrix */
-            *buffers[i] = problem.a;
-        else if (!(*buffers[i] = malloc(counts[i] * sizeof(double))))
-            evi_error_set_host_memory(&work->error);
-    for (int64_t i = 0;
-         i < EVI_MAX(numbers[COUNT], 1) && work->error.status == EVCL_OK && !atomic_load(&work->abandoned);
-         i++)
+    bool has_memory = true;
+    for (int i = 0; i <= RESULTS && (!i || work->arrays[i]); i++) {
+        const bool stays_in_matrix = problem.driver == EVI_SYEVD && i == 2;
+        *buffers[i] = stays_in_matrix ? problem.a : malloc(counts[i] * sizeof(double));
+        has_memory = has_memory && *buffers[i];
+    }
+    if (!has_memory)
+        evi_error_set_host_memory(&work->error);
+    const int64_t count = has_memory ? EVI_MAX(numbers[COUNT], 1) : 0;
+    for (int64_t i = 0; i < count && work->error.status == EVCL_OK && !atomic_load(&work->abandoned); i++)
         solve_one(work, &problem, counts, (size_t)i);
     for (int i = RESULTS; i >= 0; i--)
         if (!i || *buffers[i] != problem.a)

@@ -73,7 +73,7 @@ int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, 
         while (team < group_size && (few || team < EVI_MIN(tile->members, BANKS) ||
                                      group_size / team * room_for(tile, team, group_size) > capacity))
             team *= 2;
-        each = group_size / team;
+        each = EVI_MAX(group_size / team, 1);
     }
     evi_dense_begin(routine, call, file, tile->dtype, (int)group_size, tile_lanes(call, tile));
     evi_routine_constant(routine, "CAPACITY", (int32_t)capacity);
