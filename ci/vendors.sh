@@ -3,7 +3,7 @@
 # tests do not see the driver. Source it after setup.sh.
 
 RUNTIMES=${EVCL_RUNTIMES:-$PWD/build-runtimes}
-export EVCL_INTEL_GPU=$RUNTIMES/intel-gpu EVCL_AMD_CLANG=clang-15
+export EVCL_INTEL_GPU=$RUNTIMES/intel-gpu
 export EVCL_AMD_LIBRARIES=$RUNTIMES/amd/usr/lib/x86_64-linux-gnu/amdgcn/bitcode
 
 # unpack_packages FOLDER PACKAGE...
@@ -27,7 +27,7 @@ get_intel_gpu_driver() {
 
 # The libraries are older than RDNA 3, which has all that they ask of RDNA 2.
 get_amd_compiler() {
-    install_packages "$EVCL_AMD_CLANG" && unpack_packages "$RUNTIMES/amd" rocm-device-libs &&
+    install_packages clang-15 && unpack_packages "$RUNTIMES/amd" rocm-device-libs &&
         ln -sf oclc_isa_version_1030.bc "$EVCL_AMD_LIBRARIES/oclc_isa_version_1100.bc"
 }
 

@@ -83,6 +83,8 @@ embedded_kernels = custom_target(
     'group/guess.cl',
     'group/merge.cl',
     'group/scan_tile.cl',
+    'group/sub_group.cl',
+    'group/sub_group_probe.cl',
     'item/anywhere.cl',
     'item/atomic_add.cl',
     'item/bessel.cl',

@@ -370,6 +370,7 @@ library_sources = files(
   'runtime/compile/probes.c',
   'runtime/compile/programs.c',
   'runtime/compile/sm_90a.c',
+  'runtime/compile/sub_groups.c',
   'runtime/context/context.c',
   'runtime/context/stored_tuning.c',
   'runtime/context/sub_devices.c',

@@ -2,8 +2,15 @@
  * orders that in local memory first, so that neighbouring work-items write neighbouring elements. */
 
 /* A tile has 16 KiB, which keeps the kernel within the 32 KiB of local memory that every device has. NVIDIA
- * has room for twice that. */
-#define ITEMS (((sizeof(KEY_t) | sizeof(VALUE_t)) & 8 ? 8 : 16) * (NATIVE_WARPS ? 2 : 1))
+ * has room for twice that. The work-items of narrow warps have few registers. */
+#define IS_WIDE ((sizeof(KEY_t) | sizeof(VALUE_t)) & 8)
+#if NARROW_WARPS
+#define ITEMS ((IS_WIDE ? 6 : 8) - 2 * HAS_VALUES)
+#elif NATIVE_WARPS && defined(__NV_CL_C_VERSION)
+#define ITEMS (IS_WIDE ? 16 : 32)
+#else
+#define ITEMS (IS_WIDE ? 8 : 16)
+#endif
 #define TILE ((uint)(GROUP * ITEMS))
 
 /* Where skipping costs no barrier, the work-items share a short tile evenly. */
@@ -18,12 +25,19 @@ typedef struct {
     union {
         KEY_t keys[TILE];
         VALUE_t values[TILE];
-        uint masks[WARPS][DIGITS];
+        uint masks[USES_MASKS ? WARPS : 1][DIGITS];
     } tile;
-    uint counts[WARPS][DIGITS]; /* later, where each warp's keys of a digit start in the ordered tile */
+    warp_count_t counts[WARPS][DIGITS]; /* later, where each warp's keys of a digit start in the ordered tile */
     OFFSET_t shifts[DIGITS];    /* from a place in the ordered tile to one in the row */
     OFFSET_t sums[WARPS + GROUP];
 } shared_t;
+
+/* Of a whole row, before its first tile. */
+#if NARROW_WARPS
+#define ROW_COUNTS tile.masks[0]
+#else
+#define ROW_COUNTS counts[0]
+#endif
 
 typedef struct {
     uint item, size; /* the size is what is left of the chunk, and may exceed the tile */
@@ -61,9 +75,9 @@ INLINE void load_keys(local shared_t *shared, own_t *own, global const KEY_t *ke
     keys += first_loaded(own);
     EACH_ITEM(i)
         own->keys[i] = is_loaded(own, i) ? keys[i * WARP] : 0;
-    clear_digits(shared->counts[own->item / WARP], own->item % WARP, WARP);
+    CLEAR_DIGITS(shared->counts[own->item / WARP], own->item % WARP, WARP);
     if (USES_MASKS)
-        clear_digits(shared->tile.masks[own->item / WARP], own->item % WARP, WARP);
+        CLEAR_DIGITS(shared->tile.masks[own->item / WARP], own->item % WARP, WARP);
 }
 
 INLINE uint count_own_digits(local const shared_t *shared, const own_t *own)
@@ -127,7 +141,8 @@ INLINE void scatter_tile(local shared_t *shared, own_t *own, global KEY_t *key_r
     load_keys(shared, own, keys);
     SYNC_WARP();
     EACH_ITEM(i)
-        own->slots[i] = rank_in_warp(own_digit(own, i), shared->counts[ITEM / WARP], shared->tile.masks[ITEM / WARP]);
+        own->slots[i] = rank_in_warp(own_digit(own, i), shared->counts[ITEM / WARP],
+                                     shared->tile.masks[USES_MASKS ? ITEM / WARP : 0]);
     SYNC();
     lay_out_own_digits(shared, own, (uint)sum_before(count_own_digits(shared, own), shared->sums));
     SYNC();
@@ -151,7 +166,7 @@ INLINE OFFSET_t read_counts(local const shared_t *shared, own_t *own, bool has_t
     OFFSET_t total = 0;
     EACH_OWN_DIGIT(k, digit) {
         own->next[k] = total + (has_table ? earlier_chunks[digit] : 0);
-        total += has_table ? whole_row[digit] : shared->counts[0][digit];
+        total += has_table ? whole_row[digit] : shared->ROW_COUNTS[digit];
     }
     return total;
 }
@@ -170,7 +185,7 @@ KERNEL void evcl_kernel(PARAMETERS)
     own_t own;
     own.item = ITEM;
     own.place = place;
-    count_digits(shared.counts[0], keys + first, chunks == 1 ? size : 0, place);
+    count_digits(shared.ROW_COUNTS, keys + first, chunks == 1 ? size : 0, place);
     const OFFSET_t total = read_counts(&shared, &own, chunks > 1, TABLE_LINE(row, chunk), TABLE_LINE(row, chunks));
     skip_lower_digits(&own, sum_before(total, shared.sums));
     SYNC();

@@ -7,9 +7,15 @@
 INLINE uint sum_through(local uint *sums, uint own)
 {
     uint id = get_local_id(0);
+#ifdef FOLDS_IN_SUB_GROUPS
+    const uint summed = SUB_GROUP;
+    own = sum_through_lane(own);
+#else
+    const uint summed = 1;
+#endif
     sums[id] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint run = 1; run < GROUP; run *= 2) {
+    for (uint run = summed; run < GROUP; run *= 2) {
         if (id & run)
             sums[id] = own += sums[(id & -run) - 1];
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -3,25 +3,32 @@
 #define ITEM ((uint)get_local_id(0))
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 
-/* A warp is a run of work-items that rank their keys together. On NVIDIA it is the hardware's, and needs no
- * barrier of the whole group. */
-#define WARP LESSER(GROUP, 32)
+/* A warp is a run of work-items that rank their keys together. Where it is a sub-group, it needs no barrier of the whole
+ * group. */
+#define NATIVE_WARPS (SUB_GROUP > 1)
 #define WARPS (GROUP / WARP)
 #define LANE (ITEM % WARP)
 
-#if defined(__NV_CL_C_VERSION) && GROUP >= 32
-#define NATIVE_WARPS 1
-#define SYNC_WARP() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#if NATIVE_WARPS
+#define WARP SUB_GROUP
+#define SYNC_WARP() SYNC_SUB_GROUP()
 #else
-#define NATIVE_WARPS 0
+#define WARP LESSER(GROUP, 32)
 #define SYNC_WARP() SYNC()
+typedef uint lane_mask_t;
 #endif
 
-INLINE void clear_digits(local uint *table, uint first, uint step)
-{
-    for (uint digit = first; digit < DIGITS; digit += step)
-        table[digit] = 0;
-}
+/* Each warp counts its own keys of a tile, so narrow ones take narrow counts. */
+#define NARROW_WARPS (NATIVE_WARPS && WARP < 32)
+#if NARROW_WARPS
+typedef ushort warp_count_t;
+#else
+typedef uint warp_count_t;
+#endif
+
+#define CLEAR_DIGITS(table, first, step)                    \
+    for (uint digit = first; digit < DIGITS; digit += step) \
+    (table)[digit] = 0
 
 INLINE void count_own_keys(local uint *counts, global const KEY_t *keys, uint size, digit_place place, uint item)
 {
@@ -41,7 +48,7 @@ INLINE void count_own_keys(local uint *counts, global const KEY_t *keys, uint si
 
 INLINE void count_digits(local uint *counts, global const KEY_t *keys, uint size, digit_place place)
 {
-    clear_digits(counts, ITEM, GROUP);
+    CLEAR_DIGITS(counts, ITEM, GROUP);
     SYNC();
     count_own_keys(counts, keys, size, place, ITEM);
     SYNC();
@@ -61,13 +68,7 @@ INLINE OFFSET_t sum_of_first(local const OFFSET_t *terms, uint count, uint most)
 INLINE OFFSET_t sum_before(OFFSET_t own, local OFFSET_t *sums)
 {
 #if NATIVE_WARPS && OFFSET_BYTES == 4
-    uint before = own;
-    UNROLL for (uint step = 1; step < WARP; step *= 2) {
-        uint other;
-        asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;" : "=r"(other) : "r"(before), "r"(step));
-        before += LANE >= step ? other : 0;
-    }
-    before -= own;
+    const uint before = sum_through_lane(own) - own;
 #else
     sums[WARPS + ITEM] = own;
     SYNC_WARP();
@@ -81,17 +82,11 @@ INLINE OFFSET_t sum_before(OFFSET_t own, local OFFSET_t *sums)
 
 #if NATIVE_WARPS
 /* A bit for each lane of the warp that has the same digit. */
-INLINE uint find_peers(uint digit, local uint *masks)
+INLINE lane_mask_t find_peers(uint digit, local uint *masks)
 {
-    uint peers = ~0u;
-    UNROLL_ON_GPU for (int bit = 0; bit < DIGIT_BITS; bit++) {
-        uint agreeing;
-        asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-                     "  vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
-                     : "=r"(agreeing)
-                     : "r"(digit), "r"(1 << bit));
-        peers &= agreeing;
-    }
+    lane_mask_t peers = ALL_LANES;
+    UNROLL_ON_GPU for (int bit = 0; bit < DIGIT_BITS; bit++)
+        peers &= lanes_alike(digit, bit);
     return peers;
 }
 #define USES_MASKS 0
@@ -107,10 +102,10 @@ INLINE uint find_peers(uint digit, local uint *masks)
 
 /* How often the warp has met this digit before, in earlier calls and in lower lanes. `counts` and `masks`
  * are the warp's own, and start as zeros. */
-INLINE uint rank_in_warp(uint digit, local uint *counts, local uint *masks)
+INLINE uint rank_in_warp(uint digit, local warp_count_t *counts, local uint *masks)
 {
-    const uint peers = find_peers(digit, masks);
-    const uint rank = counts[digit] + popcount(peers & ((1u << LANE) - 1));
+    const lane_mask_t peers = find_peers(digit, masks);
+    const uint rank = counts[digit] + (uint)popcount(peers & (((lane_mask_t)1 << LANE) - 1));
     SYNC_WARP();
     if (peers >> LANE == 1) {
         counts[digit] = rank + 1;

@@ -16,7 +16,20 @@
 
 INLINE SHARED_STATE merge_team(local SHARED_STATE *shared, SHARED_STATE own, int member, int team, int spacing)
 {
-#if !SOLO
+#if !SOLO && defined(FOLDS_IN_SUB_GROUPS)
+    const int id = get_local_id(0), together = max(SUB_GROUP / spacing, 1); /* members in one sub-group */
+    UNROLL for (int distance = SUB_GROUP / 2; distance > 0; distance /= 2)
+        if (distance >= spacing && distance < team * spacing) {
+            SHARED_STATE other = own;
+            SHUFFLE(SHARED_STATE, other, word_across, distance)
+            own = MERGE_SHARED(own, other);
+        }
+    if (team > together && (member & (together - 1)) == 0)
+        shared[id] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int other = together; member == 0 && other < team; other += together)
+        own = MERGE_SHARED(own, shared[id + other * spacing]);
+#elif !SOLO
     int id = get_local_id(0);
     /* The bound is constant because CPU drivers mistranslate barriers under conditions. */
     for (int distance = GROUP / 2; distance > 0; distance /= 2) {

@@ -34,10 +34,23 @@ INLINE uint cell_of(team_t team, uint vector)
  * half of a run takes the total of the lower half, which nobody is writing. */
 INLINE void scan_team(local single_t *sums, team_t team, single_t own)
 {
+    uint run = 1;
+#ifdef FOLDS_IN_SUB_GROUPS
+    const uint end = team.size;
+    for (; run < end && run * team.spacing < SUB_GROUP; run *= 2) {
+        single_t lower = own;
+        SHUFFLE(single_t, lower, word_of_lane, id_of(team, (team.member & -run) - 1))
+        if (team.member & run)
+            own = follow_single(lower, own);
+    }
+#define EACH_RUN for
+#else
+    const uint end = GROUP; /* a constant, because CPU drivers mistranslate barriers under conditions */
+#define EACH_RUN EACH_STEP for
+#endif
     sums[get_local_id(0)] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    /* The bound is constant because CPU drivers mistranslate barriers under conditions. */
-    EACH_STEP for (uint run = 1; run < GROUP; run *= 2) {
+    EACH_RUN (; run < end; run *= 2) {
         if (team.member & run) {
             own = follow_single(sums[id_of(team, (team.member & -run) - 1)], own);
             sums[get_local_id(0)] = own;

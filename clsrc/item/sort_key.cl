@@ -4,8 +4,9 @@
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
 
-/* Unrolled loops keep a GPU's arrays in registers. Among barriers they take PoCL many seconds to compile. */
-#ifdef POCL_DEVICE_ADDRESS_BITS
+/* Unrolled loops keep a GPU's arrays in registers. Among barriers they take PoCL many seconds to compile, and
+ * Intel's CPU runtime minutes with its widest sub-groups. */
+#if defined(POCL_DEVICE_ADDRESS_BITS) || (EVCL_SUB_GROUP == 64 && !defined(__AMDGCN__))
 #define UNROLL_ON_GPU _Pragma("nounroll")
 #else
 #define UNROLL_ON_GPU UNROLL

@@ -5,14 +5,10 @@ INLINE single_t OF_SWEEP(merge_team_)(local single_t *shared, single_t own)
 {
 #if SHUFFLED > 1
     UNROLL for (int distance = 1; distance < SHUFFLED; distance *= 2) {
-        union {
-            single_t state;
-            uint words[(sizeof(single_t) + 3) / 4];
-        } other = {own};
-        UNROLL for (int k = 0; k < sizeof other.words / 4; k++)
-            asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(other.words[k]) : "r"(distance));
+        single_t other = own;
+        SHUFFLE(single_t, other, word_across, distance)
         /* Both merge in one order, so that both get the same bits. */
-        own = MEMBER & distance ? merge_single(other.state, own) : merge_single(own, other.state);
+        own = MEMBER & distance ? merge_single(other, own) : merge_single(own, other);
     }
 #endif
 #if TEAM > SHUFFLED

@@ -21,8 +21,8 @@
 #define element OF_SWEEP(element_)
 #define settle OF_SWEEP(settle_)
 
-#if defined(__NV_CL_C_VERSION) && GROUP >= 32
-#define SHUFFLED LESSER(TEAM, 32) /* members that merge without memory */
+#ifdef SUB_GROUP
+#define SHUFFLED LESSER(TEAM, SUB_GROUP) /* members that merge without memory */
 #else
 #define SHUFFLED 1
 #endif

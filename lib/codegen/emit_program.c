@@ -175,6 +175,26 @@ static void emit_accesses(evi_text *source, const evi_target *target, const evi_
     }
 }
 
+/* Whether it would spill from the 64 registers that a work-item has in Intel's sub-groups of 16. */
+static bool is_crowded(const evi_kernel *kernel)
+{
+    enum {
+        ROOMY_NODES = 48
+    };
+    const evi_kernel_form *form = &kernel->form;
+    const int state_bytes = evi_kernel_state_bytes(kernel);
+    const bool holds_vectors = form->skeleton != EVI_SKELETON_REDUCE_ROWS;
+    return evi_kernel_sweeps(kernel) || form->callee_count || form->nests ||
+           kernel->body.count > ROOMY_NODES || form->field_count > 1 ||
+           (holds_vectors && (state_bytes > 4 || form->width > 4));
+}
+
+void evi_emit_sub_groups(evi_text *source, const evi_kernel *kernel)
+{
+    evi_text_add(source, is_crowded(kernel) ? "#define CROWDED\n" : "");
+    evi_library_add_file(source, EVI_SUB_GROUP_FILE);
+}
+
 static void emit_skeleton(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     static const char *const skeletons[][2] = {
@@ -194,8 +214,11 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
     if (kernel->form.field_count)
         evi_library_add_file(source, scans ? "item/running.cl" : "item/fold.cl");
     if (kernel->form.field_count && target->gpu_schedule &&
-        kernel->form.skeleton != EVI_SKELETON_SCAN_COLUMNS)
+        kernel->form.skeleton != EVI_SKELETON_SCAN_COLUMNS) {
+        if (!kernel->form.solo)
+            evi_emit_sub_groups(source, kernel);
         evi_library_add_file(source, scans ? "group/scan_tile.cl" : "group/merge.cl");
+    }
     if (!target->gpu_schedule && evi_kernel_lane_axis(kernel) < kernel->form.kept)
         evi_library_add_file(source, kernel->form.field_count ? "cpu/columns.cl" : "cpu/run.cl");
     if (!target->gpu_schedule && evi_kernel_has_tiles(kernel))

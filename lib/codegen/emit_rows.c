@@ -59,11 +59,12 @@ static void emit_types(const evi_emitter *rows, const evi_emitter *units)
     for (int n = 0; n < kernel->body.count; n++)
         if (nodes[n].op == EVI_OP_BROADCAST)
             evi_text_printf(rows->source, "    %s v%d;\n", EVI_TYPE(rows, nodes[n].dtype), n);
-    evi_text_add(rows->source, "} row_t;\ntypedef struct {\n    char none;\n");
+    evi_text_add(rows->source, "} row_t;\ntypedef struct {\n");
+    const size_t empty = rows->source->length;
     for (int n = 0; n < kernel->body.count; n++)
         if (units->held_from[n])
             evi_text_printf(rows->source, "    %s v%d;\n", EVI_TYPE(units, nodes[n].dtype), n);
-    evi_text_add(rows->source, "} held_t;\n");
+    evi_text_add(rows->source, rows->source->length == empty ? "    char none;\n} held_t;\n" : "} held_t;\n");
 }
 
 /* Takes a sweep's totals, and computes once for the row what later sweeps need of them. */
@@ -114,6 +115,8 @@ void evi_emit_rows(evi_text *source, const evi_target *target, const evi_kernel 
     units.held_from = held_from;
     choose_held(target, kernel, sweeps, held_from);
     emit_form(source, target, kernel, sweeps);
+    if (kernel->form.team_bits)
+        evi_emit_sub_groups(source, kernel);
     evi_library_add_file(source, "rows/units.cl");
     emit_types(rows, &units);
     for (; units.sweep < sweeps; vectors.sweep = singles.sweep = ++units.sweep) {

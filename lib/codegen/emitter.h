@@ -15,6 +15,9 @@ typedef struct evi_emitter {
     bool in_block; /* the function is for row `row` of a block, whose inner reductions are in `inner` */
 } evi_emitter;
 
+/* For a kernel whose work-items merge or scan in teams. */
+void evi_emit_sub_groups(evi_text *source, const evi_kernel *kernel);
+
 typedef struct evi_type_name {
     char text[24];
 } evi_type_name;

@@ -7,6 +7,9 @@
 
 #define EVI_KERNEL_NAME "evcl_kernel"
 
+/* A source that has this file gets the width of the sub-groups; see runtime/compile/sub_groups.h. */
+#define EVI_SUB_GROUP_FILE "group/sub_group.cl"
+
 /* The kernel takes its buffers, and then one struct of 64-bit words. It must touch no memory if the first
  * word is 0 and the others are 1. */
 typedef struct evi_recipe {

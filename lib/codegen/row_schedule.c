@@ -1,5 +1,6 @@
 #include "codegen/row_schedule.h"
 
+#include "base/vector.h"
 #include "codegen/sizes.h"
 #include "codegen/tuning.h"
 
@@ -54,6 +55,8 @@ evi_geometry evi_row_schedule(const evi_target *target, const evi_loop *loop, bo
     form->rank = (uint8_t)loop->rank;
     form->skeleton = across ? EVI_SKELETON_SWEEP_COLUMNS : EVI_SKELETON_SWEEP_ROWS;
     form->width = (uint8_t)evi_schedule_width(target, loop, kernel);
+    if (target->gpu_schedule && target->registers != EVI_REGISTERS_ENOUGH) /* halves are held as floats */
+        form->width = EVI_MIN(form->width, 4);
     /* Where short rows end in part of a vector, a GPU's neighbouring work-items would hardly share cache
      * lines. */
     int64_t run = loop->shape[loop->rank - 1];

@@ -107,8 +107,9 @@ int evi_schedule_full_width(const evi_target *target, const evi_kernel *kernel)
 {
     const evi_tuning *tuning = evi_tuning_of(target);
     int64_t width = EVI_MIN(16, tuning->vector_bytes / widest_element(kernel));
+    const int state_room = GPU_SHARED_BYTES / (target->registers == EVI_REGISTERS_ENOUGH ? 1 : 2);
     if (target->gpu_schedule && kernel->form.skeleton == EVI_SKELETON_REDUCE_COLUMNS)
-        width = EVI_MIN(width, evi_power_of_two_below(GPU_SHARED_BYTES / evi_kernel_state_bytes(kernel)));
+        width = EVI_MIN(width, evi_power_of_two_below(state_room / evi_kernel_state_bytes(kernel)));
     for (int i = 0; i < kernel->form.callee_count; i++)
         width = EVI_MIN(width, tuning->vector_bytes / EVI_MAX(1, kernel->callees[i].function->pointee_bytes));
     return evi_kernel_is_heavy(kernel) ? 1 : (int)width;

@@ -58,6 +58,7 @@ numpy_tests = {
   'restoration': ['cpu'],
   'compare': ['cpu'],
   'every_kernel': [],
+  'sub_groups': [],
   'random_layouts': [],
   'random_control_flow': [],
 }

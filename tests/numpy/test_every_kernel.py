@@ -21,8 +21,8 @@ KERNELS = Path(__file__).resolve().parents[2] / "clsrc"
 OTHER_SCHEDULE = {"cpu": "gpu", "gpu": "cpu"}[os.environ["EVCL_SCHEDULE"]]
 
 # The first one's work-groups talk to each other, which only NVIDIA allows; test_scans runs it. The second only runs
-# where work-groups are too small for VkFFT.
-UNREACHED = {"gpu/scan_once.cl", "fft/pass.cl"}
+# where work-groups are too small for VkFFT, and the third where there are sub-groups.
+UNREACHED = {"gpu/scan_once.cl", "fft/pass.cl", "group/sub_group_probe.cl"}
 
 # The text, the shape of x, and the tolerance.
 PROGRAMS = [

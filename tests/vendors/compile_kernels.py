@@ -38,6 +38,8 @@ def kind_of(source):
 
 
 def answer_of_probe(source):
+    if kind_of(source) == "group/sub_group_probe.cl":
+        return int(re.search(r"#define GROUP (\d+)", source)[1])
     if kind_of(source) != "product/probe.cl":
         return 0
     rows, columns = (int(re.search(rf"#define TILE_{side} (\d+)", source)[1]) for side in ("ROWS", "COLUMNS"))

@@ -39,7 +39,8 @@ def number(text, name, default=None):
 
 
 def for_amd(device, source, options):
-    command = [os.environ["EVCL_AMD_CLANG"], "-target", "amdgcn-amd-amdhsa", f"-mcpu={device}", "-O3", "-S"]
+    clang = {"gfx90a": "clang-15", "gfx1100": "clang-19"}[device]  # 15 only gives RDNA 3 half of its registers
+    command = [clang, "-target", "amdgcn-amd-amdhsa", f"-mcpu={device}", "-O3", "-S"]
     command += [f"--rocm-device-lib-path={os.environ['EVCL_AMD_LIBRARIES']}", *options.split(), "-o", "out", "in.cl"]
     assembly = build(command, source)
     group = number(assembly, "max_flat_workgroup_size")

@@ -32,9 +32,10 @@ static void begin(evi_routine *routine, evi_call *call, const char *cpu_file, co
     const evi_target *target = &call->context->device.target;
     evi_routine_begin(routine, call, target->gpu_schedule ? gpu_file : cpu_file,
                       evi_schedule_group_size(target));
-    if (target->gpu_schedule)
+    if (target->gpu_schedule) {
+        evi_routine_include(routine, EVI_SUB_GROUP_FILE);
         evi_routine_include(routine, "group/count.cl");
-    else
+    } else
         evi_routine_dtype(routine, "FLAGS", EVCL_BOOL, RUN);
     evi_routine_number(routine, "length", census->length);
     evi_routine_number(routine, "share", census->share);

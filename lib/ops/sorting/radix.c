@@ -221,6 +221,8 @@ static void add_chunks(evi_routine *routine, const evi_radix_sort *sort, const c
 {
     add_table(routine, cut);
     evi_routine_number(routine, "chunk_length", cut->length);
+    if (target_of(sort)->gpu_schedule)
+        evi_routine_include(routine, EVI_SUB_GROUP_FILE);
     evi_routine_include(routine, target_of(sort)->gpu_schedule ? "group/digits.cl" : "cpu/digits.cl");
 }
 
@@ -255,6 +257,7 @@ static bool scatter(const evi_radix_sort *sort, const chunking *cut, const evi_o
     evi_routine routine;
     begin_routine(&routine, sort, "cpu/sort_scatter.cl", "gpu/sort_scatter.cl", first_bit);
     add_columns(&routine, sort, from, to);
+    evi_routine_constant(&routine, "CROWDED", true);
     add_chunks(&routine, sort, cut);
     return evi_routine_launch(&routine, sort->rows * cut->chunks);
 }

@@ -142,6 +142,7 @@ static void begin_digits(evi_routine *routine, const selection *s, const char *f
 {
     begin_routine(routine, s, file, group_size);
     evi_routine_constant(routine, "DIGIT_BITS", digit_bits);
+    evi_routine_include(routine, EVI_SUB_GROUP_FILE);
     evi_routine_include(routine, "group/count.cl");
     evi_routine_include(routine, "ranks/digits.cl");
 }

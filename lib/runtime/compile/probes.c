@@ -37,7 +37,7 @@ static evi_verdict try_out(evi_context *context, const evi_build *build, const c
         cl_int code = run(context, entry.kernel, group_size, &result);
         /* CL_OUT_OF_RESOURCES is how drivers refuse a kernel that needs too much of a compute unit. */
         if (evi_cl_is_shortage(code) && code != CL_OUT_OF_RESOURCES)
-            evi_cl_check(error, "a probe of the matrix units", code);
+            evi_cl_check(error, "a probe of the device", code);
         evi_compiler_discard(&entry);
         evi_registry_drain_at_exit(EVI_STAGE_COMPILER);
     }
@@ -66,6 +66,20 @@ static evi_verdict judge(evi_context *context, const evi_recipe *recipe, const c
     return verdict;
 }
 
+evi_verdict evi_probe_judge(evi_context *context, const evi_recipe *recipe, uint32_t expected,
+                            evi_error *error)
+{
+    evi_text source = {0};
+    evi_verdict verdict = EVI_UNTRIED;
+    recipe->emit(&source, &context->device.target, recipe->subject);
+    if (source.failed)
+        evi_error_set_host_memory(error);
+    else
+        verdict = judge(context, recipe, source.data, expected, error);
+    evi_text_free(&source);
+    return verdict;
+}
+
 evi_verdict evi_probe_run(evi_context *context, int probe, const evi_recipe *recipe, uint32_t expected,
                           evi_error *error)
 {
@@ -73,15 +87,8 @@ evi_verdict evi_probe_run(evi_context *context, int probe, const evi_recipe *rec
     evi_context_unlock(context);
     evi_mutex_lock(&context->programs.compiling);
     evi_verdict verdict = evi_probe_peek(context, probe);
-    if (verdict == EVI_UNTRIED) {
-        evi_text source = {0};
-        recipe->emit(&source, &context->device.target, recipe->subject);
-        if (source.failed)
-            evi_error_set_host_memory(error);
-        else
-            verdict = judge(context, recipe, source.data, expected, error);
-        evi_text_free(&source);
-    }
+    if (verdict == EVI_UNTRIED)
+        verdict = evi_probe_judge(context, recipe, expected, error);
     evi_context_lock(context);
     context->programs.verdicts[probe] = (uint8_t)verdict;
     evi_mutex_unlock(&context->programs.compiling);

@@ -20,4 +20,8 @@ evi_verdict evi_probe_peek(const evi_context *context, int probe);
 evi_verdict evi_probe_run(evi_context *context, int probe, const evi_recipe *recipe, uint32_t expected,
                           evi_error *error);
 
+/* The same without a number, and so without memory. Call this one as those of compiler.h. */
+evi_verdict evi_probe_judge(evi_context *context, const evi_recipe *recipe, uint32_t expected,
+                            evi_error *error);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "codegen/arguments.h"
 #include "runtime/compile/compiler.h"
+#include "runtime/compile/sub_groups.h"
 #include "runtime/device/context.h"
 #include "runtime/memory/pool_policy.h"
 
@@ -35,7 +36,8 @@ bool evi_programs_configure(evi_programs *programs, const evi_device *device,
                                     device->info.vendor,   device->info.driver,      programs->options};
     for (size_t i = 0; i < EVI_COUNT(identity); i++)
         evi_cache_key_add(&programs->driver, identity[i]);
-    return evi_disk_cache_open(&programs->disk, params, error);
+    return evi_sub_groups_configure(programs, device, error) &&
+           evi_disk_cache_open(&programs->disk, params, error);
 }
 
 void evi_programs_release(evi_programs *programs)
@@ -137,8 +139,9 @@ static bool make_from_recipe(evi_context *context, evi_program *entry, const voi
     recipe->emit(&source, &context->device.target, recipe->subject);
     if (context->device.runs_ahead && !source.failed)
         add_guard(&source);
-    bool made = source.failed ? evi_fail_host_memory(error)
-                              : build_source(context, entry, recipe, source.data, error);
+    bool made = evi_sub_groups_offer(context, &source, error) &&
+                (source.failed ? evi_fail_host_memory(error)
+                               : build_source(context, entry, recipe, source.data, error));
     evi_text_free(&source);
     return made;
 }

@@ -44,10 +44,13 @@ typedef struct evi_programs {
     char options[192];    /* which start with EVI_STANDARD_OPTION */
     evi_cache_key driver; /* the start of every disk cache key */
     evi_disk_cache disk;
+    int sub_group; /* the width, or 0; see sub_groups.h */
+    bool insists_on_sub_groups;
 
     /* One compilation at a time. It is taken before the context's lock, never under it. */
     evi_mutex compiling;
     cl_command_queue first_launches;
+    uint8_t sub_group_verdict;
 } evi_programs;
 
 void evi_programs_init(evi_programs *programs);
