@@ -23,7 +23,7 @@ typedef struct matcher {
 
     /* Of the match at hand. */
     evcl_shape shape; /* of the scores */
-    evi_statement *parts[MOST_PARTS], *scores;
+    evi_statement *parts[MOST_PARTS], *scores, *peaks;
     int part_count;
     const evi_term *scaling; /* the map from the product to the scores, or NULL */
 } matcher;
@@ -47,6 +47,25 @@ static const evi_term *through_maps(matcher *m, const evi_term *term)
     for (const evi_statement *maker; (maker = part_behind(m, term)) && evi_is_map(maker);)
         term = maker->writes->term;
     return term;
+}
+
+/* Whether both are floats, and `wide` has all values of `narrow`. */
+static bool holds(evcl_dtype wide, evcl_dtype narrow)
+{
+    return evi_dtype_kind(wide) == EVI_KIND_FLOAT && evi_dtype_kind(narrow) == EVI_KIND_FLOAT &&
+           (wide == narrow || evi_dtype_size(wide) > evi_dtype_size(narrow));
+}
+
+/* Also skips a cast that loses nothing, or that rounds to `result`, which the kernel's sums are as exact as.
+ */
+static const evi_term *through_cast(matcher *m, const evi_term *term, evcl_dtype result)
+{
+    term = through_maps(m, term);
+    const evi_term *given = term && term->kind == EVI_TERM_CAST ? term->arguments[0] : NULL;
+    return given && (holds(term->dtype, given->dtype) ||
+                     (term->dtype == result && holds(given->dtype, result)))
+               ? through_maps(m, given)
+               : term;
 }
 
 static const evi_term *as_builtin(matcher *m, const evi_term *term, evi_op op)
@@ -85,18 +104,18 @@ static bool is_plain_product(const evi_statement *statement)
 {
     const evi_term *term = statement && !statement->opaque ? statement->writes->term : NULL;
     return term && term->kind == EVI_TERM_PRODUCT && term->attend && !term->allows_tf32 &&
-           evi_dtype_kind(term->dtype) == EVI_KIND_FLOAT && term->arguments[0]->dtype == term->dtype &&
-           term->arguments[1]->dtype == term->dtype;
+           holds(term->dtype, term->arguments[0]->dtype) && holds(term->dtype, term->arguments[1]->dtype);
 }
 
 static bool match_scores(matcher *m, const evi_term *scores)
 {
+    scores = through_cast(m, scores, 0);
     const evi_term *quotient = as_builtin(m, scores, EVI_OP_DIVIDE);
     m->scaling = quotient ? quotient : as_builtin(m, scores, EVI_OP_MULTIPLY);
     const int side = m->scaling && !quotient && is_number(m->scaling->arguments[0]);
     if (m->scaling && !is_number(m->scaling->arguments[!side]))
         return false;
-    m->scores = part_behind(m, through_maps(m, m->scaling ? m->scaling->arguments[side] : scores));
+    m->scores = part_behind(m, m->scaling ? through_cast(m, m->scaling->arguments[side], 0) : scores);
     return is_plain_product(m->scores) && evi_same_shape(&m->scores->shape, &m->shape) &&
            m->scores->writes->term->inner_length <= WIDEST_HEAD;
 }
@@ -105,7 +124,8 @@ static bool match_softmax(matcher *m, const evi_term *weights, const evi_term *s
 {
     const evi_term *power = as_builtin(m, weights, EVI_OP_EXP);
     const evi_term *shifted = power ? as_builtin(m, power->arguments[0], EVI_OP_SUBTRACT) : NULL;
-    return shifted && is_reduction_of(m, sums, EVI_REDUCE_SUM, power) &&
+    m->peaks = shifted ? part_behind(m, shifted->arguments[1]) : NULL;
+    return m->peaks && is_reduction_of(m, sums, EVI_REDUCE_SUM, power) &&
            is_reduction_of(m, shifted->arguments[1], EVI_REDUCE_MAX, shifted->arguments[0]) &&
            match_scores(m, shifted->arguments[0]);
 }
@@ -147,7 +167,7 @@ static bool plan_fused(evi_call *call, const evi_opaque *self)
     fused *work = (fused *)self;
     work->result = (evcl_array){0};
     call->out = &work->result;
-    return work->attend(call, work->arrays, work->scale);
+    return work->attend(call, work->arrays, work->write.target.view.dtype, work->scale);
 }
 
 static evi_operand as_matrices(const evi_term *load, evcl_shape shape, int64_t rows, int64_t columns)
@@ -157,8 +177,8 @@ static evi_operand as_matrices(const evi_term *load, evcl_shape shape, int64_t r
     return (evi_operand){evcl_broadcast_to(load->source->view, shape), load->source->buffer};
 }
 
-/* The kernel takes a scale that the plan knows. Any other goes into a copy of the queries, in the scores'
- * place. */
+/* The kernel takes a scale that the plan knows. Any other goes into a copy of the queries, in the place
+ * of the peaks, by when it has been computed. */
 static bool apply_scale(matcher *m, fused *work)
 {
     evi_graph *graph = m->graph;
@@ -170,22 +190,20 @@ static bool apply_scale(matcher *m, fused *work)
         return work->scale != 0 && fabs(work->scale) <= FLT_MAX;
     }
     evi_operand *queries = &work->operands[0];
-    evi_write write = {.term = evi_term_of(graph, m->scaling->op, evi_term_load(graph, queries), number)};
+    const evi_term *elements = evi_term_cast(graph, evi_term_load(graph, queries), number->dtype);
+    evi_write write = {.term = evi_term_of(graph, m->scaling->op, elements, number)};
     evi_statement scaled = {
         .shape = evi_array_shape(&queries->view), .write_count = 1, .origin = m->scores->origin};
     write.target =
-        (evi_operand){evi_dense_layout(number->dtype, &scaled.shape), m->scores->writes->target.buffer};
+        (evi_operand){evi_dense_layout(number->dtype, &scaled.shape), m->peaks->writes->target.buffer};
     evi_virtual_buffer *buffer = evi_graph_buffer(graph, write.target.buffer);
     /* Short floats could overflow where the scores do not. */
     if (evi_dtype_is_short_float(number->dtype) || buffer->real >= 0 ||
         !(scaled.writes = evi_graph_copy(graph, &write, sizeof write)) || !write.term ||
         !evi_statement_fits(graph, &scaled) || !evi_statement_find_reads(graph, &scaled))
         return false;
-    for (int i = 0; i < scaled.read_count; i++)
-        if (evi_last_writer(&m->writes, scaled.reads[i]) > (size_t)(m->scores - graph->statements.items))
-            return false;
-    buffer->bytes = evcl_nbytes(write.target.view);
-    *m->scores = scaled;
+    buffer->bytes = EVI_MAX(buffer->bytes, evcl_nbytes(write.target.view));
+    *m->peaks = scaled;
     *queries = write.target;
     return true;
 }
@@ -194,7 +212,7 @@ static bool fuse(matcher *m, evi_statement *product)
 {
     const evi_term *first = m->scores->writes->term, *last = product->writes->term;
     const int64_t *sides = m->shape.dims + m->shape.ndim - 2;
-    fused *work = first->dtype == last->dtype ? evi_graph_allocate(m->graph, sizeof *work) : NULL;
+    fused *work = holds(last->dtype, first->dtype) ? evi_graph_allocate(m->graph, sizeof *work) : NULL;
     if (!work)
         return false;
     *work = (fused){.opaque = {.plan = plan_fused, .name = "attention", .inputs = work->inputs},
@@ -234,8 +252,10 @@ static bool begin_match(matcher *m, const evi_statement *product)
 static void fuse_divided_first(matcher *m, evi_statement *product)
 {
     m->part_count = 0;
-    const evi_term *weights =
-        begin_match(m, product) ? as_builtin(m, product->writes->term->arguments[0], EVI_OP_DIVIDE) : NULL;
+    if (!begin_match(m, product))
+        return;
+    const evi_term *last = product->writes->term;
+    const evi_term *weights = as_builtin(m, through_cast(m, last->arguments[0], last->dtype), EVI_OP_DIVIDE);
     if (weights && match_softmax(m, weights->arguments[0], weights->arguments[1]) && is_closed(m, product))
         fuse(m, product);
 }

@@ -29,8 +29,9 @@ typedef enum evi_term_kind {
     EVI_TERM_PRODUCT
 } evi_term_kind;
 
-/* Plans softmax(query @ key.mT * scale) @ value into the call's output. `arrays` has those three. */
-typedef bool evi_attender(evi_call *call, const evcl_array *arrays, double scale);
+/* Plans softmax(query @ key.mT * scale) @ value into the call's output of `dtype`. `arrays` has those three.
+ */
+typedef bool evi_attender(evi_call *call, const evcl_array *arrays, evcl_dtype dtype, double scale);
 
 typedef struct evi_term {
     evi_term_kind kind;

@@ -4,6 +4,7 @@ import unittest
 
 import expressions
 import numpy as np
+import support
 from fusion import Case, values
 
 POWERS = "p = exp(s - max(s, axis=-1, keepdims=True)); t = sum(p, axis=-1, keepdims=True)"
@@ -29,6 +30,24 @@ class WrittenAttention(Case):
         ):
             self.check_form(f"s = {scores}; {POWERS}; z = p / t @ v", True, n=np.array(16, np.float32))
         self.check_form(f"s = q @ k.mT; {POWERS}; z = p @ v / t + 1", True)
+
+    @unittest.skipUnless(support.FULL, "it costs several kernels")
+    def test_a_scale_that_is_wider_or_computed_after_the_scores(self):
+        """The scores are large enough for the scale to be stored."""
+        q, k, v = values(2, 600, 16), values(500, 16), values(500, 8)
+        text, sources = f"s = q @ k.T / sqrt(q.shape[-1]); {POWERS}; z = p / t @ v", []
+        actual = expressions.with_evcl(text, {"q": q, "k": k, "v": v}, ["z"], sources)["z"]
+        exact = {"q": q.astype(float), "k": k.astype(float), "v": v}
+        self.assert_close(actual, expressions.with_numpy(text, exact, ["z"])["z"], 256)
+        self.assertNotIn("TERM_AXIS", sources[0])
+
+    @unittest.skipUnless(support.FULL, "it costs several kernels")
+    def test_a_softmax_of_halves(self):
+        halves, sources = {name: x.astype(np.float16) for name, x in self.inputs.items()}, []
+        actual = expressions.with_evcl("z = softmax(q @ k.mT / 4, axis=-1) @ v", halves, ["z"], sources)["z"]
+        expected = expressions.with_numpy(f"s = q @ k.mT / 4; {POWERS}; z = p / t @ v", halves, ["z"])["z"]
+        self.assert_close(actual, expected, 4)
+        self.assertNotIn("TERM_AXIS", sources[0])
 
     def test_what_only_looks_like_it(self):
         self.check_form(f"s = q @ k.mT; {POWERS}; w = p / t; z = w @ v", False, "z w")

@@ -112,11 +112,12 @@ static bool plan_attention(evi_call *call, const evi_request *request)
     evi_attention attention = {.scale = params->scale, .causal = params->causal};
     evi_operand *arrays = attention.arrays, out;
     evcl_shape shape;
-    evcl_dtype dtype;
+    evcl_dtype dtype = request->dtype; /* only evi_attend() names one */
     for (int i = 0; i < EVI_ATTENDED; i++)
         if (!evi_call_input(call, names[i], request->in[i], &arrays[i]))
             return false;
-    if (!find_shape(call, request->in, &shape) || !evi_layer_dtype(call, request->in, EVI_ATTENDED, &dtype) ||
+    if (!find_shape(call, request->in, &shape) ||
+        (!dtype && !evi_layer_dtype(call, request->in, EVI_ATTENDED, &dtype)) ||
         !evi_call_output(call, dtype, &shape, &out))
         return false;
     if (!(fabs(params->scale) <= (dtype == EVCL_FLOAT64 ? DBL_MAX : FLT_MAX)))
@@ -134,12 +135,13 @@ static bool plan_attention(evi_call *call, const evi_request *request)
            attend(call, &attention) && evi_layer_deliver(call, &out, &arrays[EVI_ATTENDED]);
 }
 
-bool evi_attend(evi_call *call, const evcl_array *arrays, double scale)
+bool evi_attend(evi_call *call, const evcl_array *arrays, evcl_dtype dtype, double scale)
 {
     const evcl_attention_params params = {.size = sizeof params, .scale = scale};
-    return plan_attention(
-        call,
-        &(evi_request){.in = {&arrays[EVI_QUERY], &arrays[EVI_KEY], &arrays[EVI_VALUE]}, .params = &params});
+    return plan_attention(call,
+                          &(evi_request){.in = {&arrays[EVI_QUERY], &arrays[EVI_KEY], &arrays[EVI_VALUE]},
+                                         .dtype = dtype,
+                                         .params = &params});
 }
 
 #define PARAMS evcl_attention_params

@@ -26,7 +26,7 @@ typedef struct evi_attention {
 bool evi_attention_launch(evi_call *call, evi_attention *attention);
 
 /* For the pass that finds attention in a program; see evi_attender. */
-bool evi_attend(evi_call *call, const evcl_array *arrays, double scale);
+bool evi_attend(evi_call *call, const evcl_array *arrays, evcl_dtype dtype, double scale);
 
 /* For the forms. */
 
