@@ -77,6 +77,10 @@ class Pairs(Case):
         for count, coordinates in ((300, 3), (70, 2), (260, 5)):
             self.check(text, tolerance=64, p=values(count, coordinates), m=values(count))
 
+    def test_triangles_diagonals_and_columns(self):
+        text = "s = sum((x[:, None] - x) ** 2, 2); z = (triu(s, 1) + eye(90, k=-11, dtype=float32)) @ x[:, :1]"
+        self.check(text, x=values(90, 2))
+
     def test_nearest_neighbours(self):
         for distance in ("linalg.norm(d, axis=2)", "max(abs(d), 2)", "mean(d * d, 2)", "vecdot(d, d)"):
             self.check(f"d = x[:, None] - c; z = min({distance}, 1)", x=values(90, 3), c=values(40, 3))

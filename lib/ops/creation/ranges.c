@@ -5,6 +5,7 @@
 #include "launch/copy.h"
 #include "ops/indexing/operands.h"
 #include "ops/operation.h"
+#include "ops/shaping/triangle.h"
 
 #include <evcl/view.h>
 #include <inttypes.h>
@@ -176,13 +177,8 @@ static bool plan_eye(evi_call *call, const evi_request *request)
     if (!evi_call_output(call, evi_creation_dtype(call, request->dtype, NULL), &shape, &output) || !rows ||
         !columns)
         return evi_call_ok(call);
-    evi_task task;
-    evi_body *body = evi_task_begin(&task, call, &shape, 0);
-    const evi_walk above_diagonal = {-EVI_MAX(-rows, EVI_MIN(diagonal, columns)), {-1, 1}};
-    evi_ref distance = evi_task_position(&task, &above_diagonal, rows + columns);
-    evi_task_write(&task, &output,
-                   evi_body_unary(body, EVI_OP_LOGICAL_NOT, evi_body_cast(body, distance, EVCL_BOOL)));
-    return evi_task_launch(&task);
+    return evi_graph_store(call->graph, &output,
+                           evi_against_diagonal(call->graph, EVI_OP_EQUAL, &shape, diagonal));
 }
 
 EVI_OPERATION(arange, "arange", plan_arange, 0,
@@ -196,4 +192,4 @@ EVI_OPERATION(linspace, "linspace", plan_linspace, 0,
 EVI_OPERATION(eye, "eye", plan_eye, 0,
               TAKES(ARGUMENT(INTEGER, "n_rows|N"), ARGUMENT(INTEGER, "?n_cols|M=None"),
                     ARGUMENT(INTEGER, "k"), ARGUMENT(DTYPE, "dtype")),
-              .example = "eye(3, 4)");
+              .example = "eye(3, 4)", .lowers = true);

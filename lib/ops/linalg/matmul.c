@@ -93,8 +93,10 @@ static bool is_better_fused(const evcl_array *x, const evcl_array *y)
     if (x->ndim == 1 || y->ndim == 1)
         return true;
     const int64_t *sides = x->shape + x->ndim - 2;
+    const bool is_column = y->ndim == 2 && y->shape[1] == 1;
     return EVI_MAX(x->ndim, y->ndim) < EVCL_MAX_DIMS &&
-           (double)sides[0] * (double)sides[1] * (double)y->shape[y->ndim - 1] <= LARGEST_FUSED;
+           (is_column ||
+            (double)sides[0] * (double)sides[1] * (double)y->shape[y->ndim - 1] <= LARGEST_FUSED);
 }
 
 /* Each row of x against each column of y, by broadcasting. */
