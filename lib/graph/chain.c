@@ -33,7 +33,7 @@ static int grain_of(const evi_statement *statement, const evi_operand *operand)
     return evi_has_axis(statement->axes, nearest) ? ALONG_ROWS : ACROSS_ROWS;
 }
 
-static bool suits_sweeps(const evi_statement *statement)
+bool evi_suits_sweeps(const evi_statement *statement)
 {
     int64_t length = row_length(statement);
     int grains = 0;
@@ -117,7 +117,7 @@ bool evi_chain(evi_graph *graph, const evi_statement *first, evi_statement *seco
     }
     evi_statement chained = *first;
     chained.sweeps = true;
-    if (!evi_join_writes(graph, first, &added, &chained) || !suits_sweeps(&chained))
+    if (!evi_join_writes(graph, first, &added, &chained) || !evi_suits_sweeps(&chained))
         return false;
     *second = chained;
     return true;

@@ -58,6 +58,8 @@ bool evi_join_writes(evi_graph *graph, const evi_statement *first, const evi_sta
                      evi_statement *joined);
 
 /* chain.c */
+/* Whether a row kernel can keep the rows of that reduction, which has elements. */
+bool evi_suits_sweeps(const evi_statement *statement);
 /* Makes `second` do both, if a row kernel can. */
 bool evi_chain(evi_graph *graph, const evi_statement *first, evi_statement *second);
 

@@ -149,8 +149,13 @@ static const char *why_apart(const evi_statement *first, const evi_statement *ne
         return "that reads these results at other places";
     if (!feeds && first->reduces != next->reduces)
         return "they share no array";
-    return first->reduces && feeds ? "the rows are too long, or lie across memory"
-                                   : "one kernel would be too large, or overwrite its own input";
+    if (first->reduces && feeds && evi_shape_count(&first->shape)) {
+        evi_statement across_rows = *next;
+        across_rows.axes = first->axes;
+        if (!evi_suits_sweeps(first) || !evi_suits_sweeps(&across_rows))
+            return "the rows are too long, or lie across memory";
+    }
+    return "one kernel would be too large, or overwrite its own input";
 }
 
 void evi_summarise(evi_graph *graph, const evi_statement *statement, const evi_statement *next,
