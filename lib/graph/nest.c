@@ -171,8 +171,7 @@ static bool nest(evi_graph *graph, evi_statement *statement)
     const int axis = __builtin_ctz(statement->axes);
     const int64_t length = statement->shape.dims[axis];
     const evi_op op = reduction->kind == EVI_TERM_REDUCE ? combiner_of(reduction->reducer) : EVI_OP_LOAD;
-    if (statement->axes != UINT32_C(1) << axis || length < 2 || op == EVI_OP_LOAD || whole->nests ||
-        whole->calls)
+    if (op == EVI_OP_LOAD || whole->nests || whole->calls)
         return false;
     const evi_term *element = element_of(graph, reduction);
     const bool may_loop = suits_inner_loop(statement, axis);
@@ -181,6 +180,52 @@ static bool nest(evi_graph *graph, evi_statement *statement)
         return true;
     return element && may_loop &&
            make_map(graph, statement, reduction, nested(graph, op, element, statement, axis), length);
+}
+
+/* Runs one reduced axis on into a later one, if every read has its elements in that order. */
+static bool join_axes(evi_graph *graph, evi_statement *statement, int outer, int inner)
+{
+    const evi_term *images[EVI_MAX_STREAMS] = {0};
+    evcl_shape *shape = &statement->shape;
+    for (int i = 0; i < statement->read_count; i++) {
+        evi_operand read = *statement->reads[i];
+        int64_t strides[EVI_MAX_LOOP_AXES];
+        if (evi_is_gathered(&read))
+            continue;
+        evi_broadcast_strides(&read.view, shape->ndim, strides);
+        if (strides[outer] != strides[inner] * shape->dims[inner])
+            return false;
+        if (!strides[inner])
+            continue;
+        const int missing = shape->ndim - read.view.ndim;
+        read.view.shape[inner - missing] *= shape->dims[outer];
+        read.view.shape[outer - missing] = 1;
+        images[i] = evi_term_load(graph, &read);
+    }
+    shape->dims[inner] *= shape->dims[outer];
+    shape->dims[outer] = 1;
+    return evi_statement_substitute(graph, statement, images) && evi_statement_find_reads(graph, statement);
+}
+
+/* The coordinates may have several axes, as the pixels of images do. */
+static bool nest_along_all(evi_graph *graph, evi_statement *statement)
+{
+    evi_statement joined = *statement;
+    int last = -1;
+    for (int axis = 0; axis < joined.shape.ndim; axis++) {
+        if (!evi_has_axis(joined.axes, axis) || joined.shape.dims[axis] < 2)
+            continue;
+        if (last >= 0 && !join_axes(graph, &joined, last, axis))
+            return false;
+        last = axis;
+    }
+    if (last < 0)
+        return false;
+    joined.axes = UINT32_C(1) << last;
+    if (!nest(graph, &joined))
+        return false;
+    *statement = joined;
+    return true;
 }
 
 bool evi_pass_nest(evi_graph *graph, bool *changed)
@@ -192,7 +237,7 @@ bool evi_pass_nest(evi_graph *graph, bool *changed)
         evi_statement statement = given[i];
         graph->origin = statement.origin;
         if (!statement.opaque && statement.axes && evi_is_over_pairs(&statement, LEAST_REUSE))
-            *changed |= nest(graph, &statement);
+            *changed |= nest_along_all(graph, &statement);
         evi_graph_add(graph, statement);
     }
     return evi_call_ok(graph->call);
