@@ -28,7 +28,9 @@ import expressions  # noqa: E402
 import support  # noqa: E402
 
 # Kernels for CPUs, for NVIDIA, and for devices whose work-groups are too small for VkFFT.
-FOR_OTHERS = re.compile(r"cpu|attention_(lone|units|join)|correlation_mma|ranks/bisect|scan_once|fft/pass")
+FOR_OTHERS = re.compile(
+    r"cpu|attention_lone|ranks/bisect|fft/lines|small_cg|attention_(units|join)|correlation_mma|scan_once|fft/pass"
+)
 
 
 def kind_of(source):
