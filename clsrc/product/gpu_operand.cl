@@ -118,6 +118,13 @@ INLINE void OWN(fetch)(const params_t *p, OWN(source_t) source, int terms, OWN(f
 #endif
 }
 
+/* Intel's compiler would keep a chunk in memory if it were read both as words and as narrow cells. */
+#if CELL_BYTES < 4 && (defined(INSTRUCTION_INTEL_8) || defined(INSTRUCTION_INTEL_16))
+#define CELL_IN(chunk, k) ((chunk).all[(k) * CELL_BYTES / 4] >> (k) * CELL_BYTES % 4 * 8)
+#else
+#define CELL_IN(chunk, k) (chunk).at[k]
+#endif
+
 /* Only terms that are out of range have to be zero. The sums of other sides are never used. */
 INLINE void OWN(stash)(const params_t *p, OWN(source_t) source, int terms, OWN(fetched_t) *fetched,
                        local uchar *tile, extremes_t *extremes)
@@ -146,11 +153,12 @@ INLINE void OWN(stash)(const params_t *p, OWN(source_t) source, int terms, OWN(f
             LOCAL_AS(cells_t, IN_TILE(LINE(WIDTH, i), PLACE(WIDTH))) = chunks[i].all;
         else
             UNROLL for (int k = 0; k < WIDTH; k++)
-                LOCAL_AS(cell_t, IN_TILE(LINE(WIDTH, i), PLACE(WIDTH) + k)) = chunks[i].at[k];
+                LOCAL_AS(cell_t, IN_TILE(LINE(WIDTH, i), PLACE(WIDTH) + k)) = CELL_IN(chunks[i], k);
 #endif
     }
 }
 
+#undef CELL_IN
 #undef IN_WORDS
 #endif
 
