@@ -29,7 +29,9 @@ import support  # noqa: E402
 
 # Kernels for CPUs, for NVIDIA, and for devices whose work-groups are too small for VkFFT.
 FOR_OTHERS = re.compile(
-    r"cpu|attention_lone|ranks/bisect|fft/lines|small_cg|attention_(units|join)|correlation_mma|scan_once|fft/pass"
+    r"cpu|attention_lone|ranks/bisect|fft/lines|small_cg"
+    r"|attention_(units|join)|correlation_mma|scan_once|dense/register_"
+    r"|fft/pass"
 )
 
 

@@ -77,7 +77,6 @@ PROGRAMS = [
     Program("z = linalg.solve(x, y)", (4096, 16, 16), FIELDS),
     Program("z = linalg.cholesky(x)", (4096, 16, 16), FIELDS),
     Program("z = linalg.solve(x, y) + linalg.cholesky(x)", (1024, 40, 40), "float32 complex128"),
-    Program("z = linalg.solve(x, y[:, 0, :, None]) + linalg.cholesky(x)", (4096, 32, 32), FIELDS),
     Program("z = linalg.qr(x)[0]", (4096, 16, 16), FIELDS),
     Program("z = linalg.svd(x)[0]", (4096, 16, 16), FIELDS),
     Program("z = linalg.solve(x, y)", (1024, 1024)),

@@ -87,7 +87,10 @@ int64_t evi_tiles_begin(evi_routine *routine, evi_call *call, const char *file, 
 
 bool evi_has_registers(const evi_call *call)
 {
-    return evi_is_teamed(call) && call->context->device.target.gpu_group >= EVI_REGISTER_GROUP;
+    const evi_target *target = &call->context->device.target;
+    /* AMD's and Intel's compilers spill in those kernels, already for 16 rows. */
+    const bool spills = target->family == EVI_FAMILY_AMD_GPU || target->family == EVI_FAMILY_INTEL_GPU;
+    return evi_is_teamed(call) && !spills && target->gpu_group >= EVI_REGISTER_GROUP;
 }
 
 int evi_register_team(int64_t order)
