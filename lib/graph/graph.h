@@ -93,6 +93,7 @@ typedef struct evi_statement {
      * runs. */
     bool is_shortcut;
     const evi_opaque *opaque;
+    const struct evi_roll *roll; /* if it was added as one; only for the plans of later rolls */
     int read_count, write_count;
     const evi_operand **reads;
     evi_write *writes;

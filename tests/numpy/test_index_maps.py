@@ -15,6 +15,13 @@ class IndexMaps(Case):
         for shape in ((37, 100), (70, 64), (2, 3)):
             self.check("z = roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1) - 4 * u", u=values(*shape))
 
+    def test_rolls_of_rolls(self):
+        u = values(37, 100)
+        self.check("r = roll(u, 1, 0); z = roll(r, 1, 1) - roll(roll(r, 40, 0), -1, 1) + roll(r, -1, 0)", u=u)
+        changes = ["u[3] = 0", "r[3] = 0", "r = r[1:]", "r = r[:, ::-1]", "u[...] = r; r = u", "u += 1", "r += u"]
+        for change in support.sample(changes, "between rolls", changes[:1], 0):
+            self.check(f"r = roll(u, 1, 0); {change}; z = roll(r, 1, 1)", kernels=None, u=u)
+
     def test_a_stencil_with_margins(self):
         for mode in support.sample(["constant", "edge", "wrap", "reflect", "symmetric"], "modes", ["constant"]):
             self.check(f"p = pad(u, 1, '{mode}'); {LAPLACIAN}", u=values(37, 100))
@@ -77,6 +84,7 @@ class Pairs(Case):
         for count, coordinates in ((300, 3), (70, 2), (260, 5)):
             self.check(text, tolerance=64, p=values(count, coordinates), m=values(count))
 
+    @unittest.skipUnless(support.FULL, "it costs a long kernel")
     def test_triangles_diagonals_and_columns(self):
         text = "s = sum((x[:, None] - x) ** 2, 2); z = (triu(s, 1) + eye(90, k=-11, dtype=float32)) @ x[:, :1]"
         self.check(text, x=values(90, 2))

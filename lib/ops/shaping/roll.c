@@ -9,7 +9,8 @@
 #include <evcl/view.h>
 
 enum {
-    AXES_AT_ONCE = 4 /* the pieces double with each, so more go by way of a temporary */
+    AXES_AT_ONCE = 4, /* the pieces double with each, so more go by way of a temporary */
+    LOOK_BACK = 64    /* statements, for the roll that another continues */
 };
 
 /* NOLINTNEXTLINE(misc-no-recursion): once for each axis */
@@ -100,6 +101,40 @@ static bool plan_roll(evi_call *call, const evi_request *request)
            evi_assembly_finish(&result, call);
 }
 
+typedef struct evi_roll {
+    evi_operand source;
+    int64_t shifts[EVCL_MAX_DIMS];
+} evi_roll;
+
+static bool writes_to(const evi_statement *statement, const evi_operand *operand)
+{
+    for (int i = 0; i < statement->write_count; i++)
+        if (evi_operands_overlap(&statement->writes[i].target, operand))
+            return true;
+    return false;
+}
+
+/* The roll whose result x is, if its source is still as it was; or else x with no shifts. */
+static evi_roll roll_behind(const evi_graph *graph, const evi_operand *x)
+{
+    const evi_roll none = {.source = *x};
+    const evi_statement *statements = graph->statements.items;
+    const size_t count = graph->statements.count, oldest = count - EVI_MIN(count, LOOK_BACK);
+    size_t writer = count;
+    while (writer > oldest && !writes_to(&statements[writer - 1], x))
+        writer--;
+    const evi_statement *maker = writer > oldest ? &statements[writer - 1] : NULL;
+    if (!maker || !maker->roll || !evi_same_elements(&maker->writes->target.view, &x->view) ||
+        maker->roll->source.view.dtype != x->view.dtype ||
+        !evi_array_has_shape(&maker->roll->source.view, &maker->shape))
+        return none;
+    for (const evi_statement *later = maker; later < statements + count; later++)
+        if (writes_to(later, &maker->roll->source))
+            return none;
+    return *maker->roll;
+}
+
+/* A roll of a roll adds up the shifts, so that the first is not stored. */
 static bool lower_roll(evi_call *call, const evi_request *request)
 {
     const evcl_array *x = request->in[0];
@@ -107,11 +142,15 @@ static bool lower_roll(evi_call *call, const evi_request *request)
     if (!evi_suits_shifted_loads(call, x) || (!axes->count && x->ndim > 1))
         return evi_perform_whole(call, request, plan_roll);
     const evcl_shape shape = evi_array_shape(x);
-    evi_operand source;
-    int64_t totals[EVCL_MAX_DIMS] = {0};
-    return evi_call_input(call, "x", x, &source) &&
-           add_up_shifts(call, request->shapes[0], axes, x, totals) &&
-           evi_give_shifted(call, &source, &shape, totals, EVCL_PAD_WRAP, NULL);
+    evi_graph *graph = call->graph;
+    evi_operand input;
+    if (!evi_call_input(call, "x", x, &input))
+        return false;
+    evi_roll whole = roll_behind(graph, &input);
+    return add_up_shifts(call, request->shapes[0], axes, x, whole.shifts) &&
+           evi_give_shifted(call, &whole.source, &shape, whole.shifts, EVCL_PAD_WRAP, NULL) &&
+           (graph->statements.items[graph->statements.count - 1].roll =
+                evi_graph_copy(graph, &whole, sizeof whole));
 }
 
 #define PARAMS evcl_roll_params
