@@ -104,13 +104,13 @@ class NestedReductions(Case):
         for distance in support.sample(distances, "distances", always=distances[:1], more=1):
             self.check(f"d = x[:, None] - c; z = argmin({distance}, 1)", kernels=3, x=x, c=c)
 
+    @unittest.skipUnless(support.FULL, "it costs several kernels")
     def test_coordinates_with_several_axes(self):
         x, c = values(1101, 3, 1, 3), values(31, 3, 1, 3)
         text = "d = x[:, None] - c; z = argmin(sum(d * d, (2, 3, 4)), 1)"
         self.check(text, kernels=3, x=x, c=c)
-        if support.FULL:
-            self.check(text, kernels=None, x=x, c=c[:, ::-1])
-            self.check(text, kernels=None, x=x, c=c[:, :1])
+        self.check(text, kernels=None, x=x, c=c[:, ::-1])
+        self.check(text, kernels=None, x=x, c=c[:, :1])
 
     def test_a_density_from_many_points(self):
         text = "z = sum(w * exp(-sum((x[:, None] - c) ** 2, 2) / 70), 1)"
