@@ -3,7 +3,9 @@
 # It needs Debian. For scripts that have read setup.sh.
 
 MINGW=x86_64-w64-mingw32
+MINGW_PACKAGE=gcc-mingw-w64-x86-64-win32
 WINDOWS_ROOT=${EVCL_RUNTIMES:-$PWD/build-runtimes}/windows
+WINDOWS_OPTIONS=(-std=c11 -D_XOPEN_SOURCE=700 -Iinclude -Ilib -isystem "$WINDOWS_ROOT/include")
 
 # These headers suit any system, but /usr/include as a whole does not.
 link_portable_headers() {
@@ -43,7 +45,7 @@ build_windows_dependencies() {
 }
 
 prepare_windows_build() {
-    install_packages "gcc-mingw-w64-x86-64-win32" libz-mingw-w64-dev wine wine64 dpkg-dev clang lld &&
+    install_packages "$MINGW_PACKAGE" libz-mingw-w64-dev wine wine64 dpkg-dev clang lld &&
         link_portable_headers && make_opencl_import_library || return
     if [ ! -f "$WINDOWS_ROOT/lib/pkgconfig/libzip.pc" ]; then
         echo "Building cmocka, Jansson and libzip for Windows, with a log in $WINDOWS_ROOT/log.txt"
@@ -76,8 +78,16 @@ END
 # Wine gets a folder of its own, and stays away from the display and the network.
 use_wine() {
     export WINEPREFIX=$WINDOWS_ROOT/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=d'
-    export WINEPATH="$WINDOWS_ROOT/bin;/usr/$MINGW/lib" DISPLAY='' LC_ALL=C.UTF-8
+    WINEPATH="$WINDOWS_ROOT/bin;/usr/$MINGW/lib;$(dirname "$("$MINGW-gcc" -print-libgcc-file-name)")"
+    export WINEPATH DISPLAY='' LC_ALL=C.UTF-8
     [ -d "$WINEPREFIX" ] || wineboot --init
+}
+
+# ci/lint leaves these out, since they need the headers of Windows.
+lint_windows_sources() {
+    install_llvm_tool clang-tidy &&
+        "$(llvm_tool clang-tidy)" --quiet lib/base/windows/*.c tools/os/windows.c -- --target="$MINGW" "${WINDOWS_OPTIONS[@]}" \
+            -Xclang -analyzer-config -Xclang max-nodes=20000
 }
 
 # The command and the examples, against NumPy. The tests' support also loads the library of build/.

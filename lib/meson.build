@@ -522,7 +522,7 @@ if is_windows
   dll_exports = custom_target(
     output: 'evcl.def',
     depfile: 'evcl.def.d',
-    command: [python3, '-B', files('../tools/api/exports.py'), '@OUTPUT@', '@DEPFILE@'],
+    command: [python3, '-B', files('../tools/api/exports.py'), '@OUTPUT@', '@DEPFILE@', 'libevcl-0.dll'],
     install: true,
     install_dir: get_option('libdir'),
   )

@@ -21,8 +21,7 @@ void evi_summarise(evi_graph *graph, const evi_statement *statement, const evi_s
                    size_t first_command);
 
 /* A line between steps. `summary` may be NULL. */
-__attribute__((format(printf, 2, 3))) void evi_summary_note(evi_graph_summary *summary, const char *format,
-                                                            ...);
+EVI_PRINTF(2) void evi_summary_note(evi_graph_summary *summary, const char *format, ...);
 
 void evi_summarise_totals(evi_graph_summary *summary);
 

@@ -109,6 +109,9 @@ static void find_no_platform(void)
 
 TEST(no_opencl_platform)
 {
+#ifdef _WIN32 /* where a child's variables do not reach the loader behind Wine */
+    skip();
+#endif
     assert_child_succeeds("find_no_platform", path_of("OCL_ICD_VENDORS=%s/", scratch_folder().text).text,
                           "OCL_ICD_FILENAMES");
 }

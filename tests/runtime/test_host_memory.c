@@ -77,6 +77,9 @@ TEST(bad_allocations_and_frees)
 
 TEST(a_mirror_copies_nothing_where_memory_is_shared)
 {
+#ifdef _WIN32 /* under Wine it copies: see the quirk lacks_destructors */
+    skip();
+#endif
     for (int start = 0; start <= 3; start += 3) {
         float *host = pinned_ramp() + start;
         const evcl_shape shape = EVCL_SHAPE(LENGTH - start);

@@ -7,7 +7,7 @@ windows_programs = {
   'interop/test_foreign.c': ['device'],
   'lang/test_refused_programs.c': ['device'],
   'layout/test_views.c': ['host'],
-  'ops/test_fft.c': ['device'],
+  'ops/test_fft.c': ['gpu'],
   'ops/test_large_transfers.c': ['staging'],
   'runtime/test_cache.c': ['device'],
   'runtime/test_callbacks.c': ['device'],

@@ -82,8 +82,8 @@ class MsvcCaller(Case):
     def test_it_gets_its_text_and_its_work_is_finished_at_exit(self):
         (self.folder / "CL").symlink_to("/usr/include/CL")
         libraries = {
-            "libevcl-0.dll": (BUILD / "lib/evcl.def").read_text(),
-            "ucrtbase.dll": "EXPORTS\nputs\nexit\nmemset\nmemcpy\n",
+            "evcl": (BUILD / "lib/evcl.def").read_text(),
+            "ucrtbase": "EXPORTS\nputs\nexit\nmemset\nmemcpy\n",
         }
         for name, exports in libraries.items():
             (self.folder / f"{name}.def").write_text(exports)

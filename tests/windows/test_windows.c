@@ -58,7 +58,7 @@ TEST(a_path_may_be_longer_than_max_path)
 {
     const path folder = path_of("%s/%0200d", scratch_folder().text, 0);
     require(CreateDirectoryW(widen(folder.text).text, NULL));
-    check_round_trip(path_of("%s/./%0200d.npy", folder.text, 1).text);
+    check_round_trip(path_of("%s/%0200d.npy", folder.text, 1).text);
     require(RemoveDirectoryW(widen(folder.text).text));
 }
 
@@ -132,12 +132,12 @@ TEST(the_cache_is_in_the_users_local_folder)
 
 TEST(a_cache_that_everyone_can_write_is_not_used)
 {
-    const path folder = path_of("%s\\open", scratch_folder().text);
-    SECURITY_ATTRIBUTES open = {sizeof open, NULL, FALSE};
-    require(ConvertStringSecurityDescriptorToSecurityDescriptorA("D:(A;OICI;FA;;;WD)", SDDL_REVISION_1,
-                                                                 &open.lpSecurityDescriptor, NULL) &&
-            CreateDirectoryA(folder.text, &open));
-    LocalFree(open.lpSecurityDescriptor);
+    const path folder = scratch_folder();
+    PSECURITY_DESCRIPTOR open;
+    require(ConvertStringSecurityDescriptorToSecurityDescriptorA("D:(A;OICI;FA;;;WD)", SDDL_REVISION_1, &open,
+                                                                 NULL) &&
+            SetFileSecurityA(folder.text, DACL_SECURITY_INFORMATION, open));
+    LocalFree(open);
     assert_int_equal(compiles_with_cache(folder.text), 1);
     assert_int_equal(list_folder(folder.text).count, 0);
 }
