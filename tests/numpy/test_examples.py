@@ -94,7 +94,7 @@ class Examples(unittest.TestCase):
             counts = read_png(path.read_bytes())
             unwritable = run("examples/mandelbrot", folder, "301", "200")
         self.assertEqual(unwritable.returncode, 1)
-        self.assertIn("Is a directory", unwritable.stderr)
+        self.assertIn("Permission denied" if unwritable.args[0] == "wine" else "Is a directory", unwritable.stderr)
         expected = escape_counts(301, 200)
         self.assertEqual(counts.shape, expected.shape)
         # Near the boundary, long orbits amplify the last bit of the lattice.

@@ -54,7 +54,7 @@ class Headers(unittest.TestCase):
     def test_structs_have_the_recorded_layout(self):
         assertions = layout_assertions()
         self.assertGreater(len(assertions), 400)
-        self.compiles([*CLANG_CL, "/TC", "/std:c11", "-"], "\n".join(["#include <evcl/evcl.h>", *assertions]))
+        self.compiles([*CLANG_CL, "/TC", "/std:c11", "-"], "\n".join(["#include <evcl/evcl.h>", *assertions, ""]))
 
 
 unittest.main(argv=sys.argv[:1])
