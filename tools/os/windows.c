@@ -206,7 +206,7 @@ static HANDLE create_job(void)
 child_ending run_child(const char *const *arguments, int output, int errors, int most_seconds)
 {
     const DWORD first_exception = 0x80000000;
-    PROCESS_INFORMATION child;
+    PROCESS_INFORMATION child = {0};
     if (!start_child(&child, arguments, output, errors))
         return (child_ending){.how = CHILD_NOT_STARTED};
     HANDLE job = create_job();

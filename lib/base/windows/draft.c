@@ -196,7 +196,7 @@ static bool rename_as_posix_does(const char *from, const wchar_t *to)
     if (request) {
         request->ReplaceIfExists = REPLACE_AS_POSIX_DOES; /* the first byte of its flags */
         request->FileNameLength = (DWORD)name_bytes;
-        memcpy((char *)request + offsetof(FILE_RENAME_INFO, FileName), to, name_bytes);
+        memcpy((char *)request + offsetof(FILE_RENAME_INFO, FileName), to, name_bytes + sizeof *to);
     }
     const bool renamed = request && SetFileInformationByHandle(evi_win32_handle(file),
                                                                (FILE_INFO_BY_HANDLE_CLASS)RENAME_INFO_EX,
