@@ -97,7 +97,7 @@ class Fit:
         turns = np.arange(NODES // 2)[:, None] * (2 * np.arange(NODES) + 1) % (4 * NODES)
         series = 2 * ((values - values.mean()) * np.cos(turns * PI / (2 * NODES))).mean(axis=1)
         series[0] = values.mean()
-        negligible = 2.0 ** (-26 if bits == 32 else -55) * max(abs(values).min(), 0.5)
+        negligible = 2.0 ** (-26 if bits == 32 else -55) * max(float(abs(values).min()), 0.5)
         count = next(k for k in range(2, len(series)) if abs(series[k : k + 2]).sum() < negligible)
         origin = round(16 * float(middle)) / 16 if self.origin is None else self.origin
         powers = np.polynomial.Chebyshev(series[:count])(np.polynomial.Polynomial([origin - middle, ONE]) / radius)
