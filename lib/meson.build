@@ -383,6 +383,7 @@ library_sources = files(
   'runtime/device/matrix_units.c',
   'runtime/device/objects.c',
   'runtime/device/opencl.c',
+  'runtime/device/pinned.c',
   'runtime/device/registry.c',
   'runtime/device/settings.c',
   'runtime/device/units.c',

@@ -146,6 +146,23 @@ INLINE T FN(sum_entries)(csr_t a, global const STORED *data, long begin, long en
     if (k == end - 1 && odd < (ulong)a.columns)
         return ADD_PRODUCT(k, odd);
     _Pragma("nounroll") /* only a row with a bad index gets here */
+#elif LANES == 1
+    /* A GPU waits for memory only twice for each batch. Past the row's end it repeats the last entry. */
+    enum { BATCH = sizeof(T) > 8 ? 4 : 8 };
+    _Pragma("nounroll") for (; k < end; k += BATCH) {
+        const int left = min(end - k, (long)BATCH);
+        long columns[BATCH];
+        T values[BATCH], factors[BATCH];
+        UNROLL for (int i = 0; i < BATCH; i++) {
+            columns[i] = column_of(a, k + min(i, left - 1), &highest);
+            values[i] = FN(load_repeated)(data + k + min(i, left - 1), 0, 1);
+        }
+        UNROLL for (int i = 0; i < BATCH; i++)
+            factors[i] = FN(load_some)(x + columns[i] * width, count);
+        UNROLL for (int i = 0; i < BATCH; i++)
+            if (i < left)
+                sum = FN(add)(sum, FN(multiply)(values[i], factors[i]));
+    }
 #endif
     for (; k < end; k++)
         ADD_PRODUCT(k, column_of(a, k, &highest));

@@ -71,14 +71,19 @@ KERNEL void evcl_kernel(PARAMETERS)
         const VALUE_t carried = open_sum;
         long row = carried_row + item, at[DEPTH];
         long begin = row_start(a, min(row, rows)), end = row_start(a, min(row + 1, rows));
-        VALUE_t values[DEPTH];
-        UNROLL for (int i = 0; i < DEPTH; i++) {
-            const int k = i * GROUP + item;
-            at[i] = k < size ? column_of(a, base + k, &highest) : 0;
-            values[i] = k < size ? VALUE(load_some)(data + base + k, 1) : VALUE(zero)();
+        /* Past the tile's end a work-item repeats the last entry, so that no load waits for a branch. */
+        if (size > 0) {
+            VALUE_t values[DEPTH], factors[DEPTH];
+            UNROLL for (int i = 0; i < DEPTH; i++) {
+                const long k = base + min(i * GROUP + item, size - 1);
+                at[i] = column_of(a, k, &highest);
+                values[i] = VALUE(load_some)(data + k, 1);
+            }
+            UNROLL for (int i = 0; i < DEPTH; i++)
+                factors[i] = VALUE(load_some)(x + at[i], 1);
+            UNROLL for (int i = 0; i < DEPTH; i++)
+                products[PLACE(i * GROUP + item)] = VALUE(multiply)(values[i], factors[i]);
         }
-        UNROLL for (int i = 0; i < DEPTH; i++)
-            products[PLACE(i * GROUP + item)] = VALUE(multiply)(values[i], VALUE(load_some)(x + at[i], 1));
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int run = item; run < size / RUN; run += GROUP) {
             VALUE_t sum = products[PLACE(run * RUN)];

@@ -28,7 +28,7 @@ EVCL_API evcl_status evcl_record_end(evcl_queue *q, evcl_recording **recording);
 EVCL_API void evcl_recording_destroy(evcl_recording *recording);
 
 /* The same scalar, marked so that a replay can swap it. Scalars with the same id are swapped together. It
- * cannot be an argument that decides a shape or a kernel: those of arange and linspace, and a norm's order.
+ * cannot be an argument that decides a shape or a kernel: those of arange, and a norm's order.
  */
 EVCL_API evcl_array evcl_variable(uint32_t id, evcl_array scalar);
 

@@ -259,6 +259,16 @@ TEST(recordings_that_cannot_be_replayed)
     evcl_recording_destroy(live);
 }
 
+TEST(an_end_of_linspace_can_be_swapped)
+{
+    const evcl_array start = evcl_variable(1, evcl_int(3));
+    evcl_array out = {0};
+    begin_recording();
+    evcl_linspace(q, &out, F32, start, evcl_int(9), 4, true, NULL);
+    evcl_replay(q, end_recording(), SWAPS({start, evcl_int(0)}), NULL);
+    assert_ramp(out, 0, 3);
+}
+
 static evcl_status make_forbidden_call(int which, evcl_array x, const evcl_recording *recording)
 {
     static const float one = 1;
@@ -287,7 +297,7 @@ static evcl_status make_forbidden_call(int which, evcl_array x, const evcl_recor
     case 8:
         return evcl_event_status(evcl_arange(q, &out, F32, evcl_int(0), variable, evcl_int(1), NULL));
     case 9:
-        return evcl_event_status(evcl_linspace(q, &out, F32, variable, evcl_int(9), 4, true, NULL));
+        return evcl_event_status(evcl_arange(q, &out, F32, variable, evcl_int(9), evcl_int(1), NULL));
     default:
         return evcl_event_status(
             evcl_vector_norm(q, &out, x, EVCL_PARAMS(vector_norm, .ord = variable), NULL));
@@ -369,6 +379,7 @@ int main(void)
         DEVICE_TEST(arrays_that_are_only_read_may_overlap),
         DEVICE_TEST(scalars_that_cannot_be_swapped),
         DEVICE_TEST(recordings_that_cannot_be_replayed),
+        DEVICE_TEST(an_end_of_linspace_can_be_swapped),
         DEVICE_TEST(a_refused_call_poisons_the_recording),
         DEVICE_TEST(taking_the_error_does_not_mend_the_recording),
         DEVICE_TEST(ending_needs_a_beginning),

@@ -127,6 +127,7 @@ bool evi_context_open(evcl_context **ctx, cl_context cl, const evi_device *devic
     evi_programs_init(&context->programs);
     evi_transfer_queues_init(&context->transfer_queues);
     if (!apply_params(context, params, error) || !attach_driver(context, cl, error) ||
+        (!cl && context->staging.copier_count && !evi_faults_pin(context, error)) ||
         !evi_trace_begin_from_environment(context, error) || !evi_registry_add(context, NULL, error)) {
         release(context);
         return false;

@@ -1,6 +1,7 @@
 #include "runtime/memory/host_memory.h"
 
 #include "runtime/device/context.h"
+#include "runtime/device/pinned.h"
 #include "runtime/memory/pool_policy.h"
 
 #include <evcl/host_memory.h>
@@ -13,21 +14,6 @@ evi_block *evi_host_memory_find(const evi_host_memory *memory, const void *host,
 {
     const evi_interval *found = evi_intervals_first(&memory->blocks, evi_range_at(host, 1));
     return found && bytes <= (uint64_t)found->range.end - (uintptr_t)host ? found->value.pointer : NULL;
-}
-
-cl_mem evi_pinned_create(const evi_context *context, cl_command_queue queue, size_t bytes, void **host,
-                         cl_int *code)
-{
-    const cl_mem_flags flags = evi_device_buffer_flags(&context->device, bytes) | CL_MEM_ALLOC_HOST_PTR;
-    cl_mem buffer = clCreateBuffer(context->cl, flags, bytes, NULL, code);
-    if (!buffer)
-        return NULL;
-    *host =
-        clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, code);
-    if (*code == CL_SUCCESS)
-        return buffer;
-    clReleaseMemObject(buffer);
-    return NULL;
 }
 
 void evi_host_memory_release(evi_host_memory *memory)

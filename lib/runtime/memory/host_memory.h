@@ -15,10 +15,6 @@ evi_block *evi_host_memory_find(const evi_host_memory *memory, const void *host,
 /* Such memory for the library's own use, as a block with one owner. It may drop the lock. */
 evi_block *evi_host_block_create(evi_context *context, size_t bytes, evi_error *error);
 
-/* A pinned buffer that stays mapped at *host. It blocks, and needs no lock. */
-cl_mem evi_pinned_create(const evi_context *context, cl_command_queue queue, size_t bytes, void **host,
-                         cl_int *code);
-
 /* After the pool's release, which unmaps on our queue. */
 void evi_host_memory_release(evi_host_memory *memory);
 

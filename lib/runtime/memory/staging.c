@@ -1,5 +1,6 @@
 #include "runtime/memory/staging.h"
 
+#include "runtime/device/pinned.h"
 #include "runtime/device/settings.h"
 #include "runtime/submit/call.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/order/faults.h"
 
-#include "runtime/device/context.h"
+#include "runtime/device/pinned.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,18 +10,38 @@ enum {
     SLAB_SLOTS = 256
 };
 
+bool evi_faults_pin(evi_context *context, evi_error *error)
+{
+    evi_faults *faults = &context->faults;
+    cl_int code;
+    faults->mapping_queue = clCreateCommandQueue(context->cl, context->device.id, 0, &code);
+    if (faults->mapping_queue)
+        faults->pinned = evi_pinned_create(context, faults->mapping_queue,
+                                           SLAB_SLOTS * sizeof(evi_fault_slot), &faults->pinned_slab, &code);
+    return evi_cl_check(error, "allocating host memory", code);
+}
+
+static bool is_pinned(const evi_faults *faults, size_t slab)
+{
+    return faults->pinned && slab == 0;
+}
+
 static cl_int add_slab(evi_context *context)
 {
     evi_faults *faults = &context->faults;
     evi_fault zeros[SLAB_SLOTS] = {0};
-    evi_fault_slot *slab = evi_vector_reserve(&faults->slabs, 1) ? malloc(SLAB_SLOTS * sizeof *slab) : NULL;
+    if (!evi_vector_reserve(&faults->slabs, 1))
+        return CL_OUT_OF_HOST_MEMORY;
+    evi_fault_slot *slab =
+        is_pinned(faults, faults->slabs.count) ? faults->pinned_slab : malloc(SLAB_SLOTS * sizeof *slab);
     if (!slab)
         return CL_OUT_OF_HOST_MEMORY;
     cl_int code;
     cl_mem buffer =
         clCreateBuffer(context->cl, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &code);
     if (code != CL_SUCCESS) {
-        free(slab);
+        if (!is_pinned(faults, faults->slabs.count))
+            free(slab);
         return code;
     }
     for (size_t i = SLAB_SLOTS; i-- > 0;) {
@@ -159,7 +179,15 @@ void evi_faults_release(evi_faults *faults)
 {
     for (size_t i = 0; i < faults->slabs.count; i++) {
         clReleaseMemObject(faults->slabs.items[i]->buffer);
-        free(faults->slabs.items[i]);
+        if (!is_pinned(faults, i))
+            free(faults->slabs.items[i]);
     }
+    if (faults->pinned) {
+        evi_cl_unmap(faults->mapping_queue, faults->pinned, faults->pinned_slab);
+        evi_cl_finish(faults->mapping_queue);
+        clReleaseMemObject(faults->pinned);
+    }
+    if (faults->mapping_queue)
+        clReleaseCommandQueue(faults->mapping_queue);
     evi_vector_free(&faults->slabs);
 }
