@@ -47,6 +47,18 @@ static const example_inputs *inputs_for(const evi_operation *operation)
     return is_rare && !getenv("EVCL_TEST_FULL") ? &empty : &in;
 }
 
+/* Whether a call waits is part of its contract, so the examples must not decide that alone. */
+static bool is_documented_to_wait(const evi_operation *operation)
+{
+    const char *waiting =
+        "delete|intersect1d|union1d|setdiff1d|setxor1d|compress|extract|trim_zeros|"
+        "nonzero|flatnonzero|argwhere|evcl.select_by_mask|evcl.assign_by_mask|bincount|repeat|unique|"
+        "unique_values|unique_counts|unique_inverse|unique_all|evcl.reduce_by_key";
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(operation->names, "|"), operation->names);
+    return evi_find_choice(name, waiting) >= 0;
+}
+
 /* Each descriptor's example: its C function, and with EVCL_TEST_FULL or without such a function the program.
  */
 TEST(examples)
@@ -55,6 +67,7 @@ TEST(examples)
     for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
         if (!read_example(&tried, *operation, inputs_for(*operation)))
             continue;
+        require(tried.waits == is_documented_to_wait(*operation));
         int traits = (tried.waits ? WAITS : 0) | (strstr(tried.operation->names, "empty") ? UNDEFINED : 0);
         if (tried.function)
             for (begin_trial(HERE, tried.function->name, traits); next_run();)
@@ -62,22 +75,6 @@ TEST(examples)
         if (!tried.function || getenv("EVCL_TEST_FULL"))
             for (begin_trial(HERE, "evcl_eval", traits); next_run();)
                 trial.event = run_as_program(&tried, out, trial.wait_for);
-    }
-}
-
-/* Whether a call waits is part of its contract, so the examples must not decide that alone. */
-TEST(only_the_documented_operations_wait)
-{
-    static example tried;
-    const char *waiting =
-        "delete|intersect1d|union1d|setdiff1d|setxor1d|compress|extract|trim_zeros|"
-        "nonzero|flatnonzero|argwhere|evcl.select_by_mask|evcl.assign_by_mask|bincount|repeat|unique|"
-        "unique_values|unique_counts|unique_inverse|unique_all|evcl.reduce_by_key";
-    for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
-        char name[64];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn((*operation)->names, "|"), (*operation)->names);
-        if (read_example(&tried, *operation, inputs_for(*operation)))
-            require(tried.waits == (evi_find_choice(name, waiting) >= 0));
     }
 }
 
@@ -104,6 +101,7 @@ TEST(transfers)
     TRY(0, evcl_load, out, file.text);
     evcl_file *table;
     static const char *const columns[] = {"b", "a"};
+    file = path_of("%s/x.csv", scratch_folder().text);
     write_file(file.text, "a,b\n1,2\n", 8);
     assert_ok(evcl_file_open(&table, file.text, NULL));
     TRY(0, evcl_file_load, out, table, "b");
@@ -294,7 +292,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TRIALS(trials_notice_flaws),
         TRIALS(examples),
-        TRIALS(only_the_documented_operations_wait),
         TRIALS(other_forms_of_operations),
         TRIALS(transfers),
         TRIALS(no_work),

@@ -47,6 +47,8 @@ static evcl_array with_handle(const evi_call *call, const evcl_array *nested)
     const evcl_array *const wholes[] = {&in->x, &in->n, &in->mask, &in->stream};
     evcl_array array = *nested;
     int buffer = evi_nested_operand(nested).buffer;
+    if (buffer < 0 && array.dtype == EVCL_INT64 && array.ndim == 1 && !array.shape[0])
+        array.private_ = in->n.private_; /* an empty one comes without its buffer */
     if (buffer < 0)
         return array;
     require(buffer < EVI_FIRST_VIRTUAL_BUFFER); /* an example takes views, and computes nothing first */
