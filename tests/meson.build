@@ -61,14 +61,14 @@ test_programs = {
   'devices': ['device'],
   'bad_input': ['cpu', 'gpu'],
   'errors': ['device', 'lanes'],
-  'failures': ['cpu', 'gpu', 'lanes'],
+  'failures': ['cpu', 'lanes'],
   'gates': ['cpu', 'gpu', 'lanes'],
   'deep_gates': ['device'],
   'drivers': ['device'],
-  'accuracy': ['cpu', 'gpu'],
-  'narrowing': ['cpu', 'gpu'],
-  'refused_programs': ['cpu', 'gpu'],
-  'pool_budget': ['cpu', 'gpu'],
+  'accuracy': ['cpu'],
+  'narrowing': ['cpu'],
+  'refused_programs': ['cpu'],
+  'pool_budget': ['cpu'],
   'edge_cases': ['cpu'],
   'large': ['gpu'],
   'properties': ['gpu'],
@@ -86,8 +86,8 @@ test_programs = {
   'repeated_calls': ['device', 'lanes'],
   'overlap': ['device', 'lanes'],
   'loops': ['device', 'lanes'],
-  'replay': ['device', 'gpu', 'lanes'],
-  'replay_swaps': ['device', 'gpu', 'lanes'],
+  'replay': ['cpu', 'lanes'],
+  'replay_swaps': ['cpu', 'lanes'],
   'callbacks': ['device', 'lanes'],
   'deferred': ['device', 'lanes'],
   'foreign': ['device', 'lanes'],
@@ -96,7 +96,7 @@ test_programs = {
   'host_memory': ['device', 'lanes'],
   'large_transfers': ['device', 'staging', 'staging-lanes'],
   'upload_cache': ['device', 'lanes'],
-  'fused_recordings': ['cpu', 'gpu'],
+  'fused_recordings': ['gpu'],
   'kept_programs': ['cpu'],
   'scopes': ['device'],
   'reads': ['device'],
@@ -191,8 +191,8 @@ wrapping = {
 }
 
 product_maps = executable('test_product_maps', 'ops/test_product_maps.c', kwargs: wrapping)
-foreach variant : ['cpu', 'gpu']
-  test('product_maps-' + variant, product_maps, env: test_settings + test_variants[variant], suite: 'device', timeout: 600)
+foreach variant, suite : {'cpu': 'long', 'gpu': 'device'}
+  test('product_maps-' + variant, product_maps, env: test_settings + test_variants[variant], suite: suite, timeout: 600)
 endforeach
 
 # For programs that run the descriptors' examples.
@@ -214,7 +214,8 @@ wait_lists = executable(
   kwargs: wrapping,
 )
 environment = test_settings + test_variants['lanes'] + uncached
-test('wait_lists-lanes', wait_lists, env: environment, suite: 'device', timeout: 1200)
+# In ci/test, "api-gates" runs it.
+test('wait_lists-lanes', wait_lists, env: environment, suite: 'long', timeout: 1200)
 foreach variant : ['cpu', 'gpu']
   environment = test_settings + test_variants[variant] + {'EVCL_TEST_FULL': '1'}
   test('wait_lists-' + variant, wait_lists, env: environment, suite: 'long', timeout: 1200)

@@ -58,6 +58,7 @@ test(
   python3,
   args: [files('test_gates.py'), gate_arguments],
   env: test_settings + uncached + api_tool_settings + {'EVCL_TEST_HAS_VKFFT': has_vkfft.to_string()},
+  priority: 2,
   suite: 'device',
   timeout: 1800,
 )

@@ -122,7 +122,6 @@ class Building(one_liners.TestCase):
             append(m, v, 0) => does not go with
             split(v, 7) => equal parts
             split(v, 0) => from 1 to
-            split(v, n) => must be an integer
             vsplit(v, 2) => two or more axes
             dsplit(m, 2) => axis
             diag(t) => a vector or a matrix

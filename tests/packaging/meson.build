@@ -34,10 +34,10 @@ test(
   timeout: 600,
 )
 
-# Each compiles the whole library from the tarball, so ci/test has only one.
+# Each compiles the whole library from the tarball, which ci/test has no time for.
 check_sources = find_program('check_sources.sh')
-foreach way, suite : {'subproject': 'packaging', 'installed': 'long'}
-  test('tarball-' + way, check_sources, args: way, env: outside_settings, suite: suite, timeout: 1200)
+foreach way : ['subproject', 'installed']
+  test('tarball-' + way, check_sources, args: way, env: outside_settings, suite: 'long', timeout: 1200)
 endforeach
 
 broken_driver = shared_module(

@@ -79,6 +79,7 @@ def targets_table(results: Results) -> list[str]:
             ", ".join(f"{job} {rounded(value)}" for job, value in verdict.values.items()),
         ]
         for verdict in verdicts(results)
+        if verdict.status != "not measured"
     ]
     return table(["Job", "Target", "Verdict", "The misses, or the nearest"], lines, {0, 1, 2, 3})
 
