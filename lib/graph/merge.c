@@ -37,11 +37,14 @@ static bool shares_buffer(const evi_statement *first, const evi_statement *secon
     return false;
 }
 
-static bool have_same_loop(const evi_statement *first, const evi_statement *second)
+/* A reduction's loop has no tiles for a map that it also stores. */
+static bool have_same_loop(const evi_graph *graph, const evi_statement *first, const evi_statement *second)
 {
     return evi_same_shape(&first->shape, &second->shape) &&
-           (first->reduces == second->reduces ? first->axes == second->axes || !first->reduces
-                                              : shares_buffer(first, second));
+           (first->reduces == second->reduces
+                ? first->axes == second->axes || !first->reduces
+                : shares_buffer(first, second) &&
+                      evi_transposing_time(graph, first->reduces ? second : first) == 0);
 }
 
 /* Finds the terms that `second` reads from `first`. If `finishing`, it may read nothing but results. */
@@ -109,7 +112,7 @@ static bool merge(evi_graph *graph, const evi_statement *first, evi_statement *s
     bool finishing =
         first->reduces && !second->reduces && second->read_count && find_images(first, second, true, images);
     evi_statement merged = first->reduces ? *first : *second, added = *second;
-    if (!(finishing || (have_same_loop(first, second) && find_images(first, second, false, images))) ||
+    if (!(finishing || (have_same_loop(graph, first, second) && find_images(first, second, false, images))) ||
         !evi_statement_substitute(graph, &added, images))
         return false;
 

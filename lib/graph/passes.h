@@ -47,6 +47,9 @@ struct evi_demand *evi_find_demands(evi_graph *graph);
 /* Whether it is cheaper to compute that map wherever it is used than to store it. */
 bool evi_is_worth_recomputing(evi_graph *graph, const struct evi_demand *demands, size_t writer);
 
+/* What a CPU spends on each element to bring a map's inputs into its output's order. */
+double evi_transposing_time(const evi_graph *graph, const evi_statement *map);
+
 /* build.c */
 /* Adds the commands of a statement that is not opaque. */
 bool evi_launch_terms(evi_graph *graph, const evi_statement *statement);

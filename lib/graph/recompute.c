@@ -7,6 +7,8 @@
 
 #include "runtime/device/context.h"
 
+#include <stdlib.h>
+
 enum {
     /* For each compute unit. A GPU's are slower than a CPU's cores, but it takes less time to launch. */
     LAUNCH_TIME = 600000,
@@ -122,6 +124,32 @@ static double bytes_read(const evi_statement *map)
     return bytes / (double)evi_shape_count(&map->shape);
 }
 
+/* The axis along which it moves least, counted from the last; -1 unless it moves along two or more. */
+static int closest_axis(const evcl_array *view)
+{
+    int closest = -1, moving = 0;
+    for (int axis = 0; axis < view->ndim; axis++)
+        if (view->shape[axis] > 1 && view->strides[axis] &&
+            (!moving++ || llabs(view->strides[axis]) < llabs(view->strides[closest])))
+            closest = axis;
+    return moving > 1 ? view->ndim - 1 - closest : -1;
+}
+
+double evi_transposing_time(const evi_graph *graph, const evi_statement *map)
+{
+    if (!graph->call->context || graph->call->context->device.target.gpu_schedule)
+        return 0;
+    const int written = closest_axis(&map->writes->target.view);
+    double time = 0;
+    for (int i = 0; written >= 0 && i < map->read_count; i++) {
+        const evcl_array *view = &map->reads[i]->view;
+        if (closest_axis(view) >= 0 && closest_axis(view) != written &&
+            evi_array_size(view) == evi_shape_count(&map->shape))
+            time += (double)evi_dtype_size(view->dtype) * 2 * CPU_BYTE_TIME;
+    }
+    return time;
+}
+
 bool evi_is_worth_recomputing(evi_graph *graph, const demand *demands, size_t writer)
 {
     const evi_statement *map = &graph->statements.items[writer - 1];
@@ -135,7 +163,7 @@ bool evi_is_worth_recomputing(evi_graph *graph, const demand *demands, size_t wr
         return true;
     graph->last_stamp++;
     const double byte_time = target->gpu_schedule ? GPU_BYTE_TIME : CPU_BYTE_TIME;
-    const double element_time = time_of(graph, map->writes->term);
+    const double element_time = time_of(graph, map->writes->term) + evi_transposing_time(graph, map);
     const double recomputing = (elements - made) * EVI_MAX(element_time - HIDDEN_TIME, 0) +
                                wanted->revisited * EVI_MAX(bytes_read(map) - bytes, 0) * byte_time;
     return recomputing <= 2 * made * bytes * byte_time + (double)LAUNCH_TIME * target->compute_units;
