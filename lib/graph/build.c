@@ -66,12 +66,12 @@ static evi_ref build_call(evi_task *task, const evi_term *call)
 {
     evi_ref arguments[EVI_MAX_STREAMS];
     int count = 0;
+    const evcl_dtype dtype = call->arguments[0]->dtype;
     for (const evi_term *list = call->arguments[0]; list; list = list->arguments[1]) {
         assert(count < EVI_MAX_STREAMS);
         arguments[count++] = list->arguments[0]->notes->node;
     }
-    return evi_task_result(
-        task, evi_task_call(task, call->function, call->arguments[0]->dtype, arguments, count), 0);
+    return evi_task_result(task, evi_task_call(task, call->function, dtype, arguments, count), 0);
 }
 
 static evi_walk walk_of(const evi_task *task, const evi_term *positions)

@@ -22,7 +22,7 @@ static bool is_one_of(char c, const char *set)
 
 static char take(const char **at, const char *set)
 {
-    return is_one_of(**at, set) ? *(*at)++ : '\0';
+    return (char)(is_one_of(**at, set) ? *(*at)++ : '\0');
 }
 
 static int take_number(const char **at)
@@ -43,7 +43,7 @@ bool evi_format_spec_read(const char *text, evi_format_spec *spec, evi_error *er
     spec->sign = take(&at, "+- ");
     if (take(&at, "0") && !spec->fill) {
         spec->fill = '0';
-        spec->align = spec->align ? spec->align : '=';
+        spec->align = (char)(spec->align ? spec->align : '=');
     }
     spec->width = take_number(&at);
     spec->separator = take(&at, ",_");
@@ -79,10 +79,10 @@ static void add_padded(evi_text *text, const char *body, size_t bytes, const evi
     int room = spec->width;
     for (size_t i = 0; i < bytes; i++)
         room -= (body[i] & 0xc0) != 0x80; /* characters of UTF-8 */
-    align = spec->align ? spec->align : align;
+    align = (char)(spec->align ? spec->align : align);
     const size_t sign = align == '=' && bytes && is_one_of(*body, "+- ");
     const int before = align == '<' ? 0 : align == '^' ? room / 2 : room;
-    const char fill = spec->fill ? spec->fill : ' ';
+    const char fill = (char)(spec->fill ? spec->fill : ' ');
     evi_text_append(text, body, sign);
     repeat(text, fill, before);
     evi_text_append(text, body + sign, bytes - sign);
@@ -127,7 +127,7 @@ static void print_real(char *out, double value, char type, int precision)
     const char *start = out;
     for (const char *c = printed; *c; c++)
         if (is_one_of(*c, DIGITS "+-einfa"))
-            *out++ = is_one_of(type, "EFG") && *c >= 'a' ? (char)(*c - 'a' + 'A') : *c;
+            *out++ = (char)(is_one_of(type, "EFG") && *c >= 'a' ? *c - 'a' + 'A' : *c);
         else if (out > start && out[-1] != '.')
             *out++ = '.';
     if (type == '%')

@@ -48,7 +48,7 @@ static const char *end_of_expression(const char *at, const char *end)
     char quote = '\0';
     for (int depth = 0; at < end; at++)
         if (quote || *at == '\'' || *at == '"')
-            quote = !quote ? *at : *at == quote ? '\0' : quote;
+            quote = (char)(!quote ? *at : *at == quote ? '\0' : quote);
         else if (strchr("=!<>", *at) && at[1] == '=')
             at++;
         else if (strchr("([)]", *at))

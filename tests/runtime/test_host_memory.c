@@ -120,7 +120,7 @@ TEST(transfers_of_a_mirror_keep_their_order)
     evcl_gate_open(gate);
     assert_finishes(q);
     require_values(host[0] == 8 && host[2] == 3);
-    require_values(memcmp(elsewhere, host, BYTES) == 0);
+    require_values(memcmp((const void *)elsewhere, (const void *)host, BYTES) == 0);
 
     evcl_download(q, host, BYTES, evcl_flip(x, EVCL_AXES(0)), NULL);
     assert_finishes(q);
