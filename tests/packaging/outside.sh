@@ -24,7 +24,9 @@ expect_output() {
 # expect_refusal CAUSE COMMAND...
 expect_refusal() {
     local printed
-    ! printed=$("${@:2}" 2>&1) && [[ $printed == *"$1"* ]] || fail "${*:2} printed '$printed', not a refusal with '$1'"
+    if printed=$("${@:2}" 2>&1) || [[ $printed != *"$1"* ]]; then
+        fail "${*:2} printed '$printed', not a refusal with '$1'"
+    fi
 }
 
 loads_evcl() {
