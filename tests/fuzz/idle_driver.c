@@ -146,6 +146,23 @@ static cl_int enqueued(cl_event *event)
 
 #define WAITS cl_uint wait_count, const cl_event *waits, cl_event *event
 
+/* The library only maps pinned memory here, whose buffer no kernel reads. */
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+                         size_t offset, size_t bytes, cl_uint wait_count, const cl_event *wait_list,
+                         cl_event *event, cl_int *code)
+{
+    void *host = malloc(bytes);
+    *code = host ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    return host;
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *host, cl_uint wait_count,
+                               const cl_event *wait_list, cl_event *event)
+{
+    free(host);
+    return CL_SUCCESS;
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
                            void *host, WAITS)
 {
