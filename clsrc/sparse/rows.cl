@@ -148,7 +148,11 @@ INLINE T FN(sum_entries)(csr_t a, global const STORED *data, long begin, long en
     _Pragma("nounroll") /* only a row with a bad index gets here */
 #elif LANES == 1
     /* A GPU waits for memory only twice for each batch. Past the row's end it repeats the last entry. */
+#ifdef __NV_CL_C_VERSION
     enum { BATCH = sizeof(T) > 8 ? 4 : 8 };
+#else
+    enum { BATCH = 2 }; /* Intel's GPUs spill with more */
+#endif
     _Pragma("nounroll") for (; k < end; k += BATCH) {
         const int left = min(end - k, (long)BATCH);
         long columns[BATCH];
