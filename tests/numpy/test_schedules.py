@@ -40,6 +40,8 @@ class Case(expressions.TestCase):
             expected = expressions.with_numpy(text, inputs, outputs.split())
             for name, actual in expressions.with_evcl(text, inputs, outputs.split(), sources).items():
                 self.assert_same(actual, expected[name], signed_zeros=False)
+            if os.environ.get("EVCL_TUNING"):  # which may choose other loops, whose values must be right too
+                return
             for pattern in gpu if GPU and gpu is not None else cpu:
                 self.assertTrue(re.search(pattern, sources[0], re.DOTALL), f"the source lacks {pattern}")
 
