@@ -51,6 +51,8 @@ prepare_windows_build() {
         echo "Building cmocka, Jansson and libzip for Windows, with a log in $WINDOWS_ROOT/log.txt"
         (build_windows_dependencies) >"$WINDOWS_ROOT/log.txt" 2>&1 || return
     fi
+    # Meson puts MinGW's folders first in PATH, where PoCL would find the wrong linker for its kernels.
+    printf '#!/bin/bash\nPATH=%q exec wine "$@"\n' "$PATH" >"$WINDOWS_ROOT/wine.sh" && chmod +x "$WINDOWS_ROOT/wine.sh"
     cat >"$WINDOWS_ROOT/cross.ini" <<END
 [host_machine]
 system = 'windows'
@@ -64,7 +66,7 @@ ar = '$MINGW-ar'
 strip = '$MINGW-strip'
 windres = '$MINGW-windres'
 pkgconfig = 'pkg-config'
-exe_wrapper = 'wine'
+exe_wrapper = '$WINDOWS_ROOT/wine.sh'
 
 [properties]
 pkg_config_libdir = ['$WINDOWS_ROOT/lib/pkgconfig', '/usr/$MINGW/lib/pkgconfig']
