@@ -143,8 +143,8 @@ double evi_transposing_time(const evi_graph *graph, const evi_statement *map)
     double time = 0;
     for (int i = 0; written >= 0 && i < map->read_count; i++) {
         const evcl_array *view = &map->reads[i]->view;
-        if (closest_axis(view) >= 0 && closest_axis(view) != written &&
-            evi_array_size(view) == evi_shape_count(&map->shape))
+        const int read = closest_axis(view);
+        if (read >= 0 && read != written && evi_array_size(view) == evi_shape_count(&map->shape))
             time += (double)evi_dtype_size(view->dtype) * 2 * CPU_BYTE_TIME;
     }
     return time;
@@ -158,8 +158,9 @@ bool evi_is_worth_recomputing(evi_graph *graph, const demand *demands, size_t wr
     const demand *wanted = &demands[writer];
     const double made = (double)evi_shape_count(&map->shape),
                  bytes = (double)evi_dtype_size(map->writes->term->dtype);
-    const double elements = evi_is_over_pairs(map, PAIR_REUSE) ? wanted->unrolled : wanted->elements;
-    if (elements <= made || (made * bytes > LARGEST_PAIRS && evi_is_over_pairs(map, PAIR_REUSE)))
+    const bool over_pairs = evi_is_over_pairs(map, PAIR_REUSE);
+    const double elements = over_pairs ? wanted->unrolled : wanted->elements;
+    if (elements <= made || (made * bytes > LARGEST_PAIRS && over_pairs))
         return true;
     graph->last_stamp++;
     const double byte_time = target->gpu_schedule ? GPU_BYTE_TIME : CPU_BYTE_TIME;

@@ -5,6 +5,7 @@
 #include "codegen/tuning.h"
 #include "launch/copy.h"
 #include "launch/routine.h"
+#include "layout/extent.h"
 #include "ops/indexing/operands.h"
 
 #include <evcl/view.h>
@@ -27,7 +28,7 @@ typedef struct layout {
 
 static layout layout_of(const evi_picks *picks)
 {
-    layout l = {.row = 1, .span = 1, .keys = picks->shape};
+    layout l = {.row = 1, .keys = picks->shape};
     const int last = picks->shape.ndim - 1;
     bool whole_rows = last >= 0 && picks->walk.strides[last];
     for (int i = 0; whole_rows && i < picks->count; i++)
@@ -39,11 +40,11 @@ static layout layout_of(const evi_picks *picks)
     }
     l.writers = evi_shape_count(&l.keys);
     const evcl_array *x = &picks->array.view;
-    for (int axis = 0; axis < x->ndim; axis++) {
-        const int64_t reach = (x->shape[axis] - 1) * x->strides[axis];
-        l.lowest += EVI_MIN(reach, 0);
-        l.span += reach < 0 ? -reach : reach;
-    }
+    const int64_t size = (int64_t)evi_dtype_size(x->dtype);
+    evi_range extent;
+    evi_array_extent(x, &extent);
+    l.lowest = extent.begin / size - x->offset;
+    l.span = (extent.end - extent.begin) / size;
     return l;
 }
 

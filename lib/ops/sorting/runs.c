@@ -45,15 +45,13 @@ static bool compare_neighbours(evi_call *call, const evi_operand *differ, const 
 static bool mark_runs(evi_runs *runs, const evi_operand *keys, bool equal_nan)
 {
     int64_t count = keys->view.shape[0];
-    evi_operand gaps;
-    if (!evi_call_temporary(runs->call, EVCL_BOOL, &EVCL_SHAPE(count + 1), &gaps))
+    if (!evi_call_temporary(runs->call, EVCL_BOOL, &EVCL_SHAPE(count + 1), &runs->gaps))
         return false;
-    runs->gaps = gaps;
-    runs->firsts = evi_part_of(&gaps, 0, 0, count);
-    runs->lasts = evi_part_of(&gaps, 0, 1, count);
+    runs->firsts = evi_part_of(&runs->gaps, 0, 0, count);
+    runs->lasts = evi_part_of(&runs->gaps, 0, 1, count);
     if (count == 0)
         return true;
-    evi_operand inner = evi_part_of(&gaps, 0, 1, count - 1), ends = evi_part_of(&gaps, 0, 0, 2);
+    evi_operand inner = evi_part_of(&runs->gaps, 0, 1, count - 1), ends = evi_part_of(&runs->gaps, 0, 0, 2);
     ends.view.strides[0] = count;
     return evi_copy(runs->call, &ends, &(evi_operand){evcl_bool(true), EVI_NO_BUFFER}) &&
            compare_neighbours(runs->call, &inner, keys, equal_nan);
