@@ -1,4 +1,4 @@
-/* The functions of C's, OpenCL's and SciPy's math libraries that NumPy lacks. docs/special-functions.md has
+/* The functions of C's, OpenCL's and SciPy's math libraries that NumPy lacks. docs/numerics.md has
  * their errors.
  *
  * All are of real numbers, and give NaN outside their domains. Operands are as in <evcl/elementwise.h>. As in

@@ -36,6 +36,7 @@ api_tests = {
   'exports': library_files,
   'headers': [abi_compilers],
   'layers': [libevcl.get_static_lib()],
+  'links': [],
   'manuals': [evcl_command, api_reference, library_files],
 }
 foreach name, arguments : api_tests

@@ -1,6 +1,6 @@
 """The special functions and NumPy's rarer ones, against SciPy, NumPy and the C library's long double functions.
 
-MEASURE=1 prints the largest error of each, for the table in docs/special-functions.md.
+MEASURE=1 prints the largest error of each, for the table in docs/numerics.md.
 """
 
 import ctypes as c
