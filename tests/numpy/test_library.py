@@ -135,7 +135,11 @@ class Tables(one_liners.TestCase):
             """,
             4,
         )
-        self.check_refusals("histogram(u, 'auto', weights=w) => cannot be estimated with weights")
+        self.check_refusals("""
+            histogram(u, 'auto', weights=w) => cannot be estimated with weights
+            histogram(u, 'stone') => bins is 'stone', not one of
+            np.histogram_bin_edges(u, bins='Auto') => bins is 'Auto', not one of
+            """)
 
     def test_padding(self):
         self.check_table(

@@ -91,7 +91,9 @@ class Shaping(expressions.TestCase):
         self.assert_refused("concat([])", "at least one array")
         self.assert_refused("roll(x, (1, 2, 3), (0, 1))", "differ in length", x=x)
         self.assert_refused("pad(x, (1, 2, 3))", "pad_width must be", x=x)
-        self.assert_refused("pad(x, 1, 'round')", "constant|edge", x=x)
+        modes = "constant|edge|symmetric|wrap|reflect|maximum|minimum|mean|median|linear_ramp|empty"
+        self.assert_refused("pad(x, 1, 'round')", modes, x=x)
+        self.assert_refused("pad(x, 1, 'round', constant_values=1)", modes, x=x)
 
 
 if __name__ == "__main__":

@@ -38,11 +38,11 @@ def _bin_count(a, rule, limits, weights):
     return _fetched(np.where(width > 0, count, 1).astype(int))
 
 
-@extends("histogram", "auto|fd|doane|scott|rice|sturges|sqrt")
+@extends("histogram", "histogram")
 def histogram(function, a, bins=10, range=None, density=None, weights=None):
     return function(a, _bin_count(a, bins, range, weights), range, density, weights)
 
 
-@extends("histogram_bin_edges", "auto|fd|doane|scott|rice|sturges|sqrt")
+@extends("histogram_bin_edges", "histogram_bin_edges")
 def histogram_bin_edges(function, a, bins=10, range=None, weights=None):
     return function(a, _bin_count(a, bins, range, weights), range, weights)

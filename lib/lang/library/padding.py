@@ -53,10 +53,9 @@ def pad(
     array = np.asarray(array)
     reflects = mode in ("reflect", "symmetric")
     _require(reflect_type in ("even", "odd"), "reflect_type must be 'even' or 'odd'")
-    if mode in ("edge", "wrap") or (reflects and reflect_type == "even"):
+    computes = mode in ("constant", "empty", "linear_ramp", "maximum", "minimum", "mean", "median")
+    if not computes and not (reflects and reflect_type == "odd"):
         return function(array, pad_width, mode)
-    _require(reflects or mode in ("constant", "empty", "linear_ramp", "maximum", "minimum", "mean", "median"),
-             f"there is no mode '{mode}'")  # fmt: skip
     option = {"constant": constant_values, "empty": 0, "linear_ramp": end_values}.get(mode, stat_length)
     for axis, (widths, options) in enumerate(zip(_pairs(pad_width, array.ndim), _pairs(option, array.ndim))):
         x, before, after = np.moveaxis(array, axis, 0), _fetched(widths[0]), _fetched(widths[1])

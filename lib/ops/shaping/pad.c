@@ -171,9 +171,12 @@ static bool lower_pad(evi_call *call, const evi_request *request)
                                      : evi_perform_whole(call, request, plan_pad);
 }
 
+/* The plan refuses these, which hands the call to lang/library/padding.py. */
+#define COMPUTED_MODES "maximum|minimum|mean|median|linear_ramp|empty"
+
 #define PARAMS evcl_pad_params
 EVI_OPERATION(pad, "pad", lower_pad, 0,
               TAKES(ARGUMENT(ARRAY, "x|array"), ARGUMENT(MARGINS, "pad_width"),
-                    CHOICE("?mode", mode, "constant|edge|symmetric|wrap|reflect"),
+                    CHOICE("?mode", mode, "constant|edge|symmetric|wrap|reflect|" COMPUTED_MODES),
                     FIELD(ARRAY, "*constant_values", value)),
               .example = "pad(v, (2, 3))", .lowers = true);
