@@ -1,7 +1,7 @@
-"""Compiles and runs the C in the README and the docs: check_snippets.py SOURCE_FOLDER LIBRARY COMPILER...
+"""Compiles and runs the C in the README and the docs: check_snippets.py SOURCE LIBRARY MPI_LIBRARY COMPILER...
 
-A snippet without main() runs with a context `ctx` and a queue `q`, which must end up without an error.
-One that includes <evcl/mpi.h> is a whole program, and runs on two ranks if libevcl-mpi was built.
+A snippet without main() runs in the tutorial's frame, whose queue must end up without an error.
+One that includes <evcl/mpi.h> is a whole program, and runs on two ranks, unless MPI_LIBRARY is "none".
 """
 
 import re
@@ -11,61 +11,47 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-FRAME = """
-#include <evcl/evcl.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-int main(void)
-{
-    evcl_context *ctx;
-    evcl_queue *q;
-    if (evcl_context_create(&ctx, NULL) != EVCL_OK || evcl_queue_create(&q, ctx, NULL) != EVCL_OK)
-        return puts(evcl_message(NULL)), 1;
-    SNIPPET
-    if (evcl_finish(q) != EVCL_OK)
-        return puts(evcl_message(q)), 1;
-    evcl_context_destroy(ctx);
-}
-"""
+PLACE = "    /* the snippet goes here */\n"
 
 
-def for_mpi(root, library):
+def snippets_of(page):
+    return re.findall(r"^```c\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def for_mpi(root, mpi_library):
     """The flags and the launcher of a snippet that uses libevcl-mpi, or None if there is no such library."""
-    folder = library.parent / "mpi"
-    if not (folder / "libevcl-mpi.so").exists():
+    if mpi_library == "none":
         return None
+    path = Path(mpi_library).resolve()
     flags = subprocess.check_output(["mpicc", "-show"], text=True).split()[1:]
-    return [*flags, f"-L{folder}", f"-Wl,-rpath,{folder}", "-levcl-mpi"], [root / "tests/mpi/mpirun.sh", "-n", "2"]
+    return [*flags, path, f"-Wl,-rpath,{path.parent}"], [root / "tests/mpi/mpirun.sh", "-n", "2"]
 
 
 def check_worked_example(root, library, compiler):
     """The architecture's snippets are parts of the library, and only have to compile."""
-    snippets = re.findall(r"^```c\n(.*?)^```", (root / "docs/architecture.md").read_text(), re.DOTALL | re.MULTILINE)
+    snippets = snippets_of(root / "docs/architecture.md")
     folders = [f"-I{folder}" for folder in (root / "include", root / "lib", library.parent)]
     command = [*compiler, "-std=c11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *folders, "-x", "c", "-"]
     subprocess.run(command, input="".join(["#include <evcl/evcl.h>\n", *snippets]), text=True, check=True)
 
 
-def main(root, library, compiler):
+def main(root, library, mpi_library, compiler):
     check_worked_example(root, library, compiler)
+    (frame,) = (snippet for snippet in snippets_of(root / "docs/tutorial.md") if PLACE in snippet)
     checked = 0
     for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
-        for snippet in re.findall(r"^```c\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
+        for snippet in snippets_of(page):
             print(page.name, snippet.splitlines()[0], flush=True)
             if page.name == "architecture.md":
                 continue
-            extras = for_mpi(root, library) if "<evcl/mpi.h>" in snippet else ([], [])
+            extras = for_mpi(root, mpi_library) if "<evcl/mpi.h>" in snippet else ([], [])
             if extras is None:
                 continue
             libraries, launcher = extras
             with tempfile.TemporaryDirectory() as folder:
                 source = Path(folder) / "snippet.c"
                 source.write_text(
-                    snippet
-                    if "int main(" in snippet
-                    else FRAME.replace("    SNIPPET", textwrap.indent(snippet, "    "))
+                    snippet if "int main(" in snippet else frame.replace(PLACE, textwrap.indent(snippet, "    "))
                 )
                 flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{root}/include", f"-Wl,-rpath,{library.parent}"]
                 command = [*compiler, *flags, source, *libraries, library, "-lOpenCL", "-lm"]
@@ -78,4 +64,4 @@ def main(root, library, compiler):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:])
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3], sys.argv[4:])

@@ -3,10 +3,11 @@ if get_option('b_sanitize') not in ['none', []]
   subdir_done()
 endif
 
+mpi_library = mpi.found() and mpicc.found() ? libevcl_mpi.get_shared_lib() : 'none'
 test(
   'snippets',
   python3,
-  args: [files('check_snippets.py'), meson.project_source_root(), libevcl.get_shared_lib(), cc.cmd_array()],
+  args: [files('check_snippets.py'), meson.project_source_root(), libevcl.get_shared_lib(), mpi_library, cc.cmd_array()],
   env: test_settings + uncached,
   suite: 'packaging',
   priority: 1,
