@@ -26,7 +26,7 @@ enum {
  *    first.
  *  - An integer output must hold every value of an integer result's dtype. Only a call that asks for a
  *    conversion wraps: astype, copy, fill, put, scatter_add, assigning by a mask, and one whose output is
- * also one of its operands. */
+ *    also one of its operands. */
 typedef struct evcl_array {
     evcl_dtype dtype;
     int ndim;

@@ -77,8 +77,7 @@ typedef enum evcl_dtype {
     EVCL_FLOAT64,
     EVCL_COMPLEX64, /* the real part, then the imaginary part */
     EVCL_COMPLEX128,
-    EVCL_BFLOAT16 /* the upper half of a float32. It works wherever float16 does, but in images and .npy files
-                   */
+    EVCL_BFLOAT16 /* the upper half of a float32. It works as float16 does, except in images and .npy files */
 } evcl_dtype;
 
 /* Bytes in one element, or 0 for a value that is no dtype. */

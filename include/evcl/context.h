@@ -1,7 +1,7 @@
 /* A context: one device with its memory pool and its compiled kernels. Threads may share a context.
  *
  * A context starts one helper thread when it first needs it: to watch an event that it does not own, to run a
- * callback, or to stage a large transfer. */
+ * callback, to drive a loop, or to stage a large transfer. */
 #ifndef EVCL_CONTEXT_H
 #define EVCL_CONTEXT_H
 
@@ -36,7 +36,7 @@ typedef struct evcl_context_params {
     bool no_disk_cache;
 
     /* The folder of the kernel cache. By default EVCL_CACHE_DIR, else $XDG_CACHE_HOME/evcl, else
-     * ~/.cache/evcl. One that cannot be used only costs compile time. */
+     * ~/.cache/evcl; on Windows %LOCALAPPDATA%\evcl. One that cannot be used only costs compile time. */
     const char *cache_dir;
 
     /* The bound on that folder. By default EVCL_CACHE_SIZE in bytes, else 256 MiB. */

@@ -34,7 +34,7 @@ EVCL_API evcl_status evcl_device_describe(int index, evcl_device_info *info);
 /* The index of the device that a context would use. `selector` is an index; "gpu", "cpu" or "pocl"; or part
  * of a device's, platform's or vendor's name, in any case. NULL or "" takes the EVCL_DEVICE environment
  * variable, and without that every device matches. Among the matches a discrete GPU comes first, then an
- * integrated one, then a CPU; among equals, the one with most compute units times clock rate. */
+ * integrated one, then a CPU; among equals, the one with the most float32 lanes times clock rate. */
 EVCL_API evcl_status evcl_device_choose(const char *selector, int *index);
 
 #endif

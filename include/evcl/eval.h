@@ -1,4 +1,4 @@
-/* Expressions: programs in a small subset of Python, over NumPy's names, which run as a few fused kernels.
+/* Expressions: programs in a small subset of Python, over NumPy's names, which run as fused kernels.
  * docs/expressions.md has the language.
  *
  *     evcl_eval(q, "z = x * x + sin(x)", EVCL_NAMES(evcl_bind("z", &z), evcl_let("x", x)), NULL, NULL);

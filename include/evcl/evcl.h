@@ -1,13 +1,13 @@
-/* evcl: NumPy's arrays on any OpenCL device. This header includes all of libevcl's.
+/* evcl: NumPy's arrays on OpenCL devices. This header includes all of libevcl's.
  *
  * Every operation has one form:
  *
  *     evcl_event evcl_OP(evcl_queue *q, evcl_array *out, evcl_array in..., [params,] wait_for);
  *
  * It enqueues its work after the events in `wait_for`, returns an event that covers all of that work, and
- * does not wait for the device. Only one whose result's length depends on data has a form that does, marked
- * WAITS. A refused call enqueues nothing, changes no output and returns a failed event; the queue keeps the
- * cause for evcl_finish(). The library never prints and never exits. */
+ * does not wait for the device. The few that do, such as those whose result's length depends on data, are
+ * marked WAITS. A refused call enqueues nothing, changes no output and returns a failed event; the queue
+ * keeps the cause for evcl_finish(). The library never prints and never exits. */
 #ifndef EVCL_EVCL_H
 #define EVCL_EVCL_H
 

@@ -4,7 +4,7 @@
  * float16, float32 and complex64 are transformed in single precision, float64 and complex128 in double, and
  * bool and integers in the context's default float. `out` may be x.
  *
- * The first transform of a shape makes a plan and compiles its kernels. The context keeps the latest plans,
+ * The first transform of a shape may make a plan and compile its kernels. The context keeps the latest plans,
  * which any number of queues, threads and recordings may use at once.
  *
  * The transforms need VkFFT when evcl is built, and give EVCL_ERROR_UNSUPPORTED if it was missing. The shifts

@@ -59,9 +59,9 @@ EVCL_API evcl_event evcl_put_along_axis(evcl_queue *q, evcl_array *out, evcl_arr
                                         const evcl_put_along_axis_params *params,
                                         const evcl_wait_list *wait_for);
 
-/* The same, but every value is converted and added, as by numpy.add.at. The order is not fixed, so float
- * results may differ from run to run in their rounding. float64 and complex128 need the device's 64-bit
- * atomics, and are EVCL_ERROR_UNSUPPORTED without. */
+/* The same, but every value is converted and added, as by numpy.add.at. On a CPU they are added in C order.
+ * On a GPU the order is not fixed, so float results may differ from run to run in their rounding. float64 and
+ * complex128 need the device's 64-bit atomics, and are EVCL_ERROR_UNSUPPORTED without. */
 EVCL_API evcl_event evcl_scatter_add(evcl_queue *q, evcl_array *out, evcl_array indices, evcl_array values,
                                      const evcl_scatter_add_params *params, const evcl_wait_list *wait_for);
 EVCL_API evcl_event evcl_scatter_add_along_axis(evcl_queue *q, evcl_array *out, evcl_array indices,

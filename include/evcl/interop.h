@@ -72,8 +72,8 @@ typedef struct evcl_foreign {
 
 /* Lends arrays to other OpenCL code, without blocking: enqueue its commands on foreign->queue, with the
  * buffers of evcl_array_cl(), and then end the access. Meanwhile operations may not write any part of those
- * buffers, nor read the ones that it writes.  A failure zeroes
- * *foreign, and is kept by the queue like that of any operation. */
+ * buffers, nor read the ones that it writes. A failure zeroes *foreign, and is kept by the queue like that
+ * of any operation. */
 EVCL_API evcl_status evcl_foreign_begin(evcl_queue *q, evcl_foreign *foreign,
                                         const evcl_foreign_params *params, const evcl_wait_list *wait_for);
 

@@ -7,8 +7,8 @@
 #include <evcl/event.h>
 
 /* Reads the one array of a file: a .npy file of version 1, 2 or 3, in either byte order and in C or Fortran
- * order; a table of numbers; or an archive with one member. It blocks while it reads the file, which it does
- * at once, but never for the wait list: only the writing of `out` follows that. */
+ * order; a table of numbers; a dense Matrix Market file; or an archive with one member. It reads the file at
+ * once and blocks meanwhile, but never for the wait list: only the writing of `out` follows that. */
 EVCL_API evcl_event evcl_load(evcl_queue *q, evcl_array *out, const char *path,
                               const evcl_wait_list *wait_for);
 

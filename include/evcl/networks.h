@@ -1,5 +1,5 @@
 /* Layers of neural networks: attention, convolution over channels with its gradients, and pooling. Shapes and
- * defaults are PyTorch's. docs/networks.md has the methods and their speed.
+ * defaults are PyTorch's. docs/networks.md has the methods.
  *
  * All take any views, and repeat bit for bit on one device and schedule. Operands promote to a real float, as
  * for evcl_divide(); complex ones are refused. Floats of 16 bits are summed as float32. */

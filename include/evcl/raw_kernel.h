@@ -33,8 +33,7 @@ typedef struct evcl_raw_kernel_params {
  * without them.
  *
  * On a failure *kernel is NULL, and evcl_message(NULL) has the cause: for EVCL_ERROR_COMPILE, the first
- * errors.
- */
+ * errors. */
 EVCL_API evcl_status evcl_raw_kernel_create(evcl_raw_kernel **kernel, evcl_context *ctx, const char *source,
                                             const char *name, const evcl_raw_kernel_params *params);
 

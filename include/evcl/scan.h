@@ -3,7 +3,7 @@
  * Elements are combined in a fixed order, in short runs that are then joined: float sums do not stall on any
  * axis, and the same call repeats bit for bit on one device and schedule. That order is not NumPy's, so
  * floats round differently. A sum of positive floats can fall by a rounding error from one element to the
- * next, and a run can overflow where the whole would not. */
+ * next, and a part of a sum can overflow where the whole would not. */
 #ifndef EVCL_SCAN_H
 #define EVCL_SCAN_H
 
