@@ -404,6 +404,7 @@ library_sources = files(
   'runtime/order/poison.c',
   'runtime/order/queue.c',
   'runtime/order/retire.c',
+  'runtime/order/runs.c',
   'runtime/order/scopes.c',
   'runtime/order/stand_ins.c',
   'runtime/order/watcher.c',

@@ -85,6 +85,7 @@ test_programs = {
   'random_graphs': ['device', 'lanes', 'staging-lanes'],
   'repeated_calls': ['device', 'lanes'],
   'overlap': ['device', 'lanes'],
+  'launch_runs': ['device'],
   'loops': ['device', 'lanes'],
   'replay': ['cpu', 'lanes'],
   'replay_swaps': ['cpu', 'lanes'],

@@ -2,6 +2,7 @@
 #include "base/params.h"
 #include "ops/transfer/transfer.h"
 #include "runtime/order/event.h"
+#include "runtime/order/runs.h"
 #include "runtime/submit/external_access.h"
 #include "runtime/submit/submit.h"
 

@@ -9,6 +9,17 @@
 
 #include <string.h>
 
+enum {
+    MOST_BRIEF_ELEMENTS = 1 << 18
+};
+
+/* A callee or an inner axis may take any time for an element. */
+static bool is_brief(const evi_task *task)
+{
+    return !task->kernel.form.callee_count && !task->kernel.form.nests &&
+           evi_loop_count(&task->loop, 0, task->loop.rank) <= MOST_BRIEF_ELEMENTS;
+}
+
 bool evi_task_add_recipe(const evi_task *task, const evi_recipe *recipe, bool generated,
                          const evi_geometry *geometry)
 {
@@ -23,6 +34,7 @@ bool evi_task_add_recipe(const evi_task *task, const evi_recipe *recipe, bool ge
     uint64_t *words = evi_call_add_kernel(call, recipe, generated, buffers, (size_t)geometry->groups);
     if (!words)
         return false;
+    call->commands.items[call->commands.count - 1].brief = generated && is_brief(task);
     evi_arguments_pack(words, kernel, geometry, &task->loop, task->scalars);
     evi_variable_uses *uses = call->step ? &call->step->variables : call->tape_uses;
     for (int word = 0; uses && word < kernel->form.scalar_words; word++) {

@@ -8,6 +8,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
 
 static _Atomic(cl_event) doomed;
+static _Atomic(cl_command_queue) doomed_queue; /* whose next event reports a launch that had none */
 static atomic_bool doom_was_seen;
 static atomic_int stray_releases;
 
@@ -26,12 +27,22 @@ static bool fails(const char *function, need asked, cl_int *code)
     return refused;
 }
 
-static cl_int note_command(cl_int code, const cl_event *event, const char *function)
+static cl_int note_command(cl_int code, cl_command_queue queue, const cl_event *event, const char *function)
 {
-    if (code != CL_SUCCESS || !event)
+    if (code != CL_SUCCESS || (!event && !strstr(function, "Kernel")))
         return code;
+    const bool is_doomed = refuses("a command on the device", EXECUTION);
+    if (!event) {
+        if (is_doomed) {
+            doomed_queue = queue;
+            doom_was_seen = true; /* so the library has to report it */
+        }
+        return code;
+    }
     note_taken(*event, function);
-    if (refuses("a command on the device", EXECUTION))
+    cl_command_queue expected = queue;
+    if (is_doomed ||
+        (!strstr(function, "Marker") && atomic_compare_exchange_strong(&doomed_queue, &expected, NULL)))
         doomed = *event;
     return code;
 }
@@ -72,13 +83,13 @@ int take_stray_releases(void)
 #define WAITS cl_uint wait_count, const cl_event *waits, cl_event *event
 
 /* A GPU that is full only says so when a command first uses a buffer. */
-#define WRAP_ENQUEUE(name, parameters, arguments)                                                         \
-    WRAP(name, cl_int, LIST parameters, WAITS)                                                            \
-    {                                                                                                     \
-        const need asked = strstr(#name, "Unmap") ? BOOKKEEPING : DRIVER;                                 \
-        return refuses(#name, asked)                                                                      \
-                   ? code_of_fault(fault_is_lasting() ? DEVICE_MEMORY : asked)                            \
-                   : note_command(__real_##name(LIST arguments, wait_count, waits, event), event, #name); \
+#define WRAP_ENQUEUE(name, parameters, arguments)                                                            \
+    WRAP(name, cl_int, LIST parameters, WAITS)                                                               \
+    {                                                                                                        \
+        const need asked = strstr(#name, "Unmap") ? BOOKKEEPING : DRIVER;                                    \
+        return refuses(#name, asked) ? code_of_fault(fault_is_lasting() ? DEVICE_MEMORY : asked)             \
+                                     : note_command(__real_##name(LIST arguments, wait_count, waits, event), \
+                                                    queue, event, #name);                                    \
     }
 
 #define WRAP_RETAIN(name, type)                                                                         \
@@ -105,7 +116,6 @@ WRAP_CALL(clGetDeviceIDs, BOOKKEEPING, (cl_platform_id platform, cl_device_type 
     cl_device_id *ids, cl_uint *count), (platform, type, room, ids, count))
 WRAP_CALL(clGetSupportedImageFormats, BOOKKEEPING, (cl_context context, cl_mem_flags flags, cl_uint type,
     cl_uint room, cl_image_format *formats, cl_uint *count), (context, flags, type, room, formats, count))
-WRAP_CALL(clFinish, BOOKKEEPING, (cl_command_queue queue), (queue))
 WRAP_CALL(clFlush, BOOKKEEPING, (cl_command_queue queue), (queue))
 WRAP_CALL(clWaitForEvents, BOOKKEEPING, (cl_uint count, const cl_event *events), (count, events))
 WRAP_CALL(clSetUserEventStatus, BOOKKEEPING, (cl_event event, cl_int status), (event, status))
@@ -203,8 +213,17 @@ WRAP(clEnqueueMapBuffer, void *, cl_command_queue queue, cl_mem buffer, cl_bool 
         return NULL;
     void *host = __real_clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, bytes, wait_count, waits,
                                            event, code);
-    note_command(*code, event, "clEnqueueMapBuffer");
+    note_command(*code, queue, event, "clEnqueueMapBuffer");
     return host;
+}
+
+/* Compiling ends with an idle launch and this, which no event follows and no result depends on. */
+WRAP(clFinish, cl_int, cl_command_queue queue)
+{
+    cl_command_queue expected = queue;
+    if (atomic_compare_exchange_strong(&doomed_queue, &expected, NULL))
+        doom_was_seen = false;
+    return refuses("clFinish", BOOKKEEPING) ? code_of_fault(BOOKKEEPING) : __real_clFinish(queue);
 }
 
 WRAP(clGetEventInfo, cl_int, cl_event event, cl_event_info what, size_t room, void *value, size_t *used)

@@ -339,11 +339,34 @@ static void a_scope_and_a_read(void)
         require(total == 21);
 }
 
+/* Its launches share events. Another queue, and then the host, needs one before its run is full. */
+static void a_long_chain_on_a_lane(void)
+{
+    evcl_queue *chain;
+    if (!went_well(evcl_queue_create(&chain, ctx, EVCL_PARAMS(queue, .lanes = 2)))) {
+        finished(q);
+        return;
+    }
+    add_one(chain, &out[0], in.x, NULL);
+    for (int i = 1; i < 24; i++) {
+        add_one(chain, &out[0], out[0], NULL);
+        if (i == 11 && judge(HERE, evcl_take_error(chain), chain))
+            add_one(q, &out[1], out[0], NULL);
+    }
+    judge(HERE, evcl_finish(chain), chain);
+    evcl_queue_destroy(chain);
+    if (finished(q)) {
+        assert_ramp(out[0], 25, 1);
+        assert_ramp(out[1], 14, 1);
+    }
+}
+
 const scenario runtime_scenarios[] = {
     {SCENARIO(a_scope_and_a_read)},
     {SCENARIO(devices)},
     {SCENARIO(a_context_from_start_to_end)},
     {SCENARIO(queues_and_gates)},
+    {SCENARIO(a_long_chain_on_a_lane)},
     {SCENARIO(an_existing_output_keeps_its_values_or_gets_all_new_ones)},
     {SCENARIO(transfers)},
     {SCENARIO(large_transfers), .is_long = true},

@@ -16,11 +16,12 @@ typedef enum way {
     NEW_ARRAY, /* prepared, with one argument changed before each run */
     NEW_RANGE,
     REPLAYED,
+    WRAPPED, /* a builtin on the application's queue, where launches cannot share events */
     WAYS
 } way;
 
-static const char *const way_names[WAYS] = {"builtin",   "snippet",   "prepared",
-                                            "new_array", "new_range", "replayed"};
+static const char *const way_names[WAYS] = {"builtin",   "snippet",  "prepared", "new_array",
+                                            "new_range", "replayed", "wrapped"};
 
 typedef struct launches {
     const ceiling *kernels;
@@ -76,15 +77,15 @@ static bool run_raw_launches(const void *subject, int variant)
     return check_opencl("launching", code == CL_SUCCESS ? clFinish(work->queue) : code);
 }
 
-static evcl_queue *queue_of(const launches *work)
+static evcl_queue *queue_of(const launches *work, way how)
 {
-    return work->host_only ? work->wrapped : work->kernels->data->q;
+    return how == WRAPPED ? work->wrapped : work->kernels->data->q;
 }
 
 static evcl_event enqueue_small_add(const launches *work, way how, int number, const evcl_wait_list *after)
 {
-    evcl_queue *q = queue_of(work);
-    if (how == BUILTIN)
+    evcl_queue *q = queue_of(work, how);
+    if (how == BUILTIN || how == WRAPPED)
         return evcl_add(q, EVCL_OUT(work->z), work->x, work->y, after);
     if (how == SNIPPET)
         return evcl_elementwise_run(q, work->snippet, EVCL_ARGS(work->x, work->y, work->z), NULL, after);
@@ -102,26 +103,33 @@ static evcl_event enqueue_small_adds(const launches *work, way how, evcl_event p
     return previous;
 }
 
-/* Work behind one of evcl's own gates would not reach the driver at all. */
+/* Work behind one of evcl's own gates would not reach the driver at all. So it follows one more launch, which
+ * is held up in the wrapped queue. */
 static bool run_our_launches(const void *subject, int how)
 {
     const launches *work = subject;
     cl_event gate =
         work->host_only ? clCreateUserEvent(evcl_context_cl(work->kernels->data->ctx), NULL) : NULL;
-    if (gate)
-        clEnqueueBarrierWithWaitList(work->queue, 1, &gate, NULL);
-    if (how == REPLAYED)
-        evcl_replay(queue_of(work), work->recording, NULL, NULL);
-    else
-        enqueue_small_adds(work, (way)how, (evcl_event){0});
+    evcl_event last = {0};
     if (gate) {
+        clEnqueueBarrierWithWaitList(work->queue, 1, &gate, NULL);
+        last = evcl_subtract(work->wrapped, EVCL_OUT(work->z), work->x, work->y, NULL);
+    }
+    last = how == REPLAYED ? evcl_replay(queue_of(work, REPLAYED), work->recording, NULL, EVCL_AFTER(last))
+                           : enqueue_small_adds(work, (way)how, last);
+    if (gate) {
+        cl_event end = NULL;
+        evcl_event_export(&end, work->kernels->data->ctx, last);
         stopwatch_pause();
         clSetUserEventStatus(gate, CL_COMPLETE);
-        clFinish(work->queue);
         clReleaseEvent(gate);
+        if (end) {
+            clWaitForEvents(1, &end);
+            clReleaseEvent(end);
+        }
         stopwatch_resume();
     }
-    return finish(queue_of(work));
+    return finish(work->kernels->data->q) && finish(work->wrapped);
 }
 
 static bool check_sums(const launches *work, bool (*run)(const void *, int), int variant, const char *name)

@@ -232,7 +232,7 @@ evcl_status evcl_context_counters(const evcl_context *ctx, evcl_counters *counte
     evi_error error = {.operation = __func__};
     evi_context *context = evi_context_enter(evi_id_of(ctx), &error);
     if (context) {
-        evi_dag_sweep(context);
+        evi_dag_sweep(context, EVI_BY_LIBRARY);
         context->counters.in_flight = context->graph.nodes.count;
         context->counters.allocations = context->pool.stats.allocations;
         evi_params_write(counters, &context->counters, sizeof *counters, &error);

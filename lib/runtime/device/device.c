@@ -91,6 +91,7 @@ static void choose_workarounds(evi_device *device)
         .large_buffers_on_request =
             intel && device->info.type == EVCL_DEVICE_GPU && device->info.memory_bytes > UINT64_C(4) << 30,
         .flushes_stall = !cpu && evi_contains_ignoring_case(device->info.platform, "AMD"),
+        .failures_stick = nvidia || (pocl && cpu),
         .understates_groups = nvidia,
         .lacks_destructors = evi_os_is_wine(),
         .buffers_in_host_pages = cpu && device->info.shares_host_memory && !evi_os_is_wine(),

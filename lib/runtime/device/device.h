@@ -47,6 +47,10 @@ typedef struct evi_quirks {
     /* AMD's queue thread sends nothing after a flush until the GPU has caught up; see order/flushes.h. */
     bool flushes_stall;
 
+    /* A later command's event can answer for a kernel; see order/runs.h. Once one has failed on NVIDIA,
+     * nothing runs in its context any more. On PoCL's CPU it takes the process with it. */
+    bool failures_stick;
+
     /* NVIDIA gives 256 as every kernel's largest work-group, and runs larger ones. */
     bool understates_groups;
 

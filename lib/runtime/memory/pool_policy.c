@@ -44,12 +44,15 @@ static bool is_obstacle(evi_ticket use, void *subject)
     evi_dag *graph = &s->wanted->context->graph;
     const evi_tickets *edges = s->wanted->edges;
     s->found = use;
-    if (evi_dag_poll(s->wanted->context, use, EVI_BY_LIBRARY))
-        return false;
-    if (s->kind == ANY_USE || s->kind == GATED_USE)
-        return s->kind == ANY_USE || evi_dag_is_gated(graph, use);
-    return !(s->kind == USE_BEHIND_OTHER_GATE && evi_dag_has_all_roots(graph, edges, use)) &&
-           !evi_dag_reaches(graph, edges, use, SEARCH_BUDGET);
+    if (s->kind == GATED_USE)
+        return evi_dag_is_gated(graph, use);
+    if (s->kind == ANY_USE)
+        return !evi_dag_poll(s->wanted->context, use, EVI_BY_LIBRARY);
+    /* The driver is asked last, since that costs the most. */
+    return evi_dag_find(graph, use) &&
+           !(s->kind == USE_BEHIND_OTHER_GATE && evi_dag_has_all_roots(graph, edges, use)) &&
+           !evi_dag_reaches(graph, edges, use, SEARCH_BUDGET) &&
+           !evi_dag_poll(s->wanted->context, use, EVI_IN_PASSING);
 }
 
 /* Serial 0 if there is none. */

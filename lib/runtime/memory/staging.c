@@ -2,6 +2,7 @@
 
 #include "runtime/device/pinned.h"
 #include "runtime/device/settings.h"
+#include "runtime/order/runs.h"
 #include "runtime/submit/call.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "runtime/memory/transfer_queues.h"
 
-#include "runtime/order/queue.h"
+#include "runtime/order/runs.h"
 
 #include <stdlib.h>
 
@@ -58,7 +58,7 @@ static bool adds_no_wait(evi_context *context, const evi_transfer_queue *transfe
         return true;
     /* A checked queue's node outlasts its work. */
     const evi_node *last = evi_dag_find(&context->graph, transfer_queue->last);
-    return (last->event_count && evi_cl_event_state(evi_node_event(last)) == CL_COMPLETE) ||
+    return (evi_node_was_sent(last) && evi_node_state(context, last) == CL_COMPLETE) ||
            evi_dag_reaches(&context->graph, edges, transfer_queue->last, SEARCH_BUDGET);
 }
 

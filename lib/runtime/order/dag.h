@@ -96,7 +96,8 @@ typedef struct evi_node {
     size_t edge; /* its place among the edges of the call that stamped it */
 
     size_t event_count, dependency_count, block_count;
-    cl_event *events; /* each follows the one before; a root and held work have none */
+    cl_event *events;    /* each follows the one before; a root and held work have none */
+    struct evi_run *run; /* which answers for the launches after those, or NULL; see runs.h */
     evi_ticket *dependencies;
     evi_block_use *blocks;
 } evi_node;
@@ -164,14 +165,15 @@ static inline evi_list *evi_dag_roots_like(evi_dag *graph, const evi_node *root)
 /* Whether it is on an OpenCL queue that the application uses too. */
 bool evi_node_is_pinned(const evi_node *node);
 
-/* For a node that has one. */
-static inline cl_event evi_node_event(const evi_node *node)
+/* Whether the driver has got any of its commands. */
+static inline bool evi_node_was_sent(const evi_node *node)
 {
-    return node->events[node->event_count - 1];
+    return node->event_count || node->run;
 }
 
 /* Who asks whether a node has ended. */
 typedef enum evi_asker {
+    EVI_IN_PASSING, /* the library, when the answer is not worth closing a run for */
     EVI_BY_LIBRARY,
     EVI_BY_APPLICATION
 } evi_asker;
@@ -180,7 +182,7 @@ typedef enum evi_asker {
 bool evi_dag_poll(evi_context *context, evi_ticket ticket, evi_asker asker);
 
 /* Polls every node. */
-void evi_dag_sweep(evi_context *context);
+void evi_dag_sweep(evi_context *context, evi_asker asker);
 
 /* The same, but only often enough to keep memory proportional to the work in flight. */
 void evi_dag_tidy(evi_context *context);

@@ -111,7 +111,7 @@ static void inherit_known_failure(evi_context *context, evi_node *node)
 {
     for (size_t i = 0; i < node->dependency_count; i++) {
         evi_ticket ticket = node->dependencies[i];
-        evi_dag_poll(context, ticket, EVI_BY_LIBRARY);
+        evi_dag_poll(context, ticket, EVI_IN_PASSING);
         const evi_failure *failure = evi_dag_known_failure(&context->graph, ticket);
         if (failure && !ticket.orders_only)
             node->failure = *failure;

@@ -2,6 +2,10 @@
  */
 #include "runtime/order/lanes.h"
 
+#include "runtime/order/runs.h"
+
+#include <stdlib.h>
+
 enum {
     USUAL_FOREIGN_LANES = 8, /* past which a new one is only for when the others are lent or gated */
     MOST_PROBES = 16
@@ -24,6 +28,15 @@ static bool open_lane(const evi_queue *queue, evi_lane *lane, bool in_order, evi
     return true;
 }
 
+void evi_lane_release(const evi_lane *lane)
+{
+    if (lane->cl)
+        clReleaseCommandQueue(lane->cl);
+    if (lane->untimed)
+        clReleaseCommandQueue(lane->untimed);
+    free(lane->run);
+}
+
 bool evi_lanes_add(evi_queue *queue, evi_error *error)
 {
     bool added = open_lane(queue, &queue->lanes.items[queue->lane_count], queue->lanes_in_order, error);
@@ -36,7 +49,8 @@ bool evi_lanes_start_timing(evi_queue *queue, int index, evi_error *error)
     evi_lane *lane = &queue->lanes.items[index];
     if (lane->timed || lane->lent || (queue->wrapped && index == 0))
         return true;
-    if (!open_lane(queue, lane, lane->in_order, error))
+    if (!evi_cl_check(error, "enqueueing a join", evi_run_close(queue->context, lane)) ||
+        !open_lane(queue, lane, lane->in_order, error))
         return false;
     /* An OpenCL queue's properties are fixed, so a new one carries on where the old one ends. */
     const evi_node *tail = lane->in_order ? evi_dag_find(&queue->context->graph, lane->tail) : NULL;
@@ -52,7 +66,7 @@ int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_ticket *edges, s
     const evi_node *latest = NULL;
     for (size_t i = 0; i < count; i++) {
         const evi_node *node = evi_dag_find(&queue->context->graph, edges[i]);
-        if (node && node->queue == queue && node->event_count && node->lane < EVCL_MAX_LANES &&
+        if (node && node->queue == queue && evi_node_was_sent(node) && node->lane < EVCL_MAX_LANES &&
             evi_lane_of(node)->tail.serial == node->ticket.serial &&
             (!latest || node->position > latest->position))
             latest = node;
@@ -64,7 +78,7 @@ int evi_lanes_of_a_dependency(const evi_queue *queue, const evi_ticket *edges, s
 static uint64_t last_busy(const evi_queue *queue, int lane)
 {
     const evi_node *tail = evi_dag_find(&queue->context->graph, queue->lanes.items[lane].tail);
-    return !tail || evi_cl_event_state(evi_node_event(tail)) == CL_COMPLETE ? 0 : tail->position;
+    return !tail || evi_node_state(queue->context, tail) == CL_COMPLETE ? 0 : tail->position;
 }
 
 int evi_lanes_choose(evi_queue *queue, const evi_ticket *edges, size_t count, evi_error *error)

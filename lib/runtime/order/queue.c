@@ -112,12 +112,8 @@ evcl_status evcl_queue_create(evcl_queue **q, evcl_context *ctx, const evcl_queu
 
 void evi_queue_release(evi_queue *queue)
 {
-    for (const evi_lane *lane = queue->lanes.items; lane < queue->lanes.items + queue->lanes.count; lane++) {
-        if (lane->cl)
-            clReleaseCommandQueue(lane->cl);
-        if (lane->untimed)
-            clReleaseCommandQueue(lane->untimed);
-    }
+    for (const evi_lane *lane = queue->lanes.items; lane < queue->lanes.items + queue->lanes.count; lane++)
+        evi_lane_release(lane);
     evi_scopes_release(queue);
     evi_vector_free(&queue->lanes);
     evi_vector_free(&queue->reported_failures);

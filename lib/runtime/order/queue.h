@@ -11,6 +11,9 @@ typedef struct evi_lane {
     bool lent;       /* to foreign work, between its begin and its end */
     evi_ticket tail; /* the last node sent to it */
 
+    struct evi_run *run; /* the open one, if it has members; see runs.h */
+    size_t streak;       /* brief nodes in a row, each following the last, since a run had to be closed */
+
     /* While a wait list is built: whether the lane has an entry in it, where, and of which position. */
     uint64_t stamp, entry_position;
     size_t entry;
@@ -71,6 +74,8 @@ static inline evi_lane *evi_lane_of(const evi_node *node)
 {
     return &node->queue->lanes.items[node->lane];
 }
+
+void evi_lane_release(const evi_lane *lane);
 
 /* Adds a lane, for which there must be room. */
 bool evi_lanes_add(evi_queue *queue, evi_error *error);

@@ -2,6 +2,7 @@
  * is trusted for this: clFinish() succeeds after a failed kernel, and callbacks are lost or wrong on one. */
 
 #include "runtime/order/poison.h"
+#include "runtime/order/runs.h"
 #include "runtime/order/stand_ins.h"
 
 #include <stdlib.h>
@@ -100,6 +101,7 @@ static void retire(evi_context *context, evi_node *node)
     evi_stand_in_complete(context, node);
     for (size_t i = 0; i < node->event_count; i++)
         clReleaseEvent(node->events[i]);
+    evi_run_leave(node);
     if (node->source)
         clReleaseEvent(node->source);
     for (size_t i = 0; i < node->block_count; i++) {
@@ -133,20 +135,25 @@ static void collect_fault(evi_context *context, evi_node *node)
     }
 }
 
+/* Takes in the state of some of the node's commands. False while they are pending. */
+static bool accept_state(evi_dag *graph, evi_node *node, cl_int state)
+{
+    if (state < CL_COMPLETE) {
+        node->fault = NULL; /* what the slot holds is unknown */
+        if (!node->failure.code)
+            evi_node_fail(graph, node, (evi_failure){.code = state, .origin = node->name});
+    }
+    return state <= CL_COMPLETE;
+}
+
 static bool has_ended(evi_context *context, evi_node *node, evi_asker asker)
 {
-    if (node->gated)
+    if (node->gated || (asker == EVI_IN_PASSING && evi_node_is_in_open_run(node)) ||
+        (node->run && !accept_state(&context->graph, node, evi_node_state(context, node))))
         return false;
-    for (size_t i = node->event_count; i-- > 0;) {
-        cl_int state = evi_cl_event_state(node->events[i]);
-        if (state > CL_COMPLETE)
+    for (size_t i = node->event_count; i-- > 0;)
+        if (!accept_state(&context->graph, node, evi_cl_event_state(node->events[i])))
             return false;
-        if (state < CL_COMPLETE) {
-            node->fault = NULL; /* what the slot holds is unknown */
-            if (!node->failure.code)
-                evi_node_fail(&context->graph, node, (evi_failure){.code = state, .origin = node->name});
-        }
-    }
     if (node->fault)
         collect_fault(context, node);
     return asker == EVI_BY_APPLICATION || !node->checked || node->failure.code;
@@ -189,14 +196,14 @@ bool evi_dag_poll(evi_context *context, evi_ticket ticket, evi_asker asker)
     return !node || !retire_with_dependencies(context, node, asker);
 }
 
-void evi_dag_sweep(evi_context *context)
+void evi_dag_sweep(evi_context *context, evi_asker asker)
 {
     evi_dag *graph = &context->graph;
     /* Dependencies are earlier in the list. So retiring them does not disturb the walk, and one that is still
      * there saves asking the driver. */
     EVI_LIST_EACH (node, &graph->nodes, evi_node, in_graph)
         if (!node->dependency_count || !evi_dag_find(graph, node->dependencies[0]))
-            retire_with_dependencies(context, node, EVI_BY_LIBRARY);
+            retire_with_dependencies(context, node, asker);
     graph->sweep_at = 2 * graph->nodes.count;
 }
 
@@ -205,7 +212,15 @@ void evi_dag_tidy(evi_context *context)
     evi_dag *graph = &context->graph;
     graph->sweep_at = EVI_MIN(graph->sweep_at, 2 * graph->nodes.count);
     if (graph->nodes.count >= graph->sweep_at + FEWEST_NODES_TO_SWEEP)
-        evi_dag_sweep(context);
+        evi_dag_sweep(context, EVI_IN_PASSING);
+}
+
+static cl_event last_pending_event(const evi_node *node)
+{
+    size_t last = node->event_count - 1;
+    while (last > 0 && evi_cl_event_state(node->events[last]) <= CL_COMPLETE)
+        last--;
+    return node->events[last];
 }
 
 static void block_on(evi_context *context, const evi_node *node)
@@ -219,10 +234,9 @@ static void block_on(evi_context *context, const evi_node *node)
         evi_condition_wait(&context->root_ended, &context->lock);
         return;
     }
-    size_t last_pending = node->event_count - 1;
-    while (last_pending > 0 && evi_cl_event_state(node->events[last_pending]) <= CL_COMPLETE)
-        last_pending--;
-    cl_event event = node->events[last_pending];
+    cl_event event = node->run && node->run->state > CL_COMPLETE
+                         ? evi_run_obstacle(&context->graph, node->run)
+                         : last_pending_event(node);
     bool held = clRetainEvent(event) == CL_SUCCESS; /* another thread may retire the node meanwhile */
     evi_context_unlock(context);
     if (held) {

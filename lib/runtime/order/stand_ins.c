@@ -1,6 +1,6 @@
 #include "runtime/order/stand_ins.h"
 
-#include "runtime/device/context.h"
+#include "runtime/order/runs.h"
 
 #include <stdlib.h>
 
@@ -31,8 +31,9 @@ static struct evi_stand_in *create(evi_context *context, evi_node *node, evi_err
 
 cl_event evi_node_outside_event(evi_context *context, evi_node *node, evi_error *error)
 {
-    if (node->event_count)
-        return evi_node_event(node);
+    cl_event own = evi_node_demand_event(context, node);
+    if (own)
+        return own;
     if (!node->stand_in && (node->stand_in = create(context, node, error)) && !node->gated)
         evi_stand_in_watch(context, node);
     return node->stand_in ? node->stand_in->event : NULL;
@@ -63,9 +64,9 @@ void evi_stand_in_complete(evi_context *context, evi_node *node)
 /* A checked queue's node outlasts its work, so the event is asked where there is one. */
 static bool complete_if_due(evi_context *context, evi_node *node)
 {
-    if (!node->event_count)
+    if (!evi_node_was_sent(node))
         return evi_dag_poll(context, node->ticket, EVI_BY_APPLICATION);
-    if (evi_cl_event_state(evi_node_event(node)) > CL_COMPLETE)
+    if (evi_node_state(context, node) > CL_COMPLETE)
         return false;
     evi_stand_in_complete(context, node);
     return true;

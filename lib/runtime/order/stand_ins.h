@@ -6,7 +6,7 @@
 
 #include "runtime/order/dag.h"
 
-/* The node's own last event, or else its stand-in. It is borrowed. NULL after an error. */
+/* The node's own last event or its run's, or else its stand-in. It is borrowed. NULL after an error. */
 cl_event evi_node_outside_event(evi_context *context, evi_node *node, evi_error *error);
 
 /* For work that is no longer gated: has the helper thread complete its stand-in, if it has one. */

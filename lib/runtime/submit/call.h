@@ -118,6 +118,7 @@ typedef struct evi_command {
     size_t first_word, word_count;
     size_t groups, group_size;
     size_t fault_word; /* which of its words has the offset into EVI_FAULT_BUFFER; 0 if it takes none */
+    bool brief;        /* it is sure to take about as long as a launch does; see order/runs.h */
 
     const struct evi_external *external; /* which gets the buffers and the words instead */
 

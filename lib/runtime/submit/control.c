@@ -133,7 +133,7 @@ void evi_controllers_end(evi_context *context)
         evi_error_set(&c->error, EVCL_ERROR_HANDLE, "the process exited before the loop had ended");
         /* A stretch waits for nothing else, so keeping the lock cannot hold it up. */
         while (c->stretch && !evi_stretch_collect(context, c))
-            clWaitForEvents((cl_uint)c->stretch->node.event_count, c->stretch->events);
+            evi_cl_finish(c->stretch->queue.lanes.items->cl);
         end(context, c);
     }
 }

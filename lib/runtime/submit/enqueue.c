@@ -1,6 +1,7 @@
 #include "runtime/submit/enqueue.h"
 
 #include "runtime/device/launch.h"
+#include "runtime/order/runs.h"
 #include "runtime/order/stand_ins.h"
 #include "runtime/submit/external.h"
 #include "runtime/submit/raw_command.h"
@@ -8,7 +9,9 @@
 enum {
     SMALLEST_BLOCKING_TRANSFER = 64 << 10,
     MOST_IMPLIED_EDGES = 16, /* to look at behind each dependency */
-    LONGEST_WAIT_LIST = 64   /* PoCL takes quadratic time over a list */
+    LONGEST_WAIT_LIST = 64,  /* PoCL takes quadratic time over a list */
+    SHORTEST_STREAK = 8,     /* of brief nodes with their own events, since closing a run costs a command */
+    LONGEST_RUN = 32
 };
 
 /* There is always room for one more event. */
@@ -21,7 +24,7 @@ static void stamp_implied(evi_dag *graph, const evi_node *node)
     graph->last_stamp++;
     for (size_t i = 0; node->dependency_count > 1 && i < node->dependency_count; i++) {
         const evi_node *dependency = evi_dag_find(graph, node->dependencies[i]);
-        size_t count = dependency && dependency->event_count ? dependency->dependency_count : 0;
+        size_t count = dependency && evi_node_was_sent(dependency) ? dependency->dependency_count : 0;
         for (size_t k = 0; k < EVI_MIN(count, MOST_IMPLIED_EDGES); k++) {
             evi_node *implied = evi_dag_find(graph, dependency->dependencies[k]);
             if (implied)
@@ -30,16 +33,16 @@ static void stamp_implied(evi_dag *graph, const evi_node *node)
     }
 }
 
-/* Of the dependencies on one in-order lane only the last counts, and none on the node's own. */
-static void add_event_of(const evi_dag *graph, const evi_node *dependency, const evi_lane *own,
-                         event_list *list)
+/* Of the dependencies on one in-order lane only the last counts. */
+static void add_event_of(evi_context *context, const evi_node *dependency, event_list *list)
 {
+    const evi_dag *graph = &context->graph;
     size_t entry = list->count;
     evi_lane *lane = evi_lane_of(dependency);
-    if (dependency->failure.code && evi_cl_event_state(evi_node_event(dependency)) <= CL_COMPLETE)
+    if (dependency->failure.code && evi_node_state(context, dependency) <= CL_COMPLETE)
         return; /* one driver hangs on a failed event, and another runs the command anyway */
     if (lane->in_order) {
-        if (lane == own || (lane->stamp == graph->last_stamp && lane->entry_position > dependency->position))
+        if (lane->stamp == graph->last_stamp && lane->entry_position > dependency->position)
             return;
         if (lane->stamp == graph->last_stamp)
             entry = lane->entry;
@@ -56,13 +59,15 @@ static bool build_wait_list(evi_context *context, const evi_node *node, event_li
     evi_dag *graph = &context->graph;
     if (!evi_vector_reserve(list, node->dependency_count + 3))
         return evi_fail_host_memory(error);
+    const evi_lane *own = evi_lane_of(node);
     stamp_implied(graph, node);
     for (size_t i = 0; i < node->dependency_count; i++) {
         evi_node *dependency = evi_dag_find(graph, node->dependencies[i]);
-        if (!dependency || dependency->stamp == graph->last_stamp || dependency->kind != EVI_NODE_WORK)
+        if (!dependency || dependency->stamp == graph->last_stamp || dependency->kind != EVI_NODE_WORK ||
+            (own->in_order && evi_node_was_sent(dependency) && evi_lane_of(dependency) == own))
             continue;
-        if (dependency->event_count)
-            add_event_of(graph, dependency, evi_lane_of(node), list);
+        if (evi_node_demand_event(context, dependency))
+            add_event_of(context, dependency, list);
         else if (!(list->items[list->count++] = evi_node_outside_event(context, dependency, error)))
             return false;
     }
@@ -75,6 +80,8 @@ typedef struct destination {
     uint64_t *words;
     cl_command_queue lane;
     bool in_order;
+    bool joins_run;   /* so that not even its last launch has an event */
+    bool lacks_event; /* the last command that was sent */
     event_list after;
 } destination;
 
@@ -88,7 +95,7 @@ static cl_mem buffer_of(const destination *to, int buffer)
     return buffer < 0 ? NULL : to->node->blocks[buffer].block->buffer;
 }
 
-static cl_int send_kernel(const evi_command *command, destination *to)
+static cl_int send_kernel(const evi_command *command, destination *to, bool with_event)
 {
     evi_node *node = to->node;
     uint64_t *words = to->words + command->first_word;
@@ -100,6 +107,9 @@ static cl_int send_kernel(const evi_command *command, destination *to)
     if ((code = evi_kernel_arguments_set(to->context, node, command, words)) != CL_SUCCESS)
         return code;
     const evi_grid grid = evi_grid_for_groups(&to->context->device, command->groups, command->group_size);
+    if (!with_event)
+        return clEnqueueNDRangeKernel(to->lane, command->kernel, (cl_uint)grid.dimensions, NULL, grid.global,
+                                      grid.local, 0, NULL, NULL);
     return clEnqueueNDRangeKernel(to->lane, command->kernel, (cl_uint)grid.dimensions, NULL, grid.global,
                                   grid.local, WAIT_ARGUMENTS(to));
 }
@@ -162,13 +172,13 @@ static cl_int send_external(const evi_command *command, destination *to)
     return command->external->enqueue(command->external, &work);
 }
 
-static cl_int send(evi_command *command, destination *to)
+static cl_int send(evi_command *command, destination *to, bool with_event)
 {
     cl_int code = CL_SUCCESS;
     cl_mem buffer = command->buffer_count ? buffer_of(to, command->buffers[0]) : NULL;
     switch (command->kind) {
     case EVI_COMMAND_KERNEL:
-        return command->group_size ? send_kernel(command, to) : send_raw_kernel(command, to);
+        return command->group_size ? send_kernel(command, to, with_event) : send_raw_kernel(command, to);
     case EVI_COMMAND_JOIN: /* not every driver times a marker */
         return to->in_order && !to->node->timed ? clEnqueueMarkerWithWaitList(to->lane, WAIT_ARGUMENTS(to))
                                                 : send_join(to);
@@ -199,6 +209,18 @@ static void advance(destination *to, bool needs_edge)
 {
     to->after.items[0] = to->node->events[to->node->event_count++];
     to->after.count = !to->in_order || needs_edge;
+    to->lacks_event = false;
+}
+
+/* A launch needs none if a later command on the device answers for it. */
+static bool needs_event(const destination *to, const evi_command *command, const evi_command *end)
+{
+    if (command->kind != EVI_COMMAND_KERNEL || !command->group_size || to->after.count)
+        return true;
+    if (command + 1 == end)
+        return !to->joins_run;
+    return (command[1].kind != EVI_COMMAND_KERNEL && command[1].kind != EVI_COMMAND_DOWNLOAD) ||
+           !evi_run_reserve(to->context, to->node);
 }
 
 /* Stands a chain of joins in for the end of a long wait list. */
@@ -232,14 +254,18 @@ static bool send_all(destination *to, const evi_batch *batch, evi_error *error)
                                           [EVI_COMMAND_STAGED_UPLOAD] = "staging an upload",
                                           [EVI_COMMAND_STAGED_DOWNLOAD] = "staging a download"};
     for (evi_command *command = batch->commands; command < batch->commands + batch->count; command++) {
-        cl_int code = send(command, to);
+        const bool with_event = needs_event(to, command, batch->commands + batch->count);
+        cl_int code = send(command, to, with_event);
         /* GPU drivers only back a buffer with memory when a command first uses it. */
         if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && evi_pool_drop_unheld(&to->context->pool))
-            code = send(command, to);
+            code = send(command, to, with_event);
         if (!evi_cl_check(error, actions[command->kind], code))
             return false;
         to->node->has_external |= command->kind == EVI_COMMAND_EXTERNAL;
-        advance(to, is_staged(command));
+        if (with_event)
+            advance(to, is_staged(command));
+        else
+            to->lacks_event = true;
     }
     return true;
 }
@@ -288,24 +314,58 @@ static bool take_lane(evi_context *context, evi_node *node, evi_error *error)
     return true;
 }
 
+static bool continues_streak(const destination *to, const evi_batch *batch)
+{
+    const evi_node *node = to->node;
+    bool brief = to->in_order && !to->after.count, follows = false;
+    for (size_t i = 0; brief && i < batch->count; i++)
+        brief = batch->commands[i].brief && !batch->commands[i].fault_word;
+    for (size_t i = 0; brief && !follows && i < node->dependency_count; i++)
+        follows = node->dependencies[i].serial == evi_lane_of(node)->tail.serial;
+    return follows;
+}
+
+static bool send_node(destination *to, const evi_batch *batch, evi_error *error)
+{
+    evi_node *node = to->node;
+    evi_lane *lane = evi_lane_of(node);
+    lane->streak = continues_streak(to, batch) ? lane->streak + 1 : 0;
+    const bool shares = lane->streak > SHORTEST_STREAK && evi_run_reserve(to->context, node);
+    to->joins_run = shares && lane->run->members + 1 < LONGEST_RUN;
+    const bool sent =
+        (shares || evi_cl_check(error, "enqueueing a join", evi_run_close(to->context, lane))) &&
+        shorten_wait_list(to, error) && send_all(to, batch, error) && download_fault(to, error);
+    if (to->lacks_event) /* also if the command that was to answer for a launch was refused */
+        evi_run_join(node);
+    else if (shares && sent)
+        evi_run_end_with(node);
+    return sent;
+}
+
 bool evi_enqueue(evi_context *context, evi_node *node, const evi_batch *batch, cl_event latch,
                  evi_error *error)
 {
     if (!take_lane(context, node, error))
         return false;
     evi_lane *lane = evi_lane_of(node);
-    destination to = {context, node, batch->words, lane->cl, lane->in_order, {0}};
+    destination to; /* without zeroing its list */
+    to.context = context;
+    to.node = node;
+    to.words = batch->words;
+    to.lane = lane->cl;
+    to.in_order = lane->in_order;
+    to.lacks_event = false;
     evi_small_vector_init(&to.after);
     bool sent = build_wait_list(context, node, &to.after, error);
     if (sent && latch)
         to.after.items[to.after.count++] = latch;
-    sent = sent && shorten_wait_list(&to, error) && send_all(&to, batch, error) && download_fault(&to, error);
+    sent = sent && send_node(&to, batch, error);
     if (!sent)
         node->fault = NULL; /* what the slot holds will never be known */
     /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
     evi_flush_soon(context, to.lane);
     evi_vector_free(&to.after);
-    if (node->event_count)
+    if (evi_node_was_sent(node))
         lane->tail = node->ticket;
     return sent;
 }

@@ -19,8 +19,8 @@ void evi_batch_count(const evi_batch *batch, evcl_counters *counters);
 size_t evi_enqueue_events(size_t commands, size_t dependencies);
 
 /* Sends the commands to the node's lane, which it chooses if that is -1, and flushes them. They follow the
- * node's dependencies, and `latch` unless it is NULL. The events go into the node: after a failure, those of
- * the commands before it. */
+ * node's dependencies, and `latch` unless it is NULL. The node gets their events or a run, which after a
+ * failure answer for the commands before it. */
 bool evi_enqueue(evi_context *context, evi_node *node, const evi_batch *batch, cl_event latch,
                  evi_error *error);
 

@@ -37,7 +37,7 @@ static bool check_whole(evi_call *call, const evi_recording *recording, const ev
         loaded = check_buffer(&whole, &recording->buffers.items[i], &swaps->bindings.items[i], !checked);
     for (size_t i = 0; loaded && checked && i < recording->steps.count; i++)
         loaded = evi_swaps_load_accesses(swaps, recording, recording->steps.items[i], &whole);
-    if (!loaded || !evi_submit_check_edges(&whole))
+    if (!loaded || !evi_submit_check_replay(&whole))
         call->error = whole.error;
     evi_call_release(&whole);
     return evi_call_ok(call);

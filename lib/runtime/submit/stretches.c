@@ -2,6 +2,7 @@
 #include "runtime/submit/controller.h"
 
 #include "runtime/order/lanes.h"
+#include "runtime/order/runs.h"
 #include "runtime/submit/enqueue.h"
 
 #include <stdlib.h>
@@ -20,11 +21,8 @@ typedef struct spare {
 
 static void destroy(evi_stretch *s)
 {
-    const evi_lane *lane = s ? s->queue.lanes.items : NULL;
-    if (lane && lane->cl)
-        clReleaseCommandQueue(lane->cl);
-    if (lane && lane->untimed)
-        clReleaseCommandQueue(lane->untimed);
+    if (s)
+        evi_lane_release(s->queue.lanes.items);
     if (s && s->guesses.guard)
         clReleaseMemObject(s->guesses.guard);
     free(s);
@@ -203,6 +201,9 @@ static void check_fault(evi_context *context, evi_controller *c, evi_fault_slot 
 bool evi_stretch_collect(evi_context *context, evi_controller *c)
 {
     evi_stretch *s = c->stretch;
+    if (s->node.run && evi_node_state(context, &s->node) > CL_COMPLETE) /* only after a command was refused */
+        return false;
+    evi_run_leave(&s->node);
     for (size_t i = s->node.event_count; i-- > 0;) {
         cl_int state = evi_cl_event_state(s->events[i]);
         if (state > CL_COMPLETE)

@@ -81,26 +81,25 @@ static bool allocate(evi_call *call)
 static int certain_lane(const evi_call *call)
 {
     const evi_queue *queue = call->queue;
-    return queue->lanes_in_order && call->lane < 0 && call->commands.count
+    return queue->lanes_in_order && call->lane < 0
                ? evi_lanes_of_a_dependency(queue, call->edges.items, call->edges.count)
                : -1;
 }
 
 /* Drops repeated edges and those that have ended, and meets the failures among them and in the call's data.
- */
-static bool settle_edges(evi_call *call)
+ * It does not poll those on `lane`. */
+static bool settle_edges(evi_call *call, int lane)
 {
     evi_context *context = call->context;
     uint64_t stamp = ++context->graph.last_stamp;
     size_t kept = 0;
-    int lane = certain_lane(call);
     for (size_t i = 0; i < call->edges.count; i++) {
         evi_ticket ticket = call->edges.items[i];
         evi_node *node = evi_dag_find(&context->graph, ticket);
         if (node && node->stamp == stamp) {
             call->edges.items[node->edge].orders_only &= ticket.orders_only;
         } else if (node && ((lane >= 0 && node->queue == call->queue && node->lane == lane) ||
-                            !evi_dag_poll(context, ticket, EVI_BY_LIBRARY))) {
+                            !evi_dag_poll(context, ticket, EVI_IN_PASSING))) {
             node->stamp = stamp;
             node->edge = kept;
             call->edges.items[kept++] = ticket;
@@ -154,7 +153,7 @@ static evi_ticket launch(evi_call *call)
               : evi_enqueue(context, node, &batch, NULL, &call->error)) {
         context->counters.operations++;
         evi_batch_count(&batch, &context->counters);
-    } else if (!node->event_count) {
+    } else if (!evi_node_was_sent(node)) {
         free(node);
         return (evi_ticket){0};
     }
@@ -201,7 +200,13 @@ static void trace_edges(evi_call *call, size_t listed)
 bool evi_submit_check_edges(evi_call *call)
 {
     const evi_history history = live_history(call);
-    return evi_edges_infer(call, &history) && settle_edges(call);
+    return evi_edges_infer(call, &history) && settle_edges(call, -1);
+}
+
+bool evi_submit_check_replay(evi_call *whole)
+{
+    const evi_history history = live_history(whole);
+    return evi_edges_infer(whole, &history) && settle_edges(whole, certain_lane(whole));
 }
 
 bool evi_submit_allocate(evi_call *call)
@@ -231,7 +236,8 @@ evi_ticket evi_submit_now(evi_call *call)
         return (evi_ticket){0};
     if (context->trace)
         trace_edges(call, listed);
-    if (!evi_edges_follow_new_buffers(call, &history) || !settle_edges(call))
+    if (!evi_edges_follow_new_buffers(call, &history) ||
+        !settle_edges(call, call->commands.count ? certain_lane(call) : -1))
         return (evi_ticket){0};
     /* With nothing to do and nothing to wait for, an operation is complete already, unless it is to be timed.
      */

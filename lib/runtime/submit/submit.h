@@ -15,6 +15,9 @@ evi_ticket evi_submit_now(evi_call *call);
 
 /* For recordings: just finds the call's edges, refusing missing or failed ones; and just allocates. */
 bool evi_submit_check_edges(evi_call *call);
+
+/* The same, but like a launch it does not poll the chain that it continues. */
+bool evi_submit_check_replay(evi_call *whole);
 bool evi_submit_allocate(evi_call *call);
 
 #endif
