@@ -150,6 +150,7 @@ TEST(bad_environment_values)
 {
     const char *settings[][2] = {{"EVCL_SCHEDULE", "fast"},
                                  {"EVCL_NO_FP64", "yes"},
+                                 {"EVCL_SCAN_POLLS", "few"},
                                  {"EVCL_CACHE_SIZE", "-1"},
                                  {"EVCL_CACHE_SIZE", "99999999999999999999"},
                                  {"EVCL_DEPENDENCIES", "explicit|checked"},

@@ -68,7 +68,8 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
     if (!evi_setting_choice(&schedule, "schedule", "EVCL_SCHEDULE", "cpu|gpu", error) ||
         !evi_setting_number(&no_doubles, "EVCL_NO_FP64", error) ||
         !evi_setting_number(&runs_ahead, "EVCL_RUN_AHEAD", error) ||
-        !evi_choose_matrix_units(device, error) || !evi_device_limit_groups(device, error))
+        !evi_choose_matrix_units(device, error) || !evi_device_limit_groups(device, error) ||
+        !evi_device_limit_polls(device, error))
         return false;
     device->runs_ahead = runs_ahead;
     device->largest_arguments -= runs_ahead ? sizeof(uint64_t) : 0; /* for the guard */

@@ -5,7 +5,6 @@
 #include "base/vector.h"
 #include "runtime/device/extensions.h"
 #include "runtime/device/matrix_units.h"
-#include "runtime/device/settings.h"
 #include "runtime/device/units.h"
 
 #include <stdlib.h>
@@ -175,11 +174,6 @@ bool evi_device_query(cl_device_id id, evi_device *device, evi_error *error)
     device->target.compute_units = evi_device_cores(device);
     device->target.matrix_units = evi_matrix_units_of(device);
     device->target.registers = registers_of(device);
-    /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
-    uint64_t polls = (uint64_t)device->target.look_back_polls;
-    if (!evi_setting_number(&polls, "EVCL_SCAN_POLLS", error))
-        return false;
-    device->target.look_back_polls = (int)EVI_MIN(polls, (uint64_t)device->target.look_back_polls);
     return true;
 }
 

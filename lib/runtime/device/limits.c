@@ -1,6 +1,7 @@
 #include "runtime/device/limits.h"
 
 #include "base/text.h"
+#include "base/vector.h"
 #include "runtime/device/settings.h"
 
 bool evi_device_limit_groups(evi_device *device, evi_error *error)
@@ -13,6 +14,16 @@ bool evi_device_limit_groups(evi_device *device, evi_error *error)
                         "EVCL_LARGEST_GROUP is 0, but a work-group has at least 1 work-item");
     while ((uint64_t)device->target.gpu_group > largest)
         device->target.gpu_group /= 2;
+    return true;
+}
+
+bool evi_device_limit_polls(evi_device *device, evi_error *error)
+{
+    /* It can only lower the limit, so it never makes a device wait that is not known to allow it. */
+    uint64_t polls = (uint64_t)device->target.look_back_polls;
+    if (!evi_setting_number(&polls, "EVCL_SCAN_POLLS", error))
+        return false;
+    device->target.look_back_polls = (int)EVI_MIN(polls, (uint64_t)device->target.look_back_polls);
     return true;
 }
 
