@@ -48,8 +48,8 @@ typedef struct evcl_context_params {
     /* The most data that evcl_upload_cached() keeps. By default 64 MiB. */
     uint64_t upload_cache_bytes;
 
-    /* Sets numbers of <evcl/tuning.h>, as in "tile_bytes=8192,scan_strip=64". The word "builtin" sets all to
-     * the built-in ones. By default EVCL_TUNING. */
+    /* Sets numbers of <evcl/tuning.h>, as in "groups_per_unit=8,sort_groups_per_unit=4". The word "builtin"
+     * sets all to the built-in ones. By default EVCL_TUNING. */
     const char *tuning;
 } evcl_context_params;
 
