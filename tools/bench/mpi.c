@@ -8,14 +8,16 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: mpirun -n RANKS evcl-mpi-bench [--size LOG2_ELEMENTS] [--repeats N] [--segment BYTES] [--json]\n";
+    "usage: mpirun -n RANKS evcl-mpi-bench [--size LOG2_ELEMENTS] [--repeats N] [--segment BYTES] [--small]\n"
+    "                                      [--json]\n"
+    "--small times only the all-reduce of 1 KiB.\n";
 
 enum {
     PERIOD = 1021, /* of the values, whose sums are exact */
     WARM_UP_ROUNDS = 2,
     MOST_REPEATS = 999,
     SMALL_LOG2_COUNT = 8,
-    SMALL_REPEATS = 199
+    SMALL_REPEATS = MOST_REPEATS
 };
 
 typedef enum way {
@@ -157,10 +159,12 @@ static bool read_number(const char *text, long lowest, long highest, long *numbe
 int main(int argc, char **argv)
 {
     long log2_count = 24, repeats = 21, segment = 0;
-    bool json = false;
+    bool json = false, only_small = false;
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--json") == 0)
             json = true;
+        else if (strcmp(argv[i], "--small") == 0)
+            only_small = true;
         else if (!((strcmp(argv[i], "--size") == 0 && read_number(argv[i + 1], 0, 28, &log2_count)) ||
                    (strcmp(argv[i], "--repeats") == 0 &&
                     read_number(argv[i + 1], 1, MOST_REPEATS, &repeats)) ||
@@ -185,9 +189,9 @@ int main(int argc, char **argv)
     if (task.rank == 0)
         report_begin(json, ctx, (int)log2_count, (int)repeats);
     report_area("mpi");
-    bool good = measure(task, (int)log2_count, (int)repeats, "apart");
+    bool good = only_small || measure(task, (int)log2_count, (int)repeats, "apart");
     task.in_place = true;
-    good = good && measure(task, (int)log2_count, (int)repeats, "in_place") &&
+    good = good && (only_small || measure(task, (int)log2_count, (int)repeats, "in_place")) &&
            measure(task, SMALL_LOG2_COUNT, repeats > 1 ? SMALL_REPEATS : 1, "1KiB");
     if (!good)
         return MPI_Abort(MPI_COMM_WORLD, 1);
