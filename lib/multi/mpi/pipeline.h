@@ -5,6 +5,7 @@
 #define EVI_MPI_PIPELINE_H
 
 #include "multi/mpi/call.h"
+#include "multi/mpi/combine.h"
 #include "multi/mpi/site.h"
 
 enum {
@@ -43,6 +44,7 @@ typedef struct evi_mpi_pipeline {
     evi_error *broken; /* gets the failures of MPI, after which nothing can go on */
     int slot_count;
     evi_mpi_slot slots[EVI_MPI_MOST_SLOTS];
+    evi_mpi_combiner combiner;
 
     /* Of the call that it is busy with. */
     evi_mpi_call *call;

@@ -1,7 +1,6 @@
 #include "multi/mpi/steps.h"
 
 #include "base/vector.h"
-#include "multi/mpi/combine.h"
 
 #include <evcl/creation.h>
 #include <evcl/transfer.h>
@@ -188,7 +187,8 @@ static void combine(evi_mpi_slot *slot)
     const evcl_array result = out->dense
                                   ? evi_mpi_operand_range(out, own.begin, own.length)
                                   : evcl_slice(pieces, 0, own.packed_begin, own.packed_begin + own.length, 1);
-    slot->event = evi_mpi_combine(slot->q, result, terms, term, rank, pipeline->part->terms.reduction);
+    slot->event = evi_mpi_combine(&slot->pipeline->combiner, slot->q, result, terms, term, rank,
+                                  pipeline->part->terms.reduction);
     if (!out->dense)
         slot->event = evi_mpi_operand_unpack(out, slot->q, pieces, &own);
 }
