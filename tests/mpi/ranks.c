@@ -1,5 +1,7 @@
 #include "ranks.h"
 
+#include <evcl/interop.h>
+
 int rank, ranks, previous, next;
 evcl_mpi_comm *comm;
 
@@ -28,6 +30,19 @@ int close_comm(void **state)
 {
     evcl_mpi_comm_destroy(comm);
     return close_device(state);
+}
+
+evcl_array wrapped_ramp(int64_t length)
+{
+    evcl_array values = OWN_RAMP(length), x = {0};
+    void *elements = fetch(HERE, values);
+    cl_mem buffer =
+        clCreateBuffer(evcl_context_cl(ctx), CL_MEM_COPY_HOST_PTR, evcl_nbytes(values), elements, NULL);
+    assert_ok(evcl_array_wrap(&x, ctx, buffer, EVCL_INT32, EVCL_SHAPE(length)));
+    clReleaseMemObject(buffer);
+    free(elements);
+    evcl_free(&values);
+    return x;
 }
 
 bool everywhere(bool condition)

@@ -17,7 +17,8 @@ void start_mpi(void);
 /* Set by the fixture besides `ctx` and `q`. Its segments are small, so that short arrays have many. */
 extern evcl_mpi_comm *comm;
 enum {
-    SEGMENT_BYTES = 1 << 15
+    SEGMENT_BYTES = 1 << 15,
+    SMALL_LENGTH = 64 /* of an array that travels with the votes */
 };
 
 int open_comm(void **state);
@@ -30,5 +31,8 @@ bool everywhere(bool condition);
 /* The ramp that tests give a rank, and the sum of those of all ranks. */
 #define OWN_RAMP(length) ramp(EVCL_INT32, EVCL_SHAPE(length), rank, 1)
 #define assert_summed(x) assert_ramp(x, ranks *(ranks - 1) / 2.0, ranks)
+
+/* OWN_RAMP() in a buffer whose memory the driver has, so that even a CPU needs transfers for it. */
+evcl_array wrapped_ramp(int64_t length);
 
 #endif

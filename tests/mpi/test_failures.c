@@ -1,7 +1,11 @@
 /* One rank, the odd one, differs or fails. All must hear of it, lose nothing, and be able to go on. It needs
  * two ranks. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_NEXT */
 #include "ranks.h"
 
+#include <evcl/interop.h>
+
+#include <dlfcn.h>
 #include <stdatomic.h>
 
 enum {
@@ -71,6 +75,29 @@ TEST(ranks_that_disagree_all_fail)
     evcl_mpi_all_gather(q, comm, &x, part(x, 0, 1), NULL, NULL);
     check_status(HERE, evcl_finish(q), EVCL_ERROR_PEER, q, "the lengths of their x add up to");
     assert_ramp(x, rank, 1);
+    assert_usable();
+}
+
+/* Their elements have left with the votes before any rank knows. */
+TEST(small_calls_that_fail_write_nothing)
+{
+    evcl_array x = OWN_RAMP(LENGTH), small = part(x, 0, SMALL_LENGTH), shorter = part(x, 0, 3);
+    FOR_EACH_ODD_RANK
+    {
+        evcl_array *other_length = odd ? &shorter : &small, *large = odd ? &x : &small;
+        assert_disagreed(evcl_mpi_all_reduce(q, comm, other_length, *other_length, NULL, NULL),
+                         "has shape (3,)");
+        assert_disagreed(evcl_mpi_all_reduce(q, comm, large, *large, NULL, NULL), "has shape (32768,)");
+        assert_disagreed(evcl_mpi_broadcast_from(q, comm, &small, small, odd, NULL, NULL), "has root 1");
+        evcl_mpi_all_gather(q, comm, &small, *large, NULL, NULL);
+        check_status(HERE, evcl_finish(q), EVCL_ERROR_PEER, q, "the lengths of their x add up to");
+
+        evcl_event gate = evcl_gate_create(ctx);
+        evcl_event event = evcl_mpi_all_reduce(q, comm, &small, small, NULL, odd ? EVCL_AFTER(gate) : NULL);
+        evcl_gate_fail(gate, EVCL_ERROR_IO, "the disk is full");
+        assert_failed(event, EVCL_ERROR_IO, "the disk is full");
+        assert_ramp(x, rank, 1);
+    }
     assert_usable();
 }
 
@@ -171,6 +198,61 @@ TEST(running_out_of_memory_on_the_way_fails_all)
     assert_usable();
 }
 
+static atomic_bool downloads_fail, uploads_fail;
+
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                           size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
+                           const cl_event *event_wait_list, cl_event *event)
+{
+    __typeof__(clEnqueueReadBuffer) *real;
+    *(void **)&real = dlsym(RTLD_NEXT, __func__);
+    return downloads_fail ? CL_INVALID_OPERATION
+                          : real(command_queue, buffer, blocking_read, offset, size, ptr,
+                                 num_events_in_wait_list, event_wait_list, event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
+                            size_t offset, size_t size, const void *ptr, cl_uint num_events_in_wait_list,
+                            const cl_event *event_wait_list, cl_event *event)
+{
+    __typeof__(clEnqueueWriteBuffer) *real;
+    *(void **)&real = dlsym(RTLD_NEXT, __func__);
+    return uploads_fail ? CL_INVALID_OPERATION
+                        : real(command_queue, buffer, blocking_write, offset, size, ptr,
+                               num_events_in_wait_list, event_wait_list, event);
+}
+
+/* Only the odd rank's arrays need transfers on a CPU, so it alone asks for a second vote. */
+TEST(a_failed_transfer_of_a_small_array_fails_all)
+{
+    FOR_EACH_ODD_RANK
+    {
+        for (int uploading = 0; uploading < 2; uploading++) {
+            evcl_array x = odd ? wrapped_ramp(SMALL_LENGTH) : OWN_RAMP(SMALL_LENGTH),
+                       out = odd ? wrapped_ramp(SMALL_LENGTH) : OWN_RAMP(SMALL_LENGTH);
+            const char *cause = uploading ? "enqueueing an upload" : "enqueueing a download";
+            int other = (odd_rank + 1) % ranks, peer = odd ? other : odd_rank;
+            assert_finishes(q);
+            atomic_store(uploading ? &uploads_fail : &downloads_fail, odd);
+            if (odd_rank != 0 || !uploading) /* the kernel of rank 0 writes its result */
+                assert_failed(evcl_mpi_all_reduce(q, comm, &out, x, NULL, NULL), EVCL_ERROR_DEVICE, cause);
+            assert_failed(evcl_mpi_broadcast_from(q, comm, &out, x, odd_rank, NULL, NULL), EVCL_ERROR_DEVICE,
+                          cause);
+            assert_failed(
+                evcl_mpi_all_gather(q, comm, EVCL_OUT(part(out, 0, ranks)), part(x, 0, 1), NULL, NULL),
+                EVCL_ERROR_DEVICE, cause);
+            if (odd || rank == other)
+                assert_failed(odd == uploading
+                                  ? evcl_mpi_receive(q, comm, &out, 0, EVCL_SHAPE(SMALL_LENGTH), peer, NULL)
+                                  : evcl_mpi_send(q, comm, x, peer, NULL),
+                              EVCL_ERROR_DEVICE, cause);
+            downloads_fail = uploads_fail = false;
+            assert_ramp(x, rank, 1);
+        }
+    }
+    assert_usable();
+}
+
 TEST(creation_fails_on_all_or_on_none)
 {
     evcl_mpi_comm *second = comm;
@@ -216,9 +298,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MPI_TEST(ranks_that_disagree_all_fail),
+        MPI_TEST(small_calls_that_fail_write_nothing),
         MPI_TEST(a_refusal_reaches_all),
         MPI_TEST(a_send_and_a_receive_that_disagree_both_fail),
         MPI_TEST(running_out_of_memory_on_the_way_fails_all),
+        MPI_TEST(a_failed_transfer_of_a_small_array_fails_all),
         MPI_TEST(creation_fails_on_all_or_on_none),
         MPI_TEST(a_failure_of_mpi_ends_every_call_on_every_rank),
     };

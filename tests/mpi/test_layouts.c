@@ -2,8 +2,6 @@
  * value(r, i), and the host works out from the strides alone where results must and must not appear. */
 #include "ranks.h"
 
-#include <evcl/interop.h>
-
 enum {
     UNTOUCHED = -7
 };
@@ -160,7 +158,8 @@ static job evenly(evcl_shape shape)
 TEST(any_length)
 {
     const int64_t segment = SEGMENT_BYTES / sizeof(int32_t);
-    const int64_t lengths[] = {0, 1, ranks - 1, ranks + 1, 1025, segment, segment + 1, 9 * segment + 77};
+    const int64_t lengths[] = {0,    1,       ranks - 1,   ranks + 1,       1024,
+                               1025, segment, segment + 1, 9 * segment + 77};
     for (size_t i = 0; i < COUNT(lengths); i++) {
         note_case("length %lld", (long long)lengths[i]);
         run_all(evenly(EVCL_SHAPE(lengths[i])));
@@ -170,15 +169,15 @@ TEST(any_length)
 }
 
 /* The ranks agree on the shape, the segments and the root, and on nothing else. */
-TEST(any_view)
+static void run_views(bool small)
 {
     for (int round = 0; round < (ranks > 4 ? 1 : test_rounds(1)); round++) {
         begin_round("any_view", round);
         job task = {.shape.ndim = round ? (int)random_between(1, 4) : 2,
                     .root = (int)random_between(0, ranks - 1)};
-        task.segment_bytes = round ? (uint64_t)random_between(1, 2000) : 1000;
+        task.segment_bytes = small ? 0 : round ? (uint64_t)random_between(1, 2000) : 1000;
         for (int axis = 0; axis < task.shape.ndim; axis++)
-            task.shape.dims[axis] = round ? random_between(1, 11) : 37;
+            task.shape.dims[axis] = round ? random_between(1, small ? 5 : 11) : small ? 19 : 37;
         for (int member = 0; member < ranks && member < (int)COUNT(task.ends); member++)
             task.ends[member] = member == ranks - 1
                                     ? task.shape.dims[0]
@@ -188,6 +187,12 @@ TEST(any_view)
         task.strided_out = round ? !one_in(3) : rank == 0;
         run_all(task);
     }
+}
+
+TEST(any_view)
+{
+    run_views(false);
+    run_views(true);
 }
 
 TEST(all_sixteen_axes)
@@ -223,17 +228,9 @@ TEST(new_outputs_have_the_shape_of_the_result)
     assert_ramp(received, previous, 1);
 }
 
-/* The driver has the memory of such a buffer, so even on a CPU it goes through the scratch memory. */
 TEST(a_buffer_of_the_application)
 {
-    const int64_t length = SEGMENT_BYTES + 5;
-    evcl_array values = OWN_RAMP(length), x = {0};
-    void *elements = fetch(HERE, values);
-    cl_mem buffer =
-        clCreateBuffer(evcl_context_cl(ctx), CL_MEM_COPY_HOST_PTR, evcl_nbytes(values), elements, NULL);
-    assert_ok(evcl_array_wrap(&x, ctx, buffer, EVCL_INT32, EVCL_SHAPE(length)));
-    clReleaseMemObject(buffer);
-    free(elements);
+    evcl_array x = wrapped_ramp(SEGMENT_BYTES + 5);
     evcl_mpi_all_reduce(q, comm, &x, x, NULL, NULL);
     assert_summed(x);
 }
@@ -243,6 +240,36 @@ static evcl_pool_stats work_pool(void)
     evcl_pool_stats stats = {.size = sizeof stats};
     assert_ok(evcl_pool_describe(evcl_mpi_work_context(comm), &stats));
     return stats;
+}
+
+static evcl_counters work_counters(void)
+{
+    evcl_counters work = {.size = sizeof work};
+    assert_ok(evcl_context_counters(evcl_mpi_work_context(comm), &work));
+    return work;
+}
+
+static bool works_in_place(void)
+{
+    const char *staging = getenv("EVCL_STAGING");
+    return device_info().type == EVCL_DEVICE_CPU && !(staging && strcmp(staging, "0") != 0);
+}
+
+TEST(small_arrays_take_the_fewest_commands)
+{
+    evcl_array x = OWN_RAMP(SMALL_LENGTH), joined = {0}, copy = {0};
+    const evcl_counters before = work_counters();
+    evcl_mpi_all_reduce(q, comm, &x, x, NULL, NULL);
+    evcl_mpi_all_gather(q, comm, &joined, x, NULL, NULL);
+    evcl_mpi_broadcast_from(q, comm, &copy, x, 0, NULL, NULL);
+    evcl_mpi_send_receive(q, comm, &copy, copy, next, previous, NULL);
+    assert_summed(copy);
+    assert_finishes(q);
+    const evcl_counters after = work_counters();
+    bool staged = !works_in_place();
+    assert_int_equal(after.launches - before.launches, rank == 0);
+    assert_int_equal(after.uploads - before.uploads, staged ? 3 + (ranks > 1) : 0);
+    assert_int_equal(after.downloads - before.downloads, staged ? 2 + (ranks > 1) + (rank == 0) : 0);
 }
 
 TEST(in_place_needs_no_more_scratch_however_long_the_array)
@@ -261,17 +288,13 @@ TEST(in_place_needs_no_more_scratch_however_long_the_array)
     assert_ramp(z, ranks - 1, 1);
     require(work_pool().peak_bytes <= before + SEGMENT_BYTES);
 
-    evcl_counters work = {.size = sizeof work};
-    assert_ok(evcl_context_counters(evcl_mpi_work_context(comm), &work));
-    const char *staging = getenv("EVCL_STAGING");
-    bool in_place = device_info().type == EVCL_DEVICE_CPU && !(staging && strcmp(staging, "0") != 0);
+    const evcl_counters work = work_counters();
     require(work.launches > 0);
-    require((work.uploads + work.downloads == 0) == (in_place || ranks == 1));
+    require((work.uploads + work.downloads == 0) == (works_in_place() || ranks == 1));
 }
 
-TEST(other_overlap_acts_as_if_x_was_read_first)
+static void run_overlapping(int64_t length, int64_t shift)
 {
-    const int64_t length = 3 * (int64_t)SEGMENT_BYTES, shift = SEGMENT_BYTES;
     for (operation kind = 0; kind < OPERATIONS; kind++) {
         note_case("operation %d", (int)kind);
         evcl_array both = OWN_RAMP(length * ranks + shift), x = part(both, 0, length);
@@ -297,6 +320,12 @@ TEST(other_overlap_acts_as_if_x_was_read_first)
     }
 }
 
+TEST(other_overlap_acts_as_if_x_was_read_first)
+{
+    run_overlapping(3 * (int64_t)SEGMENT_BYTES, SEGMENT_BYTES);
+    run_overlapping(SMALL_LENGTH, SMALL_LENGTH / 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -305,6 +334,7 @@ int main(void)
         MPI_TEST(all_sixteen_axes),
         MPI_TEST(new_outputs_have_the_shape_of_the_result),
         MPI_TEST(a_buffer_of_the_application),
+        MPI_TEST(small_arrays_take_the_fewest_commands),
         MPI_TEST(in_place_needs_no_more_scratch_however_long_the_array),
         MPI_TEST(other_overlap_acts_as_if_x_was_read_first),
     };

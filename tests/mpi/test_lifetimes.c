@@ -52,7 +52,8 @@ TEST(destroying_the_communicator_completes_its_calls)
 
 TEST(calls_that_a_leaving_rank_never_made_fail)
 {
-    evcl_array x = OWN_RAMP(LENGTH), y = OWN_RAMP(LENGTH), z = OWN_RAMP(LENGTH);
+    evcl_array x = OWN_RAMP(LENGTH), y = OWN_RAMP(LENGTH), z = OWN_RAMP(LENGTH),
+               small = OWN_RAMP(SMALL_LENGTH);
     evcl_mpi_all_reduce(q, comm, &z, z, NULL, NULL);
     assert_summed(z);
     int leaver = ranks - 1;
@@ -60,7 +61,9 @@ TEST(calls_that_a_leaving_rank_never_made_fail)
         evcl_event gate = evcl_gate_create(ctx);
         const evcl_event unmatched[] = {
             evcl_mpi_all_reduce(q, comm, &x, x, NULL, EVCL_AFTER(gate)),
+            evcl_mpi_all_reduce(q, comm, &small, small, NULL, EVCL_AFTER(gate)),
             evcl_mpi_send(q, comm, z, leaver, EVCL_AFTER(gate)),
+            evcl_mpi_send(q, comm, part(z, 0, SMALL_LENGTH), leaver, EVCL_AFTER(gate)),
             evcl_mpi_receive(q, comm, &y, 0, EVCL_SHAPE(LENGTH), leaver, EVCL_AFTER(gate))};
         evcl_gate_open(gate);
         if (!again)
@@ -77,6 +80,7 @@ TEST(calls_that_a_leaving_rank_never_made_fail)
     evcl_finish(q);
     assert_ramp(x, rank, 1);
     assert_ramp(y, rank, 1);
+    assert_ramp(small, rank, 1);
 }
 
 TEST(destroying_the_context_completes_its_calls)

@@ -41,14 +41,15 @@ TEST(one_rank_holds_up_all_but_no_other_work)
     }
 }
 
-/* They have one shape, so only their values tell if two were matched wrongly. */
+/* The small ones have one shape and the others another, so only their values tell if two were matched
+ * wrongly. */
 TEST(calls_match_in_call_order_however_their_gates_open)
 {
     evcl_array xs[MANY];
     evcl_event gates[MANY];
     int order[MANY];
     for (int i = 0; i < MANY; i++)
-        xs[i] = ramp(EVCL_INT32, EVCL_SHAPE(LENGTH), 1000 * i + rank, 1);
+        xs[i] = ramp(EVCL_INT32, EVCL_SHAPE(i % 2 ? SMALL_LENGTH : LENGTH), 1000 * i + rank, 1);
     for (int i = 0; i < MANY; i++) {
         gates[i] = evcl_gate_create(ctx);
         sum_in_place(&xs[i], EVCL_AFTER(gates[i]));

@@ -99,6 +99,7 @@ void evi_mpi_agreement_merge(evi_mpi_agreement *into, const evi_mpi_agreement *o
     const evi_mpi_agreement *low = into->rank <= other->rank ? into : other,
                             *high = low == into ? other : into;
     into->rows += other->rows;
+    into->may_fail_late |= other->may_fail_late;
     if (difference == NO_TERM)
         into->rank = low->rank;
     else

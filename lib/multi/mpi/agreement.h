@@ -36,7 +36,8 @@ typedef struct evi_mpi_agreement {
     bool has_terms;
     int rank; /* whose terms or objection these are */
     evi_mpi_terms terms;
-    uint64_t rows; /* that they bring to an all-gather */
+    uint64_t rows;      /* that they bring to an all-gather */
+    bool may_fail_late; /* after the verdict, so there must be a second vote */
     evi_mpi_objection objection;
     char text[EVI_MESSAGE_BYTES];
 } evi_mpi_agreement;

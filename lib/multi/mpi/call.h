@@ -9,7 +9,7 @@
 
 #include <evcl/deferred.h>
 
-/* Calls match within a topic, and each topic moves the data of one call at a time. */
+/* Calls match within a topic, and each topic moves the segments of one call at a time. */
 typedef enum evi_mpi_topic {
     EVI_MPI_COLLECTIVES,
     EVI_MPI_SENDS,
@@ -21,6 +21,7 @@ typedef struct evi_mpi_part {
     evi_mpi_topic topic;
     int peer; /* of a send or a receive */
     evi_mpi_terms terms;
+    bool small; /* see small.h */
     struct evi_mpi_round *round;
 } evi_mpi_part;
 

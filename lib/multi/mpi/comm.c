@@ -12,7 +12,7 @@ enum {
     USUAL_BYTES_FOR_A_RANK = 16 << 10,
     LARGEST_SEGMENT_BYTES = 1 << 30, /* MPI counts in int */
     LARGEST_ITEM_BYTES = 16,
-    PROTOCOL = 1 /* changes with what ranks send each other */
+    PROTOCOL = 2 /* changes with what ranks send each other */
 };
 
 typedef struct entry {

@@ -14,6 +14,7 @@ libevcl_mpi = both_libraries(
     'pipeline.c',
     'rounds.c',
     'site.c',
+    'small.c',
     'steps.c',
   ),
   objects: libevcl.get_shared_lib().extract_objects(

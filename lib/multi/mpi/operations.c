@@ -5,6 +5,7 @@
 #include "layout/extent.h"
 #include "layout/shape.h"
 #include "multi/mpi/comm.h"
+#include "multi/mpi/small.h"
 
 #include <evcl/view.h>
 
@@ -106,6 +107,10 @@ static evcl_event defer(draft *plan, const evcl_wait_list *wait_for)
         return event;
     }
     take_operand(&call->out, plan->output.array);
+    for (evi_mpi_part *part = call->parts; part < call->parts + call->part_count; part++)
+        part->small = evi_mpi_is_small(&part->terms, &plan->site);
+    /* Small halves take turns, and the send is the first. */
+    plan->overlap_is_safe |= call->parts[0].small && call->parts[1].small;
     call->needs_snapshot = !plan->overlap_is_safe && call->x.buffer && call->x.buffer == call->out.buffer &&
                            evi_may_overlap(&call->x.layout, &call->out.layout) &&
                            !evi_mpi_same_elements(&plan->in_place, &call->out.layout);

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "layout/shape.h"
+#include "multi/mpi/small.h"
 #include "multi/mpi/steps.h"
 
 #include <evcl/creation.h>
@@ -11,20 +12,17 @@
 
 enum {
     POINT_TO_POINT_SLOTS = 2,
-    PIECE_GRANULE = 64, /* elements, so that pieces are as aligned as their array */
-    /* A short array goes to fewer owners, since a message of this size costs little more than an empty one.
-     */
-    SHORTEST_PIECE_BYTES = 4096
+    PIECE_GRANULE = 64 /* elements, so that pieces are as aligned as their array */
 };
 
-static bool create_scratch(evi_mpi_scratch *scratch, const evi_mpi_site *site, evcl_queue *q,
+static bool create_scratch(evi_mpi_scratch *scratch, const evi_mpi_site *site, uint64_t bytes, evcl_queue *q,
                            evi_error *error)
 {
     void *host;
-    if (!evi_mpi_check_status(error, evcl_host_alloc(&host, site->work, site->segment_bytes)))
+    if (!evi_mpi_check_status(error, evcl_host_alloc(&host, site->work, bytes)))
         return false;
     scratch->host = host;
-    const evcl_shape shape = EVCL_SHAPE((int64_t)site->segment_bytes);
+    const evcl_shape shape = EVCL_SHAPE((int64_t)bytes);
     if (site->in_place)
         evcl_mirror(q, &scratch->device, EVCL_UINT8, shape, host, NULL);
     else
@@ -33,13 +31,16 @@ static bool create_scratch(evi_mpi_scratch *scratch, const evi_mpi_site *site, e
     return status == EVCL_OK || evi_fail(error, status, "%s", evcl_message(q));
 }
 
-bool evi_mpi_pipeline_create(evi_mpi_pipeline *pipeline, const evi_mpi_site *site, evi_mpi_topic topic,
+bool evi_mpi_pipeline_create(evi_mpi_pipeline *pipeline, const evi_mpi_site *site, int index,
                              evi_error *broken, evi_error *error)
 {
-    bool collective = topic == EVI_MPI_COLLECTIVES;
+    bool small = index == EVI_MPI_SMALL_CALLS, collective = small || index == EVI_MPI_COLLECTIVES;
+    uint64_t bytes = small ? evi_mpi_parcel_bytes(site) : site->segment_bytes;
     *pipeline = (evi_mpi_pipeline){.site = site,
                                    .broken = broken,
-                                   .slot_count = collective ? EVI_MPI_MOST_SLOTS : POINT_TO_POINT_SLOTS,
+                                   .slot_count = small        ? 1
+                                                 : collective ? EVI_MPI_MOST_SLOTS
+                                                              : POINT_TO_POINT_SLOTS,
                                    .members = collective ? site->size : 1};
     if (!(pipeline->bounds = calloc((size_t)pipeline->members + 1, sizeof(int64_t))))
         return evi_fail_host_memory(error);
@@ -52,8 +53,8 @@ bool evi_mpi_pipeline_create(evi_mpi_pipeline *pipeline, const evi_mpi_site *sit
         const evcl_queue_params *in_order =
             EVCL_PARAMS(queue, .dependencies = EVCL_DEPENDENCIES_EXPLICIT, .in_order = true);
         if (!evi_mpi_check_status(error, evcl_queue_create(&slot->q, site->work, in_order)) ||
-            !create_scratch(&slot->pieces, site, slot->q, error) ||
-            (collective && !create_scratch(&slot->terms, site, slot->q, error)))
+            !create_scratch(&slot->pieces, site, bytes, slot->q, error) ||
+            (collective && !create_scratch(&slot->terms, site, bytes, slot->q, error)))
             return false;
     }
     return true;
@@ -79,7 +80,7 @@ static void begin_segment(evi_mpi_slot *slot, int64_t segment)
     slot->begin = segment * pipeline->longest_piece * (pipeline->sharded ? 1 : pipeline->members);
     int64_t even = divide_up(pipeline->count - slot->begin, pipeline->members);
     int64_t wanted = pipeline->sharded ? pipeline->longest_shard - slot->begin
-                                       : EVI_MAX(even, SHORTEST_PIECE_BYTES / pipeline->item_bytes);
+                                       : EVI_MAX(even, EVI_MPI_SHORTEST_PIECE_BYTES / pipeline->item_bytes);
     slot->piece = EVI_MIN(divide_up(wanted, PIECE_GRANULE) * PIECE_GRANULE, pipeline->longest_piece);
 }
 
@@ -97,7 +98,13 @@ static void begin_segments(evi_mpi_pipeline *pipeline)
         begin_segment(&pipeline->slots[i], i);
 }
 
-void evi_mpi_pipeline_start(evi_mpi_pipeline *pipeline, evi_mpi_call *call, const evi_mpi_part *part)
+int64_t evi_mpi_longest_piece(const evi_mpi_terms *terms, int members)
+{
+    int64_t piece = (int64_t)(terms->segment_bytes / evcl_dtype_size(terms->dtype)) / members;
+    return piece < PIECE_GRANULE ? EVI_MAX(piece, 1) : piece - piece % PIECE_GRANULE;
+}
+
+static void take_call(evi_mpi_pipeline *pipeline, evi_mpi_call *call, const evi_mpi_part *part)
 {
     const evi_mpi_terms *terms = &part->terms;
     pipeline->call = call;
@@ -105,12 +112,31 @@ void evi_mpi_pipeline_start(evi_mpi_pipeline *pipeline, evi_mpi_call *call, cons
     evi_error_init(&pipeline->error, NULL);
     pipeline->count = evi_shape_count(&terms->shape);
     pipeline->item_bytes = (int64_t)evcl_dtype_size(terms->dtype);
-    pipeline->sharded = terms->operation == EVI_MPI_REDUCE_SCATTER || terms->operation == EVI_MPI_ALL_GATHER;
-    int64_t piece = (int64_t)terms->segment_bytes / pipeline->item_bytes / pipeline->members;
-    pipeline->longest_piece = piece < PIECE_GRANULE ? EVI_MAX(piece, 1) : piece - piece % PIECE_GRANULE;
+    pipeline->longest_piece = evi_mpi_longest_piece(terms, pipeline->members);
+}
+
+void evi_mpi_pipeline_start(evi_mpi_pipeline *pipeline, evi_mpi_call *call, const evi_mpi_part *part)
+{
+    evi_mpi_operation operation = part->terms.operation;
+    take_call(pipeline, call, part);
+    pipeline->sharded = operation == EVI_MPI_REDUCE_SCATTER || operation == EVI_MPI_ALL_GATHER;
     pipeline->opening = pipeline->count > 0;
     if (pipeline->opening)
         pipeline->slots[0].next_step = evi_mpi_opening_steps(part);
+}
+
+void evi_mpi_pipeline_start_small(evi_mpi_pipeline *pipeline, evi_mpi_call *call, const evi_mpi_part *part,
+                                  evi_mpi_stage stage, evi_mpi_parcel *parcel)
+{
+    take_call(pipeline, call, part);
+    pipeline->parcel = parcel;
+    pipeline->sharded = part->terms.operation == EVI_MPI_REDUCE_SCATTER;
+    if (!pipeline->count)
+        return;
+    if (pipeline->sharded)
+        evi_mpi_count_shards(pipeline->slots);
+    begin_segments(pipeline); /* of which there is one */
+    pipeline->slots[0].next_step = evi_mpi_small_steps(part, stage);
 }
 
 static bool step_has_ended(evi_mpi_slot *slot)

@@ -6,11 +6,27 @@
 
 #include "multi/mpi/call.h"
 #include "multi/mpi/combine.h"
+#include "multi/mpi/parcel.h"
 #include "multi/mpi/site.h"
 
 enum {
-    EVI_MPI_MOST_SLOTS = 4
+    EVI_MPI_MOST_SLOTS = 4,
+
+    /* A short array goes to fewer owners, since a message of this size costs little more than an empty one.
+     */
+    EVI_MPI_SHORTEST_PIECE_BYTES = 4096,
+
+    /* Each topic has a pipeline, and the small calls of all topics share one more. */
+    EVI_MPI_SMALL_CALLS = EVI_MPI_TOPICS,
+    EVI_MPI_PIPELINES
 };
+
+/* When a call goes through a pipeline. Only a small one does before the verdict. */
+typedef enum evi_mpi_stage {
+    EVI_MPI_GIVING,   /* before this rank's vote */
+    EVI_MPI_DECIDING, /* on the root, after all votes */
+    EVI_MPI_AGREED    /* after the verdict */
+} evi_mpi_stage;
 
 /* One segment's worth, on either side. On a site that works in place they are the same memory. */
 typedef struct evi_mpi_scratch {
@@ -49,6 +65,7 @@ typedef struct evi_mpi_pipeline {
     /* Of the call that it is busy with. */
     evi_mpi_call *call;
     const evi_mpi_part *part;
+    evi_mpi_parcel *parcel;
     bool opening; /* the first slot is doing what comes before any segment */
     int members;  /* that have a piece of each segment */
     int64_t count, item_bytes, longest_piece, segment_count;
@@ -62,14 +79,21 @@ typedef struct evi_mpi_pipeline {
     evi_error error;
 } evi_mpi_pipeline;
 
-bool evi_mpi_pipeline_create(evi_mpi_pipeline *pipeline, const evi_mpi_site *site, evi_mpi_topic topic,
+bool evi_mpi_pipeline_create(evi_mpi_pipeline *pipeline, const evi_mpi_site *site, int index,
                              evi_error *broken, evi_error *error);
 
 /* What it has in the work context goes with that. */
 void evi_mpi_pipeline_release(evi_mpi_pipeline *pipeline);
 
+/* In elements. */
+int64_t evi_mpi_longest_piece(const evi_mpi_terms *terms, int members);
+
 /* All ranks of the call must do so, and those of collectives in the same order. */
 void evi_mpi_pipeline_start(evi_mpi_pipeline *pipeline, evi_mpi_call *call, const evi_mpi_part *part);
+
+/* One stage of a small call, which waits for no other rank. */
+void evi_mpi_pipeline_start_small(evi_mpi_pipeline *pipeline, evi_mpi_call *call, const evi_mpi_part *part,
+                                  evi_mpi_stage stage, evi_mpi_parcel *parcel);
 
 /* Starts the steps that can start, and says whether there were any. */
 bool evi_mpi_pipeline_advance(evi_mpi_pipeline *pipeline);

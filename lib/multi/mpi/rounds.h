@@ -5,6 +5,9 @@
  * which is the order in which the data move, whatever the order of the calls. That lets every rank spend its
  * scratch memory on the same call. A second vote afterwards tells all of a failure on the way.
  *
+ * The data of a small call travel with the votes and the verdict instead: see small.h. It has no second vote
+ * if all that is left after the verdict is to copy host memory.
+ *
  * The collectives are one conversation, on a binomial tree. Each sender has another with each receiver, which
  * is the root: it takes one sender at a time, so what a sender has been told to send can always be sent. */
 #ifndef EVI_MPI_ROUNDS_H
@@ -14,10 +17,14 @@
 #include "multi/mpi/mail.h"
 #include "multi/mpi/pipeline.h"
 
+enum {
+    EVI_MPI_MOST_CHILDREN = 31
+};
+
 typedef struct evi_mpi_conversation {
     evi_mpi_topic topic;
     int parent; /* -1 at the root */
-    int child_count, children[31];
+    int child_count, children[EVI_MPI_MOST_CHILDREN];
 
     uint64_t made;  /* calls of this rank */
     uint64_t limit; /* calls of `leaver`, which makes no more */
@@ -29,7 +36,7 @@ typedef struct evi_mpi_conversation {
 
 typedef struct evi_mpi_channel {
     evi_mpi_pipeline pipeline;
-    evi_list agreed; /* rounds that wait for it */
+    evi_list waiting; /* rounds */
     struct evi_mpi_round *moving;
 } evi_mpi_channel;
 
@@ -37,7 +44,7 @@ typedef struct evi_mpi_rounds {
     const evi_mpi_site *site;
     evi_mpi_mail mail;
     evi_mpi_conversation *conversations; /* the collectives, then to each rank, then from each */
-    evi_mpi_channel channels[EVI_MPI_TOPICS];
+    evi_mpi_channel channels[EVI_MPI_PIPELINES];
     evi_list voted, ended; /* calls */
     int ranks_gone;
 

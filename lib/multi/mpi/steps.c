@@ -54,54 +54,62 @@ static evi_mpi_ranges next_ranges(const evi_mpi_slot *slot, int *owner, int end)
 
 /* Between the device and the host. */
 
-typedef enum direction {
-    TO_HOST,
-    TO_DEVICE
-} direction;
-
 static evcl_array on_device(const evi_mpi_slot *slot, const evi_mpi_scratch *scratch)
 {
     return evcl_reinterpret(scratch->device, slot->pipeline->part->terms.dtype);
 }
 
-static void transfer(evi_mpi_slot *slot, evcl_array vector, char *host, direction way)
+static void transfer(evi_mpi_slot *slot, evcl_array vector, char *host, evi_mpi_direction way)
 {
     size_t bytes = evcl_nbytes(vector);
-    slot->event = way == TO_HOST
+    slot->event = way == EVI_MPI_TO_HOST
                       ? evcl_download(slot->q, host, bytes, vector, NULL)
                       : evcl_upload(slot->q, &vector, vector.dtype, evcl_shape_of(vector), host, bytes, NULL);
 }
 
 static void transfer_scratch(evi_mpi_slot *slot, const evi_mpi_scratch *scratch, int64_t begin, int64_t end,
-                             direction way)
+                             evi_mpi_direction way)
 {
     if (begin < end && !slot->pipeline->site->in_place)
         transfer(slot, evcl_slice(on_device(slot, scratch), 0, begin, end, 1),
                  scratch->host + begin * slot->pipeline->item_bytes, way);
 }
 
-/* Moves the pieces of the ranks from `first` to `end` between an array and where MPI has them. */
-static void move_pieces(evi_mpi_slot *slot, const evi_mpi_operand *operand, int first, int end, direction way)
+/* Moves ranges between an array and their place among the pieces on the host. */
+static void move_ranges(evi_mpi_slot *slot, const evi_mpi_operand *operand, const evi_mpi_ranges *ranges,
+                        evi_mpi_direction way)
 {
-    for (int owner = first; owner < end && !operand->host && slot->pipeline->error.status == EVCL_OK;) {
-        char *host = piece_on_host(slot, operand, owner);
-        const evi_mpi_ranges ranges = next_ranges(slot, &owner, end);
-        int64_t packed_end = ranges.packed_begin + (ranges.count - 1) * slot->piece + ranges.length;
-        if (!ranges.length)
-            continue;
-        if (operand->dense && ranges.count == 1) {
-            transfer(slot, evi_mpi_operand_range(operand, ranges.begin, ranges.length), host, way);
-        } else if (way == TO_HOST) {
-            slot->event = evi_mpi_operand_pack(operand, slot->q, on_device(slot, &slot->pieces), &ranges);
-            transfer_scratch(slot, &slot->pieces, ranges.packed_begin, packed_end, way);
-        } else {
-            transfer_scratch(slot, &slot->pieces, ranges.packed_begin, packed_end, way);
-            slot->event = evi_mpi_operand_unpack(operand, slot->q, on_device(slot, &slot->pieces), &ranges);
-        }
+    int64_t packed_end = ranges->packed_begin + (ranges->count - 1) * slot->piece + ranges->length;
+    if (!ranges->length || operand->host || slot->pipeline->error.status != EVCL_OK)
+        return;
+    if (operand->dense && ranges->count == 1) {
+        transfer(slot, evi_mpi_operand_range(operand, ranges->begin, ranges->length),
+                 slot->pieces.host + ranges->packed_begin * slot->pipeline->item_bytes, way);
+    } else if (way == EVI_MPI_TO_HOST) {
+        slot->event = evi_mpi_operand_pack(operand, slot->q, on_device(slot, &slot->pieces), ranges);
+        transfer_scratch(slot, &slot->pieces, ranges->packed_begin, packed_end, way);
+    } else {
+        transfer_scratch(slot, &slot->pieces, ranges->packed_begin, packed_end, way);
+        slot->event = evi_mpi_operand_unpack(operand, slot->q, on_device(slot, &slot->pieces), ranges);
     }
 }
 
-static void move_others_pieces(evi_mpi_slot *slot, const evi_mpi_operand *operand, direction way)
+void evi_mpi_move_whole(evi_mpi_slot *slot, const evi_mpi_operand *operand, evi_mpi_direction way)
+{
+    move_ranges(slot, operand, &(evi_mpi_ranges){.length = evcl_size(operand->layout), .count = 1}, way);
+}
+
+/* Moves the pieces of the ranks from `first` to `end` between an array and where MPI has them. */
+static void move_pieces(evi_mpi_slot *slot, const evi_mpi_operand *operand, int first, int end,
+                        evi_mpi_direction way)
+{
+    for (int owner = first; owner < end;) {
+        const evi_mpi_ranges ranges = next_ranges(slot, &owner, end);
+        move_ranges(slot, operand, &ranges, way);
+    }
+}
+
+static void move_others_pieces(evi_mpi_slot *slot, const evi_mpi_operand *operand, evi_mpi_direction way)
 {
     const evi_mpi_site *site = slot->pipeline->site;
     move_pieces(slot, operand, 0, site->rank, way);
@@ -144,7 +152,7 @@ static void receive_piece(evi_mpi_slot *slot, int owner, int from)
 
 static void download_terms(evi_mpi_slot *slot)
 {
-    move_others_pieces(slot, &slot->pipeline->call->x, TO_HOST);
+    move_others_pieces(slot, &slot->pipeline->call->x, EVI_MPI_TO_HOST);
 }
 
 static void exchange_terms(evi_mpi_slot *slot)
@@ -159,7 +167,7 @@ static void exchange_terms(evi_mpi_slot *slot)
     }
 }
 
-static void combine(evi_mpi_slot *slot)
+void evi_mpi_combine_own_piece(evi_mpi_slot *slot)
 {
     const evi_mpi_pipeline *pipeline = slot->pipeline;
     const evi_mpi_operand *x = &pipeline->call->x, *out = &pipeline->call->out;
@@ -168,9 +176,9 @@ static void combine(evi_mpi_slot *slot)
     if (!own.length || pipeline->error.status != EVCL_OK)
         return;
     int64_t gap = slot->piece - own.length;
-    transfer_scratch(slot, &slot->terms, 0, own.packed_begin - gap, TO_DEVICE);
+    transfer_scratch(slot, &slot->terms, 0, own.packed_begin - gap, EVI_MPI_TO_DEVICE);
     transfer_scratch(slot, &slot->terms, own.packed_begin + slot->piece, ranks * slot->piece - gap,
-                     TO_DEVICE);
+                     EVI_MPI_TO_DEVICE);
 
     const evcl_array scratch = on_device(slot, &slot->terms);
     const evcl_array terms =
@@ -199,12 +207,12 @@ static void download_own(evi_mpi_slot *slot)
 {
     const evi_mpi_site *site = slot->pipeline->site;
     if (site->size > 1)
-        move_pieces(slot, &slot->pipeline->call->out, site->rank, site->rank + 1, TO_HOST);
+        move_pieces(slot, &slot->pipeline->call->out, site->rank, site->rank + 1, EVI_MPI_TO_HOST);
 }
 
 static void combine_and_download(evi_mpi_slot *slot)
 {
-    combine(slot);
+    evi_mpi_combine_own_piece(slot);
     download_own(slot);
 }
 
@@ -225,7 +233,7 @@ static void exchange_pieces(evi_mpi_slot *slot)
 
 static void upload_others(evi_mpi_slot *slot)
 {
-    move_others_pieces(slot, &slot->pipeline->call->out, TO_DEVICE);
+    move_others_pieces(slot, &slot->pipeline->call->out, EVI_MPI_TO_DEVICE);
 }
 
 static bool is_root(const evi_mpi_pipeline *pipeline)
@@ -237,7 +245,7 @@ static void download_on_root(evi_mpi_slot *slot)
 {
     const evi_mpi_pipeline *pipeline = slot->pipeline;
     if (is_root(pipeline) && pipeline->members > 1)
-        move_pieces(slot, &pipeline->call->out, 0, pipeline->members, TO_HOST);
+        move_pieces(slot, &pipeline->call->out, 0, pipeline->members, EVI_MPI_TO_HOST);
 }
 
 static void deal_from_root(evi_mpi_slot *slot)
@@ -252,7 +260,7 @@ static void deal_from_root(evi_mpi_slot *slot)
 
 static void upload_all(evi_mpi_slot *slot)
 {
-    move_pieces(slot, &slot->pipeline->call->out, 0, slot->pipeline->members, TO_DEVICE);
+    move_pieces(slot, &slot->pipeline->call->out, 0, slot->pipeline->members, EVI_MPI_TO_DEVICE);
 }
 
 static void upload_off_root(evi_mpi_slot *slot)
@@ -265,7 +273,7 @@ static void upload_off_root(evi_mpi_slot *slot)
 
 static void download_to_send(evi_mpi_slot *slot)
 {
-    move_pieces(slot, &slot->pipeline->call->x, 0, 1, TO_HOST);
+    move_pieces(slot, &slot->pipeline->call->x, 0, 1, EVI_MPI_TO_HOST);
 }
 
 static void send_to_peer(evi_mpi_slot *slot)
@@ -283,7 +291,7 @@ const evi_mpi_step *evi_mpi_steps(const evi_mpi_part *part)
     static const evi_mpi_step collectives[][6] = {
         [EVI_MPI_ALL_REDUCE] = {download_terms, exchange_terms, combine_and_download, exchange_pieces,
                                 upload_others},
-        [EVI_MPI_REDUCE_SCATTER] = {download_terms, exchange_terms, combine},
+        [EVI_MPI_REDUCE_SCATTER] = {download_terms, exchange_terms, evi_mpi_combine_own_piece},
         [EVI_MPI_ALL_GATHER] = {download_own, exchange_pieces, upload_others},
         [EVI_MPI_BROADCAST] = {download_on_root, deal_from_root, exchange_pieces, upload_off_root}};
     static const evi_mpi_step sending[] = {download_to_send, send_to_peer, NULL};
@@ -296,7 +304,7 @@ const evi_mpi_step *evi_mpi_steps(const evi_mpi_part *part)
 /* Before the segments. An all-gather and a broadcast first put x where it belongs in `out`, and from there on
  * they are in place, however the two overlap. */
 
-static void count_shards(evi_mpi_slot *slot)
+void evi_mpi_count_shards(evi_mpi_slot *slot)
 {
     evi_mpi_pipeline *pipeline = slot->pipeline;
     for (int rank = 0; rank < pipeline->members; rank++)
@@ -343,7 +351,7 @@ static void place_on_root(evi_mpi_slot *slot)
 const evi_mpi_step *evi_mpi_opening_steps(const evi_mpi_part *part)
 {
     static const evi_mpi_step steps[EVI_MPI_POINT_TO_POINT + 1][3] = {
-        [EVI_MPI_REDUCE_SCATTER] = {count_shards},
+        [EVI_MPI_REDUCE_SCATTER] = {evi_mpi_count_shards},
         [EVI_MPI_ALL_GATHER] = {ask_for_lengths, place_own_rows},
         [EVI_MPI_BROADCAST] = {place_on_root}};
     return steps[part->terms.operation];

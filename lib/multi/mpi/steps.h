@@ -10,4 +10,20 @@
 const evi_mpi_step *evi_mpi_steps(const evi_mpi_part *part);
 const evi_mpi_step *evi_mpi_opening_steps(const evi_mpi_part *part);
 
+/* What the steps of small calls share with those. */
+
+typedef enum evi_mpi_direction {
+    EVI_MPI_TO_HOST,
+    EVI_MPI_TO_DEVICE
+} evi_mpi_direction;
+
+/* Between an array and the start of the pieces on the host, unless the host has its memory anyway. */
+void evi_mpi_move_whole(evi_mpi_slot *slot, const evi_mpi_operand *operand, evi_mpi_direction way);
+
+/* From this rank's x and the others' terms on the host, into `out`. */
+void evi_mpi_combine_own_piece(evi_mpi_slot *slot);
+
+/* Sets the bounds of a reduce-scatter. */
+void evi_mpi_count_shards(evi_mpi_slot *slot);
+
 #endif
