@@ -10,6 +10,10 @@ enum {
     PAUSE_SHARE = 8,
     LONGEST_PAUSE_NS = 1000 * 1000,
 
+    /* The shortest sleep outlasts a step of a small call, and the rank that waits for the sleeper then falls
+     * asleep too. So it stays awake for all the steps that the others may take. */
+    AWAKE_FOR_A_SMALL_CALL_NS = 1000 * 1000,
+
     POLLS_AT_ONCE = 16 /* of the oldest calls that wait, and as many of the others in turn */
 };
 
@@ -122,6 +126,13 @@ static bool advance(evi_mpi_engine *engine, evi_list *fresh, bool closing)
     return advanced;
 }
 
+static int64_t time_awake(const evi_mpi_engine *engine)
+{
+    const evi_mpi_call *latest = EVI_OWNER(engine->rounds.voted.last, evi_mpi_call, link);
+    return latest && (latest->parts[0].small || latest->parts[1].small) ? AWAKE_FOR_A_SMALL_CALL_NS
+                                                                        : AWAKE_NS;
+}
+
 static void *run(void *argument)
 {
     evi_mpi_engine *engine = argument;
@@ -149,7 +160,7 @@ static void *run(void *argument)
         int64_t time = evi_os_now();
         if (advanced)
             last_news = time;
-        bool awake = time - last_news < AWAKE_NS;
+        bool awake = time - last_news < time_awake(engine);
         if (awake && !advanced)
             evi_thread_yield();
 
