@@ -38,7 +38,8 @@ typedef struct evcl_mpi_comm_params {
 
     /* The most of an array that travels in one piece, and the default of each call: up to 1 GiB, and the same
      * on all ranks. By default 4 MiB, or 16 KiB for each rank if that is more. The communicator keeps 12
-     * times this as scratch memory on the host, and as much again on a device that has its own memory. */
+     * to 14 times this as scratch memory on the host, and as much again on a device that has its own memory.
+     */
     uint64_t segment_bytes;
 
     /* For evcl_mpi_work_context(), such as its kernel cache. By default it takes the schedule of `ctx`. */

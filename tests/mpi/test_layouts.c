@@ -267,7 +267,8 @@ TEST(small_arrays_take_the_fewest_commands)
     assert_finishes(q);
     const evcl_counters after = work_counters();
     bool staged = !works_in_place();
-    assert_int_equal(after.launches - before.launches, rank == 0);
+    /* With more than 8 ranks, rank 0 first copies its x to the terms of the others. */
+    assert_int_equal(after.launches - before.launches, rank ? 0 : ranks > 8 ? 2 : 1);
     assert_int_equal(after.uploads - before.uploads, staged ? 3 + (ranks > 1) : 0);
     assert_int_equal(after.downloads - before.downloads, staged ? 2 + (ranks > 1) + (rank == 0) : 0);
 }
