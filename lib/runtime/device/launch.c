@@ -9,8 +9,11 @@ evi_grid evi_grid_for_groups(const evi_device *device, size_t groups, size_t gro
 {
     if (device->quirks.confuses_widths)
         return (evi_grid){.dimensions = 3, .global = {group_size, 1, groups}, .local = {group_size, 1, 1}};
+    if (groups * group_size <= device->quirks.widest_launch) /* which spares three divisions */
+        return (evi_grid){
+            .dimensions = 1, .global = {groups * group_size, 1, 1}, .local = {group_size, 1, 1}};
     size_t in_a_row = device->quirks.widest_launch / group_size, rows = (groups + in_a_row - 1) / in_a_row;
-    return (evi_grid){.dimensions = rows > 1 ? 2 : 1,
+    return (evi_grid){.dimensions = 2,
                       .global = {(groups + rows - 1) / rows * group_size, rows, 1},
                       .local = {group_size, 1, 1}};
 }

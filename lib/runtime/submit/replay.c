@@ -67,6 +67,24 @@ static evi_ticket submit_step(evi_call *replay, const evi_recording *recording, 
     return ticket;
 }
 
+/* A long recording does not stay in the caches. The pointers of `next` are there from the step before. */
+static void prefetch(const evi_step *next, const evi_step *after_next)
+{
+    const void *const places[] = {next->node,
+                                  &next->node->dependencies,
+                                  next->node + 1,
+                                  next->buffers.items,
+                                  next->accesses.items,
+                                  next->commands.items,
+                                  next->commands.items ? &next->commands.items->kernel : NULL,
+                                  next->words.items,
+                                  after_next,
+                                  &after_next->accesses,
+                                  &after_next->words};
+    for (size_t i = 0; i < EVI_COUNT(places); i++)
+        __builtin_prefetch(places[i]);
+}
+
 static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, const evi_swaps *swaps)
 {
     size_t count = recording->steps.count;
@@ -79,8 +97,12 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
         call->edges.items[0] = joined;
         call->edges.count = joined.serial != 0;
     }
-    for (size_t i = 0; i < count && evi_call_ok(call); i++)
+    for (size_t i = 0; i < count && evi_call_ok(call); i++) {
+        if (i + 2 < count)
+            prefetch(recording->steps.items[i + 1], recording->steps.items[i + 2]);
+        evi_dag_tidy(call->context);
         tickets.items[i] = submit_step(call, recording, swaps, recording->steps.items[i], tickets.items);
+    }
 
     /* The replay's event joins the steps that no other follows. */
     if (count)
