@@ -21,6 +21,7 @@ program = executable(
   'example_scenarios.c',
   example_sources,
   'file_scenarios.c',
+  'graph_scenarios.c',
   'peer_scenarios.c',
   'runtime_scenarios.c',
   'sharing_scenarios.c',

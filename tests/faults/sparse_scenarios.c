@@ -54,6 +54,34 @@ static void a_solve(void)
     assert_values(out[1], 1);
 }
 
+static void a_solve_with_a_recorded_operator(void)
+{
+    evcl_recording *scaling;
+    evcl_empty(q, &out[1], EVCL_FLOAT32, EVCL_SHAPE(6), NULL);
+    evcl_record_begin(q);
+    evcl_multiply(q, &out[2], out[1], in.x, NULL);
+    if (evcl_record_end(q, &scaling) == EVCL_OK)
+        evcl_bicgstab(q, &out[0], evcl_recorded_operator(scaling, out[1], out[2]), in.x,
+                      EVCL_PARAMS(bicgstab, .rtol = 1e-6), NULL);
+    evcl_recording_destroy(scaling);
+    if (finished(q))
+        assert_near_ones(out[0]);
+}
+
+static void a_recorded_solve(void)
+{
+    const evcl_csr a = diagonal();
+    evcl_recording *solve;
+    evcl_record_begin(q);
+    evcl_gmres(q, &out[0], evcl_csr_operator(&a), in.x, EVCL_PARAMS(gmres, .preconditioner = evcl_jacobi(&a)),
+               NULL);
+    if (evcl_record_end(q, &solve) == EVCL_OK)
+        evcl_replay(q, solve, NULL, NULL);
+    evcl_recording_destroy(solve);
+    if (finished(q))
+        assert_near_ones(out[0]);
+}
+
 static void a_solve_in_a_program(void)
 {
     const evcl_csr a = diagonal();
@@ -106,6 +134,8 @@ const scenario sparse_scenarios[] = {
     {SCENARIO(assembly), .is_long = true},
     {SCENARIO(a_sparse_product), .is_long = true},
     {SCENARIO(a_solve), .is_long = true},
+    {SCENARIO(a_solve_with_a_recorded_operator), .is_long = true},
+    {SCENARIO(a_recorded_solve), .is_long = true},
     {SCENARIO(a_solve_in_a_program), .is_long = true},
     {SCENARIO(loading_matrix_market)},
     {"a_matrix_through_mtx", a_matrix_through_a_file, "a.mtx", .is_long = true},

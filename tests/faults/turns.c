@@ -196,9 +196,9 @@ static void report_hang(int signal)
 /* An argument chooses scenarios by name, and may have wildcards. */
 int main(int argc, char **argv)
 {
-    const scenario *const lists[] = {runtime_scenarios, array_scenarios,     user_code_scenarios,
-                                     sharing_scenarios, peer_scenarios,      sparse_scenarios,
-                                     file_scenarios,    example_scenarios(), NULL};
+    const scenario *const lists[] = {
+        runtime_scenarios, array_scenarios, user_code_scenarios, sharing_scenarios,   peer_scenarios,
+        sparse_scenarios,  file_scenarios,  graph_scenarios,     example_scenarios(), NULL};
     struct CMUnitTest tests[MOST_SCENARIOS] = {
         DEVICE_TEST(a_header_that_claims_a_huge_array_takes_no_memory)};
     size_t count = 1;

@@ -52,7 +52,7 @@ typedef struct scenario {
 
 /* Each list ends with a zeroed one. */
 extern const scenario runtime_scenarios[], array_scenarios[], user_code_scenarios[], sharing_scenarios[],
-    peer_scenarios[], sparse_scenarios[], file_scenarios[];
+    peer_scenarios[], sparse_scenarios[], file_scenarios[], graph_scenarios[];
 const scenario *example_scenarios(void);
 
 extern const scenario *playing;
