@@ -301,6 +301,22 @@ static void cache_entry(const char *data, size_t bytes)
     free(stored);
 }
 
+/* The text that `evcl tune` stores, and that params.tuning takes. */
+static void tuning(const char *data, size_t bytes)
+{
+    char *text = memcpy(allocate(bytes), data, bytes);
+    evcl_context *tuned;
+    evcl_tuning_number number = {.size = sizeof number};
+    const evcl_context_params *params =
+        EVCL_PARAMS(context, .device = "0", .no_disk_cache = true, .tuning = text,
+                    .schedule = bytes % 2 ? EVCL_SCHEDULE_CPU : EVCL_SCHEDULE_GPU);
+    if (accepted(evcl_context_create(&tuned, params), NULL))
+        for (int i = 0; evcl_tuning_describe(tuned, i, &number) == EVCL_OK; i++)
+            require(number.lowest <= number.value && number.value <= number.highest);
+    evcl_context_destroy(tuned);
+    free(text);
+}
+
 const target targets[] = {
     {"npy", npy},
     {"sparse_matrix", sparse_matrix},
@@ -312,5 +328,6 @@ const target targets[] = {
     {"snippet", snippet},
     {"raw_kernel", raw_kernel},
     {"cache_entry", cache_entry},
+    {"tuning", tuning},
     {0},
 };
