@@ -16,7 +16,8 @@ typedef struct check {
 
 /* Each ends with a zeroed entry. */
 extern const check runtime_checks[], transfer_checks[], number_checks[], primitive_checks[], signal_checks[],
-    statistics_checks[], kernel_checks[], dense_checks[], sparse_checks[];
+    statistics_checks[], kernel_checks[], dense_checks[], sparse_checks[], product_checks[], network_checks[],
+    program_checks[], file_checks[];
 
 /* Ready for each check. The context has no disk cache, and the queue infers dependencies. */
 extern evcl_context *ctx;

@@ -62,8 +62,42 @@ static void large_matrices(void)
     expect_factors(2, 150);
 }
 
+static void singular_values(void)
+{
+    const int64_t n = 70, size = n * n;
+    const double *values = whole_numbers(size, -9, 9);
+    evcl_array a = to_device(F32, EVCL_SHAPE(n, n), values), u = {0}, s = {0}, vh = {0};
+    evcl_svd(q, &u, &s, &vh, a, false, NULL, NULL);
+    const double *left = to_host(u), *weights = to_host(s), *right = to_host(evcl_matrix_transpose(vh));
+    EXPECT("U @ diag(s) @ Vh", a, size, WITHIN(300 * (double)n * FLT_EPSILON),
+           product_at(left, weights, right, n, i));
+    for (int64_t i = 0; i < size; i++) {
+        const double unit = i / n == i % n, allowed = 30 * (double)n * FLT_EPSILON;
+        require(fabs(product_at(left, NULL, left, n, i) - unit) <= allowed &&
+                    fabs(product_at(right, NULL, right, n, i) - unit) <= allowed,
+                "the singular vectors are not orthonormal");
+    }
+}
+
+/* Each equation stands twice, with its right side once too high and once too low. */
+static void least_squares(void)
+{
+    const int64_t n = 20;
+    const double *square = definite_matrices(1, n), *x = whole_numbers(n, -9, 9);
+    double *a = scratch(2 * n * n, sizeof *a), *b = scratch(2 * n, sizeof *b);
+    for (int64_t at = 0; at < 2 * n * n; at++) {
+        a[at] = square[at % (n * n)];
+        b[at / n] += a[at] * x[at % n] + (at < n * n ? 1 : -1);
+    }
+    evcl_lstsq(q, fresh(), NULL, NULL, NULL, to_device(F32, EVCL_SHAPE(2 * n, n), a),
+               to_device(F32, EVCL_SHAPE(2 * n), b), NULL, NULL);
+    expect_values("lstsq", result, x, n, WITHIN(300 * (double)n * FLT_EPSILON));
+}
+
 const check dense_checks[] = {
     {"small_matrices", "solve, cholesky, qr and eigh of a batch", small_matrices},
     {"factorisations", "the same of matrices that take several panels", large_matrices},
+    {"svd", "singular values and vectors", singular_values},
+    {"lstsq", "least squares of more equations than unknowns", least_squares},
     {0},
 };

@@ -15,9 +15,13 @@ enum {
     LONGEST_TIMEOUT = 86400
 };
 
-static const check *const groups[] = {
-    transfer_checks, runtime_checks, number_checks, primitive_checks, statistics_checks,
-    kernel_checks,   signal_checks,  dense_checks,  sparse_checks,    NULL};
+static const check *const groups[] = {transfer_checks,   runtime_checks,
+                                      number_checks,     primitive_checks,
+                                      statistics_checks, program_checks,
+                                      kernel_checks,     signal_checks,
+                                      product_checks,    network_checks,
+                                      dense_checks,      sparse_checks,
+                                      file_checks,       NULL};
 
 #define EACH_CHECK(item)                                      \
     for (const check *const *group = groups; *group; group++) \

@@ -1,4 +1,4 @@
-/* Checks of transforms, matrix products, convolution and interpolation. */
+/* Checks of transforms, convolution and interpolation. */
 #include "check.h"
 
 /* Part i of the transform of a real signal, by the definition. */
@@ -24,37 +24,6 @@ static void transforms(void)
     EXPECT("rfft", first, parts, WITHIN(1e-3), fourier_part(x, length, i));
     evcl_irfft(q, fresh(), first, NULL, NULL);
     expect_values("irfft", result, x, length, WITHIN(1e-4));
-}
-
-static void expect_product(evcl_dtype dtype, int64_t rows, int64_t inner, int64_t columns)
-{
-    const double *x = whole_numbers(rows * inner, -4, 4), *y = whole_numbers(inner * columns, -4, 4);
-    double *product = scratch(rows * columns, sizeof *product);
-    for (int64_t i = 0; i < rows * columns; i++)
-        for (int64_t k = 0; k < inner; k++)
-            product[i] += x[i / columns * inner + k] * y[k * columns + i % columns];
-
-    /* Until the gate opens, the left operand is zeros. */
-    evcl_array left = to_device(F32, EVCL_SHAPE(rows, inner), scratch(rows * inner, sizeof(double)));
-    evcl_array values = to_device(F32, EVCL_SHAPE(rows, inner), x);
-    evcl_array right = to_device(F32, EVCL_SHAPE(inner, columns), y);
-    evcl_array sums = to_device(F32, EVCL_SHAPE(rows, columns), scratch(rows * columns, sizeof(double)));
-    evcl_event gate = evcl_gate_create(ctx);
-    evcl_copy(q, &left, values, EVCL_AFTER(gate));
-    evcl_event done = evcl_matmul(q, &sums, left, right, EVCL_PARAMS(matmul, .dtype = dtype), NULL);
-    expect_held("a matrix product", done);
-    evcl_gate_open(gate);
-    expect_values("a matrix product", sums, product, rows * columns, EXACTLY);
-}
-
-static void small_products(void)
-{
-    expect_product(F32, 37, 41, 43);
-}
-
-static void half_products(void)
-{
-    expect_product(EVCL_FLOAT16, 250, 120, 248);
 }
 
 static void convolution(void)
@@ -87,8 +56,6 @@ static void interpolation(void)
 
 const check signal_checks[] = {
     {"fft", "real transforms there and back", transforms},
-    {"matmul", "a small matrix product behind a gate", small_products},
-    {"matrix_units", "a product of float16, on the matrix units if there are any", half_products},
     {"convolution", "an image and a small kernel", convolution},
     {"interpolation", "bilinear interpolation", interpolation},
     {0},

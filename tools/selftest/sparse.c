@@ -26,6 +26,28 @@ static void products(void)
     expect_values("a sparse product", result, expected, ROWS, EXACTLY);
 }
 
+/* Many places are listed several times. */
+static void assembly(void)
+{
+    enum {
+        ROWS = 61,
+        COLUMNS = 47,
+        PLACES = ROWS * COLUMNS,
+        ENTRIES = 3000
+    };
+    const double *values = whole_numbers(ENTRIES, 1, 9), *rows = whole_numbers(ENTRIES, 0, ROWS - 1),
+                 *columns = whole_numbers(ENTRIES, 0, COLUMNS - 1);
+    double *expected = scratch(PLACES, sizeof *expected);
+    for (int k = 0; k < ENTRIES; k++)
+        expected[(int)rows[k] * COLUMNS + (int)columns[k]] += values[k];
+    evcl_csr a = {0};
+    evcl_csr_from_coo(q, &a, to_device(F32, EVCL_SHAPE(ENTRIES), values),
+                      to_device(I32, EVCL_SHAPE(ENTRIES), rows), to_device(I32, EVCL_SHAPE(ENTRIES), columns),
+                      EVCL_SHAPE(ROWS, COLUMNS), NULL, NULL);
+    evcl_csr_to_dense(q, fresh(), &a, NULL);
+    expect_values("a matrix from coordinates", result, expected, PLACES, EXACTLY);
+}
+
 static void expect_solve(const char *name, __typeof__(evcl_cg) *solve)
 {
     enum {
@@ -52,6 +74,11 @@ static void conjugate_gradients(void)
     expect_solve("cg", evcl_cg);
 }
 
+static void stabilised_gradients(void)
+{
+    expect_solve("bicgstab", evcl_bicgstab);
+}
+
 static void least_residuals(void)
 {
     expect_solve("gmres", evcl_gmres);
@@ -59,7 +86,9 @@ static void least_residuals(void)
 
 const check sparse_checks[] = {
     {"sparse", "a sparse matrix with uneven rows times a vector", products},
+    {"assembly", "a sparse matrix from coordinates that repeat", assembly},
     {"cg", "conjugate gradients behind a gate", conjugate_gradients},
+    {"bicgstab", "BiCGSTAB behind a gate", stabilised_gradients},
     {"gmres", "GMRES behind a gate", least_residuals},
     {0},
 };
