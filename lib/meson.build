@@ -328,6 +328,7 @@ library_sources = files(
   'ops/sorting/rows.c',
   'ops/sorting/runs.c',
   'ops/sorting/searchsorted.c',
+  'ops/sorting/short_sort.c',
   'ops/sorting/sort.c',
   'ops/sorting/top_k.c',
   'ops/sorting/unique.c',

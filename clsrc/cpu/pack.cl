@@ -8,6 +8,27 @@
 #define VALUE(i) x[i]
 #endif
 
+/* The first `count` distances between true elements from `first` on. The last may end in any later part. */
+INLINE void measure(global long *distances, long count, global const uchar *mask, long first,
+                    global const uint *part_counts, long share)
+{
+    while (!mask[first])
+        first++;
+    long i = first + 1;
+    for (long done = 0; done < count - 1; i++) {
+        distances[done] = i - first;
+        first = mask[i] ? i : first;
+        done += mask[i] != 0;
+    }
+    while (i % share && !mask[i])
+        i++;
+    while (!part_counts[i / share])
+        i += share;
+    while (!mask[i])
+        i++;
+    distances[count - 1] = i - first;
+}
+
 KERNEL void evcl_kernel(PARAMETERS)
 {
     BEGIN_ROUTINE
@@ -18,6 +39,10 @@ KERNEL void evcl_kernel(PARAMETERS)
     /* Random flags would be mispredicted. So every element is stored, and the next overwrites one that is not
      * wanted. That stays within this part's places, because it stops at the last that is. */
     long full = LESSER(at + part_counts[part], capacity);
+#if DISTANCES
+    if (at < full)
+        measure(distances + at, full - at, mask, i, part_counts, share);
+#endif
     for (; at + RUN <= full && i + RUN <= end; i += RUN) {
         ulong2 flags = as_ulong2(FLAGS(load_contiguous)(mask + i, 1, RUN));
         if (flags.x | flags.y) {

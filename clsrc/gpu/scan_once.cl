@@ -110,7 +110,8 @@ INLINE void visit_tile(BUFFER_PARAMETERS, const params_t *p, board_t board, coun
     state_t vectors[DEPTH];
     single_t totals[DEPTH];
     term_t term = ask(board, writes ? tile / BLOCK_TILES : 0, writes ? place + 1 : 0);
-    load_share(BUFFERS, p, share, vectors, totals);
+    load_share(BUFFERS, p, share, vectors);
+    scan_vectors(vectors, totals);
     single_t total = scan_totals(shared->cells, shared->sums, team, totals);
     if (!writes) {
         if (id == 0)

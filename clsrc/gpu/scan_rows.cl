@@ -1,34 +1,63 @@
-/* A scan along any axis on a GPU. A team goes through one part of one row, tile by tile; short rows get small
- * teams, several to a group. Where rows lie side by side in memory, the members of different teams alternate. */
+/* A scan along any axis on a GPU. A team goes through one part of one row, tile by tile. */
+
+/* Single elements are too few bytes in flight to keep memory busy, unless the next tile is loaded during the scan. */
+#define LOADS_AHEAD (WIDTH == 1 && DEPTH > 4)
+
+/* Where the order does not matter, each member adds up its share of the earlier parts' totals. */
+INLINE single_t add_up_parts(place_t place, count_t parts_before)
+{
+    tally_t tally;
+    tally_start(&tally, neutral_single());
+    for (count_t first = place.team.member; first < parts_before; first += place.team.size * DEPTH) {
+        single_t total = neutral_single();
+        UNROLL for (count_t k = 0, part = first; k < DEPTH; k++, part += place.team.size)
+            total = follow_single(total, part < parts_before ? place.part_totals[part] : neutral_single());
+        tally_add(&tally, total);
+    }
+    return tally_total(&tally);
+}
 
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     local single_t cells[CELLS], sums[GROUP];
     const params_t *p = &params;
-    uint id = get_local_id(0), size = p->team, spacing = p->units_per_item, teams = GROUP / size;
-    uint member = id / spacing % size;
-    team_t team = {size, member, id - member * spacing, spacing};
-    count_t strips = ((count_t)p->units + teams - 1) / teams, part = strips ? GROUP_ID / strips : 0;
-    count_t row = (GROUP_ID - part * strips) * teams + (spacing > 1 ? id % spacing : id / size);
-    bool active = row < (count_t)p->units && part < (count_t)p->parts;
-    global single_t *part_totals = (global single_t *)SCRATCH + row * (count_t)p->parts;
-    count_t start = part * (count_t)p->steps_per_part;
-    share_t share = {locate(origin(p), p, 0, KEPT, active ? row : 0), start + member, size,
-                     active ? LESSER(start + (count_t)p->steps_per_part, (count_t)p->steps) : 0};
+    const place_t place = find_place(p, (global single_t *)SCRATCH);
+    const team_t team = place.team;
+    share_t share = place.share;
 
     /* The first tiles hold the totals of the parts before this one. */
-    count_t tile = size * DEPTH, lead = p->phase ? (part + tile - 1) / tile : 0;
+    const count_t tile = team.size * DEPTH, before = p->phase && place.active ? place.part : 0;
+    const count_t lead = !p->phase ? 0 : COMMUTES ? place.part > 0 : (place.part + tile - 1) / tile;
+    const count_t turns = lead + ((count_t)p->steps_per_part + tile - 1) / tile;
+    const single_t alone = COMMUTES ? add_up_parts(place, before) : neutral_single();
+#if LOADS_AHEAD
+    state_t next[DEPTH];
+    load_share(BUFFERS, p, share, next);
+#endif
     tally_t tally;
     tally_start(&tally, neutral_single());
-    for (count_t turn = 0; turn < lead + ((count_t)p->steps_per_part + tile - 1) / tile; turn++) {
+    for (count_t turn = 0; turn < turns; turn++) {
         state_t vectors[DEPTH];
         single_t totals[DEPTH];
         if (turn >= lead) {
-            load_share(BUFFERS, p, share, vectors, totals);
+#if LOADS_AHEAD
+            UNROLL for (int k = 0; k < DEPTH; k++)
+                vectors[k] = next[k];
+            share_t ahead = share;
+            ahead.first += tile;
+            if (turn + 1 < turns)
+                load_share(BUFFERS, p, ahead, next);
+#else
+            load_share(BUFFERS, p, share, vectors);
+#endif
+            scan_vectors(vectors, totals);
         } else {
             UNROLL for (int k = 0; k < DEPTH; k++) {
-                count_t earlier = turn * tile + k * size + member;
-                totals[k] = active && earlier < part ? part_totals[earlier] : neutral_single();
+                count_t earlier = turn * tile + k * team.size + team.member;
+                if (COMMUTES)
+                    totals[k] = k ? neutral_single() : alone;
+                else
+                    totals[k] = earlier < before ? place.part_totals[earlier] : neutral_single();
             }
         }
         single_t total = scan_totals(cells, sums, team, totals);
@@ -39,8 +68,8 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
         if (turn + 1 == lead)
             tally_start(&tally, tally_total(&tally));
     }
-    if (active && member == 0 && !p->phase)
-        part_totals[part] = tally_total(&tally);
-    else if (active && member == 0 && part == (count_t)p->parts - 1)
+    if (place.active && team.member == 0 && !p->phase)
+        place.part_totals[place.part] = tally_total(&tally);
+    else if (place.active && team.member == 0 && place.part == (count_t)p->parts - 1)
         finish_single(BUFFERS, p, share.base, 1, tally_total(&tally));
 }

@@ -7,5 +7,5 @@ KERNEL void evcl_kernel(PARAMETERS)
     BEGIN_CHUNK
     count_digits(counts, keys + first, size, place);
     for (uint digit = ITEM; digit < DIGITS; digit += GROUP)
-        TABLE_LINE(row, chunk)[digit] = counts[digit];
+        TABLE_ENTRY(row, chunk, digit) = counts[digit];
 }

@@ -1,35 +1,41 @@
-/* Replaces each count by the sum over the chunks before it, and puts the row's totals in its spare line. A
- * work-group takes BAND digits of one row, and its work-items share out the chunks in slices. */
+/* Replaces each count by the sum over the chunks before it, and puts the total after them. A team of work-items takes
+ * one digit of one row, and shares out its chunks in slices. */
 
-#define SLICES (GROUP / BAND)
+#define BATCH 8 /* loads in flight */
+
+INLINE void load_batch(OFFSET_t *batch, global const OFFSET_t *counts, int first, int end)
+{
+    UNROLL for (int i = 0; i < BATCH; i++)
+        batch[i] = first + i < end ? counts[first + i] : 0;
+}
 
 KERNEL void evcl_kernel(PARAMETERS)
 {
-    local OFFSET_t sums[SLICES][BAND];
+    local OFFSET_t sums[GROUP];
     BEGIN_ROUTINE
-    const uint slice = get_local_id(0) / BAND, column = get_local_id(0) % BAND;
-    const long row = GROUP_ID / (DIGITS / BAND);
-    global OFFSET_t *counts = table + row * (chunks + 1) * DIGITS + GROUP_ID % (DIGITS / BAND) * BAND + column;
-    const int share = ((int)chunks + SLICES - 1) / SLICES;
+    const uint id = get_local_id(0), slice = id % (uint)team;
+    global OFFSET_t *counts = table + (GROUP_ID * (GROUP / (uint)team) + id / (uint)team) * (chunks + 1);
+    const int share = ((int)chunks + (int)team - 1) / (int)team;
     const int first = min((int)slice * share, (int)chunks), end = min(first + share, (int)chunks);
-    OFFSET_t sum = 0;
-    for (int chunk = first; chunk < end; chunk++)
-        sum += counts[(long)chunk * DIGITS];
-    sums[slice][column] = sum;
+    OFFSET_t sum = 0, batch[BATCH];
+    for (int chunk = first; chunk < end; chunk += BATCH) {
+        load_batch(batch, counts, chunk, end);
+        UNROLL for (int i = 0; i < BATCH; i++)
+            sum += batch[i];
+    }
+    sums[id] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     sum = 0;
-    for (uint other = 0; other < slice; other++)
-        sum += sums[other][column];
-    for (int chunk = first; chunk < end; chunk += 8) {
-        OFFSET_t batch[8]; /* all loaded before any is stored, so that the loads overlap */
-        UNROLL for (int i = 0; i < 8; i++)
-            batch[i] = chunk + i < end ? counts[(long)(chunk + i) * DIGITS] : 0;
-        UNROLL for (int i = 0; i < 8; i++) {
+    for (uint other = id - slice; other < id; other++)
+        sum += sums[other];
+    for (int chunk = first; chunk < end; chunk += BATCH) {
+        load_batch(batch, counts, chunk, end);
+        UNROLL for (int i = 0; i < BATCH; i++) {
             if (chunk + i < end)
-                counts[(long)(chunk + i) * DIGITS] = sum;
+                counts[chunk + i] = sum;
             sum += batch[i];
         }
     }
-    if (slice == SLICES - 1)
-        counts[chunks * DIGITS] = sum;
+    if (slice == team - 1)
+        counts[chunks] = sum;
 }

@@ -109,12 +109,12 @@ INLINE void gather(local const shared_t *shared, own_t *own, global const KEY_t 
     }
 }
 
-INLINE void store(const own_t *own, global KEY_t *keys, global VALUE_t *values)
+INLINE void store(const own_t *own, global KEY_t *keys, global VALUE_t *values, KEY_t kept_bits)
 {
     EACH_ITEM(i) {
         const uint at = i * GROUP + own->item;
         if (at < own->size)
-            keys[at] = own->keys[i];
+            keys[at] = own->keys[i] & kept_bits;
         if (HAS_VALUES && at < own->size)
             values[at] = own->values[i];
     }
@@ -148,5 +148,5 @@ KERNEL void evcl_kernel(PARAMETERS)
     barrier(CLK_LOCAL_MEM_FENCE);
     gather(&shared, &own, keys + first, values + first);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    store(&own, sorted_keys + first, sorted_values + first);
+    store(&own, sorted_keys + first, sorted_values + first, (KEY_t)kept_bits);
 }

@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     uint item, size; /* the size is what is left of the chunk, and may exceed the tile */
     digit_place place;
+    KEY_t kept_bits;
     KEY_t keys[ITEMS];
     uint slots[ITEMS];         /* of its keys in the ordered tile */
     OFFSET_t targets[ITEMS];   /* in the row, of the elements that it takes from the ordered tile */
@@ -80,6 +81,16 @@ INLINE void load_keys(local shared_t *shared, own_t *own, global const KEY_t *ke
         CLEAR_DIGITS(shared->tile.masks[own->item / WARP], own->item % WARP, WARP);
 }
 
+/* There are no registers to load them into until the keys are written. NVIDIA's prefetch() does nothing. */
+INLINE void prefetch_values(global const VALUE_t *values, uint size)
+{
+#if HAS_VALUES && defined(__NV_CL_C_VERSION)
+    const uint first = ITEM * (128 / sizeof(VALUE_t));
+    if (first < size)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(values + first));
+#endif
+}
+
 INLINE uint count_own_digits(local const shared_t *shared, const own_t *own)
 {
     uint total = 0;
@@ -116,7 +127,7 @@ INLINE void write_keys(local const shared_t *shared, own_t *own, global KEY_t *r
         const KEY_t key = shared->tile.keys[i * GROUP + own->item];
         own->targets[i] = shared->shifts[digit_of(key, own->place)] + i * GROUP + own->item;
         if (is_written(own, i))
-            row[own->targets[i]] = key;
+            row[own->targets[i]] = key & own->kept_bits;
     }
 }
 
@@ -139,6 +150,7 @@ INLINE void scatter_tile(local shared_t *shared, own_t *own, global KEY_t *key_r
 {
     own->size = size;
     load_keys(shared, own, keys);
+    prefetch_values(values, min(size, TILE));
     SYNC_WARP();
     EACH_ITEM(i)
         own->slots[i] = rank_in_warp(own_digit(own, i), shared->counts[ITEM / WARP],
@@ -159,14 +171,15 @@ INLINE void scatter_tile(local shared_t *shared, own_t *own, global KEY_t *key_r
 }
 
 /* Starts `next` as if the work-item's digits were the first, and returns how often the row has them. Without
- * lines of the table, the chunk is the whole row and has just been counted. */
-INLINE OFFSET_t read_counts(local const shared_t *shared, own_t *own, bool has_table,
-                           global const OFFSET_t *earlier_chunks, global const OFFSET_t *whole_row)
+ * a table, the chunk is the whole row and has just been counted. */
+INLINE OFFSET_t read_counts(local const shared_t *shared, own_t *own, global const OFFSET_t *table, long row,
+                           long chunk, long chunks)
 {
+    const bool has_table = chunks > 1;
     OFFSET_t total = 0;
     EACH_OWN_DIGIT(k, digit) {
-        own->next[k] = total + (has_table ? earlier_chunks[digit] : 0);
-        total += has_table ? whole_row[digit] : shared->ROW_COUNTS[digit];
+        own->next[k] = total + (has_table ? TABLE_ENTRY(row, chunk, digit) : 0);
+        total += has_table ? TABLE_ENTRY(row, chunks, digit) : shared->ROW_COUNTS[digit];
     }
     return total;
 }
@@ -185,8 +198,9 @@ KERNEL void evcl_kernel(PARAMETERS)
     own_t own;
     own.item = ITEM;
     own.place = place;
+    own.kept_bits = (KEY_t)kept_bits;
     count_digits(shared.ROW_COUNTS, keys + first, chunks == 1 ? size : 0, place);
-    const OFFSET_t total = read_counts(&shared, &own, chunks > 1, TABLE_LINE(row, chunk), TABLE_LINE(row, chunks));
+    const OFFSET_t total = read_counts(&shared, &own, table, row, chunk, chunks);
     skip_lower_digits(&own, sum_before(total, shared.sums));
     SYNC();
     uint done = 0;

@@ -7,7 +7,7 @@
 INLINE uint sum_through(local uint *sums, uint own)
 {
     uint id = get_local_id(0);
-#ifdef FOLDS_IN_SUB_GROUPS
+#if SUB_GROUP > 1
     const uint summed = SUB_GROUP;
     own = sum_through_lane(own);
 #else

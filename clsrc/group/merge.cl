@@ -16,7 +16,7 @@
 
 INLINE SHARED_STATE merge_team(local SHARED_STATE *shared, SHARED_STATE own, int member, int team, int spacing)
 {
-#if !SOLO && defined(FOLDS_IN_SUB_GROUPS)
+#if !SOLO && SUB_GROUP > 1
     const int id = get_local_id(0), together = max(SUB_GROUP / spacing, 1); /* members in one sub-group */
     UNROLL for (int distance = SUB_GROUP / 2; distance > 0; distance /= 2)
         if (distance >= spacing && distance < team * spacing) {

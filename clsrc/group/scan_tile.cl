@@ -11,12 +11,12 @@
 #endif
 
 typedef struct {
-    uint size, member;   /* the size is a power of two */
+    uint size, member;   /* a work-item that is left over from the teams is a member past their size */
     uint first, spacing; /* of the members' local ids */
 } team_t;
 
-/* One total for each vector of the tiles. The gaps keep members that are DEPTH apart in different banks. */
-#define CELL(index) ((index) + (DEPTH > 1 ? (index) / 32 : 0))
+/* One total for each vector of the tiles. Gaps, or an odd DEPTH, keep the members in different banks. */
+#define CELL(index) ((index) + (DEPTH % 2 ? 0 : (index) / 32))
 #define CELLS (CELL(GROUP * DEPTH - 1) + 1)
 
 INLINE uint id_of(team_t team, uint member)
@@ -26,16 +26,42 @@ INLINE uint id_of(team_t team, uint member)
 
 INLINE uint cell_of(team_t team, uint vector)
 {
-    uint index = (vector >> (31 - clz(team.size))) * GROUP + id_of(team, vector & (team.size - 1));
+    uint index = (team.spacing > 1 ? team.first : team.first * DEPTH) + vector * team.spacing;
     return CELL(index);
 }
+
+#if SUB_GROUP > 1
+/* scan_team() for teams that alternate, each with members in every sub-group. Its runs are of ids, not of members. */
+INLINE void scan_alternating_teams(local single_t *sums, team_t team, single_t own)
+{
+    const uint id = get_local_id(0);
+    for (uint distance = team.spacing; distance < SUB_GROUP; distance *= 2) {
+        single_t lower = own;
+        SHUFFLE(single_t, lower, word_below, distance)
+        if (OWN_LANE >= distance)
+            own = follow_single(lower, own);
+    }
+    sums[id] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL for (uint run = SUB_GROUP; run < GROUP; run *= 2) {
+        const uint last = (id & -run) - 1, last_of_team = last - (last - team.first) % team.spacing;
+        if (id & run)
+            sums[id] = own = follow_single(sums[last_of_team], own);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+#endif
 
 /* Leaves in `sums`, at each member's id, the total up to and including that member's `own`. In each step the upper
  * half of a run takes the total of the lower half, which nobody is writing. */
 INLINE void scan_team(local single_t *sums, team_t team, single_t own)
 {
     uint run = 1;
-#ifdef FOLDS_IN_SUB_GROUPS
+#if SUB_GROUP > 1
+    if (WIDTH == 1 && team.spacing > 1 && team.spacing < SUB_GROUP) {
+        scan_alternating_teams(sums, team, own);
+        return;
+    }
     const uint end = team.size;
     for (; run < end && run * team.spacing < SUB_GROUP; run *= 2) {
         single_t lower = own;
@@ -62,22 +88,28 @@ INLINE void scan_team(local single_t *sums, team_t team, single_t own)
 /* Replaces the total of each of a member's vectors with that of all before it in the tile. Returns the tile's. */
 INLINE single_t scan_totals(local single_t *cells, local single_t *sums, team_t team, single_t *totals)
 {
+    const bool in_team = team.member < team.size;
+    const uint member = in_team ? team.member : 0;
     UNROLL for (uint k = 0; k < DEPTH; k++)
-        cells[CELL(k * GROUP + (uint)get_local_id(0))] = totals[k];
+        if (in_team)
+            cells[cell_of(team, k * team.size + member)] = totals[k];
     barrier(CLK_LOCAL_MEM_FENCE);
     single_t run = neutral_single();
     UNROLL for (uint k = 0; k < DEPTH; k++) {
         totals[k] = run;
-        run = follow_single(run, cells[cell_of(team, team.member * DEPTH + k)]);
+        if (in_team)
+            run = follow_single(run, cells[cell_of(team, member * DEPTH + k)]);
     }
     scan_team(sums, team, run);
-    single_t before = team.member ? sums[id_of(team, team.member - 1)] : neutral_single();
+    single_t before = member ? sums[id_of(team, member - 1)] : neutral_single();
     single_t total = sums[id_of(team, team.size - 1)];
     UNROLL for (uint k = 0; k < DEPTH; k++)
-        cells[cell_of(team, team.member * DEPTH + k)] = follow_single(before, totals[k]);
+        if (in_team)
+            cells[cell_of(team, member * DEPTH + k)] = follow_single(before, totals[k]);
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (uint k = 0; k < DEPTH; k++)
-        totals[k] = cells[CELL(k * GROUP + (uint)get_local_id(0))];
+        if (in_team)
+            totals[k] = cells[cell_of(team, k * team.size + member)];
     return total;
 }
 
@@ -86,6 +118,33 @@ typedef struct {
     cursor_t base;
     count_t first, size, end;
 } share_t;
+
+typedef struct {
+    team_t team;
+    bool active;
+    count_t part;
+    share_t share;
+    global single_t *part_totals; /* of its row */
+} place_t;
+
+/* A team takes one part of one row. Short rows get small teams, several to a group. Where rows lie side by side in
+ * memory, the members of different teams alternate. */
+INLINE place_t find_place(const params_t *p, global single_t *scratch)
+{
+    uint id = get_local_id(0), size = p->team, spacing = p->units_per_item, teams = spacing > 1 ? spacing : GROUP / size;
+    uint member = spacing > 1 ? id / spacing : id % size;
+    count_t strips = ((count_t)p->units + teams - 1) / teams, part = strips ? GROUP_ID / strips : 0;
+    count_t row = (GROUP_ID - part * strips) * teams + (spacing > 1 ? id % spacing : id / size);
+    bool active = member < size && row < (count_t)p->units && part < (count_t)p->parts;
+    count_t start = part * (count_t)p->steps_per_part;
+    place_t place = {{size, member, id - member * spacing, spacing},
+                     active,
+                     part,
+                     {locate(origin(p), p, 0, KEPT, active ? row : 0), start + member, size,
+                      active ? LESSER(start + (count_t)p->steps_per_part, (count_t)p->steps) : 0},
+                     scratch + row * (count_t)p->parts};
+    return place;
+}
 
 /* Whole vectors need no branch between them, so all their loads are in flight at once. */
 INLINE bool is_whole(const params_t *p, share_t share)
@@ -113,8 +172,7 @@ INLINE int locate_vector(const params_t *p, share_t share, int k, cursor_t *c)
     return LESSER(left, WIDTH);
 }
 
-/* Scans each vector on its own. */
-STAGE void load_share(BUFFER_PARAMETERS, const params_t *p, share_t share, state_t *vectors, single_t *totals)
+STAGE void load_share(BUFFER_PARAMETERS, const params_t *p, share_t share, state_t *vectors)
 {
     if (is_whole(p, share)) {
         UNROLL for (int k = 0; k < DEPTH; k++)
@@ -126,6 +184,11 @@ STAGE void load_share(BUFFER_PARAMETERS, const params_t *p, share_t share, state
             vectors[k] = count ? padded_element(BUFFERS, p, c, count) : neutral();
         }
     }
+}
+
+/* Scans each vector on its own. */
+STAGE void scan_vectors(state_t *vectors, single_t *totals)
+{
     UNROLL for (int k = 0; k < DEPTH; k++) {
         totals[k] = state_lane(vectors[k], 0);
         UNROLL for (int lane = 1; lane < WIDTH; lane++) {

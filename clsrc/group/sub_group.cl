@@ -61,6 +61,12 @@ INLINE uint word_across(uint word, uint distance)
     return word;
 }
 
+INLINE uint word_of_lane(uint word, uint lane)
+{
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane));
+    return word;
+}
+
 INLINE uint word_below(uint word, uint distance)
 {
     uint other;
@@ -79,9 +85,6 @@ INLINE lane_mask_t lanes_alike(uint word, int bit)
 }
 
 #else
-
-/* Reductions and scans use them too. NVIDIA's were measured with barriers, and have no word_of_lane(). */
-#define FOLDS_IN_SUB_GROUPS
 
 /* A vector, since Intel's compiler leaves an array that overlays one of longs in memory. */
 #define DEFINE_WORDS(name, count) typedef uint name __attribute__((ext_vector_type(count)))

@@ -30,6 +30,39 @@ INLINE void draw(T *values, stream_t stream, ulong first, ulong second, range_t 
     values[1] = fraction(AS(BITS_TYPE, runs[1]));
 }
 
+#elif DISTRIBUTION == NORMAL && BY_SERIES
+
+INLINE T quick_root(T x)
+{
+#ifdef __NV_CL_C_VERSION
+    FN(lanes) lanes = {x};
+    UNROLL for (int k = 0; k < LANES; k++) {
+        float lane = lanes.at[k];
+        asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(lane)); /* within one ulp */
+        lanes.at[k] = lane;
+    }
+    return lanes.all;
+#else
+    return x * rsqrt(fmax(x, FLT_MIN));
+#endif
+}
+
+/* Whole half turns come off the angle, and only change the sign. Adding `shifter` leaves their number in the low bits. */
+INLINE void draw(T *values, stream_t stream, ulong first, ulong second, range_t range)
+{
+    philox_t runs[2];
+    philox(runs, stream, first, second);
+    const BITS_TYPE front = AS(BITS_TYPE, runs[0]), back = AS(BITS_TYPE, runs[1]);
+    const T area = CONVERT(VECTOR(float), (BITS_TYPE)(front.even, back.even)) + 1.0f;
+    const T angle = CONVERT(VECTOR(float), (BITS_TYPE)(front.odd, back.odd)) * (M_PI_F * 0x1p-31f);
+    const T shifter = 0x1.8p23f, shifted = fma(angle, (T)M_1_PI_F, shifter), half_turns = shifted - shifter;
+    const T rest = fma(half_turns, (T)0x1.777a5cp-24f, fma(half_turns, (T)-M_PI_F, angle));
+    const T square = -2.0f * FN(normal_log)(area, (T)-32), length = quick_root(square);
+    const T radius = AS(VECTOR(float), AS(BITS_TYPE, length) ^ AS(BITS_TYPE, shifted) << 31);
+    const T across = radius * FN(near_sine)(M_PI_2_F - fabs(rest)), up = radius * FN(near_sine)(rest);
+    INTERLEAVE(values, across, up);
+}
+
 #elif DISTRIBUTION == NORMAL
 
 INLINE void draw(T *values, stream_t stream, ulong first, ulong second, range_t range)
@@ -47,6 +80,19 @@ INLINE void draw(T *values, stream_t stream, ulong first, ulong second, range_t 
     T radius = FN(sqrt)(FN(abs)((T)2 * FN(log)(area)));
     T across = radius * FN(cos)(angle), up = radius * FN(sin)(angle);
     INTERLEAVE(values, across, up);
+}
+
+#elif DISTRIBUTION == NUMBERED
+
+/* The low bits, those below the span, give way to the element's position. */
+INLINE void draw(T *values, stream_t stream, ulong first, ulong second, range_t range)
+{
+    philox(values, stream, first, second);
+    FN(lanes) places;
+    UNROLL for (int k = 0; k < LANES; k++)
+        places.at[k] = k;
+    values[0] = (values[0] & -range.span) | (2 * first + places.all);
+    values[1] = (values[1] & -range.span) | (2 * second + places.all);
 }
 
 #else
@@ -86,13 +132,27 @@ INLINE void draw(T *values, stream_t stream, ulong first, ulong second, range_t 
 
 enum { RUN = LANES }; /* elements from each run of blocks */
 
+INLINE bool is_aligned(global const STORED *row)
+{
+    return (size_t)row % sizeof(T) == 0;
+}
+
+/* For runs that lie wholly within an aligned row. */
+INLINE void draw_whole_runs(global STORED *row, stream_t stream, long first, long second, range_t range)
+{
+    T values[2];
+    draw(values, stream, first * BLOCKS, second * BLOCKS, range);
+    FN(store_aligned)(row + first * RUN, 1, RUN, values[0]);
+    FN(store_aligned)(row + second * RUN, 1, RUN, values[1]);
+}
+
 /* Draws and stores runs `first` and `second` of a row of `count` elements. */
 INLINE void draw_runs(global STORED *row, long count, stream_t stream, long first, long second, range_t range,
                       bool bypass_caches)
 {
     T values[2];
     draw(values, stream, first * BLOCKS, second * BLOCKS, range);
-    bool aligned = (size_t)row % sizeof(T) == 0;
+    bool aligned = is_aligned(row);
     UNROLL for (int i = 0; i < 2; i++) {
         long start = (i ? second : first) * RUN;
         if (start + RUN > count) {

@@ -15,11 +15,7 @@ INLINE T FN(reduced_sine)(T x, T turns, UINTS odd)
     T r = MAD(turns, -0x1.921fb6p+1f, x);
     r = MAD(turns, 0x1.777a5cp-24f, r);
     r = MAD(turns, 0x1.ee59dap-49f, r);
-    T square = r * r;
-    T series = MAD(square, 2.59946614e-06f, -0.000198068417f);
-    series = MAD(square, series, 0.00833303016f);
-    series = MAD(square, series, -0.166666582f);
-    return FLOATS(AS(UINTS, MAD(r, square * series, r)) ^ (odd << 31));
+    return FLOATS(AS(UINTS, FN(near_sine)(r)) ^ (odd << 31));
 }
 
 INLINE T FN(sin)(T x)
@@ -80,23 +76,6 @@ INLINE T FN(tanh)(T x)
     T fraction = FN(reduced_expm1)(size + size, &exponent), scale = FN(power_of_two)(exponent);
     T grown = MAD(fraction, scale, scale - 1.0f);
     return FN(copysign)(grown / (grown + 2.0f), x);
-}
-
-/* log(x * 2^bias) for a positive, normal x, which is split into 2^exponent * (1 + r) around 1. */
-INLINE T FN(normal_log)(T x, T bias)
-{
-    const uint root_of_half = as_uint(M_SQRT1_2_F);
-    UINTS above = AS(UINTS, x) - root_of_half;
-    T exponent = CONVERT(VECTOR(float), AS(INTS, above) >> 23) + bias;
-    T r = FLOATS((above & 0x7fffff) + root_of_half) - 1.0f;
-    T series = MAD(r, 0.0873943046f, -0.143093601f);
-    series = MAD(r, series, 0.149169251f);
-    series = MAD(r, series, -0.165701091f);
-    series = MAD(r, series, 0.199621513f);
-    series = MAD(r, series, -0.250017822f);
-    series = MAD(r, series, 0.333339483f);
-    series = MAD(r, series, -0.499999911f);
-    return MAD(exponent, M_LN2_F, MAD(r * r, series, r));
 }
 
 INLINE T FN(log)(T x)

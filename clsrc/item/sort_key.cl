@@ -46,8 +46,9 @@ INLINE uint digit_of(KEY_t key, digit_place place)
     return (uint)(order_of(key, place.flip) >> place.first_bit) & (DIGITS - 1);
 }
 
-/* A pass cuts each row into `chunks` chunks, one for each work-group. The table of counts has a line of
- * DIGITS entries for each chunk, and after each row's lines a spare one. */
+/* A pass cuts each row into `chunks` chunks, one for each work-group. The table of counts has DIGITS
+ * entries for each chunk, and as many more for each row. A CPU keeps those of a chunk together, and a GPU those of a
+ * digit. */
 #define BEGIN_CHUNK                                                       \
     const long row = GROUP_ID / chunks, chunk = GROUP_ID - row * chunks;  \
     const long first = row * length + chunk * chunk_length;               \
@@ -55,3 +56,4 @@ INLINE uint digit_of(KEY_t key, digit_place place)
     const digit_place place = DIGIT_PLACE(first_bit);
 
 #define TABLE_LINE(row, chunk) (table + ((row) * (chunks + 1) + (chunk)) * DIGITS)
+#define TABLE_ENTRY(row, chunk, digit) table[((row) * DIGITS + (digit)) * (chunks + 1) + (chunk)]

@@ -12,11 +12,8 @@
 static void emit_reduction_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     const evi_kernel_form *form = &kernel->form;
-    bool commutes = true;
-    for (int f = 0; f < form->field_count; f++)
-        commutes &= kernel->fields[f].merge == kernel->fields[f].follow;
-    evi_text_printf(source, "#define COMMUTES %d\n#define SOLO %d\n#define OVERLAPS %d\n", commutes,
-                    form->solo, form->overlaps);
+    evi_text_printf(source, "#define COMMUTES %d\n#define SOLO %d\n#define OVERLAPS %d\n",
+                    evi_kernel_commutes(kernel), form->solo, form->overlaps);
     evi_text_printf(source, "#define BLOCK %d\n#define TILE %d\n#define WAYS %d\n", EVI_CPU_BLOCK,
                     evi_schedule_tile(target, kernel), evi_schedule_ways(target, kernel));
     evi_text_add(source, "#define EACH_CONTIGUOUS_READ(DO)");
@@ -208,6 +205,7 @@ static void emit_skeleton(evi_text *source, const evi_target *target, const evi_
         [EVI_SKELETON_REDUCE_COLUMNS] = {"cpu/reduce_columns.cl", "gpu/reduce_columns.cl"},
         [EVI_SKELETON_SCAN_ROWS] = {"cpu/scan_rows.cl", "gpu/scan_rows.cl"},
         [EVI_SKELETON_SCAN_COLUMNS] = {"cpu/scan_columns.cl", "gpu/scan_columns.cl"},
+        [EVI_SKELETON_SCAN_TOTALS] = {NULL, "gpu/scan_totals.cl"},
         [EVI_SKELETON_SCAN_ONCE] = {NULL, "gpu/scan_once.cl"},
     };
     bool scans = evi_kernel_scans(kernel);

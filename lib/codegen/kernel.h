@@ -21,6 +21,7 @@ typedef enum evi_skeleton {
     EVI_SKELETON_SWEEP_COLUMNS,
     EVI_SKELETON_SCAN_ROWS,
     EVI_SKELETON_SCAN_COLUMNS, /* on a GPU, only short ones */
+    EVI_SKELETON_SCAN_TOTALS,  /* phase 0 of rows that commute, only on a GPU */
     EVI_SKELETON_SCAN_ONCE     /* one long row in a single pass, only on some GPUs */
 } evi_skeleton;
 
@@ -118,8 +119,8 @@ typedef struct evi_kernel_form {
     uint8_t overlaps; /* a CPU may do some columns twice */
     uint8_t team_bits, whole_units; /* of a row kernel, as is the next; see clsrc/rows/units.cl */
     uint8_t block[2];               /* its rows and planes */
-    uint16_t depth;
-    uint16_t nests;         /* its body has an EVI_OP_INNER */
+    uint16_t depth;                 /* also of a scan of short rows */
+    uint16_t nests;                 /* its body has an EVI_OP_INNER */
     int16_t leading_stream; /* a stream that a short first vector in each row brings into alignment, or -1 */
 } evi_kernel_form;
 
@@ -171,6 +172,15 @@ static inline bool evi_kernel_is_heavy(const evi_kernel *kernel)
     for (int i = 0; i < kernel->form.callee_count; i++)
         heavy |= kernel->callees[i].function->heavy;
     return heavy;
+}
+
+/* Whether the order of its elements does not matter. */
+static inline bool evi_kernel_commutes(const evi_kernel *kernel)
+{
+    bool commutes = true;
+    for (int f = 0; f < kernel->form.field_count; f++)
+        commutes &= kernel->fields[f].merge == kernel->fields[f].follow;
+    return commutes;
 }
 
 /* A bit for each dtype that its body gathers. */

@@ -72,8 +72,10 @@ static void add_templates(evi_text *source, const evi_target *target, evcl_dtype
         return;
     evi_library_add_file(source, "item/math_forms.cl");
     evi_library_add_file(source, "item/float_math.cl");
-    if (target->own_math && dtype != EVCL_FLOAT64)
+    if (target->own_math && dtype != EVCL_FLOAT64) {
+        evi_library_add_file(source, "item/float32_series.cl");
         evi_library_add_file(source, "item/float32_math.cl");
+    }
 }
 
 static void begin_instance(evi_text *source, evcl_dtype dtype, int lanes)

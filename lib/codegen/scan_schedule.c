@@ -13,7 +13,10 @@ enum {
     CPU_NARROWEST_TILE = 16,      /* vectors; work-items that share shorter rows fight over cache lines */
     GPU_HELD_BYTES = 128,         /* of registers for each work-item's states */
     GPU_CELL_BYTES = 64,          /* of local memory for each work-item's totals */
-    GPU_FEWEST_TILES = 4,         /* that are worth a second launch */
+    GPU_DEEPEST = 13,             /* single elements; with more, NVIDIA runs half as many groups at once */
+    GPU_SECTOR = 8,               /* elements of 4 bytes */
+    GPU_SMALLEST_TEAM = 2,
+    GPU_FEWEST_TILES = 4,  /* that are worth a second launch */
     GPU_SHORT_COLUMN = 32, /* elements that one work-item scans alone, if its neighbours lie beside it */
     ONCE_FEWEST_STEPS =
         64, /* for each work-item of a group on each unit; a shorter row is read again from the cache */
@@ -28,7 +31,9 @@ int evi_scan_depth(const evi_target *target, const evi_kernel *kernel)
      * once, and Intel's registers hold half as much. */
     bool shallow =
         kernel->form.skeleton == EVI_SKELETON_SCAN_ONCE || target->registers != EVI_REGISTERS_ENOUGH;
-    int useful = target->slow_barriers ? 2 : shallow ? 4 : 8;
+    int useful = kernel->form.depth ? kernel->form.depth : target->slow_barriers ? 2 : shallow ? 4 : 8;
+    if (useful == 8 && kernel->form.width == 1 && affordable >= GPU_DEEPEST)
+        return GPU_DEEPEST;
     return (int)evi_power_of_two_below(EVI_MIN(affordable, useful));
 }
 
@@ -112,14 +117,29 @@ static void share_for_one_pass(evi_geometry *g, const evi_target *target, evi_ke
     g->groups = 2 * (g->parts + g->units_per_item);
 }
 
+/* Short rows are spread over more work-items, or those would each load from a sector of their own. */
+static void limit_depth(const evi_geometry *g, const evi_target *target, evi_kernel *kernel)
+{
+    const int64_t depth = evi_power_of_two_below(EVI_MAX(g->steps / GPU_SMALLEST_TEAM, 1));
+    if (depth < evi_scan_depth(target, kernel))
+        kernel->form.depth = (uint16_t)depth;
+}
+
 static void share_on_gpu(evi_geometry *g, const evi_target *target, const evi_kernel *kernel, bool across)
 {
     int64_t group = target->gpu_group, depth = evi_scan_depth(target, kernel), units = target->compute_units;
-    int64_t strip =
-        across ? EVI_MIN(evi_tuning_of(target)->scan_strip, evi_power_of_two_below(2 * g->units - 1)) : 1;
+    int64_t usual_strip = evi_tuning_of(target)->scan_strip;
+    int64_t strip = !across ? 1 : EVI_MIN(g->units < 2 * usual_strip ? g->units : usual_strip, group);
     g->team = evi_clamp(evi_power_of_two_below(2 * evi_divide_up(g->steps, depth) - 1), 1, group / strip);
-    g->units_per_item = across ? group / g->team : 1;
-    int64_t tile = g->team * depth, strips = evi_divide_up(g->units, group / g->team);
+    int64_t teams = group / g->team;
+    if (across && strip == g->units) {
+        /* Each step of the teams then covers whole sectors. Stores to parts of them take much longer. */
+        const int64_t granule = GPU_SECTOR / EVI_MIN(strip & -strip, GPU_SECTOR);
+        g->team = g->team < granule ? g->team : g->team / granule * granule;
+        teams = strip;
+    }
+    g->units_per_item = across ? teams : 1;
+    int64_t tile = g->team * depth, strips = evi_divide_up(g->units, teams);
     bool whole_rows = strips >= units * BUSY_GROUPS || g->steps < GPU_FEWEST_TILES * tile;
     split(g, kernel, whole_rows ? 1 : units * evi_tuning_of(target)->scan_groups_per_unit / strips, tile);
     g->groups = strips * g->parts;
@@ -148,6 +168,9 @@ evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, b
         target, loop, kernel, loop->shape[evi_kernel_lane_axis(kernel)], may_stream);
     evi_schedule_columns(target, loop, may_stream, kernel);
     evi_geometry g = evi_schedule_count(target, loop, kernel);
+    if (target->gpu_schedule && kernel->form.skeleton == EVI_SKELETON_SCAN_ROWS && !across &&
+        evi_schedule_is_large(loop))
+        limit_depth(&g, target, kernel);
     if (target->gpu_schedule && kernel->form.skeleton == EVI_SKELETON_SCAN_COLUMNS)
         g.groups = evi_divide_up(g.units, target->gpu_group);
     else if (target->gpu_schedule && can_scan_once(&g, target))
@@ -159,6 +182,15 @@ evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, b
     else
         share_on_cpu(&g, target, kernel);
     return g;
+}
+
+/* Whole vectors keep memory busy in either, and one kernel is quicker to compile than two. */
+evi_skeleton evi_scan_first_skeleton(const evi_target *target, const evi_kernel *kernel)
+{
+    const evi_skeleton skeleton = (evi_skeleton)kernel->form.skeleton;
+    const bool only_totals = target->gpu_schedule && skeleton == EVI_SKELETON_SCAN_ROWS &&
+                             kernel->form.width == 1 && evi_kernel_commutes(kernel);
+    return only_totals ? EVI_SKELETON_SCAN_TOTALS : skeleton;
 }
 
 int64_t evi_scan_scratch_words(const evi_target *target, const evi_kernel *kernel,

@@ -14,6 +14,9 @@ enum {
 evi_geometry evi_scan_schedule(const evi_target *target, const evi_loop *loop, bool may_stream,
                                evi_kernel *kernel);
 
+/* That of phase 0. */
+evi_skeleton evi_scan_first_skeleton(const evi_target *target, const evi_kernel *kernel);
+
 /* The vectors that each work-item of a GPU holds at once. */
 int evi_scan_depth(const evi_target *target, const evi_kernel *kernel);
 

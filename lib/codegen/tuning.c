@@ -18,7 +18,7 @@ static const evi_tuning tunings[] = {
                         .product_row_bytes = 512, .product_depth = 256, .window_bytes = 256 << 10},
 
     /* Measured on an H100 and an H200. */
-    [EVI_FAMILY_NVIDIA] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 16,
+    [EVI_FAMILY_NVIDIA] = {GPU_DEFAULTS, .groups_per_unit = 32, .scan_groups_per_unit = 8,
                            .sort_groups_per_unit = 32, .tile_bytes = 16 << 10, .reduction_strip = 16,
                            .scan_strip = 32, .product_sums_bytes = 256, .window_bytes = 16 << 20},
 

@@ -11,8 +11,12 @@ static bool add_phases(evi_task *task, evi_geometry geometry, const evi_operand 
     if (once && !evi_copy(task->call, scratch, &(evi_operand){evcl_uint(0), EVI_NO_BUFFER}))
         return false;
     geometry.phase = 0;
+    const uint8_t skeleton = task->kernel.form.skeleton;
+    task->kernel.form.skeleton =
+        (uint8_t)evi_scan_first_skeleton(&task->call->context->device.target, &task->kernel);
     if (geometry.parts > 1 && !evi_task_add_kernel(task, &geometry))
         return false;
+    task->kernel.form.skeleton = skeleton;
     geometry.phase = 1;
     if (once) /* which only takes up what the first launch has left undone */
         geometry.groups = 1;

@@ -48,10 +48,15 @@ PROGRAMS = [
     ("z = cumulative_sum(x, axis=1)", (131, 37), 0),
     ("z = cumulative_sum(x, axis=0)", (301, 37), 0),
     ("z = cumulative_sum(x, axis=0)", (5, 7001), 0),
+    ("z = cumulative_sum(x, axis=0)", (11003, 3), 0),
     ("z = x[x > 3]", (9001,), 0),
     ("z = sort(x, axis=1)", (131, 37), 0),
     ("z = argsort(x, axis=1, stable=True)", (3, 1031), 0),
     ("z = sort(astype(x, int16))", (70001,), 0),
+    ("z = sort(x, axis=1)", (11003, 3), 0),
+    ("z = unique_counts(astype(x, int32)).counts", (9001,), 0),
+    ("z = evcl.random_integers(evcl.random_seed(5), -3, 9, x.shape, int64)", (2051,), 0),
+    ("z = evcl.random_permutation(evcl.random_seed(5), len(x))", (65537,), 0),
     ("z = searchsorted(sort(x), x)", (301,), 0),
     ("z = bincount(astype(x, int32))", (9001,), 0),
     ("z = take(x, astype(x, int32))", (301,), 0),
@@ -117,6 +122,8 @@ class EveryKernel(expressions.TestCase):
             max_pool2d=max_pool2d,
             convolve_adjoint=convolve_adjoint,
             random_uniform=test_random.random_uniform,
+            random_integers=test_random.random_integers,
+            random_permutation=test_random.random_permutation,
         )
         explanations = []
         for text, shape, tolerance in PROGRAMS:

@@ -157,9 +157,9 @@ class Random(expressions.TestCase):
                 self.assert_draws(f"random_shuffle(s, x, {axis}, independent={independent})", x=x)
 
     @layouts.quick_under("gpu")
-    def test_a_permutation_whose_keys_agree_in_their_upper_halves(self):
-        """About twenty pairs of them do."""
-        self.assert_draws("random_permutation(s, 400001)")
+    def test_permutations_whose_keys_agree_in_their_leading_bits(self):
+        for count in (65536, 400001, 600001, 2**24 + 1) if support.FULL else (400001, 600001):
+            self.assert_draws(f"random_permutation(s, {count})")
 
     @layouts.quick_under("gpu")
     def test_values_taken_before_a_draw_keep_the_old_stream(self):

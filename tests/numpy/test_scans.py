@@ -90,6 +90,17 @@ class Scans(expressions.TestCase):
                 text = f"z = evcl.cumulative_{name}(x, axis={rng.integers(-x.ndim, x.ndim)}, {options})"
                 self.assert_agrees(text, tolerance=1e-30, x=x, s=starts)
 
+    def test_few_columns_and_short_rows(self):
+        """Sums may be taken in any order, and segments may not."""
+        rng = support.generator("narrow")
+        cases = [((30011, 3), 0), ((9001, 20), 0), ((3, 7001, 5), 1), ((3001, 63), 0), ((9001, 8), 1), ((999, 70), 1)]
+        for shape, axis in cases:
+            x, starts = rng.integers(-99, 100, shape).astype("float32"), rng.random(shape) < 0.0002
+            self.assert_agrees(f"z = cumsum(x, {axis})", tolerance=1e-30, x=x)
+            if support.FULL:
+                text = f"z = evcl.cumulative_sum(x, axis={axis}, segments=s)"
+                self.assert_agrees(text, tolerance=1e-30, x=x, s=starts)
+
     @under_one_schedule
     def test_numpys_own_functions(self):
         x = support.generator("own").integers(-3, 4, (40, 50)).astype(np.float32)

@@ -95,6 +95,17 @@ class Sorting(expressions.TestCase):
         x = random_keys(support.generator("bytes"), np.dtype("int8"), 70001)
         self.assert_agrees("x.sort(); z = x", x=x)
 
+    def test_many_short_rows_along_any_axis(self):
+        cases = [((11003, 3), 1), ((3, 11003), 0), ((700, 8, 7), 1), ((2100, 16), 1), ((2, 17000), 0)]
+        for dtype in self.dtypes("short", "float32"):
+            rng = support.generator("short", dtype.name)
+            for shape, axis in cases if support.FULL else cases[:2]:
+                x, descending = random_keys(rng, dtype, shape), bool(rng.integers(2))
+                self.assert_sorts(x, axis, descending)
+                text = f"k, z = evcl.sort_by_key(x, v, axis={axis}, descending={descending})"
+                text += f"; x.sort({axis}, stable=True)"
+                self.assert_agrees(text, "k z x", x=x, v=random_keys(rng, np.dtype("int32"), shape))
+
     def test_numpy_keywords(self):
         x = random_keys(support.generator("keywords"), np.dtype("int32"), (4, 5))
         self.assert_agrees("z = sort(x, axis=None); i = x.argsort(kind='stable'); x.sort()", "z i x", x=x)
@@ -150,6 +161,14 @@ class Sorting(expressions.TestCase):
                 self.assert_agrees("z, i, n, c = unique_all(x)", "z i n c", x=x)
                 text = f"z, i, c = unique(x, return_index=True, return_counts=True, equal_nan={equal_nan})"
                 self.assert_agrees(text, "z i c", x=x)
+
+    def test_runs_of_any_length_are_counted(self):
+        """Some span several of the parts that work-groups take."""
+        rng = support.generator("lengths")
+        for longest in (1, 70000):
+            lengths = np.concatenate([[longest], rng.integers(1, 4, 9000), [longest, 1, 2 * longest, 5, longest]])
+            x = rng.permutation(np.repeat(np.arange(lengths.size, dtype="int32") * 1001, lengths))
+            self.assert_agrees("z, c = unique_counts(x)", "z c", x=x)
 
     def test_forms_with_fewer_results(self):
         x = np.array([4, 4, -1, 7, 7, 7, 4], "int32")

@@ -41,7 +41,8 @@ bool evi_check_stream_apart(evi_call *call, const evi_operand *stream, const evi
 
 static bool takes_64_bits(const evi_draw *draw)
 {
-    return draw->distribution == EVI_INTEGERS ? draw->span - 1 > UINT32_MAX : draw->dtype == EVCL_FLOAT64;
+    return draw->distribution == EVI_INTEGERS ? draw->span - 1 > UINT32_MAX
+                                              : evi_dtype_size(draw->dtype) == 8;
 }
 
 static uint64_t unfair_products(const evi_draw *draw)
@@ -57,26 +58,39 @@ static bool fill_row(evi_call *call, const evi_operand *row, const evi_operand *
     const evi_target *target = &call->context->device.target;
     bool gpu = target->gpu_schedule, wide = takes_64_bits(draw);
     int run_blocks = gpu ? 1 : CPU_BLOCKS, group = gpu ? target->gpu_group : 1;
-    int64_t share = gpu ? GPU_SHARE : CPU_SHARE, group_blocks = 2 * share * run_blocks * group;
+    /* A GPU's own sines and logarithms take longer than its memory. */
+    bool by_series = gpu && !wide && draw->distribution == EVI_NORMAL;
+    bool widens = gpu && !wide && evi_dtype_size(draw->dtype) == 8;
+    int64_t share = widens ? 1 : gpu ? GPU_SHARE : CPU_SHARE, group_blocks = 2 * share * run_blocks * group;
     int64_t count = evi_array_size(&row->view), bytes = count * (int64_t)evi_dtype_size(draw->dtype);
     /* Integers wrap alike whatever their sign, so those of one size share a kernel. */
     const evi_operand values = draw->distribution == EVI_INTEGERS ? evi_as_bits(row) : *row;
+    const evcl_dtype drawn = widens ? EVCL_UINT32 : values.view.dtype;
+    const int lanes = run_blocks * (wide ? 2 : 4);
 
     evi_routine routine;
-    evi_routine_begin(&routine, call, gpu ? "gpu/draw.cl" : "cpu/draw.cl", group);
-    routine.form.with_math = draw->distribution == EVI_NORMAL;
+    evi_routine_begin(&routine, call,
+                      widens ? "gpu/draw_widened.cl"
+                      : gpu  ? "gpu/draw.cl"
+                             : "cpu/draw.cl",
+                      group);
+    routine.form.with_math = draw->distribution == EVI_NORMAL && !by_series;
     evi_routine_constant(&routine, "UNIFORM", EVI_UNIFORM);
     evi_routine_constant(&routine, "NORMAL", EVI_NORMAL);
+    evi_routine_constant(&routine, "NUMBERED", EVI_NUMBERED);
     evi_routine_constant(&routine, "DISTRIBUTION", (int32_t)draw->distribution);
+    evi_routine_constant(&routine, "SHARE", (int32_t)share);
     evi_routine_constant(&routine, "WIDE", wide);
     evi_routine_constant(&routine, "BLOCKS", run_blocks);
     evi_routine_include(&routine, "item/philox.cl");
-    evi_routine_template(&routine, "item/distributions.cl", values.view.dtype, run_blocks * (wide ? 2 : 4));
+    evi_routine_constant(&routine, "BY_SERIES", by_series);
+    if (by_series)
+        evi_routine_template(&routine, "item/float32_series.cl", drawn, lanes);
+    evi_routine_template(&routine, "item/distributions.cl", drawn, lanes);
     evi_routine_output(&routine, "row", &values);
     evi_routine_input(&routine, "state", stream);
     evi_routine_number(&routine, "state_stride", stream->view.strides[0]);
     evi_routine_number(&routine, "count", count);
-    evi_routine_number(&routine, "share", share);
     evi_routine_number(&routine, "low", (int64_t)draw->low);
     evi_routine_number(&routine, "span", (int64_t)draw->span);
     evi_routine_number(&routine, "unfair", (int64_t)unfair_products(draw));

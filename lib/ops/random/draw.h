@@ -14,7 +14,8 @@ enum {
 typedef enum evi_distribution {
     EVI_UNIFORM,
     EVI_NORMAL,
-    EVI_INTEGERS
+    EVI_INTEGERS,
+    EVI_NUMBERED /* uint64, with each one's position in the bits below the span, a power of two */
 } evi_distribution;
 
 typedef struct evi_draw {

@@ -5,61 +5,72 @@
 #include "ops/indexing/picks.h"
 #include "ops/operation.h"
 #include "ops/random/draw.h"
+#include "ops/sorting/radix.h"
 #include "ops/sorting/sorting.h"
 
 #include <evcl/random.h>
 
 enum {
-    SHORTEST_HALF_SORT = 1 << 16,
+    FEWEST_FOR_LEADING_BITS = 1 << 16,
+    GPU_TIES_SHARE = 4,
     CPU_TIES_SHARE = 1 << 14
 };
 
-/* The argsort of a vector of random keys, in half as many passes. */
-static bool sort_by_halves(evi_call *call, const evi_operand *order, const evi_operand *keys)
+static bool break_ties(const evi_radix_sort *sort, const evi_operand *order, const evi_operand *stream,
+                       int64_t mask)
 {
-    const evcl_shape shape = evi_array_shape(&keys->view);
-    evi_operand uppers, positions;
-    if (!evi_call_temporary(call, EVCL_UINT32, &shape, &uppers) ||
-        !evi_call_temporary(call, EVCL_UINT32, &shape, &positions))
-        return false;
-    evi_task task;
-    evi_body *body = evi_task_begin(&task, call, &shape, 0);
-    const evi_ref key = evi_task_read(&task, keys, EVCL_UINT64);
-    evi_task_write(
-        &task, &uppers,
-        evi_body_binary(body, EVI_OP_BITWISE_RIGHT_SHIFT, key, evi_task_number_like(&task, key, 32)));
-    evi_task_write(&task, &positions, evi_task_position(&task, &(evi_walk){.strides = {1}}, shape.dims[0]));
-    if (!evi_task_launch(&task) || !evi_sort_by_key(call, &uppers, &positions, &uppers, &positions, false))
-        return false;
-
-    const evi_target *target = &call->context->device.target;
+    const evi_target *target = &sort->call->context->device.target;
     const int group = target->gpu_schedule ? target->gpu_group : 1,
-              share = target->gpu_schedule ? 4 : CPU_TIES_SHARE;
+              share = target->gpu_schedule ? GPU_TIES_SHARE : CPU_TIES_SHARE;
     evi_routine routine;
-    evi_routine_begin(&routine, call, "item/ties.cl", group);
+    evi_routine_begin(&routine, sort->call, "item/ties.cl", group);
     evi_routine_constant(&routine, "SHARE", share);
-    evi_routine_input(&routine, "keys", keys);
-    evi_routine_input(&routine, "uppers", &uppers);
-    evi_routine_input(&routine, "positions", &positions);
+    evi_routine_constant(&routine, "BLOCKS", 1);
+    evi_routine_include(&routine, "item/philox.cl");
+    evi_routine_input(&routine, "state", stream);
+    evi_routine_number(&routine, "state_stride", stream->view.strides[0]);
+    evi_routine_input(&routine, "items", &sort->keys.result);
     evi_routine_output(&routine, "order", order);
     evi_routine_number(&routine, "order_stride", order->view.strides[0]);
-    evi_routine_number(&routine, "count", shape.dims[0]);
-    const bool launched = evi_routine_launch(&routine, evi_divide_up(shape.dims[0], (int64_t)group * share));
-    evi_call_discard(call, uppers.buffer);
-    evi_call_discard(call, positions.buffer);
-    return launched;
+    evi_routine_number(&routine, "count", sort->length);
+    evi_routine_number(&routine, "first_bit", sort->first_bit);
+    evi_routine_number(&routine, "position_mask", mask);
+    return evi_routine_launch(&routine, evi_divide_up(sort->length, (int64_t)group * share));
+}
+
+/* The argsort of a vector of random keys. Their first few bytes nearly tell them apart. */
+static bool sort_by_leading_bits(evi_call *call, const evi_operand *order, const evi_operand *stream)
+{
+    const evcl_shape shape = evi_array_shape(&order->view);
+    const int64_t span = evi_power_of_two_below(2 * shape.dims[0] - 1);
+    evi_sort_column items = {.spare = evi_as_bits(order)};
+    if (!evi_call_temporary(call, EVCL_UINT64, &shape, &items.result) ||
+        (!evi_array_is_dense(&order->view) && !evi_call_temporary(call, EVCL_UINT64, &shape, &items.spare)))
+        return false;
+    evi_radix_sort sort = evi_radix_describe(call, &items.result.view, false);
+    const int bytes = (int)evi_divide_up(__builtin_ctzll((uint64_t)span), 8);
+    sort.bits = 8 * bytes;
+    sort.first_bit = 64 - sort.bits;
+    items.source = bytes % 2 ? items.spare : items.result; /* the passes go to and fro */
+    sort.keys = items;
+    const evi_draw draw = {.distribution = EVI_NUMBERED, .dtype = EVCL_UINT64, .span = (uint64_t)span};
+    const bool sorted = evi_draw_into(call, &items.source, stream, &draw) && evi_radix_launch(&sort) &&
+                        break_ties(&sort, order, stream, span - 1);
+    evi_radix_discard(&sort, &items, order);
+    return sorted;
 }
 
 static bool draw_order(evi_call *call, const evi_operand *order, const evi_operand *stream, int axis)
 {
     const evcl_shape shape = evi_array_shape(&order->view);
+    if (shape.ndim == 1 && shape.dims[0] >= FEWEST_FOR_LEADING_BITS && shape.dims[0] <= UINT32_MAX &&
+        order->view.dtype == EVCL_INT64)
+        return sort_by_leading_bits(call, order, stream);
     evi_operand keys;
     if (!evi_draw_bits(call, &shape, stream, &keys))
         return false;
     const evi_operand rows = evi_move_axis_last(&keys, axis), ranks = evi_move_axis_last(order, axis);
-    const bool by_halves = shape.ndim == 1 && shape.dims[0] >= SHORTEST_HALF_SORT &&
-                           shape.dims[0] <= INT32_MAX && order->view.dtype == EVCL_INT64;
-    bool sorted = by_halves ? sort_by_halves(call, order, &keys) : evi_argsort(call, &ranks, &rows, false);
+    bool sorted = evi_argsort(call, &ranks, &rows, false);
     evi_call_discard(call, keys.buffer);
     return sorted;
 }

@@ -66,7 +66,8 @@ bool evi_compress(evi_call *call, const evi_operand *out, const evi_operand *cou
     if (x)
         move_as_bits(&target, &source);
     if (evi_can_pack(&target, x ? &source : NULL, &flags))
-        return evi_census_take(call, census, &flags) && evi_pack(call, &target, x ? &source : NULL, census) &&
+        return evi_census_take(call, census, &flags) &&
+               evi_pack(call, &target, NULL, x ? &source : NULL, census) &&
                (!count || evi_census_total(call, count, census));
     evi_ranking ranking;
     evi_ranking_begin(&ranking, call, &shape, &flags, axis, &target);

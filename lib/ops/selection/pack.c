@@ -76,17 +76,21 @@ bool evi_census_total(evi_call *call, const evi_operand *count, const evi_census
     return evi_task_launch(&task);
 }
 
-bool evi_pack(evi_call *call, const evi_operand *out, const evi_operand *x, const evi_census *census)
+bool evi_pack(evi_call *call, const evi_operand *out, const evi_operand *distances, const evi_operand *x,
+              const evi_census *census)
 {
     evi_routine routine;
     begin(&routine, call, "cpu/pack.cl", "gpu/pack.cl", census);
     evi_routine_dtype(&routine, "ELEMENT", out->view.dtype, 1);
     evi_routine_constant(&routine, "POSITIONS", !x);
+    evi_routine_constant(&routine, "DISTANCES", distances != NULL);
     evi_routine_input(&routine, call->context->device.target.gpu_schedule ? "bits" : "mask", &census->flags);
     evi_routine_input(&routine, "part_counts", &census->part_counts);
     if (x)
         evi_routine_input(&routine, "x", x);
     evi_routine_output(&routine, "out", out);
+    if (distances)
+        evi_routine_output(&routine, "distances", distances);
     evi_routine_number(&routine, "capacity", evi_array_size(&out->view));
     return evi_routine_launch(&routine, evi_array_size(&census->part_counts.view));
 }

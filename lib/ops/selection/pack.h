@@ -22,7 +22,9 @@ bool evi_census_total(evi_call *call, const evi_operand *count, const evi_census
 /* `x` is NULL for the positions. */
 bool evi_can_pack(const evi_operand *out, const evi_operand *x, const evi_operand *mask);
 
-/* `out` must be apart from the inputs. */
-bool evi_pack(evi_call *call, const evi_operand *out, const evi_operand *x, const evi_census *census);
+/* The outputs must be apart from the inputs. `distances` is NULL, or dense int64 of out's size. It gets the
+ * distance from each element that is kept to the next true one, which there must be. */
+bool evi_pack(evi_call *call, const evi_operand *out, const evi_operand *distances, const evi_operand *x,
+              const evi_census *census);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "ops/sorting/keys.h"
 #include "ops/sorting/radix.h"
+#include "ops/sorting/short_sort.h"
 
 static evi_ref read_position(evi_task *task, const evi_radix_sort *sort)
 {
@@ -42,6 +43,8 @@ bool evi_argsort(evi_call *call, const evi_operand *out, const evi_operand *x, b
 {
     if (evi_array_size(&x->view) == 0)
         return evi_call_ok(call);
+    if (evi_short_sort_applies(call, out, x, NULL))
+        return evi_short_sort(call, out, x, NULL, descending);
     evi_operand source = *x;
     if (!evi_keep_apart(call, &source, out))
         return false;
@@ -51,11 +54,12 @@ bool evi_argsort(evi_call *call, const evi_operand *out, const evi_operand *x, b
     sort.key_dtype = EVCL_UINT64;
     sort.first_bit = sort.length > UINT32_MAX ? 48 : 32;
     sort.bits = EVI_MIN(key_bits, 64 - sort.first_bit);
+    sort.clears_digits = evi_radix_can_clear_digits(&sort);
     if (!evi_radix_place(&sort, &sort.keys, out, EVCL_INT64, true))
         return false;
     for (int bit = 0; bit < key_bits; bit += sort.bits)
         if (!pack(&sort, &keys, bit) || !evi_radix_launch(&sort))
             return false;
     evi_radix_discard(&sort, &sort.keys, out);
-    return unpack(&sort, out);
+    return (sort.clears_digits && sort.keys.result.buffer == out->buffer) || unpack(&sort, out);
 }

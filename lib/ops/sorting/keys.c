@@ -16,6 +16,20 @@ uint64_t evi_order_flip(evcl_dtype dtype, bool descending)
     return (evi_dtype_kind(dtype) == EVI_KIND_SIGNED ? sign : 0) ^ (descending ? sign | (sign - 1) : 0);
 }
 
+/* The flip is a number, which keeps one kernel for all dtypes of a size and kind. */
+void evi_routine_keys(evi_routine *routine, evcl_dtype dtype, bool descending)
+{
+    evi_routine_dtype(routine, "KEY", evi_dtype_of(EVI_KIND_UNSIGNED, evi_dtype_size(dtype)), 1);
+    evi_routine_constant(routine, "KEY_BYTES", (int32_t)evi_dtype_size(dtype));
+    evi_routine_constant(routine, "FLOAT_PARTS", evi_dtype_is_inexact(dtype) + evi_dtype_is_complex(dtype));
+    if (evi_dtype_is_inexact(dtype)) {
+        evi_routine_dtype(routine, "FLOAT", evi_dtype_real(dtype), 1);
+        evi_routine_template(routine, "item/order.cl", evi_dtype_real(dtype), 1);
+    }
+    evi_routine_include(routine, "item/sort_key.cl");
+    evi_routine_number(routine, "flip", (int64_t)evi_order_flip(dtype, descending));
+}
+
 evi_ref evi_task_column(evi_task *task)
 {
     evi_walk walk = {0};

@@ -1,12 +1,16 @@
-/* Reading keys in a task: by their column, and as integers that sort as they do. */
+/* Reading keys in a kernel: by their column, and as integers that sort as they do. */
 #ifndef EVI_KEYS_H
 #define EVI_KEYS_H
 
+#include "launch/routine.h"
 #include "launch/task.h"
 #include "ops/sorting/rows.h"
 
 /* What to exclusive-or an integer key with, or the sign bit that negates a float one. */
 uint64_t evi_order_flip(evcl_dtype dtype, bool descending);
+
+/* Gives a routine clsrc/item/sort_key.cl and the number `flip`. */
+void evi_routine_keys(evi_routine *routine, evcl_dtype dtype, bool descending);
 
 /* The int64 position along the task's last axis. */
 evi_ref evi_task_column(evi_task *task);

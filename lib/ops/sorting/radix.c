@@ -15,7 +15,7 @@ enum {
     CPU_CACHED_ROW = 1 << 16, /* not worth sharing among cores */
     GPU_ROW_ITEMS = 9,
     GPU_LONG_ROW_ITEMS = 17,
-    GPU_BAND = 8,                   /* counts that fill a sector of memory */
+    GPU_SLICE = 8,                  /* counts that are worth a work-item */
     CHUNK_STEP = 1 << 13,           /* whole tiles */
     SHORTEST_CHUNK_BYTES = 1 << 15, /* keeps the table of counts under a tenth of the data */
     LONGEST_CHUNK = 1 << 30
@@ -120,23 +120,13 @@ static void add_bits(evi_routine *routine, const char *name, const evi_operand *
     (written ? evi_routine_output : evi_routine_input)(routine, name, &bits);
 }
 
-/* The numbers that are not known until it runs keep one kernel for all dtypes of a size and kind. */
 static void begin_routine(evi_routine *routine, const evi_radix_sort *sort, const char *cpu_file,
                           const char *gpu_file, int first_bit)
 {
     const evi_target *target = target_of(sort);
-    evcl_dtype dtype = sort->key_dtype;
     evi_routine_begin(routine, sort->call, target->gpu_schedule ? gpu_file : cpu_file,
                       target->gpu_schedule ? target->gpu_group : 1);
-    evi_routine_dtype(routine, "KEY", evi_dtype_of(EVI_KIND_UNSIGNED, evi_dtype_size(dtype)), 1);
-    evi_routine_constant(routine, "KEY_BYTES", (int32_t)evi_dtype_size(dtype));
-    evi_routine_constant(routine, "FLOAT_PARTS", evi_dtype_is_inexact(dtype) + evi_dtype_is_complex(dtype));
-    if (evi_dtype_is_inexact(dtype)) {
-        evi_routine_dtype(routine, "FLOAT", evi_dtype_real(dtype), 1);
-        evi_routine_template(routine, "item/order.cl", evi_dtype_real(dtype), 1);
-    }
-    evi_routine_include(routine, "item/sort_key.cl");
-    evi_routine_number(routine, "flip", (int64_t)evi_order_flip(dtype, sort->descending));
+    evi_routine_keys(routine, sort->key_dtype, sort->descending);
     evi_routine_number(routine, "first_bit", first_bit);
     evi_routine_number(routine, "length", sort->length);
 }
@@ -159,6 +149,17 @@ static void add_columns(evi_routine *routine, const evi_radix_sort *sort, const 
     add_bits(routine, "sorted_values", to[1], true);
 }
 
+bool evi_radix_can_clear_digits(const evi_radix_sort *sort)
+{
+    return target_of(sort)->gpu_schedule;
+}
+
+/* Of the keys that a kernel writes. */
+static int64_t kept_bits(const evi_radix_sort *sort, bool is_last)
+{
+    return sort->clears_digits && is_last ? (INT64_C(1) << sort->first_bit) - 1 : -1;
+}
+
 static bool sort_whole_rows(const evi_radix_sort *sort)
 {
     const evi_target *target = target_of(sort);
@@ -171,6 +172,7 @@ static bool sort_whole_rows(const evi_radix_sort *sort)
     if (target->gpu_schedule) {
         rows_per_group = target->gpu_group / evi_divide_up(sort->length, row_items(sort));
         evi_routine_constant(&routine, "ITEMS", row_items(sort));
+        evi_routine_number(&routine, "kept_bits", kept_bits(sort, true));
     } else {
         rows_per_group = evi_divide_up(sort->rows, wanted_groups(target));
         evi_routine_dtype(&routine, "OFFSET", EVCL_UINT32, 1);
@@ -242,13 +244,12 @@ static bool sum_counts(const evi_radix_sort *sort, const chunking *cut)
     const evi_target *target = target_of(sort);
     if (!target->gpu_schedule)
         return true;
-    int band = EVI_MIN(target->gpu_group, GPU_BAND);
+    const int64_t team = evi_clamp(evi_power_of_two_below(cut->chunks / GPU_SLICE), 1, target->gpu_group);
     evi_routine routine;
     evi_routine_begin(&routine, sort->call, "gpu/sort_offsets.cl", target->gpu_group);
-    evi_routine_constant(&routine, "DIGITS", DIGITS);
-    evi_routine_constant(&routine, "BAND", band);
+    evi_routine_number(&routine, "team", team);
     add_table(&routine, cut);
-    return evi_routine_launch(&routine, sort->rows * (DIGITS / band));
+    return evi_routine_launch(&routine, sort->rows * DIGITS * team / target->gpu_group);
 }
 
 static bool scatter(const evi_radix_sort *sort, const chunking *cut, const evi_operand *const from[2],
@@ -258,6 +259,10 @@ static bool scatter(const evi_radix_sort *sort, const chunking *cut, const evi_o
     begin_routine(&routine, sort, "cpu/sort_scatter.cl", "gpu/sort_scatter.cl", first_bit);
     add_columns(&routine, sort, from, to);
     evi_routine_constant(&routine, "CROWDED", true);
+    if (target_of(sort)->gpu_schedule) {
+        const bool is_last = first_bit + DIGIT_BITS == sort->first_bit + sort->bits;
+        evi_routine_number(&routine, "kept_bits", kept_bits(sort, is_last));
+    }
     add_chunks(&routine, sort, cut);
     return evi_routine_launch(&routine, sort->rows * cut->chunks);
 }

@@ -16,6 +16,7 @@ typedef struct evi_radix_sort {
     bool descending;
     int first_bit, bits; /* those of a key that count: whole bytes, with only zeros above them */
     bool has_values;
+    bool clears_digits; /* the result keeps only the bits below first_bit */
     evi_sort_column keys, values;
 } evi_radix_sort;
 
@@ -34,6 +35,8 @@ evi_sort_route evi_radix_route(const evi_radix_sort *sort);
  * for one. The source becomes whichever of them may be sorted from. */
 bool evi_radix_place(const evi_radix_sort *sort, evi_sort_column *column, const evi_operand *out,
                      evcl_dtype dtype, bool wants_spare);
+
+bool evi_radix_can_clear_digits(const evi_radix_sort *sort);
 
 bool evi_radix_launch(const evi_radix_sort *sort);
 

@@ -2,7 +2,6 @@
 
 #include "ir/promote.h"
 #include "ops/operation.h"
-#include "ops/selection/selection.h"
 #include "ops/sorting/runs.h"
 
 static const struct {
@@ -73,7 +72,7 @@ static bool plan_reduce_by_key(evi_call *call, const evi_request *request)
            evi_runs_protect(&runs, &value_input) &&
            evi_runs_reduce(&runs, reduced, &value_input, reductions[params.reduction].op,
                            reductions[params.reduction].neutral, params.dtype) &&
-           evi_select(call, run_keys, count, &key_input, &runs.firsts, 0);
+           evi_runs_pack(&runs, run_keys, NULL, count, &key_input);
 }
 
 #define PARAMS evcl_reduce_by_key_params

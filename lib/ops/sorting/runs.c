@@ -12,6 +12,7 @@ bool evi_runs_begin(evi_runs *runs, evi_call *call, bool bounded, int64_t capaci
     runs->bounded = bounded;
     runs->length = capacity;
     runs->output_count = 0;
+    runs->census = (evi_census){0};
     if (capacity < 0)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.capacity is negative");
     if (capacity && !bounded)
@@ -57,13 +58,22 @@ static bool mark_runs(evi_runs *runs, const evi_operand *keys, bool equal_nan)
            compare_neighbours(runs->call, &inner, keys, equal_nan);
 }
 
+static bool count_now(evi_runs *runs)
+{
+    int64_t marks = 1;
+    const bool counted =
+        !runs->firsts.view.shape[0] || evi_count_to_compress(runs->call, &marks, &runs->gaps, &runs->census);
+    runs->length = marks - 1;
+    return counted;
+}
+
 bool evi_runs_find(evi_runs *runs, const evi_operand *keys, bool equal_nan, evcl_array *const *sized,
                    size_t count)
 {
     if (!mark_runs(runs, keys, equal_nan))
         return false;
     if (!runs->bounded)
-        return evi_count_true_now(runs->call, &runs->length, &runs->firsts);
+        return count_now(runs);
     if (runs->length)
         return true;
     runs->length = keys->view.shape[0];
@@ -104,6 +114,21 @@ bool evi_runs_protect(const evi_runs *runs, evi_operand *input)
         if (!evi_keep_apart(runs->call, input, &runs->outputs[i]))
             return false;
     return true;
+}
+
+/* `out` has no room for the mark after the last run, so nothing is read for that. */
+bool evi_runs_pack(const evi_runs *runs, const evi_operand *out, const evi_operand *lengths,
+                   const evi_operand *count, const evi_operand *x)
+{
+    const evi_operand to = evi_as_bits(out), from = evi_as_bits(x), one = {evcl_int(1), EVI_NO_BUFFER};
+    const bool packs = runs->census.length && out->view.dtype == x->view.dtype &&
+                       evi_can_pack(&to, &from, &runs->gaps) && !evi_operands_overlap(out, x);
+    const bool packs_lengths =
+        packs && lengths && lengths->view.dtype == EVCL_INT64 && evi_array_is_dense(&lengths->view);
+    if (lengths && !packs_lengths && !evi_runs_reduce(runs, lengths, &one, EVI_OP_ADD, EVI_ZERO, EVCL_INT64))
+        return false;
+    return packs ? evi_pack(runs->call, &to, packs_lengths ? lengths : NULL, &from, &runs->census)
+                 : evi_select(runs->call, out, count, x, &runs->firsts, 0);
 }
 
 /* One scan counts the runs that have ended, and accumulates within each; a run's last element writes. */

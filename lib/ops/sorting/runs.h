@@ -2,6 +2,7 @@
 #ifndef EVI_RUNS_H
 #define EVI_RUNS_H
 
+#include "ops/selection/pack.h"
 #include "ops/sorting/rows.h"
 
 enum {
@@ -14,6 +15,7 @@ typedef struct evi_runs {
     int64_t length;            /* of the outputs */
     evi_operand firsts, lasts; /* bool: whether each key begins a run, and whether it ends one */
     evi_operand gaps;          /* which both are parts of */
+    evi_census census;         /* of the gaps */
 
     int output_count;
     const char *names[EVI_MOST_RUN_OUTPUTS];
@@ -38,6 +40,11 @@ const evi_operand *evi_runs_sized_output(evi_runs *runs, const char *name, evcl_
 
 /* Sets aside an input that any of the outputs overlaps. */
 bool evi_runs_protect(const evi_runs *runs, evi_operand *input);
+
+/* Takes the element of the vector `x` at the start of each run, and the runs' lengths unless that is NULL.
+ * `count` is as in evi_select(). */
+bool evi_runs_pack(const evi_runs *runs, const evi_operand *out, const evi_operand *lengths,
+                   const evi_operand *count, const evi_operand *x);
 
 /* Reduces each run of `values`, along their first axis, in `dtype`. They must not overlap `out`. */
 bool evi_runs_reduce(const evi_runs *runs, const evi_operand *out, const evi_operand *values, evi_op op,

@@ -4,6 +4,7 @@
 #include "ops/operation.h"
 #include "ops/sorting/keys.h"
 #include "ops/sorting/radix.h"
+#include "ops/sorting/short_sort.h"
 
 #include <evcl/view.h>
 
@@ -55,6 +56,8 @@ bool evi_sort(evi_call *call, const evi_operand *out, const evi_operand *x, bool
         return evi_call_ok(call);
     if (x->view.dtype == EVCL_COMPLEX128)
         return sort_by_positions(call, (const evi_operand *const[]){out, x}, 1, descending);
+    if (evi_short_sort_applies(call, out, x, x))
+        return evi_short_sort(call, out, x, x, descending);
     evi_radix_sort sort = evi_radix_describe(call, &x->view, descending);
     return open_column(&sort, &sort.keys, out, x) && evi_radix_launch(&sort) &&
            close_column(&sort, &sort.keys, out);
@@ -71,6 +74,10 @@ bool evi_sort_by_key(evi_call *call, const evi_operand *sorted_keys, const evi_o
         return sort_by_positions(
             call, (const evi_operand *const[]){sorted_keys, &own_keys, sorted_values, &own_values}, 2,
             descending);
+    if (evi_short_sort_applies(call, sorted_values, &own_keys, &own_values) &&
+        evi_short_sort_applies(call, sorted_keys, &own_keys, &own_keys))
+        return evi_short_sort(call, sorted_values, &own_keys, &own_values, descending) &&
+               evi_short_sort(call, sorted_keys, &own_keys, &own_keys, descending);
     evi_radix_sort sort = evi_radix_describe(call, &keys->view, descending);
     sort.has_values = true;
     return open_column(&sort, &sort.keys, sorted_keys, &own_keys) &&

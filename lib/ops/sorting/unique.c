@@ -4,7 +4,6 @@
 #include "launch/copy.h"
 #include "ops/operation.h"
 #include "ops/selection/ranking.h"
-#include "ops/selection/selection.h"
 #include "ops/sorting/keys.h"
 #include "ops/sorting/runs.h"
 
@@ -77,39 +76,14 @@ static bool write_inverse(const tally *found, const evi_operand *out)
     return evi_task_launch(&ranking.task) && (direct || evi_copy(call, out, &dense));
 }
 
-/* Where the number of runs is known, their lengths are the steps between their starts, which is quicker than
- * a scan. */
-static bool write_counts(const evi_runs *runs, const evi_operand *counts)
-{
-    evi_call *call = runs->call;
-    if (runs->bounded || !runs->length)
-        return evi_runs_reduce(runs, counts, &(evi_operand){evcl_int(1), EVI_NO_BUFFER}, EVI_OP_ADD, EVI_ZERO,
-                               EVCL_INT64);
-    evi_operand starts;
-    if (!evi_call_temporary(call, EVCL_INT64, &EVCL_SHAPE(runs->length + 1), &starts) ||
-        !evi_select(call, &starts, NULL, NULL, &runs->gaps, 0))
-        return false;
-    const evi_operand before = evi_part_of(&starts, 0, 0, runs->length),
-                      after = evi_part_of(&starts, 0, 1, runs->length);
-    evi_task task;
-    evi_body *body = evi_task_begin(&task, call, &EVCL_SHAPE(runs->length), 0);
-    const evi_ref end = evi_task_read(&task, &after, EVCL_INT64);
-    evi_task_write(&task, counts,
-                   evi_body_binary(body, EVI_OP_SUBTRACT, end, evi_task_read(&task, &before, EVCL_INT64)));
-    const bool launched = evi_task_launch(&task);
-    evi_call_discard(call, starts.buffer);
-    return launched;
-}
-
 static bool write_outputs(const tally *found)
 {
     const evi_runs *runs = &found->runs;
     const evi_operand *indices = found->outputs[INDICES], *inverse = found->outputs[INVERSE],
                       *counts = found->outputs[COUNTS];
-    return (!indices || evi_select(runs->call, indices, NULL, &found->positions, &runs->firsts, 0)) &&
-           (!inverse || write_inverse(found, inverse)) && (!counts || write_counts(runs, counts)) &&
-           evi_select(runs->call, found->outputs[VALUES], found->outputs[COUNT], &found->sorted,
-                      &runs->firsts, 0);
+    return (!indices || evi_runs_pack(runs, indices, NULL, NULL, &found->positions)) &&
+           (!inverse || write_inverse(found, inverse)) &&
+           evi_runs_pack(runs, found->outputs[VALUES], counts, found->outputs[COUNT], &found->sorted);
 }
 
 static bool plan_unique(evi_call *call, const evi_request *request)
