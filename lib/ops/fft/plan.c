@@ -11,6 +11,11 @@ enum {
     /* Tables make single precision three times as accurate on a GPU, but grow with the length. */
     LONGEST_WITH_TABLES = 1 << 22,
 
+    /* Of those that read whole cache lines, or nearly. */
+    LONGEST_COLUMN_IN_ONE_PASS = 2048,
+    LONGEST_ROW_IN_ONE_PASS = 16384,
+    LONGEST_IN_TWO_PASSES = 65536,
+
     USUAL_CPU_WORK_GROUP = 4096,
     LARGEST_RADIX = 13,
     MOST_NARROW_ELEMENTS = 1 << 28 /* which leaves room in 32 bits for Bluestein's padding */
@@ -79,6 +84,16 @@ static void on_launch(evi_fft_capture *capture, const evi_fft_draft *draft, cl_c
     evi_fft_launch_release(&launch);
 }
 
+/* VkFFT saves passes by reading one sector of each row. NVIDIA is quicker with two passes over whole lines.
+ */
+static bool wants_whole_lines(const evi_fft_form *form, const evi_context *context)
+{
+    return context->device.target.family == EVI_FAMILY_NVIDIA &&
+           __builtin_popcountll((uint64_t)form->length) == 1 &&
+           form->length > (form->inner > 1 ? LONGEST_COLUMN_IN_ONE_PASS : LONGEST_ROW_IN_ONE_PASS) &&
+           form->length <= LONGEST_IN_TWO_PASSES;
+}
+
 static evi_vkfft_settings settings_for(const evi_fft_form *form, const evi_context *context)
 {
     bool strided = form->inner > 1;
@@ -95,6 +110,7 @@ static evi_vkfft_settings settings_for(const evi_fft_form *form, const evi_conte
                                 .twiddle_tables = form->length <= LONGEST_WITH_TABLES,
                                 .wide_indices =
                                     form->outer * form->length * form->inner > MOST_NARROW_ELEMENTS,
+                                .whole_lines = wants_whole_lines(form, context),
                                 .given_scratch = true};
 }
 

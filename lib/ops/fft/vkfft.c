@@ -72,6 +72,7 @@ static VkFFTConfiguration configure(evi_vkfft *vkfft)
                                 .inputBufferStride = {settings->columns},
                                 .inverseReturnToInputBuffer = settings->real,
                                 .useLUT = settings->twiddle_tables,
+                                .coalescedMemory = settings->whole_lines ? 128 : 0,
                                 .useUint64 = settings->wide_indices,
                                 .userTempBuffer = settings->given_scratch,
                                 .tempBufferSize = &vkfft->scratch_bytes};

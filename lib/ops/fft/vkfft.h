@@ -26,6 +26,7 @@ typedef struct evi_vkfft_settings {
     bool reads_apart;    /* for a complex transform, which else runs in place */
     bool twiddle_tables; /* rather than the device's quick sines */
     bool wide_indices;
+    bool whole_lines; /* more passes, rather than pieces of cache lines */
     bool given_scratch;
 } evi_vkfft_settings;
 
