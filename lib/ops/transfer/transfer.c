@@ -186,10 +186,28 @@ void *evi_call_end_with_fetch(evi_call *call, const evi_operand *from)
     return NULL;
 }
 
+/* The device is idle until the host has these few bytes. They arrive sooner in the pinned memory of a fault
+ * slot, where there is any. */
+static bool fetch(evi_call *call, void *host, const evi_operand *from)
+{
+    evi_faults *faults = &call->context->faults;
+    const size_t bytes = evcl_nbytes(from->view);
+    cl_int code;
+    evi_fault_slot *slot =
+        faults->pinned && bytes <= sizeof(evi_fault) ? evi_fault_slot_take(call->context, &code) : NULL;
+    const bool fetched = download(call, slot ? &slot->downloaded : host, from) && evi_call_pause(call);
+    if (slot) {
+        memcpy(host, &slot->downloaded, bytes);
+        slot->downloaded = (evi_fault){0};
+        evi_fault_slot_return(faults, slot);
+    }
+    return fetched;
+}
+
 bool evi_call_fetch_now(evi_call *call, int64_t *lengths, const evi_operand *from)
 {
     if (!evi_call_check_not_recording(call) || !call->inferring)
-        return evi_call_ok(call) && download(call, lengths, from) && evi_call_pause(call);
+        return evi_call_ok(call) && fetch(call, lengths, from);
     for (int64_t i = 0; i < evi_array_size(&from->view); i++)
         lengths[i] = 1;
     call->guesses++;
