@@ -45,6 +45,7 @@ static evi_ticket map(evi_call *call, void **first, const evcl_array *x, evcl_ma
                                               .maps_for_writing = access == EVCL_MAP_READ_WRITE,
                                               .offset = (size_t)extent.begin,
                                               .bytes = (size_t)(extent.end - extent.begin)});
+    call->must_enqueue = true;
     evi_external_access *external_access = evi_external_access_begin(call);
     if (!external_access)
         return (evi_ticket){0};
@@ -107,6 +108,7 @@ static void begin_foreign(evi_call *call, evcl_foreign *foreign, const evcl_fore
     call->lane = call->queue->wrapped && call->queue->lanes_in_order
                      ? 0
                      : evi_lanes_choose_foreign(call->queue, &call->edges, &call->error);
+    call->must_enqueue = true;
     evi_external_access *external_access = call->lane >= 0 ? evi_external_access_begin(call) : NULL;
     if (!external_access)
         return;

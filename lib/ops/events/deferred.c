@@ -35,6 +35,7 @@ static evi_ticket defer(evi_call *call, evcl_deferred *work)
 {
     evi_context *context = call->context;
     evi_submit_make_room(call->queue);
+    call->must_enqueue = call->queue->wrapped; /* which may hold the application's own commands */
     evi_external_access *external_access = evi_external_access_begin(call);
     if (!external_access)
         return (evi_ticket){0};

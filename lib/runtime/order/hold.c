@@ -118,11 +118,24 @@ static void inherit_known_failure(evi_context *context, evi_node *node)
     }
 }
 
+/* A join of work that has all ended needs no command, unless it is timed or must follow a given lane. */
+static bool has_nothing_to_join(const evi_context *context, const evi_node *node)
+{
+    const evi_batch *batch = &node->hold->batch;
+    bool idle = batch->count == 1 && batch->commands->kind == EVI_COMMAND_JOIN && node->lane < 0 &&
+                !node->checked && !node->queue->timing && !context->trace;
+    for (size_t i = 0; idle && i < node->dependency_count; i++)
+        idle = !evi_dag_find(&context->graph, node->dependencies[i]);
+    return idle;
+}
+
 static void enqueue_held(evi_context *context, evi_node *node)
 {
     /* Behind a failure the work would only make wrong values. A join keeps its place in the order. */
     const evi_batch join = {.commands = &(evi_command){.kind = EVI_COMMAND_JOIN}, .count = 1};
     inherit_known_failure(context, node);
+    if (has_nothing_to_join(context, node))
+        return;
     evi_error error;
     evi_error_init(&error, NULL);
     if (!context->hooks->enqueue(context, node,

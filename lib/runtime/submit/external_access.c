@@ -26,7 +26,6 @@ evi_external_access *evi_external_access_begin(evi_call *call)
         evi_error_set_host_memory(&call->error);
         return NULL;
     }
-    call->must_enqueue = true;
     external_access->begun = evi_submit_now(call);
     if (!evi_call_ok(call)) {
         free(external_access);
