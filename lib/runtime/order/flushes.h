@@ -1,6 +1,6 @@
-/* Where each flush stalls the driver, a burst of calls shares a few. The first call flushes and wakes the
- * helper thread. While that pauses, for a millisecond at most, later calls leave their flushes to it.
- * Everything here needs the context's lock. */
+/* Where each flush stalls the driver, or is a large part of a call, a burst of calls shares a few. The first
+ * call flushes and wakes the helper thread. While that pauses, for a millisecond at most, later calls leave
+ * their flushes to it. Everything here needs the context's lock. */
 #ifndef EVI_FLUSHES_H
 #define EVI_FLUSHES_H
 
@@ -15,6 +15,9 @@ typedef struct evi_flushes {
 
 /* Makes sure that the lane's work starts without any later call. */
 void evi_flush_soon(evi_context *context, cl_command_queue lane);
+
+/* The same by a shared flush on any driver, for work whose event is yet to come with a flush of its own. */
+void evi_flush_in_burst(evi_context *context, cl_command_queue lane);
 
 /* For the helper thread, around each of its pauses. */
 void evi_flushes_defer(evi_flushes *flushes);
