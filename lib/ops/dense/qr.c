@@ -188,9 +188,10 @@ bool evi_qr(evi_call *call, const evi_operand *a, const evi_operand *q, const ev
     if (evi_tile_fits(call, &tile))
         return factor_in_tiles(call, &tile, a, q, r, positive);
 
-    /* Narrow enough that the weights are a small share of the matrix. */
-    const int64_t width =
-        EVI_MIN(evi_clamp(m / 8 / EVI_PANEL * EVI_PANEL, EVI_PANEL, evi_block_columns(call)), steps);
+    /* Narrow enough that the weights are a small share of the matrix, and that the block leaves room for
+     * the products' scratch memory. */
+    const int64_t panels = EVI_MIN(m / 8, steps / 2) / EVI_PANEL;
+    const int64_t width = EVI_MIN(evi_clamp(panels * EVI_PANEL, EVI_PANEL, evi_block_columns(call)), steps);
     const evi_operand *home = m < n || (m == n && !evi_is_present(q)) ? r : q;
     factoring f = {.call = call, .q = q, .r = r};
     evi_operand copy;
