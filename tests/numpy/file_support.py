@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes as c
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -89,7 +90,7 @@ class TestCase(support.TestCase):
     def command(self, *arguments, status=0, piped=b""):
         """Runs in the folder. Gives standard output, or standard error after a failure."""
         command = [BUILD.resolve() / "tools/evcl", *arguments]
-        result = subprocess.run(command, input=piped, capture_output=True, cwd=self.folder, check=False)
+        result = subprocess.run(command, input=piped, capture_output=True, cwd=self.folder, env=os.environ, check=False)
         self.assertEqual(result.returncode, status, result.stderr)
         return result.stderr if status else result.stdout
 

@@ -3,6 +3,7 @@
 import ctypes as c
 import io
 import itertools
+import os
 import subprocess
 import tempfile
 import unittest
@@ -183,7 +184,9 @@ class Files(sparse_support.TestCase):
 
     def command(self, *arguments, given="", status=0):
         command = [BUILD.resolve() / "tools/evcl", *arguments]
-        done = subprocess.run(command, input=given, cwd=self.folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, input=given, cwd=self.folder, env=os.environ, capture_output=True, text=True, check=False
+        )
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stderr if status else done.stdout
 
