@@ -13,7 +13,7 @@ static bool owe(evi_flushes *flushes, cl_command_queue lane)
     return true;
 }
 
-void evi_flush_in_burst(evi_context *context, cl_command_queue lane)
+static void flush_in_burst(evi_context *context, cl_command_queue lane)
 {
     evi_flushes *flushes = &context->watcher.flushes;
     if (!flushes->deferring || !owe(flushes, lane))
@@ -27,9 +27,37 @@ void evi_flush_in_burst(evi_context *context, cl_command_queue lane)
 void evi_flush_soon(evi_context *context, cl_command_queue lane)
 {
     if (context->device.quirks.flushes_stall)
-        evi_flush_in_burst(context, lane);
+        flush_in_burst(context, lane);
     else
         evi_cl_flush(lane);
+}
+
+void evi_flush_open_run(evi_context *context, cl_command_queue lane)
+{
+    evi_flushes *flushes = &context->watcher.flushes;
+    if (!flushes->holders || !owe(flushes, lane))
+        flush_in_burst(context, lane);
+}
+
+static void flush_owed(evi_flushes *flushes)
+{
+    while (flushes->count) {
+        cl_command_queue lane = flushes->owed[--flushes->count];
+        evi_cl_flush(lane);
+        clReleaseCommandQueue(lane);
+    }
+}
+
+void evi_flushes_hold(evi_flushes *flushes)
+{
+    flushes->holders++;
+}
+
+void evi_flushes_let_go(evi_flushes *flushes)
+{
+    flushes->holders--;
+    if (!flushes->deferring)
+        flush_owed(flushes);
 }
 
 void evi_flushes_defer(evi_flushes *flushes)
@@ -41,9 +69,5 @@ void evi_flushes_defer(evi_flushes *flushes)
 void evi_flushes_catch_up(evi_flushes *flushes)
 {
     flushes->deferring = false;
-    while (flushes->count) {
-        cl_command_queue lane = flushes->owed[--flushes->count];
-        evi_cl_flush(lane);
-        clReleaseCommandQueue(lane);
-    }
+    flush_owed(flushes);
 }
