@@ -10,7 +10,7 @@ KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
         cursor_t c = locate_unit(origin(p), p, 0, unit, &left);
         left = LESSER(left, (index_t)(end - unit) * WIDTH);
         unit += (count_t)(left + WIDTH - 1) / WIDTH;
-        apply_to_run(BUFFERS, p, c, left);
+        apply_to_run(BUFFERS, p, c, left, false);
     }
     settle_stores();
 }

@@ -16,6 +16,7 @@ INLINE void take_tile(BUFFER_PARAMETERS, const params_t *p, tile_t tile, count_t
     const cursor_t results = advance(locate(origin(p), p, 0, ROW_AXIS, unit / p->parts / bands), p, KEPT, unit % p->parts);
     single_t total = neutral_single();
     for (int row = 0; row < tile.rows; row++) {
+        ask_for_row(BUFFERS, p, tile, row + ROWS_AHEAD);
         const single_t own = reduce_row(BUFFERS, p, locate_run(p, tile, row), tile.columns);
         if (keeps_rows)
             finish_single(BUFFERS, p, advance(results, p, ROW_AXIS, tile.first_row + row), 1, own);

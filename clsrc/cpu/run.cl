@@ -1,20 +1,28 @@
 /* Applies a map's body to `left` elements along the lanes, on a CPU. */
 
-INLINE void apply_to_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, index_t left)
+#define LEADING_BUFFER PASTE(buffer, LEADING_STREAM)
+
+/* Streaming stores need alignment, which short vectors bring about. Memory is slow to take a part of a line from them, so
+ * if the next run will not go on where this one ends, short vectors take all of such a part. */
+INLINE void apply_to_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, index_t left, bool is_apart)
 {
     while (left > 0) {
-#ifdef LEADING_STREAM /* streaming stores need alignment, which a short first vector brings about */
-        int count = LESSER(left, WIDTH - (c.at[LEADING_STREAM] & (WIDTH - 1)));
+#ifdef LEADING_STREAM
+        const int line = LINE_BYTES / sizeof(*LEADING_BUFFER), unit = is_apart && line > WIDTH ? line : WIDTH;
+        const int room = unit - (c.at[LEADING_STREAM] & (unit - 1));
 #else
-        int count = LESSER(left, WIDTH);
+        const int unit = WIDTH, room = WIDTH;
 #endif
-        if (count == WIDTH) {
-            for (; left >= WIDTH; left -= WIDTH, c = advance_lanes(c, p, WIDTH))
-                apply(BUFFERS, p, c, WIDTH);
+        const int count = LESSER(left, room);
+        if (count == unit) {
+            for (; left >= unit; left -= unit)
+                _Pragma("nounroll") for (int done = 0; done < unit; done += WIDTH, c = advance_lanes(c, p, WIDTH))
+                    apply(BUFFERS, p, c, WIDTH);
         } else {
-            apply(BUFFERS, p, c, count);
-            c = advance_lanes(c, p, count);
-            left -= count;
+            const int lanes = LESSER(count, WIDTH > 1 ? WIDTH - 1 : 1);
+            apply(BUFFERS, p, c, lanes);
+            c = advance_lanes(c, p, lanes);
+            left -= lanes;
         }
     }
 }

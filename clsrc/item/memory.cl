@@ -33,8 +33,15 @@ INLINE T FN(load_repeated)(global const STORED *at, index_t stride, int count)
 INLINE T FN(load_strided)(global const STORED *at, index_t stride, int count)
 {
     FN(lanes) lanes;
-    UNROLL for (int k = 0; k < LANES; k++)
-        lanes.at[k] = FN(load_one)(at + (k < count ? k : count - 1) * stride);
+    UNROLL for (int k = 0; k < LANES; k++) {
+        global const STORED *lane = at + (k < count ? k : count - 1) * stride;
+#if defined(EVCL_CLANG_VECTORS) && LANES > 1 && BITS >= 32 && !IS_HALF
+        /* Else they become a gather instruction, which most processors take several times as long for. */
+        lanes.at[k] = *(global const volatile STORED *)lane;
+#else
+        lanes.at[k] = FN(load_one)(lane);
+#endif
+    }
     return lanes.all;
 }
 
@@ -163,13 +170,53 @@ INLINE VECTOR(MOVED) FN(read_words)(global const uchar *at)
 #define WRITE_UNALIGNED(at, value) PASTE(vstore, LANES)(TO_STORE(value), 0, (global MOVED *)(at))
 #endif
 
+/* AVX-512 moves a short vector under a mask, and touches no memory past it. */
+#if defined(EVCL_CLANG_VECTORS) && defined(__AVX512BW__) && defined(__AVX512VL__)
+#if __has_builtin(__builtin_ia32_loaddquqi512_mask) && __has_builtin(__builtin_ia32_storedquqi512_mask)
+#if LANES * BITS == 128 << IS_HALF
+#define MASKED(verb) __builtin_ia32_##verb##dquqi128_mask
+#elif LANES * BITS == 256 << IS_HALF
+#define MASKED(verb) __builtin_ia32_##verb##dquqi256_mask
+#elif LANES * BITS == 512 << IS_HALF
+#define MASKED(verb) __builtin_ia32_##verb##dquqi512_mask
+#endif
+#endif
+#endif
+
+#ifdef MASKED
+typedef char FN(bytes) __attribute__((vector_size(sizeof(VECTOR(MOVED)))));
+#define BYTE_MASK(count) ((count) > 0 ? (1UL << (count) * sizeof(MOVED)) - 1 : 0)
+#endif
+
+INLINE T FN(load_short)(global const STORED *at, int count)
+{
+#ifdef MASKED
+    const VECTOR(MOVED) last = ((global const MOVED *)at)[count - 1];
+    const FN(bytes) bytes = MASKED(load)((void *)(size_t)at, __builtin_astype(last, FN(bytes)), BYTE_MASK(count));
+    return LOADED(__builtin_astype(bytes, VECTOR(MOVED)));
+#else
+    return FN(load_strided)(at, 1, count);
+#endif
+}
+
+INLINE void FN(store_short)(global STORED *at, int count, T value)
+{
+#ifdef MASKED
+    MASKED(store)((void *)(size_t)at, __builtin_astype(TO_STORE(value), FN(bytes)), BYTE_MASK(count));
+#else
+    FN(store_strided)(at, 1, count, value);
+#endif
+}
+
 INLINE T FN(load_contiguous)(global const STORED *at, index_t stride, int count)
 {
     if (count < LANES)
-        return FN(load_strided)(at, 1, count);
+        return FN(load_short)(at, count);
 #if defined(EVCL_CLANG_VECTORS) && LANE_AXIS >= KEPT
     /* In a row reduction, the comparisons of max and argmax fill the window in which a CPU looks for loads. */
-    __builtin_prefetch((const void *)((size_t)at + 512));
+    ASK_NEAR(at, 1024);
+#elif defined(EVCL_CLANG_VECTORS) && (defined(FLAT) ? FLAT : defined(LEADING_STREAM))
+    ASK_NEAR(at, 2048); /* a map that is too large for the caches, or takes turns with the copying of tiles */
 #endif
     return LOADED(READ_UNALIGNED(at));
 }
@@ -177,14 +224,14 @@ INLINE T FN(load_contiguous)(global const STORED *at, index_t stride, int count)
 INLINE T FN(load_aligned)(global const STORED *at, index_t stride, int count)
 {
     if (count < LANES)
-        return FN(load_strided)(at, 1, count);
+        return FN(load_short)(at, count);
     return LOADED(READ_ALIGNED(at));
 }
 
 INLINE void FN(store_contiguous)(global STORED *at, index_t stride, int count, T value)
 {
     if (count < LANES)
-        FN(store_strided)(at, 1, count, value);
+        FN(store_short)(at, count, value);
     else
         WRITE_UNALIGNED(at, value);
 }
@@ -192,7 +239,7 @@ INLINE void FN(store_contiguous)(global STORED *at, index_t stride, int count, T
 INLINE void FN(store_aligned)(global STORED *at, index_t stride, int count, T value)
 {
     if (count < LANES)
-        FN(store_strided)(at, 1, count, value);
+        FN(store_short)(at, count, value);
     else
         WRITE_ALIGNED(at, value);
 }
@@ -213,6 +260,8 @@ INLINE void FN(store_streaming)(global STORED *at, index_t stride, int count, T 
 #undef READ_UNALIGNED
 #undef WRITE_ALIGNED
 #undef WRITE_UNALIGNED
+#undef MASKED
+#undef BYTE_MASK
 #undef MOVED
 #undef LOADED
 #undef TO_STORE

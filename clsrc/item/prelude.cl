@@ -86,6 +86,17 @@
 #define CONVERT_16 CONVERT_VECTOR
 #define CONVERT(type, value) PASTE(CONVERT_, LANES)(type, value)
 
+/* Has a CPU fetch the cache line `bytes` past `at`, which may lie anywhere. FAR stops at the second level, where lines
+ * that are a power of two apart do not push each other out so soon. */
+#define LINE_BYTES 64
+#ifdef EVCL_CLANG_VECTORS
+#define ASK_NEAR(at, bytes) __builtin_prefetch((const void *)((size_t)(at) + (bytes)))
+#define ASK_FAR(at, bytes) __builtin_prefetch((const void *)((size_t)(at) + (bytes)), 0, 2)
+#else
+#define ASK_NEAR(at, bytes)
+#define ASK_FAR(at, bytes)
+#endif
+
 #define TO_BOOL(condition) (CONVERT(BOOLS, condition) & (BOOLS)1)
 
 /* Whether a condition holds in every lane. */

@@ -38,8 +38,15 @@ INLINE WORDS FN(load_words)(TILE_SPACE const FN(element) *at, int which, int cou
     }
 #elif LANES > 1 && defined(EVCL_CLANG_VECTORS)
     typedef WORDS unaligned __attribute__((aligned(1)));
+    const WORDS whole = *(const unaligned *)(words + which * LANES); /* a copy has room for that */
     if (count == LANES)
-        return *(const unaligned *)(words + which * LANES);
+        return whole;
+#if !IS_COMPLEX
+    WORDS order;
+    UNROLL for (int k = 0; k < LANES; k++)
+        order[k] = k;
+    return order < (WORD)count ? whole : (WORDS)words[count - 1];
+#endif
 #elif LANES > 1
     if (count == LANES)
         return RUNS_ALIGNED ? ((TILE_SPACE const WORDS *)words)[which] : PASTE(vload, LANES)(which, words);

@@ -16,6 +16,7 @@
 #define TILED_ACROSS 1 /* closest from row to row: on a CPU, contiguous */
 #define TILED_ROW 2    /* all rows are the same */
 #define TILED_COLUMN 3 /* all columns are the same */
+#define TILED_STACK 4  /* on a CPU, if FLAT: contiguous along the last axis but one, as small transposed matrices are */
 
 typedef struct {
     cursor_t top; /* at the tile's first column, in row 0 of its axes */

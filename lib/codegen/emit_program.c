@@ -9,6 +9,19 @@
 #include "codegen/tile_schedule.h"
 #include "codegen/tuning.h"
 
+/* Whether it only adds up integers that were single bytes. */
+static bool sums_bytes(const evi_kernel *kernel)
+{
+    const evi_body *body = &kernel->body;
+    const evi_expression *term = &body->nodes[kernel->fields[0].element],
+                         *sum = &body->nodes[kernel->fields[0].follow];
+    return kernel->form.field_count == 1 && sum->op == EVI_OP_ADD &&
+           body->nodes[sum->arguments[0]].op == EVI_OP_LEFT &&
+           body->nodes[sum->arguments[1]].op == EVI_OP_RIGHT && term->op == EVI_OP_CONVERT &&
+           evi_dtype_is_integer(term->dtype) && evi_dtype_size(term->dtype) == 8 &&
+           evi_dtype_size(evi_body_dtype(body, term->arguments[0])) == 1;
+}
+
 static void emit_reduction_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     const evi_kernel_form *form = &kernel->form;
@@ -21,6 +34,9 @@ static void emit_reduction_form(evi_text *source, const evi_target *target, cons
         if (kernel->streams[s].role == EVI_ROLE_READ && kernel->streams[s].access == EVI_ACCESS_CONTIGUOUS)
             evi_text_printf(source, " DO(%d)", s);
     evi_text_add(source, "\n");
+    if (!target->gpu_schedule && form->width > 1 && !form->nests && sums_bytes(kernel))
+        evi_text_printf(source, "#define SUM_OF_BYTES %s\n",
+                        evi_c_type_of(evi_field_dtype(kernel, 0))->scalar);
     if (form->skeleton == EVI_SKELETON_REDUCE_STRANDS)
         evi_text_printf(source, "#define STRAND_AXIS %d\n#define MOST_STRANDS %d\n", form->strand_axis,
                         EVI_MOST_STRANDS);
@@ -51,6 +67,20 @@ static void emit_tile_form(evi_text *source, const evi_target *target, const evi
     evi_text_add(source, "\n");
 }
 
+/* The streams that a CPU's lanes move through, other than in a copy or past the caches. */
+static void emit_streams_in_memory(evi_text *source, const evi_kernel *kernel)
+{
+    evi_text_add(source, "#define EACH_IN_MEMORY(DO)");
+    for (int s = 0; s < kernel->form.stream_count; s++) {
+        const evi_stream *stream = &kernel->streams[s];
+        const bool writes = stream->role == EVI_ROLE_WRITE && !kernel->form.field_count;
+        if ((writes || stream->role == EVI_ROLE_READ) && stream->access != EVI_ACCESS_REPEATED &&
+            stream->access < EVI_ACCESS_STREAMING)
+            evi_text_printf(source, " DO(%d)", s);
+    }
+    evi_text_add(source, "\n");
+}
+
 static void emit_form(evi_text *source, const evi_target *target, const evi_kernel *kernel)
 {
     const evi_kernel_form *form = &kernel->form;
@@ -63,6 +93,8 @@ static void emit_form(evi_text *source, const evi_target *target, const evi_kern
     evi_text_printf(source, "#define SPARE_UNITS %d\n", evi_schedule_spare_units(target, kernel));
     if (form->leading_stream >= 0)
         evi_text_printf(source, "#define LEADING_STREAM %d\n", form->leading_stream);
+    if (!target->gpu_schedule)
+        emit_streams_in_memory(source, kernel);
     if (form->field_count)
         emit_reduction_form(source, target, kernel);
     if (evi_kernel_has_tiles(kernel))

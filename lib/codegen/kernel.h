@@ -51,10 +51,11 @@ typedef enum evi_access {
     EVI_ACCESS_CONTIGUOUS,
     EVI_ACCESS_ALIGNED,
     EVI_ACCESS_STREAMING, /* aligned stores that bypass the caches */
-    EVI_ACCESS_TILED,     /* contiguous in a copy; clsrc/item/tiles.cl explains these four */
+    EVI_ACCESS_TILED,     /* contiguous in a copy; clsrc/item/tiles.cl explains these five */
     EVI_ACCESS_TILED_ACROSS,
     EVI_ACCESS_TILED_ROW,
-    EVI_ACCESS_TILED_COLUMN
+    EVI_ACCESS_TILED_COLUMN,
+    EVI_ACCESS_TILED_STACK
 } evi_access;
 
 /* EVI_ACCESS_STRIDED, which is 0, if the stride has no access of its own. */

@@ -17,6 +17,7 @@ enum {
     CPU_SMALLEST_HEAVY_SHARE = 64,
     ALIGNED_ROW = 64,  /* vectors; a reduction of shorter rows would lose more by aligning than it gains */
     STREAMED_ROW = 16, /* the same on a CPU */
+    STREAMED_TILE_BYTES = 512, /* of a row of a tile, whose lines a CPU would not foresee */
     FEWEST_PAIRED_ROWS = 256,
     GPU_LOADS_IN_FLIGHT = 4,
     GPU_FEW_VECTORS = 4,
@@ -251,10 +252,12 @@ int evi_schedule_leading_stream(const evi_target *target, const evi_loop *loop, 
             return -1;
     if (target->gpu_schedule)
         return evi_schedule_stays_aligned(loop, kernel, &loop->walks[s], NULL) ? -1 : s;
-    int64_t bytes = evi_loop_count(loop, 0, loop->rank) * (int64_t)evi_dtype_size(kernel->streams[s].dtype);
-    return may_stream && target->clang_vectors && evi_tuning_bypasses_caches(target, bytes) &&
-                   (run >= (int64_t)STREAMED_ROW * kernel->form.width ||
-                    evi_schedule_stays_aligned(loop, kernel, &loop->walks[s], NULL))
+    const int64_t size = (int64_t)evi_dtype_size(kernel->streams[s].dtype);
+    const bool is_long = run >= (int64_t)STREAMED_ROW * kernel->form.width ||
+                         (evi_kernel_has_tiles(kernel) && run * size >= STREAMED_TILE_BYTES);
+    return may_stream && target->clang_vectors &&
+                   evi_tuning_bypasses_caches(target, evi_loop_count(loop, 0, loop->rank) * size) &&
+                   (is_long || evi_schedule_stays_aligned(loop, kernel, &loop->walks[s], NULL))
                ? s
                : -1;
 }

@@ -13,6 +13,9 @@ enum {
     CPU_WIDEST_FLAT = 256, /* columns of a transposed operand */
     CPU_SPILL = 16,        /* elements that a copy may write past its last */
     CPU_LINE_BYTES = 64,
+    CPU_BLOCK_BYTES = 16, /* a side of what is transposed in registers */
+    CPU_LARGEST_TILE = 256 << 10,
+    CPU_FEWEST_TILES = 16, /* for each core, before they are stretched */
     GPU_BANK_BYTES = 4,
     GPU_BANKS = 32,
     GPU_SMALLEST_TILE = 768,    /* elements that are worth a work-group */
@@ -42,9 +45,30 @@ static int64_t capacity_for(const evi_target *target, int bytes)
     return evi_power_of_two_below(room / EVI_MAX(bytes, 2));
 }
 
+/* A CPU reads short stretches of memory slowly, so a tile can have twice the rows, unless they are reduced.
+ */
+static int stretch_of(const evi_target *target, const evi_kernel *kernel)
+{
+    const evi_kernel_form *form = &kernel->form;
+    return !target->gpu_schedule && target->family == EVI_FAMILY_CPU && form->row_axis < form->kept &&
+                   form->skeleton != EVI_SKELETON_MAP_FLAT &&
+                   2 * evi_tuning_of(target)->tile_bytes <= CPU_LARGEST_TILE
+               ? 2
+               : 1;
+}
+
+/* Before it is stretched. A map of bytes then gets its full share, or its rows would be too short to stream.
+ */
+static int64_t capacity_of(const evi_target *target, const evi_kernel *kernel)
+{
+    const int bytes = tiled_bytes(kernel);
+    return capacity_for(target, bytes) *
+           (bytes == 1 && !kernel->form.field_count ? stretch_of(target, kernel) : 1);
+}
+
 int evi_tile_room(const evi_target *target, const evi_kernel *kernel)
 {
-    int64_t capacity = capacity_for(target, tiled_bytes(kernel));
+    int64_t capacity = capacity_of(target, kernel) * stretch_of(target, kernel);
     return (int)(capacity + capacity / (target->gpu_schedule ? 8 : 4));
 }
 
@@ -162,8 +186,18 @@ static bool choose_axes(const evi_target *target, evi_loop *loop, const evi_kern
     return true;
 }
 
+static bool is_stack(const evi_loop *loop, const evi_kernel *kernel, const tiling *plan, int s)
+{
+    const int last = loop->rank - 1;
+    const int64_t side = CPU_BLOCK_BYTES / (int64_t)evi_dtype_size(kernel->streams[s].dtype);
+    return plan->flat && plan->column_axis < last && loop->walks[s].strides[last - 1] == 1 &&
+           loop->walks[s].strides[last] && side > 1 && loop->shape[last - 1] >= side &&
+           loop->shape[last] >= side;
+}
+
 /* EVI_ACCESS_STRIDED for a stream that needs no copy. */
-static evi_access choose_copy(const evi_target *target, const evi_loop *loop, const tiling *plan, int s)
+static evi_access choose_copy(const evi_target *target, const evi_loop *loop, const evi_kernel *kernel,
+                              const tiling *plan, int s)
 {
     const int64_t *strides = loop->walks[s].strides;
     int64_t down = strides[plan->row_axis], along = strides[loop->rank - 1];
@@ -175,6 +209,8 @@ static evi_access choose_copy(const evi_target *target, const evi_loop *loop, co
         return EVI_ACCESS_TILED_ROW;
     if (!along && is_even(loop, s, plan->column_axis, loop->rank))
         return EVI_ACCESS_TILED_COLUMN;
+    if (!target->gpu_schedule && is_stack(loop, kernel, plan, s))
+        return EVI_ACCESS_TILED_STACK;
     return down == 1 || (transposed && target->gpu_schedule) ? EVI_ACCESS_TILED_ACROSS : EVI_ACCESS_TILED;
 }
 
@@ -185,7 +221,7 @@ static bool choose_copies(const evi_target *target, const evi_loop *loop, const 
     evi_access accesses[EVI_MAX_STREAMS];
     int count = 0, bytes = 0;
     for (int s = 0; s < loop->walk_count; s++) {
-        accesses[s] = kernel->streams[s].role == EVI_ROLE_READ ? choose_copy(target, loop, plan, s)
+        accesses[s] = kernel->streams[s].role == EVI_ROLE_READ ? choose_copy(target, loop, kernel, plan, s)
                                                                : EVI_ACCESS_STRIDED;
         count += evi_access_is_tiled(accesses[s]);
         bytes += evi_access_is_tiled(accesses[s]) ? (int)evi_dtype_size(kernel->streams[s].dtype) : 0;
@@ -254,7 +290,7 @@ static evi_geometry cut_tiles(const evi_target *target, const evi_loop *loop, co
     const evi_kernel_form *form = &kernel->form;
     int64_t all_rows = evi_loop_count(loop, form->row_axis, form->column_axis);
     int64_t all_columns = evi_loop_count(loop, form->column_axis, loop->rank), columns = all_columns;
-    int64_t capacity = capacity_for(target, tiled_bytes(kernel));
+    int64_t capacity = capacity_of(target, kernel);
     bool flat = form->skeleton == EVI_SKELETON_MAP_FLAT;
     if (!target->gpu_schedule && (flat || all_rows < form->width))
         capacity = EVI_MIN(
@@ -263,6 +299,8 @@ static evi_geometry cut_tiles(const evi_target *target, const evi_loop *loop, co
                     !flat ? 0 : columns * (has_access(kernel, EVI_ACCESS_TILED_ACROSS) ? 128 : form->width)));
     if (!flat && form->column_axis == loop->rank - 1)
         columns = EVI_MIN(all_columns, choose_columns(target, loop, kernel, capacity, all_rows));
+    if (evi_loop_count(loop, 0, loop->rank) / capacity / CPU_FEWEST_TILES >= target->compute_units)
+        capacity *= stretch_of(target, kernel);
     int64_t pitch = flat ? columns : pitch_for(target, kernel, all_rows, columns);
     int64_t rows =
         EVI_MAX(1, EVI_MIN(capacity / columns, (evi_tile_room(target, kernel) - CPU_SPILL) / pitch));

@@ -13,7 +13,7 @@ import support
 
 GPU = os.environ.get("EVCL_SCHEDULE") == "gpu"
 TILES, FLAT = r"define FLAT 0", r"define FLAT 1"
-GATHERED, ACROSS, ROW, COLUMN = (rf"EACH_TILED.* DO\(\d+, \w+, {kind}\)" for kind in range(4))
+GATHERED, ACROSS, ROW, COLUMN, STACK = (rf"EACH_TILED.* DO\(\d+, \w+, {kind}\)" for kind in range(5))
 TABLE = r"define RANK 4.*ROW_AXIS [01]\n#define COLUMN_AXIS 2"
 SOLO, STEPPED, OVERLAPS = r"define SOLO 1", r"load_stepped_\w+\(buffer", r"define OVERLAPS 1"
 SHIFTED = r"define LEADING_STREAM"
@@ -60,6 +60,27 @@ class Maps(Case):
 
     def test_transposing_many_short_axes(self):
         self.check("z = copy(x)", [TILES, ACROSS, TABLE], x=values("uint16", 7, 11, 53, 9).T)
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU transposes these in registers")
+    def test_stacks_of_small_transposed_matrices(self):
+        for dtype in self.dtypes("uint8", "float32"):
+            for rows, columns in ((16, 16), (17, 29), (31, 18)):
+                cpu = [FLAT, GATHERED if dtype == "complex128" else STACK]
+                self.check("z = copy(x)", cpu, [], x=values(dtype, 131, columns, rows).mT)
+
+    @unittest.skipIf(GPU, "only a CPU writes past its caches")
+    def test_streaming_rows_that_start_anywhere_in_a_line(self):
+        x = np.resize(values("uint8", 10007), (5801, 5803))
+        self.check("z = copy(x)", [TILES, ACROSS], x=x.T)
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU copies these in runs")
+    def test_short_runs_of_neighbours_or_of_one_element(self):
+        for dtype in self.dtypes("int16"):
+            for columns in (7, 8, 21):
+                x = values(dtype, 701, 3, 4, columns)
+                self.check("z = x * y", [FLAT, GATHERED], [], x=x, y=values(dtype, 701, 3, 4, columns + 1)[..., 1:])
+                for y in values(dtype, 701, 3, 1, columns), values(dtype, 701, 1, 4, 1):
+                    self.check("z = x * y", [FLAT, GATHERED], [], x=x, y=y)
 
     def test_planes_become_pixels_and_back(self):
         for dtype in self.dtypes("uint8"):
@@ -114,6 +135,13 @@ class Reductions(Case):
             x = values(dtype, 11003, 3)
             self.check("z = sum(x, 1); k = argmax(x, 1)", [SOLO, STEPPED, OVERLAPS], [SOLO], "z k", x=x)
         self.check("z = max(x, 0)", [SOLO, OVERLAPS], [SOLO], x=values("int16", 3, 11003))
+
+    @unittest.skipIf(GPU and not support.FULL, "only a CPU adds these before it widens them")
+    def test_sums_of_extreme_bytes_down_columns(self):
+        for dtype, extreme in (("uint8", 255), ("int8", -128)):
+            x = values(dtype, 303, 131).copy()
+            x[:, ::3] = extreme
+            self.check("z = sum(x, 0)", ["define SUM_OF_BYTES"], [], x=x)
 
     def test_an_operand_whose_values_do_not_matter(self):
         self.check("z = sum(isfinite(x))", [], x=values("int16", 200000)[::2])
