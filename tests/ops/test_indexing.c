@@ -88,6 +88,29 @@ TEST(the_last_value_for_an_element_stays)
     }
 }
 
+/* Enough of both for several cores, which each see every index. */
+TEST(a_long_scatter_leaves_out_only_the_index_that_is_out_of_range)
+{
+    enum {
+        LENGTH = 1 << 17,
+        BAD = 70001
+    };
+    double *indices = allocate(LENGTH * sizeof(double)), *expected = allocate(LENGTH * sizeof(double));
+    for (int i = 0; i < LENGTH; i++) {
+        const int index = i / 2 * 47 % LENGTH;
+        indices[i] = i == BAD ? LENGTH : i % 3 ? index : index - LENGTH;
+        if (i != BAD)
+            expected[index] = i + 1;
+    }
+    evcl_array x = zeros(EVCL_FLOAT32, LENGTH);
+    evcl_put(q, &x, vector_of(EVCL_INT32, indices, LENGTH), ramp(EVCL_FLOAT32, EVCL_SHAPE(LENGTH), 1, 1),
+             NULL, NULL);
+    assert_reported("evcl_put: index 131072 is out of range for length 131072");
+    check_values(HERE, x, expected, LENGTH);
+    free(indices);
+    free(expected);
+}
+
 TEST(inputs_that_overlap_the_output_are_read_first)
 {
     evcl_array x = FLOATS(1, 2, 3, 4), reversed = INDICES(3, 2, 1, 0);
@@ -169,6 +192,7 @@ int main(void)
         DEVICE_TEST(an_index_out_of_range_touches_nothing_and_is_reported_once),
         DEVICE_TEST(a_fault_belongs_to_the_queue_that_ran_it),
         DEVICE_TEST(the_last_value_for_an_element_stays),
+        DEVICE_TEST(a_long_scatter_leaves_out_only_the_index_that_is_out_of_range),
         DEVICE_TEST(inputs_that_overlap_the_output_are_read_first),
         DEVICE_TEST(scatter_add_loses_nothing_under_contention),
         DEVICE_TEST(gathers_and_scatters_follow_their_wait_lists),

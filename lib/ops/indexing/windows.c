@@ -4,6 +4,7 @@
 #include "codegen/sizes.h"
 #include "codegen/tuning.h"
 #include "launch/copy.h"
+#include "launch/device_checks.h"
 #include "launch/routine.h"
 #include "layout/extent.h"
 #include "ops/indexing/operands.h"
@@ -13,6 +14,7 @@
 enum {
     CPU_SMALLEST_SHARE = 1 << 15, /* elements that are worth waking a core */
     CPU_LONG_ROW = 16,            /* next to which reading a key costs little */
+    CPU_MOST_CHECKERS = 4,        /* windows that each check all indices sooner than wait for keys */
     GPU_FEWEST_WRITERS = 1 << 14,
     GPU_PLACES_PER_WRITER = 4, /* at most, which bounds the table of winners */
     GPU_MOST_WINDOWS = 24,     /* since each reads all keys */
@@ -124,20 +126,49 @@ static void add_arrays(evi_routine *routine, const scatter *s)
     evi_routine_number(routine, "value_stride", s->values.view.strides[0]);
 }
 
-static bool scatter_on_cpu(evi_call *call, const scatter *s, bool adds)
+/* Whether the indices lie in one piece, and those that are in range are the keys but for their sign. */
+static bool can_be_keys(const evi_picks *picks, const layout *l)
+{
+    const evi_pick *pick = picks->picks;
+    const evcl_array *indices = &pick->indices.view;
+    if (picks->count != 1 || picks->unravels || picks->mode != EVCL_INDEX_CHECK || evi_is_scalar(indices) ||
+        (indices->dtype != EVCL_INT64 && indices->dtype != EVCL_INT32) ||
+        evi_array_size(indices) != l->writers || l->row != 1 || pick->stride != 1 || pick->length != l->span)
+        return false;
+    const evcl_array row = evcl_reshape(*indices, EVCL_SHAPE(l->writers));
+    return !(row.flags & EVCL_ARRAY_FAILED) && row.strides[0] == 1;
+}
+
+static bool scatter_on_cpu(evi_call *call, scatter *s, const evi_picks *picks, bool adds)
 {
     const int64_t windows =
         count_windows(&call->context->device.target, &s->layout, evi_dtype_size(s->array->view.dtype));
+    const bool checks = windows <= CPU_MOST_CHECKERS && can_be_keys(picks, &s->layout);
+    if (checks)
+        s->keys = picks->picks[0].indices;
+    else if (!write_keys(call, picks, &s->layout, &s->keys))
+        return false;
     evi_routine routine;
     evi_routine_begin(&routine, call, "cpu/scatter.cl", 1);
     evi_routine_constant(&routine, "ADDS", adds);
     evi_routine_constant(&routine, "ROWS", s->layout.row > 1);
+    evi_routine_constant(&routine, "CHECKS", checks);
+    if (checks) {
+        evi_routine_template(&routine, "item/faults.cl", EVCL_INT64, 1);
+        evi_routine_output(&routine, "faults", &evi_fault_operand);
+        evi_routine_number(&routine, "span", s->layout.span);
+        evi_routine_number(&routine, "reports", !picks->silent);
+    }
     add_keys(&routine, s, windows);
     add_arrays(&routine, s);
     evi_routine_number(&routine, "row", s->layout.row);
     evi_routine_number(&routine, "row_stride", s->layout.row_stride);
     evi_routine_number(&routine, "value_row_stride", s->values.view.strides[1]);
-    return evi_routine_launch(&routine, windows);
+    if (!evi_routine_launch(&routine, windows))
+        return false;
+    if (!checks)
+        evi_call_discard(call, s->keys.buffer);
+    return true;
 }
 
 /* A put only finds each place's last writer here, whose value a second kernel then fetches. */
@@ -178,9 +209,11 @@ static bool scatter_on_gpu(evi_call *call, scatter *s, bool adds)
 bool evi_scatter_by_windows(evi_call *call, const evi_picks *picks, const evi_operand *values, bool adds)
 {
     scatter s = {.array = &picks->array, .layout = layout_of(picks), .values = *values};
-    if (!arrange_values(call, picks, &s.layout, &s.values) || !write_keys(call, picks, &s.layout, &s.keys) ||
-        !(call->context->device.target.gpu_schedule ? scatter_on_gpu(call, &s, adds)
-                                                    : scatter_on_cpu(call, &s, adds)))
+    if (!arrange_values(call, picks, &s.layout, &s.values))
+        return false;
+    if (!call->context->device.target.gpu_schedule)
+        return scatter_on_cpu(call, &s, picks, adds);
+    if (!write_keys(call, picks, &s.layout, &s.keys) || !scatter_on_gpu(call, &s, adds))
         return false;
     evi_call_discard(call, s.keys.buffer);
     return true;
