@@ -60,7 +60,11 @@ static evcl_array whole_where_exact(evi_call *call, evcl_array base, evcl_array 
         return values;
     const evcl_array is_whole = AND(BINARY(equal, base, UNARY(floor, base)),
                                     BINARY(equal, exponents, UNARY(abs, UNARY(floor, exponents))));
-    return WHERE(is_whole, UNARY(round, values), values);
+    const evcl_array fits =
+        AND(BINARY(less, exponents, evcl_int(64)), BINARY(less, UNARY(abs, values), evcl_float(9e18)));
+    const evcl_array exact =
+        BINARY(pow, evi_cast(call, base, EVCL_INT64), evi_cast(call, exponents, EVCL_INT64));
+    return WHERE(AND(is_whole, fits), evi_cast(call, exact, values.dtype), values);
 }
 
 static evcl_array powers(evi_call *call, const space *s, evcl_array from, evcl_array to)
