@@ -167,6 +167,9 @@ class Consequences(matrices.TestCase):
             if support.FULL:
                 self.assert_agrees(f"z = linalg.norm(a, {order}, (2, 0), True)", tolerance=30, a=a)
                 self.assert_agrees(f"z = linalg.norm(a[0], {order})", tolerance=30, a=a)
+        if support.FULL:  # NumPy raises for this order of a singular matrix
+            self.assert_agrees("z = linalg.cond(a, 'nuc')", tolerance=3000, a=a)
+        orders.remove("'nuc'")
         a[1] = 0
         for order in support.sample([None, *orders], "conditions", always=(None, 1), more=0):
             self.assert_agrees(f"z = linalg.cond(a, {order})", tolerance=3000, a=a)

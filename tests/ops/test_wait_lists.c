@@ -67,6 +67,7 @@ TEST(examples)
     for (const evi_operation *const *operation = evi_operations; *operation; operation++) {
         if (!read_example(&tried, *operation, inputs_for(*operation)))
             continue;
+        note_progress();
         require(tried.waits == is_documented_to_wait(*operation));
         int traits = (tried.waits ? WAITS : 0) | (strstr(tried.operation->names, "empty") ? UNDEFINED : 0);
         if (tried.function)

@@ -11,12 +11,17 @@ enum {
 evcl_context *ctx;
 evcl_queue *q;
 
+void note_progress(void)
+{
+    alarm(HANG_SECONDS);
+}
+
 int open_device(void **state)
 {
     (void)state;
     note_case("%s", "");
     fflush(stdout);
-    alarm(HANG_SECONDS);
+    note_progress();
     use_context(NULL);
     return 0;
 }

@@ -12,6 +12,9 @@ int open_device(void **state);
 int close_device(void **state);
 #define DEVICE_TEST(name) cmocka_unit_test_setup_teardown(name, open_device, close_device)
 
+/* A test that has not called this for ten minutes is taken to hang, and ended. */
+void note_progress(void);
+
 /* Replace `ctx` and `q`, or only `q`. */
 void use_context(const evcl_context_params *params);
 void use_queue(const evcl_queue_params *params);
