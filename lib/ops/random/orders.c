@@ -23,7 +23,7 @@ static bool break_ties(const evi_radix_sort *sort, const evi_operand *order, con
     const int group = target->gpu_schedule ? target->gpu_group : 1,
               share = target->gpu_schedule ? GPU_TIES_SHARE : CPU_TIES_SHARE;
     evi_routine routine;
-    evi_routine_begin(&routine, sort->call, "item/ties.cl", group);
+    evi_routine_begin(&routine, sort->call, "group/ties.cl", group);
     evi_routine_constant(&routine, "SHARE", share);
     evi_routine_constant(&routine, "BLOCKS", 1);
     evi_routine_include(&routine, "item/philox.cl");
