@@ -71,10 +71,10 @@ static bool apply_params(evi_context *context, const evcl_context_params *params
         !evi_choose_matrix_units(device, error) || !evi_device_limit_groups(device, error) ||
         !evi_device_limit_polls(device, error))
         return false;
-    device->runs_ahead = runs_ahead;
-    device->largest_arguments -= runs_ahead ? sizeof(uint64_t) : 0; /* for the guard */
     if (schedule)
         device->target.gpu_schedule = schedule == EVCL_SCHEDULE_GPU;
+    device->runs_ahead = runs_ahead && !(device->quirks.mistranslates_guards && device->target.gpu_schedule);
+    device->largest_arguments -= device->runs_ahead ? sizeof(uint64_t) : 0; /* for the guard */
     if (no_doubles || params->no_float64)
         device->target.doubles = device->info.has_float64 = false;
     /* The GPU schedule gets the source that a GPU would, so that testing it on a CPU means something. */

@@ -96,6 +96,7 @@ static void choose_workarounds(evi_device *device)
         .buffers_in_host_pages = cpu && device->info.shares_host_memory && !evi_os_is_wine(),
         .computes_in_host_pages = cpu && device->info.shares_host_memory && (pocl || intel),
         .repeats_local_loads = pocl && cpu && release >= 7,
+        .mistranslates_guards = pocl && cpu,
         .confuses_widths = pocl && threaded && release >= 3 && release <= 5,
         .loads_idle_launches = pocl && threaded && release == 3,
     };

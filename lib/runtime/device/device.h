@@ -67,6 +67,10 @@ typedef struct evi_quirks {
     /* To carry a value past a barrier, PoCL 7 may load it again from local memory that has since been
      * overwritten. We switch that off. */
     bool repeats_local_loads;
+
+    /* PoCL 3.1 mistranslates the barriers behind a guard's early return. So the GPU schedule, whose groups
+     * have several work-items, does not run ahead. */
+    bool mistranslates_guards;
 } evi_quirks;
 
 typedef struct evi_device {
