@@ -66,9 +66,12 @@ KERNEL void evcl_kernel(PARAMETERS)
             }
             PLACES_t before = LOWEST, after = HIGHEST;
             for (int i = 0; i < vectors; i++) {
-                const PLACES_t own = places[i].all, beyond = own > high;
-                before = ~beyond & (own > before) ? own : before;
-                after = beyond & (own < after) ? own : after;
+                const PLACES_t own = places[i].all;
+                /* Without masks, since Oclgrind negates a comparison of vectors wrongly. */
+                const PLACES_t within = own > high ? (PLACES_t)LOWEST : own;
+                const PLACES_t beyond = own > high ? own : (PLACES_t)HIGHEST;
+                before = within > before ? within : before;
+                after = beyond < after ? beyond : after;
             }
             const PLACE_t found = GREATEST_OF(before);
             GIVE(row * count + k, ORDER_OF(found), ORDER_OF(through > wanted || through == length ? found : least_of(after)),

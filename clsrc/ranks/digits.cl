@@ -58,9 +58,9 @@ INLINE ORDER_t count_digits(local uint *counts, global const KEY_t *keys, uint s
         const union {
             ORDERS_t all;
             ORDER_t at[KEY_LANES];
-        } digits = {(orders >> shift) & (DIGITS - 1)}, matches = {starts == prefix ? (ORDERS_t)1 : (ORDERS_t)0};
+        } digits = {(orders >> shift) & (DIGITS - 1)}, matches = {starts == prefix ? ~(ORDERS_t)0 : (ORDERS_t)0};
         for (int k = 0; k < lanes; k++)
-            counts[digits.at[k]] += matches.at[k];
+            counts[digits.at[k]] -= matches.at[k]; /* Oclgrind cannot turn a comparison of vectors into ones */
     }
     ORDER_t least = LAST_ORDER;
     for (int k = 0; k < KEY_LANES; k++) {

@@ -2,14 +2,14 @@
  * several in turn. */
 
 #define DECLARE_SHARED(k) local single_t_##k shared_##k[TEAM > SHUFFLED ? GROUP / SHUFFLED : 1];
-#define RUN_SWEEP(k) sweep_##k(BUFFERS, p, base, lanes, &row, held, shared_##k);
+#define RUN_SWEEP(k) sweep_##k(BUFFERS, p, base, lanes, active, &row, held, shared_##k);
 
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     EACH_SWEEP(DECLARE_SHARED)
     const params_t *p = &params;
 #if GPU_SCHEDULE
-    /* Teams past the end repeat the first row, since they must reach the barriers, but write nothing. */
+    /* Teams past the end have no row, but must reach the barriers. */
     const count_t own = GROUP_ID * (GROUP / TEAM) + (uint)get_local_id(0) / TEAM;
     const bool active = own < (count_t)p->units;
     const count_t unit = active ? own : 0;

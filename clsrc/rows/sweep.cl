@@ -16,7 +16,8 @@ INLINE single_t OF_SWEEP(merge_team_)(local single_t *shared, single_t own)
     shared += (int)get_local_id(0) / TEAM * entries;
     if (MEMBER % SHUFFLED == 0)
         shared[MEMBER / SHUFFLED] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    /* A unit that was repeated may be overwritten by the member that owns it. */
+    barrier(CLK_LOCAL_MEM_FENCE | (WRITES_ELEMENTS ? CLK_GLOBAL_MEM_FENCE : 0));
 #if TEAM / SHUFFLED > 16
     if (MEMBER < leaders) {
         own = shared[MEMBER];
@@ -34,17 +35,18 @@ INLINE single_t OF_SWEEP(merge_team_)(local single_t *shared, single_t own)
 }
 #endif
 
-/* Without units it must touch no memory. It cannot return early, since PoCL mistranslates barriers under conditions. */
-INLINE void OF_SWEEP(sweep_)(BUFFER_PARAMETERS, const params_t *p, cursor_t base, int lanes, row_t *row,
-                             held_t *held, local single_t *shared)
+/* A team that is not `active` must touch no memory. It cannot return early, since PoCL mistranslates barriers under
+ * conditions. */
+INLINE void OF_SWEEP(sweep_)(BUFFER_PARAMETERS, const params_t *p, cursor_t base, int lanes, bool active,
+                             row_t *row, held_t *held, local single_t *shared)
 {
 #if ACROSS
     state_t total = neutral();
-    if (p->units)
+    if (active)
         EACH_UNIT(total = follow(total, element(BUFFERS, p, c, count, row, HELD));)
 #elif GPU_SCHEDULE
     single_t total = neutral_single();
-    if (p->units)
+    if (active)
         EACH_UNIT(total = follow_lanes(total, element(BUFFERS, p, c, count, row, HELD), valid ? count : 0);)
 #if TEAM > 1
     total = OF_SWEEP(merge_team_)(shared, total);
@@ -67,6 +69,6 @@ INLINE void OF_SWEEP(sweep_)(BUFFER_PARAMETERS, const params_t *p, cursor_t base
         })
     total = merge_single(merge_lanes(merge(blocks, block)), total);
 #endif
-    if (p->units)
+    if (active)
         settle(BUFFERS, p, base, lanes, row, total);
 }

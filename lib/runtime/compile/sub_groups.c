@@ -12,9 +12,9 @@ static bool has_width(const evi_device *device, uint64_t width)
 {
     if (device->target.family == EVI_FAMILY_AMD_GPU)
         return width == evi_cl_device_number(device->id, EVI_WAVEFRONT_WIDTH_AMD);
-    return evi_cl_has_sub_groups_of(device->id, width) &&
-           evi_cl_has_extension(device->id, "cl_intel_subgroups") &&
-           evi_cl_has_extension(device->id, "cl_khr_subgroup_ballot");
+    return evi_cl_has_extension(device->id, "cl_intel_subgroups") &&
+           evi_cl_has_extension(device->id, "cl_khr_subgroup_ballot") &&
+           evi_cl_has_sub_groups_of(device->id, width);
 }
 
 bool evi_sub_groups_configure(evi_programs *programs, const evi_device *device, evi_error *error)
