@@ -1,21 +1,34 @@
 """Seeded inputs, and the choice between a quick sample of dtypes and all of them (EVCL_TEST_FULL=1)."""
 
+import ctypes as c
 import functools
 import os
 import unittest
 import warnings
 import zlib
+from unittest import mock
 
 import binding
 import numpy as np
 
 FULL = os.environ.get("EVCL_TEST_FULL") == "1"
 SEED = int(os.environ.get("EVCL_TEST_SEED", "1"))
+DEVICE_CPU = 1
 
 
 @functools.cache
 def device():
     return binding.Device()
+
+
+class DeviceInfo(c.Structure):
+    _fields_ = (("size", c.c_size_t), ("names", c.c_char * 1024), ("type", c.c_int), ("rest", c.c_byte * 28))
+
+
+def on_a_cpu():
+    info = DeviceInfo(c.sizeof(DeviceInfo))
+    binding.call("context_device", c.c_int, device().context, c.byref(info))
+    return info.type == DEVICE_CPU
 
 
 def generator(*labels):
@@ -81,6 +94,15 @@ def saturate(values, dtype):
 
 
 class TestCase(unittest.TestCase):
+    def use_settings(self, **settings):
+        """Gives the rest of this test a context that was made with these environment variables."""
+        with mock.patch.dict(os.environ, **settings):
+            own = binding.Device()
+        self.addCleanup(binding.call, "context_destroy", None, own.context)
+        patch = mock.patch(f"{__name__}.device", return_value=own)
+        patch.start()
+        self.addCleanup(patch.stop)
+
     def setUp(self):
         warnings.simplefilter("ignore")
         self.device = device()

@@ -1,11 +1,9 @@
 """Each form of the matrix product against NumPy. A CPU runs the matrix units' forms through models of their
 instructions; a GPU runs the forms that it has."""
 
-import ctypes as c
 import os
 import re
 import unittest
-from unittest import mock
 
 import binding
 import expressions
@@ -14,31 +12,12 @@ import support
 from test_linalg import layouts, values
 
 GPU_SCHEDULE = os.environ.get("EVCL_SCHEDULE") == "gpu"
-DEVICE_CPU = 1
 
 # The choice of a form depends on the number of compute units.
 os.environ.update(POCL_MAX_PTHREAD_COUNT="2", POCL_CPU_MAX_CU_COUNT="2")
 
 
-class DeviceInfo(c.Structure):
-    _fields_ = (("size", c.c_size_t), ("names", c.c_char * 1024), ("type", c.c_int), ("rest", c.c_byte * 28))
-
-
-def on_a_cpu():
-    info = DeviceInfo(c.sizeof(DeviceInfo))
-    binding.call("context_device", c.c_int, support.device().context, c.byref(info))
-    return info.type == DEVICE_CPU
-
-
 class Forms(expressions.TestCase):
-    def use_units(self, units):
-        with mock.patch.dict(os.environ, EVCL_MATRIX_UNITS=units):
-            device = binding.Device()
-        self.addCleanup(binding.call, "context_destroy", None, device.context)
-        patch = mock.patch.object(support, "device", return_value=device)
-        patch.start()
-        self.addCleanup(patch.stop)
-
     def product(self, x, y, options=""):
         """The result, and the kernels' description."""
         sources = []
@@ -50,7 +29,7 @@ class Forms(expressions.TestCase):
             z, source = self.product(x, y, options)
             wide = np.float32 if x.dtype.itemsize == 2 else z.dtype
             self.assert_same(z, (x.astype(wide) @ y.astype(wide)).astype(z.dtype), signed_zeros=False)
-            if on_a_cpu():  # a GPU chooses among its own forms
+            if support.on_a_cpu():  # a GPU chooses among its own forms
                 self.assertEqual(re.findall(r"#define INSTRUCTION_(\w+)\n#define TEAM", source), [instruction])
 
     def assert_layouts(self, instruction, dtype, options="", quick=1):
@@ -64,7 +43,7 @@ class Forms(expressions.TestCase):
 @unittest.skipUnless(GPU_SCHEDULE, "only the GPU schedule has matrix units")
 class MatrixUnits(Forms):
     def test_hopper(self):
-        self.use_units("hopper")
+        self.use_settings(EVCL_MATRIX_UNITS="hopper")
         self.assert_layouts("WGMMA", "float16", quick=2)
         self.assert_layouts("WGMMA", binding.BFLOAT16)
         self.assert_layouts("MMA_DOUBLE", "float64")
@@ -72,7 +51,7 @@ class MatrixUnits(Forms):
 
     @unittest.skipUnless(support.FULL, "needs many kernels")
     def test_hopper_on_other_dtypes(self):
-        self.use_units("hopper")
+        self.use_settings(EVCL_MATRIX_UNITS="hopper")
         self.assert_layouts("WGMMA", "int8", ", dtype=int32")
         self.assert_layouts("WGMMA", "float32", ", allow_tf32=True")
         self.assert_layouts("WGMMA", "float32")
@@ -82,18 +61,18 @@ class MatrixUnits(Forms):
     @unittest.skipUnless(support.FULL, "large")
     def test_operands_that_are_copied_first(self):
         """Unaligned, with gaps, and repeated by the batch."""
-        self.use_units("hopper")
+        self.use_settings(EVCL_MATRIX_UNITS="hopper")
         pairs = [
             (values("float16", 2, 1, 121, 301), values("float16", 2, 301, 1024)),
             (values("float16", 2, 2, 1024, 304), values("float16", 2, 304, 2 * 123)[..., ::-2]),
         ]
         for x, y in pairs:
             self.assert_form("WGMMA", x, y)
-            if on_a_cpu():
+            if support.on_a_cpu():
                 self.assertEqual(self.product(x, y)[1].count("==== kernel"), 2)
 
     def test_ampere(self):
-        self.use_units("ampere")
+        self.use_settings(EVCL_MATRIX_UNITS="ampere")
         self.assert_layouts("MMA", "float16")
         if support.FULL:
             self.assert_layouts("MMA", binding.BFLOAT16)
@@ -103,7 +82,7 @@ class MatrixUnits(Forms):
     def test_intel_and_amd(self):
         forms = {"xe": "INTEL_8", "xe2": "INTEL_16", "cdna": "MFMA", "rdna3": "WMMA_3", "rdna4": "WMMA_4"}
         for units in support.sample(list(forms), self.id(), (), 1):
-            self.use_units(units)
+            self.use_settings(EVCL_MATRIX_UNITS=units)
             self.assert_layouts(forms[units], "float16")
             if support.FULL:
                 self.assert_form(forms[units], values(binding.BFLOAT16, 112, 90), values(binding.BFLOAT16, 90, 240))
@@ -112,7 +91,7 @@ class MatrixUnits(Forms):
 
     def test_split_float32_keeps_every_value(self):
         """Times a diagonal of powers of two, so each result is exact, or else overflows or is NaN."""
-        self.use_units("hopper")
+        self.use_settings(EVCL_MATRIX_UNITS="hopper")
         rng = support.generator("split")
         for exponents in [(-20, 20), (-149, -100), (100, 128)]:
             x = np.ldexp(rng.uniform(-1, 1, (128, 256)), rng.integers(*exponents, (128, 256))).astype(np.float32)
@@ -126,12 +105,12 @@ class MatrixUnits(Forms):
         z, source = self.product(x, y)
         with np.errstate(all="ignore"):
             self.assert_same(z, (x.astype(float) @ y.astype(float)).astype(np.float32), signed_zeros=False)
-        if on_a_cpu():
+        if support.on_a_cpu():
             self.assertIn("#define PLANES 3", source)
 
     def test_an_unknown_setting_is_refused(self):
         with self.assertRaisesRegex(binding.RefusedError, "EVCL_MATRIX_UNITS.*hopper"):
-            self.use_units("volta")
+            self.use_settings(EVCL_MATRIX_UNITS="volta")
 
 
 class Accuracy(Forms):

@@ -36,8 +36,7 @@ class Rows(Case):
 
     def test_results_for_rows_and_for_elements(self):
         text = (
-            "m = max(x, 1); s = log(sum(exp(x - m[:, None]), 1)) + m - x[:, 0]; z = x - s[:, None];"
-            "k = argmax(z * t, 1)"
+            "m = max(x, 1); s = log(sum(exp(x - m[:, None]), 1)) + m - x[:, 0]; z = x - s[:, None];k = argmax(z * t, 1)"
         )
         self.check(text, "z s k", x=values(20, 70), t=values(20, 70))
 

@@ -29,6 +29,8 @@ class SubGroups(expressions.TestCase):
         self.check("z = cumulative_sum(x, axis=1)", [(131, length) for length in (20, 36, 100, 260, 1000, 5000)])
         self.check("z = cumulative_sum(x)", [(300001,)], "int64")
         self.check("z = cumulative_sum(x, axis=0)", [(3001, count) for count in (2, 3, 5, 9, 37)], "complex64")
+        self.check("z = cumulative_sum(x, axis=0)", [(40001, 2), (40001, 3), (9001, 20)])
+        self.check("z = cumulative_sum(x, axis=1)", [(9001, 8)])
 
     def test_row_kernels(self):
         text = "y = x - max(x, axis=1, keepdims=True); z = y * sum(y, axis=1, keepdims=True)"
