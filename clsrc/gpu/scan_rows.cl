@@ -17,6 +17,10 @@ INLINE single_t add_up_parts(place_t place, count_t parts_before)
     return tally_total(&tally);
 }
 
+/* Intel's Arc spills a tile of vectors from its usual registers. */
+#if defined(EVCL_REGISTERS_ON_REQUEST) && WIDTH > 1 && DEPTH > 2 && !defined(CROWDED)
+ROOMY
+#endif
 KERNEL void evcl_kernel(BUFFER_PARAMETERS, params_t params)
 {
     local single_t cells[CELLS], sums[GROUP];

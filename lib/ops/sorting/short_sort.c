@@ -6,6 +6,7 @@
 
 enum {
     LONGEST_ROW = 16,
+    LONGEST_IN_FEW_REGISTERS = 8,
     WIDEST_ROW_BYTES = 64,
     FEWEST_ELEMENTS = 1 << 15 /* that are worth a kernel for this very length */
 };
@@ -46,7 +47,10 @@ bool evi_short_sort_applies(const evi_call *call, const evi_operand *out, const 
 {
     const evcl_array *rows = &out->view;
     const int64_t length = rows->shape[rows->ndim - 1];
-    return call->context->device.target.gpu_schedule && length > 1 && length <= LONGEST_ROW &&
+    const evi_target *target = &call->context->device.target;
+    const int64_t longest =
+        target->registers == EVI_REGISTERS_ENOUGH ? LONGEST_ROW : LONGEST_IN_FEW_REGISTERS;
+    return target->gpu_schedule && length > 1 && length <= longest &&
            length * (int64_t)evi_dtype_size(rows->dtype) <= WIDEST_ROW_BYTES &&
            evi_array_size(rows) >= FEWEST_ELEMENTS &&
            rows->dtype == (values ? values->view.dtype : EVCL_INT64) && has_no_gaps(rows) &&
