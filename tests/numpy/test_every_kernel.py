@@ -37,7 +37,7 @@ GUESS = "group/guess.cl"
 # Outside cpu/ and gpu/, the kernels that only one schedule has.
 OF_ONE_SCHEDULE = {
     "cpu": {"product/cpu.cl", "fft/lines.cl", "ranks/bisect.cl", "sparse/small_cg.cl"},
-    "gpu": {"product/gpu.cl", "ranks/rows.cl", "sparse/shares_of_groups.cl"},
+    "gpu": {"ranks/rows.cl", "sparse/shares_of_groups.cl"},
 }
 
 # What the CPU schedule leaves out on a device of another type, such as Oclgrind's.
@@ -190,6 +190,7 @@ class EveryKernel(expressions.TestCase):
         }
         large_groups = OTHER_SCHEDULE == "cpu" and "work-groups of 256" in run
         missed -= unreached_dense(large_groups) | unreached_layers(large_groups) | OF_ONE_SCHEDULE[OTHER_SCHEDULE]
+        missed -= set() if large_groups else {"product/gpu.cl"}  # small work-groups cannot hold its tiles
         missed -= set() if support.on_a_cpu() else OF_CPU_DEVICES
         self.assertEqual(missed - UNREACHED - {GUESS}, set())
 
