@@ -192,6 +192,8 @@ class EveryKernel(expressions.TestCase):
         missed -= unreached_dense(large_groups) | unreached_layers(large_groups) | OF_ONE_SCHEDULE[OTHER_SCHEDULE]
         missed -= set() if large_groups else {"product/gpu.cl"}  # small work-groups cannot hold its tiles
         missed -= set() if support.on_a_cpu() else OF_CPU_DEVICES
+        for layer in ("attention", "correlation"):  # where matrix units take their place
+            missed -= {f"networks/{layer}_gpu.cl"} if "mma.sync" in run and not support.on_a_cpu() else set()
         self.assertEqual(missed - UNREACHED - {GUESS}, set())
 
     def test_a_loop_guesses_most_of_its_conditions(self):

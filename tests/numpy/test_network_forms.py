@@ -11,7 +11,6 @@ import support
 import test_attention
 import test_conv2d
 from test_attention import normal
-from test_product_forms import on_a_cpu
 
 KERNELS = Path(__file__).resolve().parents[2] / "clsrc/networks"
 
@@ -27,7 +26,7 @@ class TestCase(expressions.TestCase):
         def run_and_check_form(text, inputs, outputs):
             sources = []
             results = run(text, inputs, outputs, sources)
-            if on_a_cpu() and "#define GROUP 256" in self.portable_source:
+            if support.on_a_cpu() and "#define GROUP 256" in self.portable_source:
                 self.assertTrue(first_line in sources[0], f"{expected_file} did not run")
             return results
 
