@@ -3,8 +3,8 @@
  *
  * That event only stands for brief kernels without wait lists, since a run is closed before its lane gets
  * anything else. So sharing it adds no gate, and little time. Everything here needs the context's lock. */
-#ifndef EVI_RUNS_H
-#define EVI_RUNS_H
+#ifndef EVI_ORDER_RUNS_H
+#define EVI_ORDER_RUNS_H
 
 #include "runtime/order/queue.h"
 
