@@ -147,7 +147,9 @@ static bool solve_on_host(evi_call *call, const evi_operand *const *stacks, int6
             continue;
         const evi_operand model = evi_transposed(stacks[i]);
         const evcl_shape shape = evi_array_shape(&model.view);
-        if (!evi_call_temporary(call, model.view.dtype, &shape, &copies[i]))
+        if (i == 2 && numbers[DRIVER] == EVI_SYEVD && model.view.dtype == a->view.dtype)
+            copies[i] = copies[0]; /* the eigenvectors replace the matrix */
+        else if (!evi_call_temporary(call, model.view.dtype, &shape, &copies[i]))
             return false;
         turned[i] = evi_transposed(&copies[i]);
     }
