@@ -34,9 +34,9 @@ static bool has_no_gaps(const evcl_array *array)
 static bool suits(const evi_operand *input, const evi_operand *out)
 {
     const int64_t size = (int64_t)evi_dtype_size(input->view.dtype);
-    bool alike = input->buffer >= 0 && size <= 8;
-    for (int axis = 0; axis < out->view.ndim; axis++)
-        alike &= out->view.shape[axis] == 1 || input->view.strides[axis] == out->view.strides[axis];
+    evcl_array layout = input->view;
+    layout.dtype = out->view.dtype; /* which may differ */
+    const bool alike = input->buffer >= 0 && size <= 8 && evi_same_layout(&layout, &out->view);
     const bool in_place = input->buffer == out->buffer && input->view.offset == out->view.offset &&
                           size == (int64_t)evi_dtype_size(out->view.dtype);
     return alike && (in_place || !evi_operands_overlap(input, out));

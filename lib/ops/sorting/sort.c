@@ -8,19 +8,12 @@
 
 #include <evcl/view.h>
 
-static bool same_elements(const evi_operand *a, const evi_operand *b)
-{
-    bool same = a->buffer == b->buffer && a->view.dtype == b->view.dtype && a->view.offset == b->view.offset;
-    for (int axis = 0; same && axis < a->view.ndim; axis++)
-        same = a->view.shape[axis] == 1 || a->view.strides[axis] == b->view.strides[axis];
-    return same;
-}
-
 /* Sorts straight from x if its layout allows, and else from a copy. */
 static bool open_column(const evi_radix_sort *sort, evi_sort_column *column, const evi_operand *out,
                         const evi_operand *x)
 {
-    bool in_place = same_elements(out, x) && evi_radix_route(sort) != EVI_SORT_APART;
+    bool in_place = out->buffer == x->buffer && evi_same_elements(&out->view, &x->view) &&
+                    evi_radix_route(sort) != EVI_SORT_APART;
     bool direct = evi_array_is_dense(&x->view) && (in_place || !evi_operands_overlap(out, x));
     if (!evi_radix_place(sort, column, out, x->view.dtype, !direct))
         return false;
