@@ -141,8 +141,3 @@ evcl_event evi_mpi_operand_unpack(const evi_mpi_operand *operand, evcl_queue *q,
 {
     return copy_ranges(operand, q, packed, ranges, false);
 }
-
-bool evi_mpi_same_elements(const evcl_array *a, const evcl_array *b)
-{
-    return a->offset == b->offset && evi_same_layout(a, b);
-}

@@ -40,7 +40,4 @@ evcl_event evi_mpi_operand_pack(const evi_mpi_operand *operand, evcl_queue *q, e
 evcl_event evi_mpi_operand_unpack(const evi_mpi_operand *operand, evcl_queue *q, evcl_array packed,
                                   const evi_mpi_ranges *ranges);
 
-/* Whether two views of one buffer have the same element at every position. */
-bool evi_mpi_same_elements(const evcl_array *a, const evcl_array *b);
-
 #endif

@@ -113,7 +113,7 @@ static evcl_event defer(draft *plan, const evcl_wait_list *wait_for)
     plan->overlap_is_safe |= call->parts[0].small && call->parts[1].small;
     call->needs_snapshot = !plan->overlap_is_safe && call->x.buffer && call->x.buffer == call->out.buffer &&
                            evi_may_overlap(&call->x.layout, &call->out.layout) &&
-                           !evi_mpi_same_elements(&plan->in_place, &call->out.layout);
+                           !evi_same_elements(&plan->in_place, &call->out.layout);
     return event;
 }
 

@@ -28,8 +28,7 @@ static bool takes_parcel(const evi_mpi_call *call, const evi_mpi_part *part, con
     case EVI_MPI_ALL_REDUCE:
         return site->rank != 0;
     case EVI_MPI_BROADCAST:
-        return call->x.buffer != call->out.buffer ||
-               !evi_mpi_same_elements(&call->x.layout, &call->out.layout);
+        return call->x.buffer != call->out.buffer || !evi_same_elements(&call->x.layout, &call->out.layout);
     default:
         return part->terms.operation == EVI_MPI_ALL_GATHER;
     }

@@ -1,5 +1,7 @@
 #include "multi/mpi/steps.h"
 
+#include "layout/shape.h"
+
 #include "base/vector.h"
 
 #include <evcl/creation.h>
@@ -326,7 +328,7 @@ static void place_x(evi_mpi_slot *slot, evcl_array target)
 {
     const evi_mpi_call *call = slot->pipeline->call;
     const evcl_array source = evi_mpi_operand_view(&call->x);
-    if (call->x.buffer != call->out.buffer || !evi_mpi_same_elements(&source, &target))
+    if (call->x.buffer != call->out.buffer || !evi_same_elements(&source, &target))
         slot->event = evcl_copy(slot->q, &target, source, NULL);
 }
 
