@@ -3,6 +3,7 @@ library_sources = files(
   'base/dtype.c',
   'base/error.c',
   'base/hash.c',
+  'base/name_table.c',
   'base/os_draft.c',
   'base/params.c',
   'base/scalar.c',

@@ -4,6 +4,7 @@
  * keep where NumPy has another function of that name. A module is whatever such a name has before a dot. */
 #include "lang/names.h"
 
+#include "base/name_table.h"
 #include "lang/flow.h"
 #include "lang/functions.h"
 #include "lang/library.h"
@@ -35,18 +36,32 @@ const char *evi_names_of_function(size_t *position)
     return evi_operations[at] ? evi_operations[at]->names : NULL;
 }
 
-static const evi_builtin *find_builtin(const char *name)
+static evi_name_table builtins, modules;
+
+static void list_names(void)
 {
     for (const evi_builtin *const *table = evi_builtin_tables; *table; table++)
         for (const evi_builtin *row = *table; row->names; row++)
-            if (evi_find_choice(name, row->names) >= 0)
-                return row;
-    return NULL;
+            evi_name_table_add_each(&builtins, row->names, row);
+    size_t position = 0;
+    for (const char *name; (name = evi_names_of_function(&position));)
+        for (const char *end = name; *end; end++)
+            if (*end == '|')
+                name = end + 1;
+            else if (*end == '.')
+                evi_name_table_add(&modules, name, (size_t)(end - name), name);
+}
+
+static const void *look_up(const evi_name_table *table, const char *name)
+{
+    static evi_once once = EVI_ONCE_INITIALIZER;
+    evi_run_once(&once, list_names);
+    return evi_name_table_find(table, name);
 }
 
 evi_value *evi_find_function(evi_machine *m, const char *dotted, const char *shown, evi_value *self)
 {
-    const evi_builtin *builtin = find_builtin(dotted);
+    const evi_builtin *builtin = look_up(&builtins, dotted);
     const evi_operation *operation = builtin ? NULL : evi_find_operation(dotted);
     const evi_linked *linked = builtin || operation ? NULL : evi_find_linked(m->script, dotted);
     evi_value *value = builtin || operation || linked
@@ -60,16 +75,6 @@ evi_value *evi_find_function(evi_machine *m, const char *dotted, const char *sho
         value->text = shown;
     }
     return value;
-}
-
-static bool is_module(const char *path)
-{
-    size_t length = strlen(path), position = 0;
-    for (const char *names; (names = evi_names_of_function(&position));)
-        for (; names; names = strchr(names, '|') ? strchr(names, '|') + 1 : NULL)
-            if (strncmp(names, path, length) == 0 && names[length] == '.')
-                return true;
-    return false;
 }
 
 static evi_value *module_value(evi_machine *m, const char *path)
@@ -147,7 +152,7 @@ static evi_value *find_path(evi_machine *m, const char *path, const char *shown)
     if (!value && listed == path && !is_root)
         value = find_listed(m, in_scipy, shown);
     if (!value && evi_call_ok(m->call) &&
-        (evi_find_choice(path, "numpy|scipy") >= 0 || is_module(listed) || is_module(in_scipy)))
+        (evi_find_choice(path, "numpy|scipy") >= 0 || look_up(&modules, listed) || look_up(&modules, in_scipy)))
         value = module_value(m, path);
     return value;
 }

@@ -1,17 +1,25 @@
 #include "ops/operation.h"
 
+#include "base/name_table.h"
 #include "graph/plan_cache.h"
 #include "launch/copy.h"
 
 #include <evcl/view.h>
 #include <string.h>
 
+static evi_name_table operations_by_name;
+
+static void list_operations(void)
+{
+    for (const evi_operation *const *operation = evi_operations; *operation; operation++)
+        evi_name_table_add_each(&operations_by_name, (*operation)->names, *operation);
+}
+
 const evi_operation *evi_find_operation(const char *name)
 {
-    const evi_operation *const *operation = evi_operations;
-    while (*operation && evi_find_choice(name, (*operation)->names) < 0)
-        operation++;
-    return *operation;
+    static evi_once once = EVI_ONCE_INITIALIZER;
+    evi_run_once(&once, list_operations);
+    return evi_name_table_find(&operations_by_name, name);
 }
 
 /* A request's arguments by value. */
