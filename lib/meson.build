@@ -75,6 +75,7 @@ library_sources = files(
   'graph/retarget.c',
   'graph/share.c',
   'graph/split_axes.c',
+  'graph/stage.c',
   'graph/summary.c',
   'graph/tape.c',
   'graph/term.c',

@@ -219,9 +219,7 @@ static bool nest_along_all(evi_graph *graph, evi_statement *statement)
             return false;
         last = axis;
     }
-    if (last < 0)
-        return false;
-    joined.axes = UINT32_C(1) << last;
+    joined.axes = UINT32_C(1) << (last < 0 ? __builtin_ctz(joined.axes) : last);
     if (!nest(graph, &joined))
         return false;
     *statement = joined;

@@ -30,8 +30,8 @@ static bool retarget_and_merge(evi_graph *graph)
 bool evi_graph_optimise(evi_graph *graph)
 {
     static bool (*const stages[])(evi_graph *) = {
-        evi_pass_share,         inline_all,         nest_and_inline, evi_pass_attention,
-        evi_pass_fuse_products, retarget_and_merge, evi_pass_chain};
+        evi_pass_share,         inline_all,     nest_and_inline,    evi_pass_attention,
+        evi_pass_fuse_products, evi_pass_stage, retarget_and_merge, evi_pass_chain};
     for (size_t i = 0; i < EVI_COUNT(stages); i++)
         if (!stages[i](graph) || !evi_pass_prune(graph))
             return false;

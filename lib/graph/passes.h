@@ -15,6 +15,8 @@ bool evi_pass_inline(evi_graph *graph);
 bool evi_pass_nest(evi_graph *graph, bool *changed);
 /* Finds attention that is written out, and replaces its last product by the fused kernel. */
 bool evi_pass_attention(evi_graph *graph);
+/* On a GPU, splits a reduction over both axes of pairs into one over each. */
+bool evi_pass_stage(evi_graph *graph);
 /* Gives a reduction over pairs a write for each of a few coordinates. No inlining may follow. */
 bool evi_pass_unroll_results(evi_graph *graph);
 int evi_axis_to_unroll(const evi_statement *statement); /* if it comes to be over pairs; or -1 */

@@ -93,6 +93,17 @@ class Pairs(Case):
         for distance in ("linalg.norm(d, axis=2)", "max(abs(d), 2)", "mean(d * d, 2)", "vecdot(d, d)"):
             self.check(f"d = x[:, None] - c; z = min({distance}, 1)", x=values(90, 3), c=values(40, 3))
 
+    def test_points_with_one_coordinate(self):
+        self.check("d = x[:, None] - c; z = min(sum(d * d, 2), 1)", x=values(90, 1), c=values(80, 1))
+
+    def test_totals_over_millions_of_pairs(self):
+        """A GPU takes them in two stages."""
+        x, c = values(2, 4100), values(4099)
+        totals = ["sum(d)", "mean(d)", "max(d)", "min(d, (1, 2))", "count_nonzero(d < 1)", "all(d < 9, (1, 2))",
+                  "any(d > 5)", "sum((d * 9).astype(int8), dtype=int8)", "mean(d.astype(float16))"]  # fmt: skip
+        for total in support.sample(totals, "totals", always=totals[1:2], more=1):
+            self.check(f"d = abs(x[:, :, None] - c); z = {total}", kernels=None, x=x, c=c)
+
 
 class NestedReductions(Case):
     """Two of the kernels transpose the inputs."""
