@@ -32,34 +32,6 @@ void evi_flush_soon(evi_context *context, cl_command_queue lane)
         evi_cl_flush(lane);
 }
 
-void evi_flush_open_run(evi_context *context, cl_command_queue lane)
-{
-    evi_flushes *flushes = &context->watcher.flushes;
-    if (!flushes->holders || !owe(flushes, lane))
-        flush_in_burst(context, lane);
-}
-
-static void flush_owed(evi_flushes *flushes)
-{
-    while (flushes->count) {
-        cl_command_queue lane = flushes->owed[--flushes->count];
-        evi_cl_flush(lane);
-        clReleaseCommandQueue(lane);
-    }
-}
-
-void evi_flushes_hold(evi_flushes *flushes)
-{
-    flushes->holders++;
-}
-
-void evi_flushes_let_go(evi_flushes *flushes)
-{
-    flushes->holders--;
-    if (!flushes->deferring)
-        flush_owed(flushes);
-}
-
 void evi_flushes_defer(evi_flushes *flushes)
 {
     flushes->deferring = flushes->in_burst;
@@ -69,5 +41,9 @@ void evi_flushes_defer(evi_flushes *flushes)
 void evi_flushes_catch_up(evi_flushes *flushes)
 {
     flushes->deferring = false;
-    flush_owed(flushes);
+    while (flushes->count) {
+        cl_command_queue lane = flushes->owed[--flushes->count];
+        evi_cl_flush(lane);
+        clReleaseCommandQueue(lane);
+    }
 }

@@ -1,6 +1,6 @@
-/* Where each flush stalls the driver, or is a large part of a call, a burst of calls shares a few. The first
- * call flushes and wakes the helper thread. While that pauses, for a millisecond at most, later calls leave
- * their flushes to it. Everything here needs the context's lock. */
+/* Where each flush stalls the driver, a burst of calls shares a few. The first call flushes and wakes the
+ * helper thread. While that pauses, for a millisecond at most, later calls leave their flushes to it.
+ * Everything here needs the context's lock. */
 #ifndef EVI_FLUSHES_H
 #define EVI_FLUSHES_H
 
@@ -9,20 +9,12 @@
 typedef struct evi_flushes {
     bool in_burst;  /* a lane has got work since the helper thread last paused */
     bool deferring; /* only during a pause, after which nothing can come before the flushes */
-    int holders;
     int count;
     cl_command_queue owed[16]; /* retained */
 } evi_flushes;
 
 /* Makes sure that the lane's work starts without any later call. */
 void evi_flush_soon(evi_context *context, cl_command_queue lane);
-
-/* The same by a shared flush on any driver, for work whose event is yet to come with a flush of its own. */
-void evi_flush_open_run(evi_context *context, cl_command_queue lane);
-
-/* Around a replay, which keeps the helper thread from the lock, and so makes the runs' flushes itself. */
-void evi_flushes_hold(evi_flushes *flushes);
-void evi_flushes_let_go(evi_flushes *flushes);
 
 /* For the helper thread, around each of its pauses. */
 void evi_flushes_defer(evi_flushes *flushes);

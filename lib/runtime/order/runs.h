@@ -1,5 +1,6 @@
 /* An event is a large part of what a small launch costs on NVIDIA. So in a long chain of brief launches on
- * one lane, a *run* of nodes shares one: that of its last launch, or of a join if it is needed sooner.
+ * one lane, a *run* of nodes shares one, and its flush: that of its last launch, or of a join if it is needed
+ * sooner.
  *
  * That event only stands for brief kernels without wait lists, since a run is closed before its lane gets
  * anything else. So sharing it adds no gate, and little time. Everything here needs the context's lock. */

@@ -362,8 +362,10 @@ bool evi_enqueue(evi_context *context, evi_node *node, const evi_batch *batch, c
     sent = sent && send_node(&to, batch, error);
     if (!sent)
         node->fault = NULL; /* what the slot holds will never be known */
-    /* Work must start without a later call to push it, and other queues may only wait for flushed events. */
-    (evi_node_is_in_open_run(node) ? evi_flush_open_run : evi_flush_soon)(context, to.lane);
+    /* Work must start without a later call to push it, and other queues may only wait for flushed events. An
+     * open run can wait: it is brief, and nothing can tell that it has ended without closing it. */
+    if (!evi_node_is_in_open_run(node))
+        evi_flush_soon(context, to.lane);
     evi_vector_free(&to.after);
     if (evi_node_was_sent(node))
         lane->tail = node->ticket;

@@ -97,14 +97,12 @@ static evi_ticket submit_steps(evi_call *call, const evi_recording *recording, c
         call->edges.items[0] = joined;
         call->edges.count = joined.serial != 0;
     }
-    evi_flushes_hold(&call->context->watcher.flushes);
     for (size_t i = 0; i < count && evi_call_ok(call); i++) {
         if (i + 2 < count)
             prefetch(recording->steps.items[i + 1], recording->steps.items[i + 2]);
         evi_dag_tidy(call->context);
         tickets.items[i] = submit_step(call, recording, swaps, recording->steps.items[i], tickets.items);
     }
-    evi_flushes_let_go(&call->context->watcher.flushes);
 
     /* The replay's event joins the steps that no other follows. */
     if (count)
