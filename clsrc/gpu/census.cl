@@ -1,6 +1,29 @@
 /* Counts the true elements in each part of a dense mask, on a GPU. It also keeps the flags as bits, which are
- * quicker to read again. */
+ * quicker to read again. With CHANGES there is no mask: it is true at both ends of a vector of integer keys, and
+ * between those that differ. */
 
+#if CHANGES
+/* The flags of the run from `first`, with none past `left`. */
+INLINE uint find_changes(global const KEY_t *keys, long first, long left, long key_count)
+{
+    uint flags = 0;
+    keys += first;
+    if (first && key_count - first >= RUN && (size_t)keys % sizeof(uint4) == 0) {
+        union {
+            uint4 words[sizeof(KEY_t)];
+            KEY_t keys[RUN];
+        } run;
+        UNROLL for (int k = 0; k < sizeof(KEY_t); k++)
+            run.words[k] = ((global const uint4 *)keys)[k];
+        UNROLL for (int k = 0; k < RUN; k++)
+            flags |= (run.keys[k] != (k ? run.keys[k - 1] : keys[-1])) << k;
+        return flags;
+    }
+    for (int k = 0; k < LESSER(left, RUN); k++)
+        flags |= (first + k == 0 || first + k == key_count || keys[k] != keys[k - 1]) << k;
+    return flags;
+}
+#else
 /* One bit for each of four bytes that is not zero. */
 INLINE uint nonzero_bytes(uint bytes)
 {
@@ -21,6 +44,7 @@ INLINE uint load_flags(global const uchar *mask, long left)
         flags |= (mask[k] != 0) << k;
     return flags;
 }
+#endif
 
 KERNEL void evcl_kernel(PARAMETERS)
 {
@@ -29,7 +53,11 @@ KERNEL void evcl_kernel(PARAMETERS)
     uint id = get_local_id(0), own = 0;
     long start = GROUP_ID * share, end = LESSER(start + share, length);
     for (long i = start + id * RUN; i < end; i += TILE) {
+#if CHANGES
+        uint flags = find_changes(keys, i, end - i, length - 1);
+#else
         uint flags = load_flags(mask + i, end - i);
+#endif
         bits[(ulong)i / RUN] = flags;
         own += popcount(flags);
     }

@@ -2,7 +2,10 @@
  * memory, and then takes turns over the list, so that neighbours store to neighbouring memory. */
 
 #define LINE 32 /* elements; turns start at a multiple of this in the output */
-#define LOADS (DISTANCES ? 4 : 9) /* in flight; 9 are enough for a tile of which half is kept */
+#define LOADS (DISTANCES ? 8 : 9) /* in flight; 9 are enough for a tile of which half is kept */
+
+/* Padded, so that work-items with full runs write to different banks. */
+#define LISTED(place) listed[(place) + (place) / 64 * 2]
 
 /* The position of the first true element after this group's part, if there is one. */
 INLINE uint find_next(global const uint *part_counts, global const ushort *bits, long length, long share,
@@ -30,7 +33,7 @@ INLINE uint find_next(global const uint *part_counts, global const ushort *bits,
 KERNEL void evcl_kernel(PARAMETERS)
 {
     local uint sums[GROUP];
-    local ushort listed[TILE];
+    local ushort listed[TILE + TILE / 32];
     BEGIN_ROUTINE
     uint id = get_local_id(0), before = 0;
     long start = GROUP_ID * share, end = LESSER(start + share, length);
@@ -52,32 +55,34 @@ KERNEL void evcl_kernel(PARAMETERS)
         uint place = sum_through(sums, popcount(flags)) - popcount(flags);
         uint marked = sums[GROUP - 1], kept = clamp(capacity - at, 0L, (long)marked);
         UNROLL for (uint k = 0; k < RUN; k++)
-            if (flags >> k & 1)
-                listed[place++] = id * RUN + k;
+            if (flags >> k & 1) {
+                LISTED(place) = id * RUN + k;
+                place++;
+            }
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int first = (int)id - (int)(at & (LINE - 1)); first < (int)kept; first += LOADS * GROUP) {
             ELEMENT_t elements[LOADS];
             UNROLL for (uint k = 0, turn = first; k < LOADS; k++, turn += GROUP)
                 if (turn < kept)
 #if POSITIONS
-                    elements[k] = tile + listed[turn];
+                    elements[k] = tile + LISTED(turn);
 #else
-                    elements[k] = (x + tile)[listed[turn]];
+                    elements[k] = (x + tile)[LISTED(turn)];
+#endif
+#if DISTANCES
+            UNROLL for (uint k = 0, turn = first; k < LOADS; k++, turn += GROUP)
+                if (turn < kept && turn + 1 < marked)
+                    (distances + at)[turn] = LISTED(turn + 1) - LISTED(turn);
 #endif
             UNROLL for (uint k = 0, turn = first; k < LOADS; k++, turn += GROUP)
                 if (turn < kept)
                     (out + at)[turn] = elements[k];
-#if DISTANCES
-            UNROLL for (uint k = 0, turn = first; k < LOADS; k++, turn += GROUP)
-                if (turn < kept && turn + 1 < marked)
-                    (distances + at)[turn] = listed[turn + 1] - listed[turn];
-#endif
         }
 #if DISTANCES
         if (id == 0 && marked) {
             if (waiting >= 0)
                 distances[at - 1] = tile + listed[0] - waiting;
-            waiting = kept == marked ? tile + listed[kept - 1] : -1;
+            waiting = kept == marked ? tile + LISTED(kept - 1) : -1;
         }
 #endif
         at += kept;

@@ -152,7 +152,8 @@ static evi_value *find_path(evi_machine *m, const char *path, const char *shown)
     if (!value && listed == path && !is_root)
         value = find_listed(m, in_scipy, shown);
     if (!value && evi_call_ok(m->call) &&
-        (evi_find_choice(path, "numpy|scipy") >= 0 || look_up(&modules, listed) || look_up(&modules, in_scipy)))
+        (evi_find_choice(path, "numpy|scipy") >= 0 || look_up(&modules, listed) ||
+         look_up(&modules, in_scipy)))
         value = module_value(m, path);
     return value;
 }

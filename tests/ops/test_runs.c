@@ -53,6 +53,18 @@ TEST(unique_values_come_with_their_places_and_counts)
     assert_values(out[3], 2, 3, 1);
 }
 
+TEST(unique_values_and_counts_go_to_outputs_with_gaps)
+{
+    for (int gaps = 1; gaps <= 3; gaps++) {
+        evcl_array out[2] = {INTS(0, 0, 0, 0, 0, 0), LONGS(0, 0, 0, 0, 0, 0)};
+        for (int i = 0; i < 2; i++)
+            out[i] = gaps >> i & 1 ? evcl_slice(out[i], 0, 0, 6, 2) : evcl_slice(out[i], 0, 0, 3, 1);
+        evcl_unique_counts(q, &out[0], &out[1], INTS(5, -2, 5, 9, -2, 5), NULL, NULL);
+        assert_values(out[0], -2, 5, 9);
+        assert_values(out[1], 2, 3, 1);
+    }
+}
+
 TEST(a_capacity_drops_the_rest_and_leaves_spare_places)
 {
     evcl_array x = INTS(5, -2, 5, 9, -2, 5), values = {0}, inverse = {0}, count = {0},
@@ -195,6 +207,7 @@ int main(void)
         DEVICE_TEST(a_sorter_orders_the_vector_and_is_checked),
         DEVICE_TEST(a_bad_search_is_refused),
         DEVICE_TEST(unique_values_come_with_their_places_and_counts),
+        DEVICE_TEST(unique_values_and_counts_go_to_outputs_with_gaps),
         DEVICE_TEST(a_capacity_drops_the_rest_and_leaves_spare_places),
         DEVICE_TEST(spare_places_of_a_new_result_are_zero),
         DEVICE_TEST(nothing_has_no_runs),

@@ -41,15 +41,14 @@ static void begin(evi_routine *routine, evi_call *call, const char *cpu_file, co
     evi_routine_number(routine, "share", census->share);
 }
 
-bool evi_census_take(evi_call *call, evi_census *census, const evi_operand *mask)
+/* Of a mask, or of the changes in a vector of keys. */
+static bool take(evi_call *call, evi_census *census, const evi_operand *x, bool of_changes)
 {
-    if (census->length)
-        return true;
     const evi_target *target = &call->context->device.target;
     int64_t granule = target->gpu_schedule ? target->gpu_group * RUN : CPU_SMALLEST_SHARE;
-    census->length = evi_array_size(&mask->view);
+    census->length = evi_array_size(&x->view) + of_changes;
     census->share = evi_divide_up(census->length, granule * target->compute_units * PARTS_PER_UNIT) * granule;
-    census->flags = *mask;
+    census->flags = *x;
     int64_t parts = evi_divide_up(census->length, census->share);
     if (!evi_call_temporary(call, EVCL_UINT32, &EVCL_SHAPE(parts), &census->part_counts) ||
         (target->gpu_schedule &&
@@ -58,11 +57,30 @@ bool evi_census_take(evi_call *call, evi_census *census, const evi_operand *mask
         return false;
     evi_routine routine;
     begin(&routine, call, "cpu/census.cl", "gpu/census.cl", census);
-    evi_routine_input(&routine, "mask", mask);
+    evi_routine_constant(&routine, "CHANGES", of_changes);
+    if (of_changes)
+        evi_routine_dtype(&routine, "KEY", x->view.dtype, 1);
+    evi_routine_input(&routine, of_changes ? "keys" : "mask", x);
     evi_routine_output(&routine, "part_counts", &census->part_counts);
     if (target->gpu_schedule)
         evi_routine_output(&routine, "bits", &census->flags);
     return evi_routine_launch(&routine, parts);
+}
+
+bool evi_census_take(evi_call *call, evi_census *census, const evi_operand *mask)
+{
+    return census->length || take(call, census, mask, false);
+}
+
+bool evi_census_applies_to_changes(const evi_call *call, const evi_operand *keys)
+{
+    return call->context->device.target.gpu_schedule && evi_dtype_is_integer(keys->view.dtype) &&
+           is_dense(keys) && evi_array_size(&keys->view) < UINT32_MAX;
+}
+
+bool evi_census_take_changes(evi_call *call, evi_census *census, const evi_operand *keys)
+{
+    return take(call, census, keys, true);
 }
 
 bool evi_census_total(evi_call *call, const evi_operand *count, const evi_census *census)

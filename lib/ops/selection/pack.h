@@ -17,6 +17,11 @@ bool evi_census_applies(const evi_operand *mask);
 /* Does nothing if it has been taken. */
 bool evi_census_take(evi_call *call, evi_census *census, const evi_operand *mask);
 
+/* Of a mask that is never stored, and is one longer than the vector `keys`: true at both ends, and between
+ * keys that differ. */
+bool evi_census_applies_to_changes(const evi_call *call, const evi_operand *keys);
+bool evi_census_take_changes(evi_call *call, evi_census *census, const evi_operand *keys);
+
 bool evi_census_total(evi_call *call, const evi_operand *count, const evi_census *census);
 
 /* `x` is NULL for the positions. */

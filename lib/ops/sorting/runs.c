@@ -13,6 +13,8 @@ bool evi_runs_begin(evi_runs *runs, evi_call *call, bool bounded, int64_t capaci
     runs->length = capacity;
     runs->output_count = 0;
     runs->census = (evi_census){0};
+    runs->only_packs = false;
+    runs->unmarked = (evi_operand){0};
     if (capacity < 0)
         return evi_fail(&call->error, EVCL_ERROR_ARGUMENT, "params.capacity is negative");
     if (capacity && !bounded)
@@ -24,10 +26,8 @@ static bool compare_neighbours(evi_call *call, const evi_operand *differ, const 
                                bool equal_nan)
 {
     int64_t pairs = differ->view.shape[0];
-    const evi_operand comparable = evi_dtype_is_integer(keys->view.dtype) ? evi_as_bits(keys) : *keys;
-    const evi_operand before = evi_part_of(&comparable, 0, 0, pairs),
-                      after = evi_part_of(&comparable, 0, 1, pairs);
-    evcl_dtype dtype = comparable.view.dtype;
+    const evi_operand before = evi_part_of(keys, 0, 0, pairs), after = evi_part_of(keys, 0, 1, pairs);
+    evcl_dtype dtype = keys->view.dtype;
     evi_task task;
     evi_body *body = evi_task_begin(&task, call, &EVCL_SHAPE(pairs), 0);
     evi_ref x = evi_task_read(&task, &before, dtype), y = evi_task_read(&task, &after, dtype);
@@ -42,6 +42,15 @@ static bool compare_neighbours(evi_call *call, const evi_operand *differ, const 
     return evi_task_launch(&task);
 }
 
+static bool write_gaps(const evi_runs *runs, const evi_operand *keys, bool equal_nan)
+{
+    const int64_t count = keys->view.shape[0];
+    evi_operand inner = evi_part_of(&runs->gaps, 0, 1, count - 1), ends = evi_part_of(&runs->gaps, 0, 0, 2);
+    ends.view.strides[0] = count;
+    return evi_copy(runs->call, &ends, &(evi_operand){evcl_bool(true), EVI_NO_BUFFER}) &&
+           compare_neighbours(runs->call, &inner, keys, equal_nan);
+}
+
 /* There is a flag for each gap between keys, and a true one at both ends. */
 static bool mark_runs(evi_runs *runs, const evi_operand *keys, bool equal_nan)
 {
@@ -50,12 +59,10 @@ static bool mark_runs(evi_runs *runs, const evi_operand *keys, bool equal_nan)
         return false;
     runs->firsts = evi_part_of(&runs->gaps, 0, 0, count);
     runs->lasts = evi_part_of(&runs->gaps, 0, 1, count);
-    if (count == 0)
-        return true;
-    evi_operand inner = evi_part_of(&runs->gaps, 0, 1, count - 1), ends = evi_part_of(&runs->gaps, 0, 0, 2);
-    ends.view.strides[0] = count;
-    return evi_copy(runs->call, &ends, &(evi_operand){evcl_bool(true), EVI_NO_BUFFER}) &&
-           compare_neighbours(runs->call, &inner, keys, equal_nan);
+    if (runs->bounded || !runs->only_packs || !evi_census_applies_to_changes(runs->call, keys))
+        return count == 0 || write_gaps(runs, keys, equal_nan);
+    runs->unmarked = *keys;
+    return evi_census_take_changes(runs->call, &runs->census, keys);
 }
 
 static bool count_now(evi_runs *runs)
@@ -70,7 +77,8 @@ static bool count_now(evi_runs *runs)
 bool evi_runs_find(evi_runs *runs, const evi_operand *keys, bool equal_nan, evcl_array *const *sized,
                    size_t count)
 {
-    if (!mark_runs(runs, keys, equal_nan))
+    const evi_operand comparable = evi_dtype_is_integer(keys->view.dtype) ? evi_as_bits(keys) : *keys;
+    if (!mark_runs(runs, &comparable, equal_nan))
         return false;
     if (!runs->bounded)
         return count_now(runs);
@@ -125,6 +133,9 @@ bool evi_runs_pack(const evi_runs *runs, const evi_operand *out, const evi_opera
                        evi_can_pack(&to, &from, &runs->gaps) && !evi_operands_overlap(out, x);
     const bool packs_lengths =
         packs && lengths && lengths->view.dtype == EVCL_INT64 && evi_array_is_dense(&lengths->view);
+    if (!(lengths ? packs_lengths : packs) && runs->unmarked.view.dtype &&
+        !write_gaps(runs, &runs->unmarked, false))
+        return false;
     if (lengths && !packs_lengths && !evi_runs_reduce(runs, lengths, &one, EVI_OP_ADD, EVI_ZERO, EVCL_INT64))
         return false;
     return packs ? evi_pack(runs->call, &to, packs_lengths ? lengths : NULL, &from, &runs->census)

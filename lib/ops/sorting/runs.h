@@ -17,6 +17,11 @@ typedef struct evi_runs {
     evi_operand gaps;          /* which both are parts of */
     evi_census census;         /* of the gaps */
 
+    /* Set this before they are found, if only evi_runs_pack() follows and the keys will not change. The gaps
+     * may then stay unwritten, and `unmarked` has the keys. */
+    bool only_packs;
+    evi_operand unmarked;
+
     int output_count;
     const char *names[EVI_MOST_RUN_OUTPUTS];
     evi_operand outputs[EVI_MOST_RUN_OUTPUTS];

@@ -98,9 +98,11 @@ static bool plan_unique(evi_call *call, const evi_request *request)
     evi_operand input;
     tally found;
     evcl_array *const sized[] = {outs[VALUES], outs[INDICES], outs[COUNTS]};
-    return evi_call_input(call, "x", request->in[0], &input) &&
-           evi_runs_begin(&found.runs, call, wanted & WITH(COUNT), params->capacity) &&
-           sort_elements(call, &found, input, wanted & (WITH(INDICES) | WITH(INVERSE))) &&
+    if (!evi_call_input(call, "x", request->in[0], &input) ||
+        !evi_runs_begin(&found.runs, call, wanted & WITH(COUNT), params->capacity))
+        return false;
+    found.runs.only_packs = !(wanted & WITH(INVERSE));
+    return sort_elements(call, &found, input, wanted & (WITH(INDICES) | WITH(INVERSE))) &&
            evi_runs_find(&found.runs, &found.sorted, params->equal_nan, sized, EVI_COUNT(sized)) &&
            take_outputs(&found, wanted, outs, request->in[0]) && write_outputs(&found);
 }
