@@ -2,6 +2,7 @@
  * keys are the indices as they were given. */
 
 #define BATCH 2048
+#define LINE 8   /* writers whose keys share a cache line */
 #define AHEAD 64 /* writers: stores retire in order, so few of their lines would be on the way at once */
 #define LOAD(at) element(load_repeated)(at, 0, 1)
 
@@ -33,17 +34,27 @@ INLINE long checked(long index, long length, global int *faults, long reports)
 #define KEY(writer) keys[writer]
 #endif
 
+#define TAKE_TURN(writer)             \
+    do {                              \
+        const long key = KEY(writer); \
+        if (key >= 0) {               \
+            SERVE(writer, key);       \
+        }                             \
+    } while (0)
+
 KERNEL void evcl_kernel(PARAMETERS)
 {
     BEGIN_ROUTINE
     if (params.groups == 1) {
-        for (long i = 0; i < writers; i++) {
+        long i = 0;
+        for (; !ROWS && i + LINE <= writers; i += LINE) {
             ASK_NEAR(keys + i, 2048);
-            const long key = KEY(i);
-            if (key >= 0) {
-                SERVE(i, key);
-            }
+            ASK_NEAR(values + i * value_stride, 1024);
+            UNROLL for (int next = 0; next < LINE; next++)
+                TAKE_TURN(i + next);
         }
+        for (; i < writers; i++)
+            TAKE_TURN(i);
         return;
     }
     const long begin = GROUP_ID * window;
