@@ -2,7 +2,7 @@
  * their order does not matter they are far apart, so that even short ones make long streams. */
 
 /* Widening and comparing fill the window in which a CPU looks for loads. */
-#define ASK_AHEAD(s) ASK_FAR(buffer##s + c.at[s], bytes_ahead(p, s, sizeof(*buffer##s), vectors));
+#define ASK_AHEAD(s) ASK_NEAR(buffer##s + c.at[s], bytes_ahead(p, s, sizeof(*buffer##s), vectors));
 
 /* A stream that soon ends asks for the same place of the next row that it will read, or of the next small matrix. */
 INLINE long bytes_ahead(const params_t *p, int s, long size, long vectors)
@@ -12,7 +12,7 @@ INLINE long bytes_ahead(const params_t *p, int s, long size, long vectors)
     UNROLL for (int axis = 0; axis < KEPT - 1; axis++)
         if (STRIDE(p, s, axis) > STRIDE(p, s, RANK - 1) && STRIDE(p, s, axis) * size <= 128 << 10)
             bytes = STRIDE(p, s, axis) * size;
-    return bytes > 1024 ? bytes : 1024;
+    return bytes > 2048 ? bytes : 2048;
 }
 
 /* Sums of bytes take twice as many rows, and widen only what those add up to. */

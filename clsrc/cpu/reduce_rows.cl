@@ -1,26 +1,22 @@
 /* A reduction along the axis that is closest in memory, on a CPU. A work-item takes one part of one output, or
  * several whole outputs. */
 
-/* The ways through a short row end before a CPU has got going on them, so it is asked for the next row in order. After
- * a long row, this stays in one place. */
 #define SHORT_ROW 4096 /* vectors */
-#define ASK_FOR_NEXT_ROW(s) \
-    ASK_FAR(buffer##s + c.at[s] + is_short * (STRIDE(p, s, KEPT - 1) + done * WAYS + k * WIDTH), 0);
 
-/* Reads a run in WAYS places at once, because each stream has only so many cache lines on their way. Elements go into
- * blocks, and blocks into the total, so no float grows over a long chain. */
+/* Reads a run in WAYS places at once, because each stream has only so many cache lines on their way. In a short row those
+ * would end before a CPU has got going on them, so there they are neighbours. Elements go into blocks, and blocks into
+ * the total, so no float grows over a long chain. */
 INLINE state_t reduce_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, count_t vectors, state_t total)
 {
-    const index_t way = vectors / WAYS * WIDTH, is_short = p->steps <= SHORT_ROW;
+    const index_t way = vectors / WAYS * WIDTH;
+    const index_t apart = p->steps <= SHORT_ROW ? WIDTH : way, pace = p->steps <= SHORT_ROW ? WAYS : 1;
     for (index_t done = 0; done < way;) {
         state_t blocks[WAYS];
         UNROLL for (int k = 0; k < WAYS; k++)
             blocks[k] = neutral();
         _Pragma("nounroll") for (index_t end = LESSER(done + BLOCK / WAYS * WIDTH, way); done < end; done += WIDTH)
-            UNROLL for (int k = 0; k < WAYS; k++) {
-                EACH_CONTIGUOUS_READ(ASK_FOR_NEXT_ROW)
-                blocks[k] = follow(blocks[k], element(BUFFERS, p, advance_lanes(c, p, k * way + done), WIDTH));
-            }
+            UNROLL for (int k = 0; k < WAYS; k++)
+                blocks[k] = follow(blocks[k], element(BUFFERS, p, advance_lanes(c, p, k * apart + done * pace), WIDTH));
         UNROLL for (int k = 1; k < WAYS; k++)
             blocks[0] = follow(blocks[0], blocks[k]);
         total = merge(total, blocks[0]);
