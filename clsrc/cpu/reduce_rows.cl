@@ -18,7 +18,7 @@ INLINE state_t reduce_run(BUFFER_PARAMETERS, const params_t *p, cursor_t c, coun
             UNROLL for (int k = 0; k < WAYS; k++)
                 blocks[k] = follow(blocks[k], element(BUFFERS, p, advance_lanes(c, p, k * apart + done * pace), WIDTH));
         UNROLL for (int k = 1; k < WAYS; k++)
-            blocks[0] = follow(blocks[0], blocks[k]);
+            blocks[0] = merge(blocks[0], blocks[k]);
         total = merge(total, blocks[0]);
     }
     _Pragma("nounroll") for (index_t done = WAYS * way; done < vectors * WIDTH; done += WIDTH)

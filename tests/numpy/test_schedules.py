@@ -130,6 +130,11 @@ class Maps(Case):
 
 
 class Reductions(Case):
+    def test_the_first_of_equal_extremes_in_short_and_long_rows(self):
+        for shape in [(300, 83), (40, 1000), (3, 70001)]:
+            x = (support.generator(shape).random(shape) < 3 / shape[1] ** 0.75).astype("float32")
+            self.check("z = argmax(x, axis=1)", [], x=x)
+
     def test_few_terms_for_many_outputs(self):
         for dtype in self.dtypes("float32"):
             x = values(dtype, 11003, 3)
