@@ -25,9 +25,9 @@ LIBRARY_1(expm1, expm1, 80)
 LIBRARY_1(log1p, log1p, MODERATE)
 LIBRARY_1(log2, log2, MODERATE)
 LIBRARY_1(log10, log10, MODERATE)
-LIBRARY_2(atan2, atan2, MODERATE)
-LIBRARY_2(hypot, hypot, MODERATE)
-LIBRARY_2(library_pow, pow, MODERATE)
+LIBRARY_2(atan2, atan2, 0, MODERATE)
+LIBRARY_2(hypot, hypot, 0, MODERATE)
+LIBRARY_2(library_pow, pow, BITS == 64 ? FLT_MIN : 0, MODERATE)
 LIBRARY_1(library_exp, exp, MODERATE)
 
 /* Small whole powers are the commonest, and take a few products. The n-th is off by at most n - 1 roundings. */

@@ -12,7 +12,7 @@ LIBRARY_1(tanpi, tanpi, MODERATE)
 LIBRARY_1(asinpi, asinpi, MODERATE)
 LIBRARY_1(acospi, acospi, MODERATE)
 LIBRARY_1(atanpi, atanpi, MODERATE)
-LIBRARY_2(atan2pi, atan2pi, MODERATE)
+LIBRARY_2(atan2pi, atan2pi, 0, MODERATE)
 LIBRARY_1(plain_tgamma, tgamma, MODERATE)
 LIBRARY_1(plain_lgamma, lgamma, MODERATE)
 

@@ -15,8 +15,9 @@
 #define NUMBER(digits) ((T)digits)
 #endif
 
-/* On PoCL a huge, infinite or NaN lane can corrupt its neighbours: sin(1.2e-4) beside 1e7 gives 0.0156. So a
- * CPU takes the vector form only if every lane is below `limit`, and goes lane by lane otherwise. */
+/* On PoCL a huge, infinite or NaN lane can corrupt its neighbours: sin(1.2e-4) beside 1e7 gives 0.0156. So
+ * can a zero or subnormal base of pow. A CPU therefore takes the vector form only if every lane is below `limit`, and
+ * none of x below `least`. Otherwise it goes lane by lane. */
 #if LANES > 1 && defined(EVCL_GUARD_VECTOR_MATH)
 #define LONG_FUNCTION static __attribute__((noinline)) /* a copy for each call takes long to compile */
 #define LIBRARY_1(ours, builtin, limit)                                            \
@@ -26,11 +27,12 @@
         INTS tame = FN(abs)(x) < (T)(limit);                                       \
         return EVERY(tame) ? builtin(x) : INSTANCE(each_##ours##_)(x);             \
     }
-#define LIBRARY_2(ours, builtin, limit)                                            \
+#define LIBRARY_2(ours, builtin, least, limit)                                     \
     LANEWISE_2_AS(INSTANCE(each_##ours##_), INSTANCE_1(ours##_))                   \
     LONG_FUNCTION T INSTANCE(ours##_)(T x, T y)                                    \
     {                                                                              \
         INTS tame = FN(abs)(x) < (T)(limit) && FN(abs)(y) < (T)(limit);            \
+        tame = tame && FN(abs)(x) >= (T)(least);                                   \
         return EVERY(tame) ? builtin(x, y) : INSTANCE(each_##ours##_)(x, y);       \
     }
 #else
@@ -40,10 +42,10 @@
     {                                   \
         return builtin(x);              \
     }
-#define LIBRARY_2(ours, builtin, limit)  \
-    INLINE T INSTANCE(ours##_)(T x, T y) \
-    {                                    \
-        return builtin(x, y);            \
+#define LIBRARY_2(ours, builtin, least, limit) \
+    INLINE T INSTANCE(ours##_)(T x, T y)       \
+    {                                          \
+        return builtin(x, y);                  \
     }
 #endif
 

@@ -83,6 +83,15 @@ def hard_values(rng, dtype, count):
     return np.concatenate([moderate, wide, mixed, special_values(dtype)])
 
 
+def among_ordinary(rng, special):
+    """Each value alone in a vector's worth of ordinary ones, since drivers' vector functions let lanes meet."""
+    if special.dtype.kind != "f":
+        return special[:0]
+    rows = (rng.uniform(0.05, 0.95, (special.size, 4, 16)) * np.array([[1], [3], [-1], [30]])).astype(special.dtype)
+    rows[:, :, 3] = special[:, None]
+    return rows.ravel()
+
+
 def extended(values):
     return values.astype(np.clongdouble if values.dtype.kind == "c" else np.longdouble)
 

@@ -130,13 +130,17 @@ class Elementwise(support.TestCase):
         # The schedules share each function's source, so one of them can do without the commonest dtype.
         if os.environ.get("EVCL_SCHEDULE") == "gpu":
             return support.sample(usable, name)
-        return support.sample(usable, name, always=[favourite])
+        delicate = [np.dtype("float64")] if name == "pow" else []
+        return support.sample(usable, name, always=[favourite, *delicate])
 
     def test_unary_values(self):
         for name in UNARY:
             for dtype in self.dtypes_for(name, 1):
+                rng = support.generator(name)
+                x = support.hard_values(rng, dtype, 2000)
+                x = np.concatenate([x, support.among_ordinary(rng, support.special_values(dtype))])
                 with self.subTest(name=name, dtype=dtype.name):
-                    self.check(name, support.hard_values(support.generator(name), dtype, 2000))
+                    self.check(name, x)
 
     def test_binary_values(self):
         for name in BINARY:
@@ -145,6 +149,8 @@ class Elementwise(support.TestCase):
                 special = rng.permutation(special)[:60]
                 x = np.concatenate([support.hard_values(rng, dtype, 2000), np.repeat(special, special.size)])
                 y = np.concatenate([support.hard_values(rng, dtype, 2000), np.tile(special, special.size)])
+                lone, plain = (support.among_ordinary(rng, values) for values in (special, np.ones_like(special)))
+                x, y = np.concatenate([x, lone, plain, lone]), np.concatenate([y, plain, lone, lone])
                 with self.subTest(name=name, dtype=dtype.name):
                     self.check(name, x, y)
 

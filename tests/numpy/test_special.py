@@ -138,7 +138,8 @@ def hard_values(name, dtype, reach=10):
     rng = support.generator(name)
     beside = rng.integers(-4, 5, COUNT) / 2 + rng.standard_normal(COUNT) * 10 ** rng.uniform(-16, 0, COUNT)
     spread = [rng.uniform(-reach, reach, COUNT), rng.uniform(-1, 1, COUNT) * min(reach, 8), np.arange(-20, 21) / 4]
-    return np.concatenate([support.hard_values(rng, dtype, COUNT), *spread, beside], dtype=dtype)
+    values = [support.hard_values(rng, dtype, COUNT), *spread, beside]
+    return np.concatenate([*values, support.among_ordinary(rng, support.special_values(dtype))], dtype=dtype)
 
 
 def assignments(names, arguments):
