@@ -58,6 +58,8 @@ class Selection(one_liners.TestCase):
                     self.assert_same(z, np.median(wide, axis=1).astype(np.median(x).dtype), signed_zeros=False)
 
     def assert_partitioned(self, z, x, kth):
+        if x.dtype == np.float16:  # which NumPy 2.5 sorts wrongly with AVX-512
+            z, x = z.astype(np.float32), x.astype(np.float32)
         whole = np.sort(x)
         np.testing.assert_array_equal(np.sort(z), whole)
         for k in np.atleast_1d(kth) % x.shape[-1]:
