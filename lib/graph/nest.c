@@ -57,8 +57,9 @@ static const evi_term *element_of(evi_graph *graph, const evi_term *reduction)
 static const evi_term *written_out(evi_graph *graph, evi_op op, const evi_term *element,
                                    const evi_statement *statement, int axis)
 {
-    const evi_term *total =
-        op == EVI_OP_ADD ? evi_term_integer(graph, 0, element->dtype) : NULL; /* so that -0 sums to 0 */
+    /* So that -0 sums to 0, and the norm of one coordinate has no sign. */
+    const bool from_zero = op == EVI_OP_ADD || (op == EVI_OP_HYPOT && statement->shape.dims[axis] == 1);
+    const evi_term *total = from_zero ? evi_term_integer(graph, 0, element->dtype) : NULL;
     for (int64_t k = 0; k < statement->shape.dims[axis]; k++) {
         const evi_term *next = evi_term_slice(graph, element, statement, axis, k);
         total = total ? evi_term_of(graph, op, total, next) : next;
@@ -124,7 +125,8 @@ static bool suits_inner_loop(const evi_statement *statement, int axis)
     for (int i = 0; i < statement->read_count; i++)
         if (!evi_is_plain(statement->reads[i]))
             return false;
-    return length <= LONGEST_INNER && evi_shape_count(&statement->shape) / length >= LEAST_INNER_PAIRS &&
+    return length > 1 && length <= LONGEST_INNER &&
+           evi_shape_count(&statement->shape) / length >= LEAST_INNER_PAIRS &&
            evi_is_over_pairs(statement, LEAST_INNER_REUSE);
 }
 

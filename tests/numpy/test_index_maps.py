@@ -94,7 +94,10 @@ class Pairs(Case):
             self.check(f"d = x[:, None] - c; z = min({distance}, 1)", x=values(90, 3), c=values(40, 3))
 
     def test_points_with_one_coordinate(self):
-        self.check("d = x[:, None] - c; z = min(sum(d * d, 2), 1)", x=values(90, 1), c=values(80, 1))
+        distances = ["linalg.norm(d, axis=2)", "sum(d * d, 2)", "linalg.norm(d, 1, axis=2)", "max(d, 2)", "mean(d, 2)",
+                     "vecdot(d, d)", "count_nonzero(d > 0, axis=2)", "all(d > -3, 2)"]  # fmt: skip
+        for distance in support.sample(distances, "one coordinate", always=distances[:1], more=1):
+            self.check(f"d = x[:, None] - c; z = min({distance}, 1)", x=values(300, 1), c=values(200, 1))
 
     def test_totals_over_millions_of_pairs(self):
         """A GPU takes them in two stages."""
