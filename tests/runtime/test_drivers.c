@@ -225,6 +225,7 @@ TEST(a_damaged_cache_of_pocl_is_mended)
         skip();
     const path folder = scratch_folder(), theirs = path_of("POCL_CACHE_DIR=%s/pocl", folder.text),
                ours = path_of("EVCL_CACHE_DIR=%s/evcl", folder.text);
+    check_children_for_leaks(false);
     assert_child_succeeds("negate", theirs.text, ours.text, "EVCL_CACHE_SIZE");
     for (int i = 0; i < 6; i++) {
         damage.suffix = i % 2 ? ".bc" : ".so";
@@ -234,6 +235,7 @@ TEST(a_damaged_cache_of_pocl_is_mended)
         assert_child_succeeds("negate", theirs.text, ours.text,
                               i / 2 == 1 ? "EVCL_CACHE_SIZE=0" : "EVCL_CACHE_SIZE");
     }
+    check_children_for_leaks(true);
 }
 
 TEST(a_cache_that_pocl_cannot_write_is_named_or_replaced)

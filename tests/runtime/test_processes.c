@@ -74,12 +74,9 @@ TEST(returning_from_main_with_live_arrays_and_queued_work)
 {
     path ours = path_of("EVCL_CACHE_DIR=%s", scratch_folder().text),
          drivers = path_of("POCL_CACHE_DIR=%s", scratch_folder().text);
-    /* PoCL leaks when it compiles, as the first child does whatever the suite's caches hold. */
-    const char *given = getenv("LSAN_OPTIONS");
-    const path usual = path_of("%s", given ? given : "");
-    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+    check_children_for_leaks(false);
     assert_child_succeeds("leave_running_work", ours.text, drivers.text);
-    setenv("LSAN_OPTIONS", usual.text, 1);
+    check_children_for_leaks(true);
     assert_child_succeeds("leave_running_work", ours.text, drivers.text);
     assert_child_succeeds("leave_gated_work", ours.text, drivers.text);
 }

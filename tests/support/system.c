@@ -131,3 +131,12 @@ pid_t spawn_self(const char *const *arguments)
     require(program);
     return spawn(argv);
 }
+
+void check_children_for_leaks(bool checks)
+{
+    static path usual;
+    const char *given = getenv("LSAN_OPTIONS");
+    if (!checks)
+        usual = path_of("%s", given ? given : "");
+    setenv("LSAN_OPTIONS", checks ? usual.text : "detect_leaks=0", 1);
+}

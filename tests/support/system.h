@@ -50,6 +50,9 @@ bool play_role(int argc, char **argv, const role *roles, size_t count);
 #define assert_child_succeeds(...) assert_int_equal(wait_for_child(start_child(__VA_ARGS__)), 0)
 pid_t spawn_self(const char *const *arguments);
 
+/* Off for children that compile whatever the suite's caches hold, since PoCL leaks when it does. */
+void check_children_for_leaks(bool checks);
+
 /* Replaces this process by a new run of the program, which keeps its id. */
 void start_again_as(const char *role_name);
 
