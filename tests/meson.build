@@ -248,7 +248,7 @@ if can_wrap
     kwargs: wrapping,
   )
   foreach variant : ['device', 'lanes']
-    environment = test_settings + test_variants[variant]
+    environment = test_settings + test_variants[variant] + {'TSAN_OPTIONS': 'report_bugs=0'} # it races on purpose
     test('sabotaged_graphs-' + variant, program, env: environment, suite: 'device', timeout: 1200)
   endforeach
 endif
