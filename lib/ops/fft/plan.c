@@ -18,7 +18,7 @@ enum {
 
     /* PoCL keeps a work-group's registers on one thread's stack, which may have only 2 MiB. They take about
      * ten times the bytes of its local memory. */
-    MOST_LOCAL_BYTES_ON_POCL = 32 << 10,
+    MOST_CPU_LOCAL_BYTES = 32 << 10,
 
     USUAL_CPU_WORK_GROUP = 4096,
     LARGEST_RADIX = 13,
@@ -168,7 +168,7 @@ bool evi_fft_plan_make(evi_fft_plan *plan, evi_context *context, evi_error *erro
                      .tokens = {(cl_mem)&places[0], (cl_mem)&places[1], (cl_mem)&places[2]}};
     cl_ulong local_bytes = evi_cl_device_number(context->device.id, CL_DEVICE_LOCAL_MEM_SIZE);
     if (context->device.quirks.compiles_for_each_group)
-        local_bytes = EVI_MIN(local_bytes, MOST_LOCAL_BYTES_ON_POCL);
+        local_bytes = EVI_MIN(local_bytes, MOST_CPU_LOCAL_BYTES);
     trial.largest_group = evi_cl_device_number(context->device.id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     while (suits_device(&trial) && local_bytes >= LEAST_LOCAL_BYTES && try_with(&trial, local_bytes, error))
         local_bytes /= 2;
