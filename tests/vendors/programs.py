@@ -43,7 +43,7 @@ PROGRAMS = [
     Program("z = cumulative_sum(x, axis=0)", (1 << 22, 3), "float32 int32 float64"),
     Program("z = cumulative_sum(x, axis=0)", (1 << 20, 20), "float32 float64"),
     Program("z = cumulative_sum(x, axis=1)", (1 << 21, 8)),
-    Program("z = sum(exp(-sum((x[:, None] - y) ** 2, 2)))", (16384, 3)),
+    Program("z = sum(exp(-sum((x[:, None] - y) ** 2, 2)))", (16384, 3), hot=False),  # 16 bytes spill on Arc
     Program("z = evcl.unique_counts_bounded(x)[1]", LONG, "int32", hot=False),  # its segmented scan spills
     Program("z = evcl.select_by_mask_bounded(x, x > 3)[0]", LONG, "float32 int64"),
     Program("z = sort(x)", LONG, "float32 uint8 int64", quick=True),
