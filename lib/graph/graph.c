@@ -99,6 +99,19 @@ bool evi_graph_add(evi_graph *graph, evi_statement statement)
            (evi_vector_push(&graph->statements, statement) || evi_fail_host_memory(&graph->call->error));
 }
 
+bool evi_graph_rewrite(evi_graph *graph, evi_replacer *replace, void *data)
+{
+    const size_t count = graph->statements.count;
+    const evi_statement *given = evi_graph_copy(graph, graph->statements.items, count * sizeof *given);
+    graph->statements.count = 0;
+    for (size_t i = 0; given && i < count && evi_call_ok(graph->call); i++) {
+        graph->origin = given[i].origin;
+        if (!replace(graph, &given[i], data))
+            evi_graph_add(graph, given[i]);
+    }
+    return evi_call_ok(graph->call);
+}
+
 bool evi_graph_reduce(evi_graph *graph, const evi_operand *target, const evi_term *term,
                       const evcl_shape *shape, evi_axis_set axes)
 {

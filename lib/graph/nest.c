@@ -168,11 +168,10 @@ static bool make_map(evi_graph *graph, evi_statement *statement, const evi_term 
 
 static bool nest(evi_graph *graph, evi_statement *statement)
 {
-    const evi_term *whole = statement->writes->term;
-    const evi_term *reduction = whole->kind == EVI_TERM_CAST ? whole->arguments[0] : whole;
+    const evi_term *whole = statement->writes->term, *reduction = evi_stored_reduction(statement);
     const int axis = __builtin_ctz(statement->axes);
     const int64_t length = statement->shape.dims[axis];
-    const evi_op op = reduction->kind == EVI_TERM_REDUCE ? combiner_of(reduction->reducer) : EVI_OP_LOAD;
+    const evi_op op = reduction ? combiner_of(reduction->reducer) : EVI_OP_LOAD;
     if (op == EVI_OP_LOAD || whole->nests || whole->calls)
         return false;
     const evi_term *element = element_of(graph, reduction);
@@ -210,8 +209,10 @@ static bool join_axes(evi_graph *graph, evi_statement *statement, int outer, int
 }
 
 /* The coordinates may have several axes, as the pixels of images do. */
-static bool nest_along_all(evi_graph *graph, evi_statement *statement)
+static bool nest_along_all(evi_graph *graph, const evi_statement *statement, void *changed)
 {
+    if (statement->opaque || !statement->axes || !evi_is_over_pairs(statement, LEAST_REUSE))
+        return false;
     evi_statement joined = *statement;
     int last = -1;
     for (int axis = 0; axis < joined.shape.ndim; axis++) {
@@ -224,21 +225,11 @@ static bool nest_along_all(evi_graph *graph, evi_statement *statement)
     joined.axes = UINT32_C(1) << (last < 0 ? __builtin_ctz(joined.axes) : last);
     if (!nest(graph, &joined))
         return false;
-    *statement = joined;
-    return true;
+    *(bool *)changed = true;
+    return evi_graph_add(graph, joined);
 }
 
 bool evi_pass_nest(evi_graph *graph, bool *changed)
 {
-    const size_t count = graph->statements.count;
-    const evi_statement *given = evi_graph_copy(graph, graph->statements.items, count * sizeof *given);
-    graph->statements.count = 0;
-    for (size_t i = 0; given && i < count && evi_call_ok(graph->call); i++) {
-        evi_statement statement = given[i];
-        graph->origin = statement.origin;
-        if (!statement.opaque && statement.axes && evi_is_over_pairs(&statement, LEAST_REUSE))
-            *changed |= nest_along_all(graph, &statement);
-        evi_graph_add(graph, statement);
-    }
-    return evi_call_ok(graph->call);
+    return evi_graph_rewrite(graph, nest_along_all, changed);
 }

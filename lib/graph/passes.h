@@ -131,6 +131,18 @@ bool evi_statement_substitute(evi_graph *graph, evi_statement *statement, const 
 /* Sets `reads` and `reduces` from the terms. */
 bool evi_statement_find_reads(evi_graph *graph, evi_statement *statement);
 
+/* Goes through the statements in order. `replace` adds what stands for one, or returns false to keep it. */
+typedef bool evi_replacer(evi_graph *graph, const evi_statement *statement, void *data);
+bool evi_graph_rewrite(evi_graph *graph, evi_replacer *replace, void *data);
+
+/* The reduction whose result a statement stores, before any cast; or NULL. */
+static inline const evi_term *evi_stored_reduction(const evi_statement *statement)
+{
+    const evi_term *term = statement->writes->term;
+    term = term->kind == EVI_TERM_CAST ? term->arguments[0] : term;
+    return term->kind == EVI_TERM_REDUCE ? term : NULL;
+}
+
 /* A zeroed entry for each buffer, real or virtual. */
 void *evi_graph_for_each_buffer(evi_graph *graph, size_t entry_bytes);
 

@@ -48,13 +48,16 @@ static int axis_of_points(const evi_statement *statement)
                : -1;
 }
 
-static bool stage(evi_graph *graph, const evi_statement *whole)
+static bool stage(evi_graph *graph, const evi_statement *whole, void *unused)
 {
-    const evi_term *term = whole->writes->term,
-                   *reduction = term->kind == EVI_TERM_CAST ? term->arguments[0] : term;
+    (void)unused;
+    if (whole->opaque || !whole->reduces || evi_shape_count(&whole->shape) < LEAST_PAIRS ||
+        !evi_is_over_pairs(whole, LEAST_REUSE))
+        return false;
+    const evi_term *term = whole->writes->term, *reduction = evi_stored_reduction(whole);
     const int axis = axis_of_points(whole);
     evi_reducer second;
-    if (axis < 0 || reduction->kind != EVI_TERM_REDUCE || !find_second_stage(reduction->reducer, &second))
+    if (axis < 0 || !reduction || !find_second_stage(reduction->reducer, &second))
         return false;
     const evi_axis_set kept = UINT32_C(1) << axis;
     evcl_shape shape = whole->shape;
@@ -75,18 +78,6 @@ static bool stage(evi_graph *graph, const evi_statement *whole)
 
 bool evi_pass_stage(evi_graph *graph)
 {
-    if (!graph->call->context || !graph->call->context->device.target.gpu_schedule)
-        return true;
-    const size_t count = graph->statements.count;
-    const evi_statement *given = evi_graph_copy(graph, graph->statements.items, count * sizeof *given);
-    graph->statements.count = 0;
-    for (const evi_statement *statement = given; given && statement < given + count; statement++) {
-        graph->origin = statement->origin;
-        const bool suits = !statement->opaque && statement->reduces &&
-                           evi_shape_count(&statement->shape) >= LEAST_PAIRS &&
-                           evi_is_over_pairs(statement, LEAST_REUSE);
-        if (!(suits && stage(graph, statement)) && !evi_graph_add(graph, *statement))
-            break;
-    }
-    return evi_call_ok(graph->call);
+    const evi_context *context = graph->call->context;
+    return !context || !context->device.target.gpu_schedule || evi_graph_rewrite(graph, stage, NULL);
 }

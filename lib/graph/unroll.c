@@ -92,20 +92,20 @@ static int unroll_in_parts(evi_graph *graph, const evi_statement *whole, int axi
     return 0;
 }
 
+static bool unroll_results(evi_graph *graph, const evi_statement *whole, void *unused)
+{
+    (void)unused;
+    const int axis = evi_axis_to_unroll(whole);
+    if (axis < 0 || !evi_is_over_pairs(whole, LEAST_REUSE))
+        return false;
+    evi_statement parts[LONGEST_UNROLLED];
+    const int count = unroll_in_parts(graph, whole, axis, parts);
+    for (int k = 0; k < count; k++)
+        evi_graph_add(graph, parts[k]);
+    return count > 0;
+}
+
 bool evi_pass_unroll_results(evi_graph *graph)
 {
-    const size_t count = graph->statements.count;
-    const evi_statement *given = evi_graph_copy(graph, graph->statements.items, count * sizeof *given);
-    graph->statements.count = 0;
-    for (size_t i = 0; given && i < count && evi_call_ok(graph->call); i++) {
-        evi_statement parts[LONGEST_UNROLLED];
-        const int axis = evi_axis_to_unroll(&given[i]);
-        const int part_count = axis >= 0 && evi_is_over_pairs(&given[i], LEAST_REUSE)
-                                   ? unroll_in_parts(graph, &given[i], axis, parts)
-                                   : 0;
-        graph->origin = given[i].origin;
-        for (int k = 0; k < EVI_MAX(part_count, 1); k++)
-            evi_graph_add(graph, part_count ? parts[k] : given[i]);
-    }
-    return evi_call_ok(graph->call);
+    return evi_graph_rewrite(graph, unroll_results, NULL);
 }
