@@ -124,8 +124,15 @@ bool evi_runs_protect(const evi_runs *runs, evi_operand *input)
     return true;
 }
 
+static bool mark_after_all(evi_runs *runs)
+{
+    const evi_operand keys = runs->unmarked;
+    runs->unmarked = (evi_operand){0};
+    return !keys.view.dtype || write_gaps(runs, &keys, false);
+}
+
 /* `out` has no room for the mark after the last run, so nothing is read for that. */
-bool evi_runs_pack(const evi_runs *runs, const evi_operand *out, const evi_operand *lengths,
+bool evi_runs_pack(evi_runs *runs, const evi_operand *out, const evi_operand *lengths,
                    const evi_operand *count, const evi_operand *x)
 {
     const evi_operand to = evi_as_bits(out), from = evi_as_bits(x), one = {evcl_int(1), EVI_NO_BUFFER};
@@ -133,8 +140,7 @@ bool evi_runs_pack(const evi_runs *runs, const evi_operand *out, const evi_opera
                        evi_can_pack(&to, &from, &runs->gaps) && !evi_operands_overlap(out, x);
     const bool packs_lengths =
         packs && lengths && lengths->view.dtype == EVCL_INT64 && evi_array_is_dense(&lengths->view);
-    if (!(lengths ? packs_lengths : packs) && runs->unmarked.view.dtype &&
-        !write_gaps(runs, &runs->unmarked, false))
+    if (!(lengths ? packs_lengths : packs) && !mark_after_all(runs))
         return false;
     if (lengths && !packs_lengths && !evi_runs_reduce(runs, lengths, &one, EVI_OP_ADD, EVI_ZERO, EVCL_INT64))
         return false;

@@ -48,7 +48,7 @@ bool evi_runs_protect(const evi_runs *runs, evi_operand *input);
 
 /* Takes the element of the vector `x` at the start of each run, and the runs' lengths unless that is NULL.
  * `count` is as in evi_select(). */
-bool evi_runs_pack(const evi_runs *runs, const evi_operand *out, const evi_operand *lengths,
+bool evi_runs_pack(evi_runs *runs, const evi_operand *out, const evi_operand *lengths,
                    const evi_operand *count, const evi_operand *x);
 
 /* Reduces each run of `values`, along their first axis, in `dtype`. They must not overlap `out`. */

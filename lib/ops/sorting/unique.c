@@ -76,9 +76,9 @@ static bool write_inverse(const tally *found, const evi_operand *out)
     return evi_task_launch(&ranking.task) && (direct || evi_copy(call, out, &dense));
 }
 
-static bool write_outputs(const tally *found)
+static bool write_outputs(tally *found)
 {
-    const evi_runs *runs = &found->runs;
+    evi_runs *runs = &found->runs;
     const evi_operand *indices = found->outputs[INDICES], *inverse = found->outputs[INVERSE],
                       *counts = found->outputs[COUNTS];
     return (!indices || evi_runs_pack(runs, indices, NULL, NULL, &found->positions)) &&
