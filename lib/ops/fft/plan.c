@@ -16,9 +16,8 @@ enum {
     LONGEST_ROW_IN_ONE_PASS = 16384,
     LONGEST_IN_TWO_PASSES = 65536,
 
-    /* PoCL keeps a work-group's registers on one thread's stack, which may have only 2 MiB. They take about
-     * ten times the bytes of its local memory. */
-    MOST_CPU_LOCAL_BYTES = 32 << 10,
+    /* A work-group's registers take about ten times the bytes of its local memory. */
+    MOST_LOCAL_BYTES_ON_STACK = 32 << 10,
 
     USUAL_CPU_WORK_GROUP = 4096,
     LARGEST_RADIX = 13,
@@ -167,8 +166,8 @@ bool evi_fft_plan_make(evi_fft_plan *plan, evi_context *context, evi_error *erro
                      .plan = plan,
                      .tokens = {(cl_mem)&places[0], (cl_mem)&places[1], (cl_mem)&places[2]}};
     cl_ulong local_bytes = evi_cl_device_number(context->device.id, CL_DEVICE_LOCAL_MEM_SIZE);
-    if (context->device.quirks.compiles_for_each_group)
-        local_bytes = EVI_MIN(local_bytes, MOST_CPU_LOCAL_BYTES);
+    if (context->device.quirks.groups_live_on_stack)
+        local_bytes = EVI_MIN(local_bytes, MOST_LOCAL_BYTES_ON_STACK);
     trial.largest_group = evi_cl_device_number(context->device.id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     while (suits_device(&trial) && local_bytes >= LEAST_LOCAL_BYTES && try_with(&trial, local_bytes, error))
         local_bytes /= 2;

@@ -79,6 +79,7 @@ static void choose_workarounds(evi_device *device)
         .prints_diagnostics = pocl,
         .compiles_for_each_group = pocl,
         .hides_images = pocl,
+        .groups_live_on_stack = pocl,
         .overlaps_out_of_order =
             cpu && !intel &&
             (evi_cl_device_number(id, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),

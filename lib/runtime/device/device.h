@@ -12,6 +12,9 @@ typedef struct evi_quirks {
      * size of work-group. Version 7 hides the image functions under OpenCL C 1.2. */
     bool has_fragile_cache, prints_diagnostics, compiles_for_each_group, hides_images;
 
+    /* PoCL keeps the registers of a whole work-group on one thread's stack, which may have only 2 MiB. */
+    bool groups_live_on_stack;
+
     /* NVIDIA accepts an out-of-order queue and runs it in order. Only CPU drivers are known to overlap work
      * in one; everywhere else that takes several in-order queues. So it does on Intel's CPU runtime, whose
      * worker waits for itself for ever if it is the last to hold an out-of-order queue. */
