@@ -1,6 +1,7 @@
 #include "multi/mpi/pipeline.h"
 
 #include "base/vector.h"
+#include "codegen/sizes.h"
 #include "layout/shape.h"
 #include "multi/mpi/small.h"
 #include "multi/mpi/steps.h"
@@ -67,21 +68,16 @@ void evi_mpi_pipeline_release(evi_mpi_pipeline *pipeline)
         free(pipeline->slots[i].requests);
 }
 
-static int64_t divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
-
 static void begin_segment(evi_mpi_slot *slot, int64_t segment)
 {
     const evi_mpi_pipeline *pipeline = slot->pipeline;
     slot->segment = segment;
     slot->next_step = segment < pipeline->segment_count ? evi_mpi_steps(pipeline->part) : NULL;
     slot->begin = segment * pipeline->longest_piece * (pipeline->sharded ? 1 : pipeline->members);
-    int64_t even = divide_up(pipeline->count - slot->begin, pipeline->members);
+    int64_t even = evi_divide_up(pipeline->count - slot->begin, pipeline->members);
     int64_t wanted = pipeline->sharded ? pipeline->longest_shard - slot->begin
                                        : EVI_MAX(even, EVI_MPI_SHORTEST_PIECE_BYTES / pipeline->item_bytes);
-    slot->piece = EVI_MIN(divide_up(wanted, PIECE_GRANULE) * PIECE_GRANULE, pipeline->longest_piece);
+    slot->piece = EVI_MIN(evi_divide_up(wanted, PIECE_GRANULE) * PIECE_GRANULE, pipeline->longest_piece);
 }
 
 static void begin_segments(evi_mpi_pipeline *pipeline)
@@ -91,9 +87,9 @@ static void begin_segments(evi_mpi_pipeline *pipeline)
     for (int rank = 0; pipeline->sharded && rank < pipeline->members; rank++)
         pipeline->longest_shard =
             EVI_MAX(pipeline->longest_shard, pipeline->bounds[rank + 1] - pipeline->bounds[rank]);
-    pipeline->segment_count = pipeline->sharded
-                                  ? divide_up(pipeline->longest_shard, pipeline->longest_piece)
-                                  : divide_up(pipeline->count, pipeline->longest_piece * pipeline->members);
+    pipeline->segment_count =
+        pipeline->sharded ? evi_divide_up(pipeline->longest_shard, pipeline->longest_piece)
+                          : evi_divide_up(pipeline->count, pipeline->longest_piece * pipeline->members);
     for (int i = 0; i < pipeline->slot_count; i++)
         begin_segment(&pipeline->slots[i], i);
 }

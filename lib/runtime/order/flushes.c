@@ -13,23 +13,15 @@ static bool owe(evi_flushes *flushes, cl_command_queue lane)
     return true;
 }
 
-static void flush_in_burst(evi_context *context, cl_command_queue lane)
+void evi_flush_soon(evi_context *context, cl_command_queue lane)
 {
     evi_flushes *flushes = &context->watcher.flushes;
     if (!flushes->deferring || !owe(flushes, lane))
         evi_cl_flush(lane);
-    if (context->closing || evi_on_a_helper_thread())
+    if (!context->device.quirks.flushes_stall || context->closing || evi_on_a_helper_thread())
         return;
     /* Without the thread, every call goes on flushing for itself. */
     flushes->in_burst = flushes->in_burst || flushes->deferring || evi_watcher_wake(context, &(evi_error){0});
-}
-
-void evi_flush_soon(evi_context *context, cl_command_queue lane)
-{
-    if (context->device.quirks.flushes_stall)
-        flush_in_burst(context, lane);
-    else
-        evi_cl_flush(lane);
 }
 
 void evi_flushes_defer(evi_flushes *flushes)
