@@ -53,8 +53,10 @@ KERNEL void evcl_kernel(PARAMETERS)
             UNROLL for (int next = 0; next < LINE; next++)
                 TAKE_TURN(i + next);
         }
-        for (; i < writers; i++)
+        for (; i < writers; i++) {
+            ASK_NEAR(keys + i, 2048);
             TAKE_TURN(i);
+        }
         return;
     }
     const long begin = GROUP_ID * window;
