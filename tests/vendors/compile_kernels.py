@@ -55,6 +55,7 @@ def plan(program, dtype):
     operands = [device.run("empty", binding.dtype_code(dtype), binding.shape(program.shape)) for _ in "xy"]
     device.arrays.append(result := binding.Array())
     names = [expressions.Binding(name, None, operand) for name, operand in zip((b"x", b"y"), operands, strict=True)]
+    POSING.answer_counts(c.c_int64(program.count))
     try:
         expressions.evaluate(program.text, [*names, expressions.Binding(b"z", c.pointer(result))])
     finally:

@@ -9,6 +9,7 @@ class Program(NamedTuple):
     dtypes: str = "float32"
     quick: bool = False  # with its first dtype
     hot: bool = True  # so that it must not spill
+    count: int = 0  # what the device answers, if the program waits to learn a length
 
 
 LONG, SQUARE, ROWS, IMAGES = (1 << 24,), (4096, 4096), (65536, 256), (32, 64, 56, 56)
@@ -44,6 +45,7 @@ PROGRAMS = [
     Program("z = cumulative_sum(x, axis=0)", (1 << 20, 20), "float32 float64"),
     Program("z = cumulative_sum(x, axis=1)", (1 << 21, 8)),
     Program("z = sum(exp(-sum((x[:, None] - y) ** 2, 2)))", (16384, 3), hot=False),  # 16 bytes spill on Arc
+    Program("z = unique_counts(x)[1]", LONG, "int32 int64", count=1 << 16),
     Program("z = evcl.unique_counts_bounded(x)[1]", LONG, "int32", hot=False),  # its segmented scan spills
     Program("z = evcl.select_by_mask_bounded(x, x > 3)[0]", LONG, "float32 int64"),
     Program("z = sort(x)", LONG, "float32 uint8 int64", quick=True),
