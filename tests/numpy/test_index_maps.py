@@ -1,5 +1,7 @@
 """Rolls, margins, ranges and gathers are loads inside the kernels that use them, and so are short sums over pairs."""
 
+import os
+import re
 import unittest
 
 import expressions
@@ -100,12 +102,18 @@ class Pairs(Case):
             self.check(f"d = x[:, None] - c; z = min({distance}, 1)", x=values(300, 1), c=values(200, 1))
 
     def test_totals_over_millions_of_pairs(self):
-        """A GPU takes them in two stages."""
         x, c = values(2, 4100), values(4099)
         totals = ["sum(d)", "mean(d)", "max(d)", "min(d, (1, 2))", "count_nonzero(d < 1)", "all(d < 9, (1, 2))",
                   "any(d > 5)", "sum((d * 9).astype(int8), dtype=int8)", "mean(d.astype(float16))"]  # fmt: skip
         for total in support.sample(totals, "totals", always=totals[1:2], more=1):
             self.check(f"d = abs(x[:, :, None] - c); z = {total}", kernels=None, x=x, c=c)
+
+    @unittest.skipUnless(os.environ.get("EVCL_SCHEDULE") == "gpu", "a CPU takes them at once")
+    def test_a_gpu_takes_such_totals_in_two_stages(self):
+        inputs, sources = {"x": values(2, 4100), "c": values(4099)}, []
+        for total in ("mean(d)", "mean(mean(d, (0, 2), keepdims=True))"):
+            expressions.with_evcl(f"d = abs(x[:, :, None] - c); z = {total}", inputs, ["z"], sources)
+        self.assertEqual(*(re.findall("==== kernel.*", source) for source in sources))
 
 
 class NestedReductions(Case):
