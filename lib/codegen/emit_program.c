@@ -208,14 +208,16 @@ static void emit_accesses(evi_text *source, const evi_target *target, const evi_
 static bool is_crowded(const evi_kernel *kernel)
 {
     enum {
-        ROOMY_NODES = 48
+        ROOMY_NODES = 48,
+        ROOMY_COLUMN_STREAMS = 6 /* each has a place in every row that is on its way */
     };
     const evi_kernel_form *form = &kernel->form;
     const int state_bytes = evi_kernel_state_bytes(kernel);
     const bool holds_vectors = form->skeleton != EVI_SKELETON_REDUCE_ROWS;
     return evi_kernel_sweeps(kernel) || form->callee_count || form->nests ||
            kernel->body.count > ROOMY_NODES || form->field_count > 1 ||
-           (holds_vectors && (state_bytes > 4 || form->width > 4));
+           (holds_vectors && (state_bytes > 4 || form->width > 4)) ||
+           (form->skeleton == EVI_SKELETON_REDUCE_COLUMNS && form->stream_count > ROOMY_COLUMN_STREAMS);
 }
 
 void evi_emit_sub_groups(evi_text *source, const evi_kernel *kernel)

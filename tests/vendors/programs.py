@@ -44,7 +44,8 @@ PROGRAMS = [
     Program("z = cumulative_sum(x, axis=0)", (1 << 22, 3), "float32 int32 float64"),
     Program("z = cumulative_sum(x, axis=0)", (1 << 20, 20), "float32 float64"),
     Program("z = cumulative_sum(x, axis=1)", (1 << 21, 8)),
-    Program("z = sum(exp(-sum((x[:, None] - y) ** 2, 2)))", (16384, 3), hot=False),  # 16 bytes spill on Arc
+    Program("z = sum(exp(-sum((x[:, None] - y) ** 2, 2)))", (16384, 3)),
+    Program("z = sum(exp(-sum((x[:, None] - y) ** 2, 2)), 1)", (16384, 2)),
     Program("z = unique_counts(x)[1]", LONG, "int32 int64", count=1 << 16),
     Program("z = evcl.unique_counts_bounded(x)[1]", LONG, "int32", hot=False),  # its segmented scan spills
     Program("z = evcl.select_by_mask_bounded(x, x > 3)[0]", LONG, "float32 int64"),
