@@ -167,7 +167,7 @@ static bool read_integer(const evi_cell *word, evcl_dtype dtype, uint64_t *value
 
 static size_t numbers_of_entry(const evi_matrix_market *m)
 {
-    return (m->is_sparse ? 2u : 0u) + (m->is_pattern ? 0u : evi_dtype_is_complex(m->dtype) ? 2u : 1u);
+    return m->is_pattern ? 2u : (m->is_sparse ? 2u : 0u) + (evi_dtype_is_complex(m->dtype) ? 2u : 1u);
 }
 
 static bool refuse_truncated(const evi_matrix_market *m, const char *cause, int64_t present, evi_error *error)

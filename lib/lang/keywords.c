@@ -53,18 +53,19 @@ static evi_value *refuse_keyword(const call *c, const char *keyword)
 }
 
 /* NULL if it has no such parameter. */
-static evi_value **place_of(const call *c, const char *keyword)
+/* Among the placed arguments, or -1. */
+static int place_of(const call *c, const char *keyword)
 {
     for (int i = 0; c->parameters[i].keywords; i++)
         if (evi_find_choice(keyword, evi_keywords_of(&c->parameters[i])) >= 0)
-            return &c->placed[i];
-    return NULL;
+            return i;
+    return -1;
 }
 
 static evi_value *argument(const call *c, const char *keyword)
 {
-    evi_value **place = place_of(c, keyword);
-    return place ? *place : NULL;
+    const int place = place_of(c, keyword);
+    return place < 0 ? NULL : c->placed[place];
 }
 
 static evi_value *perform(const call *c)
@@ -197,9 +198,9 @@ static evi_value *perform_in_order(const call *c, const char *name)
         !order)
         return perform(c);
     c->placed[0] = evi_call_by_name(m, "transpose", c->placed[0]);
-    evi_value **shape = place_of(c, "shape") ? place_of(c, "shape") : place_of(c, "shape...");
-    if (shape && evi_value_is_sequence(*shape))
-        *shape = evi_call_by_name(m, "builtins.reversed", *shape);
+    const int shape = EVI_MAX(place_of(c, "shape"), place_of(c, "shape..."));
+    if (shape >= 0 && evi_value_is_sequence(c->placed[shape]))
+        c->placed[shape] = evi_call_by_name(m, "builtins.reversed", c->placed[shape]);
     return evi_call_by_name(m, "transpose", perform(c));
 }
 
@@ -255,7 +256,7 @@ evi_value *evi_call_with_shared_keywords(evi_machine *m, const evi_value *functi
     const char *names = operation ? operation->names : function->function->names;
     char name[32];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(names + (*names == '.'), "|"), names + (*names == '.'));
-    const bool has_axis = place_of(&c, "axis") || place_of(&c, "axes"),
+    const bool has_axis = place_of(&c, "axis") >= 0 || place_of(&c, "axes") >= 0,
                is_map = operation && evi_is_elementwise(operation);
     const bool skips_nan = strncmp(name, "nan", 3) == 0;
     const int reduction = evi_find_choice(skips_nan ? name + 3 : name, MASKED);
