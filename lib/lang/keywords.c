@@ -52,8 +52,7 @@ static evi_value *refuse_keyword(const call *c, const char *keyword)
     return evi_refuse_for_any_lengths(c->m, EVCL_ERROR_ARGUMENT, "it takes no keyword '%s'", keyword);
 }
 
-/* NULL if it has no such parameter. */
-/* Among the placed arguments, or -1. */
+/* Among the placed arguments; -1 if it has no such parameter. */
 static int place_of(const call *c, const char *keyword)
 {
     for (int i = 0; c->parameters[i].keywords; i++)
