@@ -46,7 +46,7 @@ static bool goes_in_passes(void)
 /* The CPU schedule has a kernel of its own for these lengths. */
 static void skip_unless_planning(void)
 {
-    if (!has_vkfft() || evcl_context_schedule(ctx) == EVCL_SCHEDULE_CPU || goes_in_passes())
+    if (!has_vkfft() || evcl_context_schedule(ctx) == EVCL_SCHEDULE_CPU)
         skip();
 }
 
@@ -185,7 +185,7 @@ TEST(a_replay_transforms_other_arrays_at_other_offsets)
     assert_spectrum(out, 1);
     assert_spectrum(other, 2);
     /* The copy after the passes has a kernel of its own for other alignments. */
-    require(kernels_made() == before || goes_in_passes());
+    require(kernels_made() == before + goes_in_passes());
 }
 
 typedef struct worker {
@@ -232,6 +232,8 @@ static uint64_t kernels_for_batch(evcl_array rows, int64_t number)
 TEST(old_plans_make_way_unless_a_recording_or_pending_work_has_them)
 {
     skip_unless_planning();
+    if (goes_in_passes())
+        skip();
     evcl_array rows = samples(0, EVCL_SHAPE(INT64_C(128) * (MOST_PLANS + 1), COLUMNS), 0);
     evcl_array x = samples(1, GRID, 0), y = samples(2, EVCL_SHAPE(1, COLUMNS), 0);
     begin_recording();
@@ -306,6 +308,8 @@ static void plan_with_little_memory(void)
 TEST(tables_that_do_not_fit_are_an_error)
 {
     skip_unless_planning();
+    if (goes_in_passes())
+        skip();
     assert_child_succeeds("plan_with_little_memory", "POCL_MEMORY_LIMIT=1");
 }
 
